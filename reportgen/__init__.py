@@ -1,0 +1,3 @@
+"""Regression reports from a YAML file."""
+
+__version__ = "0.1.0"

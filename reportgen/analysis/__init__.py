@@ -1,0 +1,1 @@
+"""Measurements of the fitted models and of the data."""

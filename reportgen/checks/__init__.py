@@ -1,0 +1,1 @@
+"""Measurements judged into findings: codes and numbers, no prose."""

@@ -1,0 +1,1 @@
+"""The YAML file, as strict pydantic models."""

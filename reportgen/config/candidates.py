@@ -1,0 +1,73 @@
+"""An entry of the `models` list."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator, model_validator
+
+from reportgen.config.fields import Number, OneOrMore, Section, Text, Texts, Typed
+from reportgen.core.record import TransformName
+from reportgen.models.catalogue import CONFIGURABLE_TYPES
+from reportgen.models.formula import names_in, parse_formula
+
+MAX_GRID_POINTS = 10_000
+
+Value = Annotated[Any, Typed]
+
+
+class ModelSpec(Section):
+    type: Text = Field(
+        description="A built-in type, or the class name of a scikit-learn regressor.",
+        examples=list(CONFIGURABLE_TYPES),
+    )
+    name: Text | None = Field(None, description="By default, the type.")
+    params: dict[str, Value] = Field({}, description="Fixed parameters.")
+    grid: dict[str, Annotated[list[Value], Field(min_length=1), OneOrMore]] = Field(
+        {}, description="Values to try, in every combination."
+    )
+    features: Annotated[Texts, Field(min_length=1)] | None = Field(
+        None, description="Only these of the report's features."
+    )
+    target_transform: TransformName | None = None
+    formula: Text | None = Field(None, description="For a curve, such as a * exp(b * x).")
+    start: dict[str, Number] = Field({}, description="A first guess for each parameter.")
+    form: Literal["exponential", "power", "logarithmic", "logistic"] | None = Field(
+        None, description="A curve in one column that finds its own start values."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_type_alone(cls, value: Any) -> Any:
+        return {"type": value} if isinstance(value, str) else value
+
+    @field_validator("formula")
+    @classmethod
+    def _arithmetic(cls, formula: str | None) -> str | None:
+        if formula is not None:
+            parse_formula(formula)
+        return formula
+
+    @property
+    def formula_names(self) -> list[str]:
+        """The formula's names that `start` does not claim as parameters."""
+        names = names_in(parse_formula(self.formula)) if self.formula else []
+        return [name for name in names if name not in self.start]
+
+    def conflicts(self) -> Iterator[tuple[tuple[str, ...], str]]:
+        """Keys that are each valid but do not go together."""
+        for name in self.params.keys() & self.grid.keys():
+            yield ("grid", name), "is in both params and grid. Keep one."
+        points = math.prod(len(values) for values in self.grid.values())
+        if points > MAX_GRID_POINTS:
+            yield ("grid",), f"has {points:,} points; the limit is {MAX_GRID_POINTS:,}. Thin it."
+        if self.type != "curve":
+            for key in sorted({"formula", "start", "form"} & self.model_fields_set):
+                yield (key,), "belongs to a model of type curve."
+        elif (self.formula is None) == (self.form is None):
+            yield (), "a curve needs either a formula or a form, such as form: exponential."
+        elif self.formula is None and self.start:
+            yield ("start",), "a form finds its own start values. Remove this key."
+        elif self.formula is not None:
+            for name in self.start.keys() - set(names_in(parse_formula(self.formula))):
+                yield ("start", name), "does not appear in the formula."

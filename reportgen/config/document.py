@@ -1,0 +1,222 @@
+"""A YAML file as plain values that remember their lines."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
+
+from reportgen.config.fields import Spelled
+from reportgen.core.errors import ConfigError
+from reportgen.core.secrets import MASK, redact
+from reportgen.core.text import decode_text
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 100_000  # counted after aliases are expanded
+MAX_MISTAKES = 50
+
+Place = tuple[str | int, ...]
+Mistake = tuple[Place, str]
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+_NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_SECRET_PLACES = {("email", "smtp", "password"), ("email", "smtp", "username")}
+_ADDRESS_PLACES = {("data",), ("data", "url"), ("data", "sql", "url")}
+
+
+@dataclass
+class Document:
+    path: Path | None = None
+    values: Any = None  # as written: `${NAME}` is not yet replaced
+    lines: dict[Place, int] = field(default_factory=dict)
+    secrets: set[str] = field(default_factory=set, repr=False)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.absolute().parent if self.path else Path.cwd()
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else "report"
+
+    def error(self, mistakes: Iterable[Mistake]) -> ConfigError:
+        """One error that lists every mistake, each with its file, line and key."""
+        located = sorted({(self._line(place), _dotted(place), text) for place, text in mistakes})
+        lines = [
+            f"{self.path or 'config'}{f':{line}' if line else ''}: {key}{': ' if key else ''}{text}"
+            for line, key, text in located[:MAX_MISTAKES]
+        ]
+        if len(located) > MAX_MISTAKES:
+            lines.append(f"... and {len(located) - MAX_MISTAKES:,} more.")
+        return ConfigError(self.redact("\n".join(lines)))
+
+    def redact(self, text: str) -> str:
+        return redact(text, self.secrets)
+
+    def without_secrets(self) -> Any:
+        """The values as written, fit to store beside a run."""
+
+        def mask(value: Any, place: Place) -> Any:
+            if not isinstance(value, str | Path):
+                return value
+            if place in _SECRET_PLACES and not _VARIABLE.fullmatch(str(value)):
+                return MASK
+            return value.value if isinstance(value, Spelled) else redact(str(value))
+
+        return _map_scalars(self.values, mask)
+
+    def expand(self, environment: Mapping[str, str]) -> tuple[Any, list[Mistake]]:
+        """The values with `${NAME}` replaced, and the variables that are not set."""
+        unset: list[Mistake] = []
+
+        def substitute(value: Any, place: Place) -> Any:
+            if not isinstance(value, str):
+                return value
+            for name in _VARIABLE.findall(value):
+                if name not in environment:
+                    remedy = "Set it, or name a file that does with --env-file."
+                    unset.append((place, f"the environment variable {name} is not set. {remedy}"))
+                elif place in _ADDRESS_PLACES and ("://" in value or "://" in environment[name]):
+                    self.secrets.add(environment[name])
+            text = _VARIABLE.sub(lambda match: environment.get(match[1], match[0]), value)
+            if place in _SECRET_PLACES:
+                self.secrets.add(str(text))
+            elif place in _ADDRESS_PLACES:
+                self.secrets.update(re.findall(r"://[^/:@]*:(.+)@", text))
+            return value if text == value else _plain_scalar(text)
+
+        return _map_scalars(self.values, substitute), unset
+
+    def _line(self, place: Place) -> int:
+        while place and place not in self.lines:
+            place = place[:-1]
+        return self.lines.get(place, 0)
+
+
+def read_document(path: Path) -> Document:
+    document = Document(path)
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}. Give the path of a YAML config.") from None
+    if len(content) > MAX_BYTES:
+        raise ConfigError(f"{path}: over {MAX_BYTES:,} bytes. Is this the table, not the config?")
+    text = decode_text(content)
+    if text is None:
+        raise ConfigError(f"{path}: this is not text. Save the config as UTF-8.")
+    # Text copied from a web page brings no-break spaces where YAML needs plain ones.
+    text = re.sub(r"(?m)^[ \xa0-]+|:\xa0", lambda match: match[0].replace("\xa0", " "), text)
+    try:
+        # Deep nesting would exhaust the parser's stack, and take minutes on the way.
+        if re.search(rf"(?:[\[{{]\s*){{{MAX_DEPTH}}}", text):
+            raise RecursionError
+        root = YAML(typ="safe", pure=True).compose(text)
+        document.values = None if root is None else _Builder(document).build(root, ())
+    except RecursionError:
+        raise ConfigError(f"{path}: nested more than {MAX_DEPTH} deep. Flatten it.") from None
+    except YAMLError as error:
+        raise ConfigError(_syntax_message(path, text, error)) from None
+    return document
+
+
+def environment_with(env_file: Path | None) -> Mapping[str, str]:
+    if env_file is None:
+        return os.environ
+    from dotenv import dotenv_values
+
+    try:
+        with env_file.open(encoding="utf-8-sig") as file:
+            values = dotenv_values(stream=file, interpolate=False)
+    except (OSError, UnicodeError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "not UTF-8"
+        raise ConfigError(f"{env_file}: {reason}. Give a file of NAME=value lines.") from None
+    return {**os.environ, **{name: value for name, value in values.items() if value is not None}}
+
+
+class _Builder:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.count = 0
+
+    def build(self, node: Any, place: Place) -> Any:
+        self.count += 1
+        self.document.lines.setdefault(place, node.start_mark.line + 1)
+        if len(place) > MAX_DEPTH:
+            raise RecursionError
+        if self.count > MAX_VALUES:
+            raise self.document.error([((), f"over {MAX_VALUES:,} values. Use fewer aliases.")])
+        if not str(node.tag).startswith("tag:yaml.org,2002:") or "python" in str(node.tag):
+            raise self.document.error([(place, "starts with '!'. Put the value in quotes.")])
+        if isinstance(node, SequenceNode):
+            return [self.build(item, (*place, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, MappingNode):
+            return self._mapping(node, place)
+        if node.style:
+            return node.value
+        return None if str(node.tag).endswith(":null") else _plain_scalar(node.value)
+
+    def _mapping(self, node: MappingNode, place: Place) -> dict[str, Any]:
+        inherited: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, ScalarNode):
+                raise self.document.error([(place, "has braces as a key. Put it in quotes.")])
+            self.document.lines[(*place, key.value)] = key.start_mark.line + 1
+            if key.value in own:
+                raise self.document.error([((*place, key.value), "is given twice. Keep one.")])
+            built = self.build(value, (*place, key.value))
+            parents = built if isinstance(built, list) else [built]
+            if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):
+                inherited = {k: v for parent in reversed(parents) for k, v in parent.items()}
+            else:
+                own[key.value] = built
+        return inherited | own
+
+
+def _plain_scalar(text: str) -> str:
+    scalar = Spelled(text)
+    if text.lower() in ("true", "false"):
+        scalar.value = text.lower() == "true"
+    elif len(text) < 100 and _NUMBER.fullmatch(text):
+        digits = text.replace("_", "")
+        scalar.value = int(digits) if digits.lstrip("+-").isdigit() else float(digits)
+    else:
+        return text
+    return scalar
+
+
+def _map_scalars(value: Any, change: Any, place: Place = ()) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _map_scalars(item, change, (*place, key)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_map_scalars(item, change, (*place, index)) for index, item in enumerate(value)]
+    return change(value, place)
+
+
+def _dotted(place: Place) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place).lstrip(".")
+
+
+def _syntax_message(path: Path, text: str, error: YAMLError) -> str:
+    """Names the line but never quotes it, since it may hold a password."""
+    if not isinstance(error, MarkedYAMLError) or error.problem_mark is None:
+        return f"{path}: holds control characters. Save the config as plain UTF-8 text."
+    number = error.problem_mark.line
+    line = "".join(text.splitlines()[number : number + 1])
+    if line.startswith("```"):
+        remedy = "Delete the ``` lines: they belong to the page this was copied from."
+    elif "\t" in line:
+        remedy = "Indent with spaces, not tabs."
+    else:
+        remedy = (
+            "Check the indentation and brackets here and just above, and put single quotes "
+            "around a value that holds any of : # * { [ \\"
+        )
+    return f"{path}:{number + 1}: this is not valid YAML. {remedy}"

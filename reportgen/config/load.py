@@ -1,0 +1,90 @@
+"""From a path or a dict to a validated config."""
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from reportgen.config.document import Document, Mistake, environment_with, read_document
+from reportgen.config.mistakes import conflicts, model_mistakes, schema_mistakes
+from reportgen.config.references import column_mistakes
+from reportgen.config.schema import Config
+from reportgen.config.source import Source
+from reportgen.core.errors import ConfigError, ReportgenError
+
+Need = Literal["data", "email"]
+PeekNames = Callable[[Source, str], Collection[str] | None]
+
+
+def load_config(
+    origin: Path | str | Mapping[str, Any],
+    *,
+    needs: Collection[Need] = ("data", "email"),
+    env_file: Path | None = None,
+    out: Path | None = None,
+    peek_names: PeekNames | None = None,
+) -> Config:
+    """Raises one ConfigError that lists every mistake.
+
+    A section outside `needs` is left out where its variables are unset, so that `predict` works
+    without the database's or the mail's password. `peek_names` lets unknown columns join the list.
+    """
+    document = _open(origin)
+    values, unset = document.expand(environment_with(env_file))
+    for section in {"data", "email"} - set(needs):
+        if any(place[0] == section for place, _ in unset):
+            del values[section]
+    mistakes = [(place, text) for place, text in unset if place[0] in values]
+    unknowable = {place for place, _ in mistakes}
+    mistakes += model_mistakes(values)
+    try:
+        config = _validate(values, document)
+    except ValidationError as error:
+        mistakes += [each for each in schema_mistakes(error) if each[0] not in unknowable]
+    else:
+        mistakes += conflicts(config)
+        if "data" in needs and not config.data.has_origin:
+            mistakes.append((("data",), "name the table: a path, or one of url, sql and builtin."))
+    if mistakes:
+        raise document.error(mistakes + _unknown_columns(values, document, peek_names))
+    if out is None:
+        return config
+    return config.model_copy(update={"output": config.output.model_copy(update={"dir": out})})
+
+
+def salvage_config(origin: Path, env_file: Path | None = None) -> Config | None:
+    """A broken config's title and mail settings, where those are sound, to report the breakage."""
+    with suppress(ConfigError, ValidationError):
+        document = _open(origin)
+        values, unset = document.expand(environment_with(env_file))
+        if not any(place[0] == "email" for place, _ in unset):
+            return _validate({"target": "unknown", "email": values.get("email")}, document)
+    return None
+
+
+def _open(origin: Path | str | Mapping[str, Any]) -> Document:
+    if isinstance(origin, Mapping):
+        return Document(values=dict(origin))
+    document = read_document(Path(origin))
+    if not isinstance(document.values, dict):
+        state = "is empty" if document.values is None else "holds no keys"
+        raise ConfigError(f"{origin}: {state}. A config needs `data: FILE` and `target: COLUMN`.")
+    return document
+
+
+def _validate(values: dict[str, Any], document: Document) -> Config:
+    config = Config.model_validate(values, context={"folder": document.folder})
+    config._document = document
+    return config
+
+
+def _unknown_columns(
+    values: dict[str, Any], document: Document, peek_names: PeekNames | None
+) -> list[Mistake]:
+    with suppress(ValidationError, ReportgenError):
+        source = Source.model_validate(values.get("data"), context={"folder": document.folder})
+        if peek_names and (names := peek_names(source, str(values.get("target")))):
+            return column_mistakes(values, names)
+    return []

@@ -1,0 +1,113 @@
+"""Everything wrong with a config's values, in the user's words."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from reportgen.config.candidates import ModelSpec
+from reportgen.config.document import Mistake, Place
+from reportgen.config.fields import typed
+from reportgen.config.schema import Config, SectionName
+from reportgen.core.names import suggest
+from reportgen.models.catalogue import BASELINE, parameter_mistake, type_mistake
+
+
+def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
+    for each in error.errors():
+        place = tuple(key for key in each["loc"] if key != "[key]")
+        if each["type"] == "extra_forbidden":
+            yield place, f"unknown key. {suggest(str(place[-1]), _keys_at(place[:-1]))}"
+        elif each["type"] == "missing":
+            yield place, "is required. Add it."
+        elif each["input"] is None:
+            yield place, "has no value. Give one, or remove the key. A # starts a comment."
+        elif each["type"] == "value_error":
+            yield place, each["msg"].removeprefix("Value error, ")
+        elif each["type"] == "literal_error" and isinstance(each["input"], str):
+            choices = each["ctx"]["expected"].split("'")[1::2]
+            yield place, f"'{each['input']}' is not allowed. {suggest(each['input'], choices)}"
+        elif each["type"] in ("model_type", "dict_type"):
+            yield place, "should hold keys and values, with a space after each colon."
+        else:
+            wanted = each["msg"].replace("valid integer", "whole number").replace("valid ", "")
+            yield place, f"{wanted.removeprefix('Input ')}."
+
+
+def model_mistakes(values: dict[str, Any]) -> Iterator[Mistake]:
+    """Works on raw values, so that these are reported together with the schema's mistakes."""
+    names = {BASELINE}
+    for index, entry in model_entries(values):
+        place: Place = ("models", index)
+        if isinstance(name := entry.get("name"), str):
+            if name in names:
+                yield (*place, "name"), f"'{name}' is taken. Give each model its own name."
+            names.add(name)
+        if not isinstance(entry.get("type"), str):
+            continue
+        if mistake := type_mistake(entry["type"]):
+            yield (*place, "type"), mistake
+            continue
+        for key in ("params", "grid"):
+            for name, given in entry[key].items() if isinstance(entry.get(key), dict) else ():
+                is_choice = key == "grid" and isinstance(given, list)
+                for value in typed(given) if is_choice else [typed(given)]:
+                    if mistake := parameter_mistake(entry["type"], name, value):
+                        yield (*place, key, name), mistake
+                        break
+        try:
+            spec = ModelSpec.model_validate(entry)
+        except ValidationError:
+            continue
+        yield from (((*place, *keys), text) for keys, text in spec.conflicts())
+
+
+def model_entries(values: dict[str, Any]) -> Iterator[tuple[int, dict[str, Any]]]:
+    models = values.get("models")
+    for index, entry in enumerate(models if isinstance(models, list) else [models]):
+        if isinstance(entry, str | dict):
+            yield index, {"type": entry} if isinstance(entry, str) else entry
+
+
+def conflicts(config: Config) -> Iterator[Mistake]:
+    """Sections that are each valid but do not go together."""
+    split, look = config.split, config.report
+    if split.method == "group" and split.column is None:
+        yield ("split", "method"), "a group split needs `column`, the column that names the groups."
+    if split.method == "random" and split.column is not None:
+        yield ("split", "column"), "a random split takes no column. Use method time or group."
+    for key in ("min", "max"):
+        if getattr(config.gate, key) and split.test_size == 0:
+            yield ("gate", key), "judges test scores, but split.test_size is 0. Raise that."
+    for name in config.email.attach if config.email else []:
+        if name not in config.output.formats:
+            yield ("email", "attach"), f"the mail attaches {name}. Add it to output.formats."
+    if look.templates and not look.templates.is_dir():
+        yield ("report", "templates"), f"there is no folder {look.templates}."
+    if look.logo and look.logo.suffix.lower() not in (".png", ".jpg", ".jpeg", ".svg"):
+        yield ("report", "logo"), "should be a PNG, JPEG or SVG file."
+    elif look.logo and not look.logo.is_file():
+        yield ("report", "logo"), f"there is no file {look.logo}."
+    own = look.templates.glob("sections/*.html.j2") if look.templates else []
+    sections = [*get_args(SectionName), *(path.name.removesuffix(".html.j2") for path in own)]
+    for index, section in enumerate(look.sections or []):
+        if section not in sections:
+            hint = suggest(section, sections)
+            yield ("report", "sections", index), f"unknown section '{section}'. {hint}"
+
+
+def _keys_at(place: Place) -> list[str]:
+    section: type[BaseModel] = Config
+    named_by_user = False
+    for key in place:
+        if isinstance(key, str) and not named_by_user:
+            section = next(_sections_in(section.model_fields[key].annotation))
+        named_by_user = key == "columns" and not named_by_user
+    return [field.alias or name for name, field in section.model_fields.items()]
+
+
+def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _sections_in(argument)

@@ -1,0 +1,145 @@
+"""The config as a whole."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PrivateAttr, field_validator
+
+from reportgen.config.candidates import ModelSpec
+from reportgen.config.document import Document
+from reportgen.config.fields import (
+    LocalPath,
+    Number,
+    OneOrMore,
+    Section,
+    Text,
+    Texts,
+    Whole,
+    typed,
+)
+from reportgen.config.nightly import Email, Schedule
+from reportgen.config.source import ColumnOptions, Source
+from reportgen.core.record import FindingCode, MetricName
+
+DEFAULT_MODELS = ("linear", "ridge", "lasso", "elasticnet")
+MAX_MODELS = 50
+
+Language = Literal["en", "ko"]
+Format = Literal["html", "pdf", "xlsx"]
+SectionName = Literal[
+    "summary",
+    "contents",
+    "changes",
+    "drivers",
+    "scenarios",
+    "models",
+    "accuracy",
+    "checks",
+    "coefficients",
+    "data",
+    "method",
+]
+Level = Annotated[Number, Field(ge=0.5, lt=1)]
+Thresholds = dict[Literal[MetricName, "adj_r2"], Number]
+
+
+class Split(Section):
+    method: Literal["auto", "random", "time", "group"] = "auto"
+    column: Text | None = Field(None, description="What orders or groups the rows.")
+    test_size: Annotated[Number, Field(ge=0, le=0.9)] = 0.2
+    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 42
+
+
+class CrossValidation(Section):
+    folds: Annotated[Whole, Field(ge=2, le=1000)] = 5
+    metric: MetricName = "rmse"
+
+
+class Output(Section):
+    dir: LocalPath | None = Field(None, description="By default, reports/<config name>.")
+    formats: Annotated[list[Format], Field(min_length=1), OneOrMore] = Field(["html", "pdf"])
+    keep: Literal["all"] | int = Field("all", description="How many runs to keep.")
+
+    @field_validator("keep", mode="before")
+    @classmethod
+    def _all_or_count(cls, value: Any) -> Any:
+        value = typed(value)
+        if value != "all" and (type(value) is not int or value < 1):
+            raise ValueError("should be 'all' or a number of runs, 1 or more.")
+        return value
+
+
+class Look(Section):
+    author: Text | None = None
+    logo: LocalPath | None = Field(None, description="A PNG, JPEG or SVG file.")
+    accent: Text = Field("#1f5f8b", description="A colour as '#rrggbb', in quotes.")
+    paper: Literal["A4", "Letter", "Legal", "A3"] = "A4"
+    sections: Annotated[Texts, Field(min_length=1)] | None = Field(
+        None, description="Which sections appear, in order."
+    )
+    templates: LocalPath | None = Field(None, description="Shadows the built-in templates.")
+
+    @field_validator("accent")
+    @classmethod
+    def _colour(cls, value: str) -> str:
+        if value[0] != "#" or len(value) != 7 or value[1:].lower().strip("0123456789abcdef"):
+            raise ValueError("should be a colour such as '#1f5f8b', in quotes.")
+        return value
+
+
+class Intervals(Section):
+    prediction: Level = 0.9
+    confidence: Level = 0.95
+
+
+class Gate(Section):
+    min: Thresholds = Field({}, description="Lowest acceptable test scores.")
+    max: Thresholds = Field({}, description="Highest acceptable test scores.")
+    accept: Annotated[list[FindingCode], OneOrMore] = Field(
+        [], description="Critical findings that do not hold the mail."
+    )
+
+
+class Compute(Section):
+    jobs: Annotated[Whole, Field(ge=1, le=1024)] | None = Field(
+        None, description="How many cores to use; all by default."
+    )
+    scheduler: Text | None = Field(None, description="The address of a Dask scheduler.")
+
+
+class Config(Section):
+    title: Text | None = None
+    language: Language = "en"
+    data: Source = Field(default_factory=Source)
+    target: Text = Field(description="The column to predict.")
+    features: Annotated[Texts, Field(min_length=1)] | None = Field(
+        None, description="By default, every usable column."
+    )
+    exclude: Texts = Field([])
+    columns: dict[str, ColumnOptions] = Field({})
+    split: Split = Field(default_factory=Split)
+    cv: CrossValidation = Field(default_factory=CrossValidation)
+    models: Annotated[list[ModelSpec], Field(min_length=1, max_length=MAX_MODELS), OneOrMore] = (
+        Field(default_factory=lambda: [ModelSpec(type=name) for name in DEFAULT_MODELS])
+    )
+    scenarios: Annotated[dict[str, dict[str, Text]], Field(max_length=100)] = Field(
+        {}, description="Named what-if inputs; other columns take typical values."
+    )
+    output: Output = Field(default_factory=Output)
+    report: Look = Field(default_factory=Look)
+    intervals: Intervals = Field(default_factory=Intervals)
+    gate: Gate = Field(default_factory=Gate)
+    compute: Compute = Field(default_factory=Compute)
+    schedule: Schedule | None = None
+    email: Email | None = None
+
+    _document: Document = PrivateAttr(default_factory=Document)
+
+    @property
+    def document(self) -> Document:
+        """The file behind this config: its path, line numbers and secrets."""
+        return self._document
+
+    @property
+    def output_dir(self) -> Path:
+        return self.output.dir or self.document.folder / "reports" / self.document.name

@@ -1,0 +1,35 @@
+"""What the store and the mail need to know of a run, so that neither opens the whole result."""
+
+from datetime import datetime
+
+from reportgen.core.record import FORMAT_VERSION, Real, Record
+
+CHART_CONTENT_ID = "chart@reportgen"
+
+
+class RunSummary(Record):
+    """`summary.json`: one line of `reportgen history`."""
+
+    format_version: int = FORMAT_VERSION
+    run_id: str
+    created: datetime
+    rows: int
+    best: str
+    rmse: Real  # on the test rows, or cross-validated where there are none
+    r2: Real
+    findings: list[str]  # codes of warnings and critical findings
+    held: bool  # the gate failed, whether or not the config sends mail
+
+
+class Letter(Record):
+    """`letter.json`: the mail, worded in the report's language. `chart.png` lies beside it."""
+
+    format_version: int = FORMAT_VERSION
+    title: str
+    subject: str
+    text: str
+    html: str  # shows the chart as `cid:` + CHART_CONTENT_ID
+    attachment_stem: str  # a dated file name without its extension
+    changed: bool  # worth sending under `when: changed`
+    hold_reasons: list[str]  # why the gate holds this report; empty when it does not
+    notices: list[str]  # what `alert_to` must hear even when nothing is held

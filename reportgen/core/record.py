@@ -1,0 +1,43 @@
+"""The base of everything that is stored as JSON."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+FORMAT_VERSION = 1
+
+# An undefined number is NaN in memory, where arithmetic carries it along, and null in JSON.
+Real = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
+
+Kind = Literal["number", "category", "date", "text"]
+MetricName = Literal["mse", "rmse", "mae", "mape", "msle", "r2"]
+TransformName = Literal["log", "log1p", "sqrt"]
+FindingCode = Literal[
+    "leak",
+    "no_skill",
+    "sentinel_values",
+    "stale_data",
+    "degraded",
+    "drift",
+    "near_perfect",
+    "few_rows",
+    "overfit",
+    "underfit",
+    "capped_target",
+    "nonlinear",
+    "heteroscedastic",
+    "autocorrelated",
+    "influential",
+    "collinear",
+    "duplicates",
+    "non_normal",
+    "model_failed",
+    "not_converged",
+    "grid_edge",
+]
+
+
+class Record(BaseModel):
+    # Building validators on first use keeps `--help` and config errors quick.
+    model_config = ConfigDict(frozen=True, defer_build=True, ser_json_inf_nan="null")

@@ -1,0 +1,71 @@
+"""A typed table, held a column at a time so that no stage needs a second copy."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.reading import ColumnFate, ColumnReading, SourceReading
+from reportgen.core.record import Kind
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column. `values` is contiguous, may be read-only, and holds:
+
+    number          float64, finite or NaN
+    date            float64 days since 1970-01-01 (a time of day is a fraction of one), or NaN
+    category, text  int32 positions in `levels`, or -1
+    """
+
+    reading: ColumnReading
+    values: NDArray[Any]
+    levels: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.reading.name
+
+    @property
+    def kind(self) -> Kind:
+        return self.reading.kind
+
+    def missing(self) -> NDArray[np.bool_]:
+        return np.isnan(self.values) if self.values.dtype.kind == "f" else self.values < 0
+
+    def take(self, rows: Rows) -> "Column":
+        return replace(self, values=self.values[rows])
+
+
+Columns = dict[str, Column]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Columns
+    row_numbers: NDArray[np.int64]  # each row's line or row in its source, from 1
+    source: SourceReading
+    file_starts: dict[str, int] = field(default_factory=dict)  # a glob's files: first row of each
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows that have a target, and the columns that have a part to play."""
+
+    table: Table  # the target, the features and the split column, and nothing else
+    target: str
+    features: list[str]
+    fates: list[ColumnFate]  # every column of the source, in its order
+    rows_read: int
+
+    @property
+    def columns(self) -> Columns:
+        return self.table.columns
+
+    @property
+    def y(self) -> Floats:
+        return self.columns[self.target].values

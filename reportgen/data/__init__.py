@@ -1,0 +1,1 @@
+"""Files, URLs and SQL, read into a typed table."""

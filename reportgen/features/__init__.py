@@ -1,0 +1,1 @@
+"""The one preprocessor, shared by search, inference and prediction."""

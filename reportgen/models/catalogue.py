@@ -1,0 +1,124 @@
+"""Every model type: its parameters and where its code is. Light enough for the config to import."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from reportgen.core.names import suggest
+
+MAX_DEGREE = 20
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    wants: str
+    accepts: Callable[[Any], bool]
+
+
+def _number(wants: str, within: Callable[[float], bool], whole: bool = False) -> Parameter:
+    kinds = (int,) if whole else (int, float)
+    return Parameter(
+        wants,
+        lambda value: type(value) in kinds and abs(value) < math.inf and within(value),
+    )
+
+
+FLAG = Parameter("true or false", lambda value: isinstance(value, bool))
+POSITIVE = _number("a number above 0", lambda value: 0 < value < 1e300)
+PENALTY = _number("a number, 0 or more", lambda value: 0 <= value < 1e300)
+SHARE = _number("a number from 0 to 1", lambda value: 0 <= value <= 1)
+COUNT = _number("a whole number from 1 to 1,000,000,000", lambda value: 1 <= value <= 1e9, True)
+DEGREE = _number(f"a whole number from 1 to {MAX_DEGREE}", lambda n: 1 <= n <= MAX_DEGREE, True)
+_L1 = {
+    "alpha": PENALTY,
+    "fit_intercept": FLAG,
+    "positive": FLAG,
+    "max_iter": COUNT,
+    "tol": POSITIVE,
+}
+
+
+@dataclass(frozen=True)
+class ModelType:
+    family: str  # `module:class` under reportgen.models
+    tier: int  # in a tie the lower tier wins, then the model with fewer terms
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    estimator: str | None = None  # the scikit-learn class that checks the parameters instead
+    has_table: bool = False  # unpenalised, so that standard errors and p-values hold
+
+
+MODEL_TYPES = {
+    BASELINE: ModelType("least_squares:Mean", 0),
+    "linear": ModelType("least_squares:Linear", 1, {"fit_intercept": FLAG}, has_table=True),
+    "polynomial": ModelType(
+        "least_squares:Polynomial",
+        2,
+        {"degree": DEGREE, "interaction_only": FLAG, "fit_intercept": FLAG},
+        has_table=True,
+    ),
+    "curve": ModelType("curve:Curve", 2, has_table=True),
+    "ridge": ModelType("penalised:Ridge", 2, {"alpha": PENALTY, "fit_intercept": FLAG}),
+    "lasso": ModelType("penalised:Lasso", 2, _L1),
+    "elasticnet": ModelType("penalised:ElasticNet", 2, {**_L1, "l1_ratio": SHARE}),
+    "gradient_descent": ModelType(
+        "descent:GradientDescent",
+        2,
+        {"learning_rate": POSITIVE, "epochs": COUNT, "fit_intercept": FLAG},
+    ),
+    "random_forest": ModelType("estimator:Forest", 3, estimator="RandomForestRegressor"),
+    "gradient_boosting": ModelType(
+        "estimator:Boosting", 3, estimator="HistGradientBoostingRegressor"
+    ),
+}
+CONFIGURABLE_TYPES = [name for name in MODEL_TYPES if name != BASELINE]
+
+
+def model_type(name: str) -> ModelType:
+    """The entry for a type; any other name is an estimator's class."""
+    return MODEL_TYPES.get(name) or ModelType("estimator:Estimator", 3, estimator=name)
+
+
+def regressor_classes() -> dict[str, Any]:
+    from sklearn.utils import all_estimators
+
+    return dict(all_estimators("regressor"))
+
+
+def regressor_class(name: str) -> Any:
+    from sklearn import ensemble
+
+    # Listing every regressor imports all of scikit-learn, which the built-in types can skip.
+    return getattr(ensemble, name) if name in ensemble.__all__ else regressor_classes()[name]
+
+
+def type_mistake(name: str) -> str | None:
+    if name in CONFIGURABLE_TYPES:
+        return None
+    if name == BASELINE:
+        return "the baseline is always compared. Remove this entry."
+    classes = regressor_classes() if name[:1].isupper() else {}
+    if name not in classes:
+        return f"unknown model '{name}'. {suggest(name, [*CONFIGURABLE_TYPES, *classes])}"
+    try:
+        classes[name]()
+    except TypeError:
+        return f"{name} wraps other estimators. Build it in Python and pass it to reportgen.run."
+    return None
+
+
+def parameter_mistake(type_name: str, name: str, value: Any) -> str | None:
+    entry = model_type(type_name)
+    estimator = regressor_class(entry.estimator)() if entry.estimator else None
+    known = list(entry.parameters if estimator is None else estimator.get_params())
+    if name not in known:
+        return f"{type_name} has no parameter '{name}'. {suggest(name, known)}"
+    if estimator is None:
+        parameter = entry.parameters[name]
+        return None if parameter.accepts(value) else f"should be {parameter.wants}, not {value!r}."
+    try:
+        estimator.set_params(**{name: value})._validate_params()
+    except ValueError as error:
+        return str(error)
+    return None

@@ -1,0 +1,1 @@
+"""A result turned into figures, HTML, PDF, a workbook and a letter."""

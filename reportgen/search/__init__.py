@@ -1,0 +1,1 @@
+"""Splits, the fold loop and the choice of a winner."""
