@@ -1,35 +1,219 @@
 """The `email` and `schedule` sections."""
 
-from typing import Annotated, Literal
+import re
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
+from string import Formatter
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from reportgen.config.fields import LocalPath, OneOrMore, Secret, Section, Text, Texts, Whole
+from reportgen.config.fields import (
+    Duration,
+    LocalPath,
+    OneOrMore,
+    Secret,
+    Section,
+    Text,
+    Whole,
+    typed,
+)
+from reportgen.core.names import suggest
 
 SUBJECT_FIELDS = ("title", "date", "target", "best", "rmse", "r2", "verdict", "run_id")
+USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+
+_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_MAILBOX = re.compile(rf"({_ATOM}(?:\.{_ATOM})*)@([\w-]+(?:\.[\w-]+)*)")
+_NAMED = re.compile(r'(?:"([^"]*)"|([^"<>@]*?))\s*<([^<>]*)>')
+
+
+def split_address(address: str) -> tuple[str, str]:
+    """The display name, possibly empty, and the mailbox in the ASCII form that SMTP carries."""
+    named = _NAMED.fullmatch(address)
+    mailbox = _MAILBOX.fullmatch(named[3] if named else address)
+    if mailbox is None or len(address) > 254:
+        raise ValueError(
+            f"'{address[:80]}' is not a mail address. Write team@example.org or "
+            '"Sales, Asia" <team@example.org>, with only ASCII before the @.'
+        )
+    name = (named[1] or named[2] or "") if named else ""
+    return name, f"{mailbox[1]}@{_ascii_host(mailbox[2])}"
+
+
+def _ascii_host(host: str) -> str:
+    try:
+        return host.encode("idna").decode().lower()
+    except UnicodeError:
+        raise ValueError(f"'{host[:80]}' is not a host name. Check its spelling.") from None
+
+
+def _one_line(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text.strip()):
+        raise ValueError("holds a line break or control character. Write it on one line.")
+    return text.strip()
+
+
+def _address(text: str) -> str:
+    split_address(text)
+    return text
+
+
+def _separated(value: Any) -> Any:
+    """`a; b`, as mail programs copy a list and as one variable holds it, is two addresses."""
+
+    def parts(text: str) -> list[str]:
+        return [part for part in re.findall(r'(?:"[^"]*"|[^,;])+', text) if part.strip()]
+
+    if not isinstance(value, list):
+        return value
+    return [part for item in value for part in (parts(item) if isinstance(item, str) else [item])]
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+Line = Annotated[Text, AfterValidator(_one_line)]
+Address = Annotated[Line, AfterValidator(_address)]
+Addresses = Annotated[list[Address], BeforeValidator(_separated), OneOrMore]
 
 
 class Smtp(Section):
-    host: Text
-    port: Annotated[Whole, Field(ge=1, le=65535)] | None = None
-    security: Literal["starttls", "tls", "none"] = "starttls"
-    username: Secret | None = None
-    password: Secret | None = None
-    ca_file: LocalPath | None = None
+    host: Line = Field(description="The mail server's name or IP address.")
+    port: Annotated[Whole, Field(ge=1, le=65535)] | None = Field(
+        None, description="By default 587 for starttls, 465 for tls and 25 for none."
+    )
+    security: Literal["starttls", "tls", "none"] = Field(
+        "starttls", description="By default tls on port 465, and starttls on any other."
+    )
+    username: Secret | None = Field(None, description="Best given as ${NAME}.")
+    password: Secret | None = Field(None, description="Best given as ${NAME}.")
+    ca_file: LocalPath | None = Field(None, description="A private CA's certificate, as PEM.")
+    timeout: Duration = Field(timedelta(seconds=30), description="The wait for each reply.")
+    retries: Annotated[Whole, Field(ge=0, le=10)] = Field(
+        3, description="Further tries, within one run, after a temporary failure."
+    )
+    retry_wait: Duration = Field(
+        timedelta(seconds=2), description="The wait before the first retry; it doubles each time."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tls_on_its_port(cls, values: Any) -> Any:
+        if isinstance(values, dict) and typed(values.get("port")) == USUAL_PORTS["tls"]:
+            return {"security": "tls", **values}
+        return values
+
+    @field_validator("host")
+    @classmethod
+    def _bare_host(cls, host: str) -> str:
+        if not re.fullmatch(r"[\w.-]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*", host):
+            raise ValueError("should be a name alone, such as smtp.example.org. Use `port` too.")
+        return _ascii_host(host)
+
+    @field_validator("timeout", "retry_wait")
+    @classmethod
+    def _within_an_hour(cls, wait: timedelta) -> timedelta:
+        if not timedelta(0) < wait <= timedelta(hours=1):
+            raise ValueError("should be more than 0s and at most 1h.")
+        return wait
+
+    @model_validator(mode="after")
+    def _safe_login(self) -> Self:
+        if bool(self.username) != bool(self.password):
+            raise ValueError("a login needs a username and a password. Give both, or neither.")
+        if self.password and self.security == "none" and not _is_loopback(self.host):
+            raise ValueError(
+                f"the password would travel to {self.host} in clear. "
+                "Set security to starttls or tls."
+            )
+        return self
 
 
 class Email(Section):
     smtp: Smtp
-    sender: Text = Field(alias="from")
-    to: Texts
-    cc: Texts = Field([])
-    bcc: Texts = Field([])
-    alert_to: Texts = Field([])
-    when: Literal["always", "changed"] = "always"
-    subject: Text = "{title} ({date})"
-    attach: Annotated[list[Literal["pdf", "html", "xlsx"]], OneOrMore] = Field(["pdf"])
+    sender: Address = Field(alias="from", description="The sender's address.")
+    to: Addresses = Field(description="Who gets the report.")
+    cc: Addresses = Field([], description="Who gets a copy.")
+    bcc: Addresses = Field([], description="Who gets a copy, unseen by the others.")
+    alert_to: Addresses = Field(
+        [], description="Who hears of failures and held reports; by default, the sender."
+    )
+    when: Literal["always", "changed"] = Field(
+        "always", description="With changed, a run in which nothing changed is not mailed."
+    )
+    subject: Line = Field(
+        "{title} ({date})", description=f"May hold, in braces: {', '.join(SUBJECT_FIELDS)}."
+    )
+    attach: Annotated[list[Literal["pdf", "html", "xlsx"]], OneOrMore] = Field(
+        ["pdf"], description="Which of output.formats to attach."
+    )
+
+    @field_validator("to")
+    @classmethod
+    def _someone(cls, addresses: list[str]) -> list[str]:
+        if not addresses:
+            raise ValueError("names nobody. Give at least one address.")
+        return addresses
+
+    @field_validator("subject")
+    @classmethod
+    def _known_placeholders(cls, subject: str) -> str:
+        try:
+            pieces = list(Formatter().parse(subject))
+        except ValueError:
+            raise ValueError("has an unmatched brace. Write {{ or }} for a brace itself.") from None
+        for _, name, style, conversion in pieces:
+            if name is not None and name not in SUBJECT_FIELDS:
+                raise ValueError(f"has no placeholder {{{name}}}. {suggest(name, SUBJECT_FIELDS)}")
+            if style or conversion:
+                raise ValueError(f"placeholders take no format. Write {{{name}}} alone.")
+        return subject
 
 
 class Schedule(Section):
-    cron: Text
-    timezone: Text | None = None
+    cron: Text = Field(description="Minute, hour, day of month, month and day of week, in quotes.")
+    timezone: Line | None = Field(None, description="Such as Asia/Seoul; by default the machine's.")
+    timeout: Duration = Field(
+        timedelta(hours=2), description="A scheduled run that takes longer is stopped and reported."
+    )
+
+    @field_validator("cron")
+    @classmethod
+    def _five_fields(cls, cron: str) -> str:
+        from cronsim import CronSim, CronSimError
+
+        remedy = 'Give minute, hour, day of month, month and day of week: "0 2 * * *" is 02:00.'
+        if len(cron.split()) != 5 or not cron.isascii():
+            raise ValueError(f"should have five fields. {remedy}")
+        try:
+            next(CronSim(cron, datetime.now(UTC)))
+        except (CronSimError, ValueError) as error:
+            raise ValueError(f"{str(error).lower()}. {remedy}") from None
+        except StopIteration:
+            raise ValueError(f"names a day that never comes. {remedy}") from None
+        return " ".join(cron.split())
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        from zoneinfo import ZoneInfo, available_timezones
+
+        try:
+            return name and ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            zones = sorted(available_timezones())
+            in_city = [zone for zone in zones if zone.lower().endswith(f"/{name}".lower())]
+            hint = suggest(in_city[0] if in_city else str(name), zones)
+            raise ValueError(f"'{name}' is not a time zone. {hint}") from None
+
+    @field_validator("timeout")
+    @classmethod
+    def _positive(cls, timeout: timedelta) -> timedelta:
+        if timeout <= timedelta(0):
+            raise ValueError("should be more than 0s.")
+        return timeout
