@@ -1,0 +1,109 @@
+"""A real SMTP server on loopback that misbehaves on request."""
+
+import socket
+import ssl
+from contextlib import contextmanager
+from dataclasses import dataclass
+from email import message_from_bytes, policy
+
+import trustme
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+HANG_UP = "hang up"
+
+
+@dataclass
+class Mail:
+    recipients: list[str]
+    raw: bytes
+
+    @property
+    def message(self):
+        return message_from_bytes(self.raw.replace(b"\r\n", b"\n"), policy=policy.default)
+
+    @property
+    def text(self):
+        return self.message.get_body(["plain"]).get_content()
+
+    @property
+    def attachments(self):
+        return {part.get_filename(): part.get_content() for part in self.message.iter_attachments()}
+
+
+class Inbox:
+    def __init__(self):
+        self.mails = []
+        self.logins = []
+        self.password = "s3cret-Pa55"
+        # By address, or by "MAIL", "DATA" or "QUIT": the next replies, one used up at each try.
+        self.script = {}
+        self.settings = {}
+
+    def to(self, address):
+        return [mail for mail in self.mails if address in mail.recipients]
+
+    def _scripted(self, key, server):
+        reply = self.script[key].pop(0) if self.script.get(key) else None
+        if reply == HANG_UP:
+            server.transport.abort()
+        return reply
+
+    def authenticate(self, server, session, envelope, mechanism, login):
+        self.logins.append(login.password.decode())
+        if self.logins[-1] == self.password:
+            return AuthResult(success=True)
+        echo = login.password.decode("ascii", "ignore")
+        return AuthResult(success=False, handled=False, message=f"535 {echo} is wrong")
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if reply := self._scripted("MAIL", server):
+            return reply
+        envelope.mail_from = address
+        return "250 OK"
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if reply := self._scripted(address, server):
+            return reply
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        if reply := self._scripted("DATA", server):
+            return reply
+        self.mails.append(Mail(envelope.rcpt_tos, envelope.content))
+        return "250 OK"
+
+    async def handle_QUIT(self, server, session, envelope):
+        return self._scripted("QUIT", server) or "221 Bye"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def mail_server(folder, security="none", certified_name="127.0.0.1", **options):
+    """Yields an Inbox whose `settings` are the `email.smtp` that reaches it."""
+    inbox, port = Inbox(), free_port()
+    inbox.settings = {"host": "127.0.0.1", "port": port, "security": security}
+    inbox.settings["retry_wait"] = "0.001s"
+    if security != "none":
+        authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(certified_name).configure_cert(context)
+        authority.cert_pem.write_to_path(folder / "ca.pem")
+        login = {"username": "robot", "password": inbox.password}
+        inbox.settings |= {"ca_file": str(folder / "ca.pem"), **login}
+        options["authenticator"] = inbox.authenticate
+        if security == "tls":
+            options |= {"ssl_context": context, "auth_require_tls": False}
+        else:
+            options |= {"tls_context": context, "require_starttls": True, "auth_required": True}
+    controller = Controller(inbox, "127.0.0.1", port, server_hostname="localhost", **options)
+    controller.start()
+    try:
+        yield inbox
+    finally:
+        controller.stop()

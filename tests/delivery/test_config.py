@@ -1,0 +1,68 @@
+import pytest
+
+from reportgen.config.load import load_config
+from reportgen.core.errors import ConfigError
+
+LOGIN = {"username": "robot", "password": "s3cret-Pa55"}
+
+
+def load(smtp=None, schedule=None, **changes):
+    smtp = {"host": "smtp.example.org", **(smtp or {})}
+    email = {"smtp": smtp, "from": "a@example.org", "to": "b@example.org", **changes}
+    return load_config({"data": "a.csv", "target": "y", "email": email, "schedule": schedule})
+
+
+def test_lists_are_split_as_mail_programs_write_them():
+    typed = ['a@example.org; "Sales, Asia" <b@example.org>, 영업 <c@예시.example>;', "d@localhost"]
+    assert load(to=typed).email.to == [
+        "a@example.org",
+        '"Sales, Asia" <b@example.org>',
+        "영업 <c@예시.example>",
+        "d@localhost",
+    ]
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "::1"])
+def test_a_password_may_go_in_clear_to_this_machine(host):
+    assert load({"host": host, "security": "none", **LOGIN}).email.smtp.host == host
+
+
+def test_security_follows_the_port():
+    assert [load({"port": n}).email.smtp.security for n in (465, 587)] == ["tls", "starttls"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"to": "team"}, r"email.to\[0\]: 'team' is not a mail address"),
+        ({"to": "a@example.org b@example.org"}, "is not a mail address"),
+        ({"to": "영업@example.org"}, "only ASCII before the @"),
+        ({"to": []}, "names nobody"),
+        ({"to": {"a": "b"}}, "email.to: should be a list"),
+        ({"bcc": "a@example.org\nBcc: b@example.org"}, "line break"),
+        ({"from": "a@example.org, b@example.org"}, "email.from: .* is not a mail address"),
+        ({"subject": "A\r\nBcc: b@example.org"}, "line break"),
+        ({"subject": "{titel}"}, "Did you mean 'title'"),
+        ({"subject": "{title.__class__}"}, "has no placeholder"),
+        ({"subject": "{}"}, "has no placeholder"),
+        ({"subject": "{r2:>999999999}"}, "take no format"),
+        ({"subject": "{title"}, "unmatched brace"),
+        ({"smtp": {"security": "none", **LOGIN}}, "in clear"),
+        ({"smtp": {"host": "localhost.example.org", "security": "none", **LOGIN}}, "in clear"),
+        ({"smtp": {"password": "s3cret-Pa55"}}, "Give both"),
+        ({"smtp": {"host": "smtp.example.org:587"}}, "a name alone"),
+        ({"smtp": {"host": "smtp..example.org"}}, "not a host name"),
+        ({"smtp": {"timeout": "0s"}}, "more than 0s"),
+        ({"schedule": {"cron": "@daily"}}, "five fields"),
+        ({"schedule": {"cron": "0 0 2 * * *"}}, "five fields"),
+        ({"schedule": {"cron": "0 24 * * *"}}, "bad hour"),
+        ({"schedule": {"cron": "0 2 30 2 *"}}, "bad day-of-month"),
+        ({"schedule": {"cron": "0 2 * * *", "timezone": "Seoul"}}, "Did you mean 'Asia/Seoul'"),
+        ({"schedule": {"cron": "0 2 * * *", "timezone": "Asia"}}, "not a time zone"),
+        ({"schedule": {"cron": "0 2 * * *", "timezone": "../x"}}, "not a time zone"),
+    ],
+)
+def test_a_mistake_is_named_without_the_password(changes, message):
+    with pytest.raises(ConfigError, match=message) as caught:
+        load(**changes)
+    assert "s3cret" not in str(caught.value)

@@ -1,0 +1,90 @@
+import socket
+
+import pytest
+
+from reportgen.core.errors import Exit, SetupError
+from reportgen.workflows.deliver import check_login
+from tests.delivery.office import ANALYST, TEAM, Office
+from tests.delivery.server import free_port, mail_server
+from tests.store.sample import snapshot
+
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+@pytest.mark.parametrize("password", ["s3cret-Pa55", "비밀번호 é"])
+def test_mail_goes_over_tls_with_a_login(tmp_path, security, password):
+    with mail_server(tmp_path, security) as inbox:
+        inbox.password = password
+        office = Office(tmp_path, inbox, smtp={"password": password})
+        check_login(office.config)
+        assert (inbox.logins, inbox.mails) == ([password], [])
+        assert office.night().exit_code == Exit.DONE
+        assert len(inbox.to(TEAM)) == 1
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+@pytest.mark.parametrize(
+    ("name", "smtp"), [("other.example.org", {}), ("127.0.0.1", {"ca_file": None})]
+)
+def test_a_bad_certificate_never_sees_the_password(tmp_path, security, name, smtp):
+    with mail_server(tmp_path, security, certified_name=name) as inbox:
+        delivery = Office(tmp_path, inbox, smtp=smtp).night()
+    assert delivery.exit_code == Exit.UNDELIVERED
+    assert "is not trusted" in delivery.problems[0]
+    assert (inbox.logins, inbox.mails) == ([], [])
+
+
+def test_a_server_without_starttls_is_not_used_in_clear(office, inbox):
+    office.configure(smtp={"security": "starttls", "username": "robot", "password": "pw"})
+    assert "STARTTLS extension not supported" in office.night().problems[0]
+    assert inbox.mails == []
+
+
+def test_a_wrong_password_is_not_shown_or_stored_and_the_mail_waits(tmp_path):
+    with mail_server(tmp_path, "starttls") as inbox:
+        office = Office(tmp_path, inbox, smtp={"password": "expired-Pa55"})
+        delivery = office.night()
+        assert delivery.exit_code == Exit.UNDELIVERED
+        assert "refused the login: 535 *** is wrong" in delivery.problems[0]
+        assert "expired-Pa55" not in f"{delivery} {snapshot(office.folder.path)}"
+        assert len(inbox.logins) <= 2  # once per mechanism: more could lock the account
+        office.configure(smtp={"username": None, "password": None})
+        assert "Check email.from, and the login" in office.send().problems[0]
+        office.configure()
+        assert office.send().exit_code == Exit.DONE
+        assert len(inbox.to(TEAM)) == 1
+
+
+@pytest.mark.parametrize(
+    ("smtp", "message"),
+    [
+        ({"port": free_port()}, "cannot talk to the mail server 127.0.0.1"),
+        ({"security": "tls"}, r"security \(now tls\)"),
+        ({"security": "tls", "ca_file": "missing.pem"}, "not a readable PEM"),
+    ],
+)
+def test_check_login_names_the_setting(office, smtp, message):
+    office.configure(smtp=smtp)
+    with pytest.raises(SetupError, match=message):
+        check_login(office.config)
+
+
+def test_a_mute_server_is_given_up_on(office):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        office.configure(smtp={"port": mute.getsockname()[1], "timeout": "0.05s"})
+        assert "timed out" in office.night().problems[0]
+
+
+def test_an_oversize_message_is_reported_as_that_and_goes_once_it_fits(tmp_path):
+    with mail_server(tmp_path, data_size_limit=5000) as inbox:
+        office = Office(tmp_path, inbox)
+        assert office.night().exit_code == Exit.UNDELIVERED
+        (alert,) = inbox.mails
+        assert alert.recipients == [ANALYST]
+        assert "over the server's size limit of 5,000" in alert.text
+        office.configure(attach=[])
+        inbox.script["DATA"] = ["552 too big"]
+        assert "too large for the size limit" in office.send().problems[0]
+        assert office.send().exit_code == Exit.DONE
+        assert len(inbox.to(TEAM)) == 1
