@@ -1,20 +1,32 @@
 """The `data` and `columns` sections."""
 
 import codecs
-from datetime import timedelta
+import re
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from reportgen.config.fields import Duration, LocalPath, Secret, Section, Text, Texts, Whole
 
 Decimal = Literal[".", ","]
+DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 class Sql(Section):
     url: Secret = Field(description="A SQLAlchemy address, best given as ${NAME}.")
     query: Text = Field(description="One statement that reads rows.")
+
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    def model_post_init(self, context: Any) -> None:
+        self._folder = Path((context or {}).get("folder", "."))
+
+    @property
+    def folder(self) -> Path:
+        """Where a relative SQLite path starts."""
+        return self._folder
 
 
 class Source(Section):
@@ -44,9 +56,18 @@ class Source(Section):
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
         try:
+            "".encode(name or "utf-8")  # refuses codecs that are not for text, such as zip
             return name and codecs.lookup(name).name
         except LookupError:
             raise ValueError(f"unknown encoding '{name}'. Try utf-8, cp949 or cp1252.") from None
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        delimiter = given and DELIMITER_NAMES.get(given.lower(), given)
+        if delimiter and (len(delimiter) != 1 or delimiter in '"\r\n\0'):
+            raise ValueError("should be one character, such as ';' in quotes, or tab or space.")
+        return delimiter
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -68,3 +89,15 @@ class ColumnOptions(Section):
     decimal: Decimal | None = Field(None, description="This column's decimal mark.")
     date_format: Text | None = Field(None, description="A strptime format such as %d/%m/%Y.")
     reference: Text | None = Field(None, description="The level that others are compared with.")
+
+    @field_validator("date_format")
+    @classmethod
+    def _readable_format(cls, pattern: str | None) -> str | None:
+        try:
+            if pattern is not None:
+                datetime.strptime(datetime(2001, 2, 3, tzinfo=UTC).strftime(pattern), pattern)
+            if pattern is None or re.search("%[YyGHIcxX]", pattern):
+                return pattern
+        except (ValueError, re.error):
+            pass
+        raise ValueError("should be a strptime format with a year or an hour, as '%d/%m/%Y'.")

@@ -31,6 +31,8 @@ class ColumnReading(Record):
     marked_cells: int = 0
     stray_cells: int = 0  # words in a number or date column, read as missing
     infinite_cells: int = 0
+    trimmed_cells: int = 0  # 28.9 read as 28.900, in a column whose points mark thousands
+    respelled_cells: int = 0  # joined to a level that differs only in case or spacing
 
 
 class SourceReading(Record):

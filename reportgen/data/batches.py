@@ -1,44 +1,97 @@
 """New rows for `predict`, typed as the training rows were."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.config.source import Source
-from reportgen.core.errors import DataError
-from reportgen.core.names import find_name
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column, Columns
-from reportgen.data.load import read_frame, typed
+from reportgen.data.arrays import MIXED, Cells, as_text, from_texts
+from reportgen.data.columns import read_column
+from reportgen.data.frames import read_frame
+from reportgen.data.labels import KnownLevels
+from reportgen.data.raw import RawTable
+from reportgen.data.request import (
+    PLAIN_HABITS,
+    CellError,
+    order_of,
+)
+from reportgen.data.sources import Reader
+from reportgen.data.typist import Typist, request_for
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Batch:
-    cells: Any
-    columns: Columns
+    """Some of the user's rows: as they were, and typed for the model."""
+
+    raw: RawTable
+    columns: Columns  # by training name; a category has the training levels, then unseen ones
+    frame: Any = None  # the caller's DataFrame, where the rows came as one
 
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.raw)
 
-    def to_pandas(self) -> Any:
-        return self.cells.copy()
+    @property
+    def names(self) -> list[str]:
+        return self.raw.names()
+
+    def cells(self) -> list[Cells]:
+        """The user's columns, with one that mixes numbers and text as text."""
+        columns = map(self.raw.column, range(len(self.raw.header)))
+        return [as_text(cells) if cells.type == MIXED else cells for cells in columns]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        if self.frame is not None:
+            return self.frame.copy()
+        return pa.table(self.cells(), names=self.names).to_pandas(use_threads=False)
 
 
 def read_batches(
-    source: Any, expected: list[ColumnReading], levels: dict[str, list[str]]
+    source: "Source | pd.DataFrame",
+    expected: list[ColumnReading],
+    levels: dict[str, list[str]],
+    jobs: int | None = None,
 ) -> Iterator[Batch]:
-    frame = read_frame(source) if isinstance(source, Source) else source
-    columns = {}
-    for reading in expected:
-        if (name := find_name(reading.name, list(frame.columns))) is None:
-            raise DataError(f"The table has no column '{reading.name}'. Add it.")
-        columns[reading.name] = typed(reading.name, frame[name], reading.kind)
-    yield Batch(frame, columns)
+    """At least one batch, which has no rows if the source has none."""
+    if not isinstance(source, Source):
+        raw = read_frame(source)
+        yield Batch(raw, Typist(expected, levels, Source(), jobs).read(raw), source)
+        return
+    typist = Typist(expected, levels, source, jobs)
+    with ExitStack() as cleanup:
+        reader = Reader(source, [reading.name for reading in expected], cleanup, jobs)
+        for raw in reader.parts(in_blocks=True):
+            # A batch may outlive the open file.
+            cells = [raw.column(index) for index in range(len(raw.header))]
+            raw = replace(raw, column=cells.__getitem__)
+            yield Batch(raw, typist.read(raw))
 
 
 def typed_cells(reading: ColumnReading, cells: list[str], levels: list[str]) -> Column:
-    import pandas as pd
-
-    return typed(reading.name, pd.Series(np.array(cells)), reading.kind)
+    """Values typed in a config. One that cannot be read, or is no known level, is missing."""
+    if reading.kind in ("category", "text"):
+        column = KnownLevels(levels).match(read_column(from_texts(cells), request_for(reading)))
+        codes = np.where(column.values < len(levels), column.values, -1).astype(np.int32)
+        return Column(reading, codes, tuple(levels))
+    # In YAML, 1.234 is a decimal whatever the table's custom.
+    habits = replace(
+        PLAIN_HABITS, comma=reading.decimal or ".", order=order_of(reading.date_format)
+    )
+    request = request_for(reading, habits)
+    values = np.full(len(cells), np.nan)
+    for index, cell in enumerate(cells):
+        try:
+            column = read_column(from_texts([cell]), request)
+        except CellError:
+            continue
+        if column.reading.time_of_day == reading.time_of_day:
+            values[index] = column.values[0]
+    return Column(reading, values)

@@ -1,58 +1,91 @@
 """From a config to the typed rows and columns that the models use."""
 
-from typing import Any
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
-from reportgen.config.references import bind_columns
+from reportgen.config.references import bind_columns, model_columns
 from reportgen.config.schema import Config
-from reportgen.config.source import Source
-from reportgen.core.reading import ColumnFate, ColumnReading, SourceReading
+from reportgen.core.errors import DataError
+from reportgen.core.reading import ColumnFate
 from reportgen.core.table import Column, Dataset, Table
+from reportgen.data.frames import read_frame
+from reportgen.data.layout import check_width
+from reportgen.data.markers import is_blank
+from reportgen.data.plan import KEPT, Plan
+from reportgen.data.raw import RawTable
+from reportgen.data.sources import Reader
+from reportgen.data.target import check_target, totals_row
+from reportgen.data.tidy import blank_cells
 
-
-def read_frame(source: Source) -> Any:
+if TYPE_CHECKING:
     import pandas as pd
 
-    if source.path is None:
-        from sklearn.datasets import load_diabetes
 
-        return load_diabetes(as_frame=True, scaled=False).frame
-    if source.path.suffix == ".parquet":
-        return pd.read_parquet(source.path)
-    return pd.read_csv(source.path, float_precision="round_trip")
-
-
-def typed(name: str, cells: Any, kind: str | None) -> Column:
-    import pandas as pd
-
-    if kind == "number" or (kind is None and cells.dtype.kind in "fiub"):
-        values = pd.to_numeric(cells, errors="coerce").to_numpy(float)
-        return Column(ColumnReading(name=name, kind="number"), np.ascontiguousarray(values))
-    dates = pd.to_datetime(cells, format="ISO8601", errors="coerce")
-    if kind == "date" or (kind is None and dates.notna().mean() > 0.9):
-        days = (dates - pd.Timestamp(0)) / pd.Timedelta(days=1)
-        return Column(ColumnReading(name=name, kind="date"), days.to_numpy(float))
-    codes, levels = pd.factorize(cells.astype("str"), sort=True)
-    return Column(ColumnReading(name=name, kind="category"), codes.astype(np.int32), tuple(levels))
+def load_dataset(config: Config, frame: "pd.DataFrame | None" = None) -> tuple[Config, Dataset]:
+    """The config with its columns spelled as the table spells them, and the table."""
+    with ExitStack() as cleanup:
+        cleanup.callback(pa.default_memory_pool().release_unused)
+        reader = Reader(config.data, [config.target], cleanup, config.compute.jobs)
+        return _load(config, reader.whole() if frame is None else read_frame(frame))
 
 
-def load_dataset(config: Config, frame: Any = None) -> tuple[Config, Dataset]:
-    frame = read_frame(config.data) if frame is None else frame
-    config = bind_columns(config, list(frame.columns))
-    rows = np.flatnonzero(frame[config.target].notna())
+def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
+    check_width(len(raw.header), raw.source.name)
+    if not len(raw):
+        raise DataError(f"{raw.source.name}: has no rows below its header. Check what writes it.")
+    positions = {
+        name: index
+        for index, name in enumerate(raw.names())
+        if not (is_blank(raw.header[index]) and blank_cells(raw.column(index)).all())
+    }
+    config = bind_columns(config, positions)
+    named = {name for spec in config.models for name in model_columns(spec, positions)}
+    plan = Plan(config, raw, positions, named, set(config.features or ()), set(config.exclude))
+    outcomes = plan.read_all()
+    target = outcomes[config.target]
+    assert isinstance(target, Column)
+    has_target = ~target.missing()
+    missing_targets = len(raw) - int(has_target.sum())
+    typed = {name: each for name, each in outcomes.items() if isinstance(each, Column)}
+    total = totals_row(target, typed.values())
+    if total is not None:
+        has_target[total] = False
+    rows = None if has_target.all() else np.flatnonzero(has_target)
+    check_target(target if rows is None else target.take(rows), raw.source.name)
+    del target, typed
+
     columns, fates = {}, []
-    for name in frame.columns:
-        kind = config.columns[name].kind if name in config.columns else None
-        column = typed(name, frame[name], kind).take(rows)
-        role: Any = "feature" if name in (config.features or [name]) else "not_listed"
-        role = "target" if name == config.target else "excluded" if name in config.exclude else role
-        if name == config.split.column and config.split.method == "group":
-            role = "split"
-        if role in ("target", "feature") or name == config.split.column:
+    for name in positions:  # each column is let go as its shorter copy is made
+        column, fate = plan.settle(name, outcomes.pop(name), rows)
+        if fate.role == "target":
+            fate = fate.model_copy(update={"missing": missing_targets})
+        if column and fate.role in KEPT:
             columns[name] = column
-        fates.append(ColumnFate(reading=column.reading, role=role, missing=column.missing().sum()))
-    source = SourceReading(name=config.data.path.name if config.data.path else "data", format="text")
+        fates.append(fate)
     features = [fate.reading.name for fate in fates if fate.role == "feature"]
-    table = Table(columns, rows + 2, source)
-    return config, Dataset(table, config.target, features, fates, len(frame))
+    if not features:
+        raise _no_features(fates, raw.source.name)
+    notes = int(total is not None)
+    counts = {"empty_columns": len(raw.header) - len(positions)}
+    source = raw.source.model_copy(update=counts | {"note_rows": raw.source.note_rows + notes})
+    starts = {file: int(has_target[:start].sum()) for file, start in raw.file_starts.items()}
+    table = Table(
+        columns, raw.row_numbers if rows is None else raw.row_numbers[rows], source, starts
+    )
+    return config, Dataset(table, config.target, features, fates, len(raw) - notes)
+
+
+def _no_features(fates: list[ColumnFate], source_name: str) -> DataError:
+    others = [fate for fate in fates if fate.role != "target"]
+    reasons = ", ".join(f"'{f.reading.name}' ({f.role.replace('_', ' ')})" for f in others[:12])
+    return DataError(
+        f"{source_name}: no column is left to predict from. "
+        + (
+            f"Set aside: {reasons}. To use one anyway, list it in features."
+            if others
+            else "Add one, or set data.delimiter if the columns were not told apart."
+        )
+    )

@@ -1,0 +1,155 @@
+"""Finding files, unpacking them and telling their format. Imports nothing heavy."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from reportgen.core.errors import DataError, ReportgenError, SetupError
+
+FileFormat = Literal["text", "spreadsheet", "parquet"]
+
+PIECE = 2**20
+MAX_BYTES = 64 * 2**30
+# Tables shrink about tenfold. Up to the allowance, any ratio passes.
+MAX_EXPANSION = 250
+EXPANSION_ALLOWANCE = 256 * 2**20
+
+PACKERS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "lzma", b"\x28\xb5\x2f\xfd": "zstd", b"PK\3\4": "zip"}
+PACKERS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 10)}
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    path: Path
+    name: str  # what messages call it
+    format: FileFormat
+
+
+def matching_files(pattern: Path) -> dict[str, Path]:
+    """The files that a path or a glob names, by a short name for each."""
+    with reading(str(pattern)):
+        if pattern.is_dir():
+            raise DataError(f"{pattern}: is a folder. Name a file, or several as {pattern}/*.csv.")
+        if pattern.exists():
+            return {pattern.name: pattern}
+        # The folders that exist are taken literally, whatever brackets their names hold.
+        folder = next(parent for parent in pattern.parents if parent.is_dir())
+        found = sorted(
+            path
+            for path in folder.glob(str(pattern.relative_to(folder)))
+            if path.is_file() and not path.name.startswith(("~$", "."))
+        )
+    if not found:
+        raise DataError(f"{pattern}: no such file. Check the path in `data`.")
+    return {path.relative_to(folder).as_posix(): path for path in found}
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DataError(f"{name}: cannot be read ({cause}). Check the file.") from None
+
+
+@contextmanager
+def damaged(name: str, what: str) -> Iterator[None]:
+    """Each decoder has exceptions of its own, and they all mean the same to the user."""
+    try:
+        yield
+    except (ReportgenError, MemoryError):
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise DataError(
+            f"{name}: is not a whole {what} ({cause}). It may be cut short or still being "
+            "written; save or copy it again."
+        ) from None
+
+
+def scratch_file(cleanup: ExitStack) -> Path:
+    return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), "table")
+
+
+def spool(pieces: Iterator[bytes], path: Path, name: str) -> None:
+    with path.open("wb", buffering=0) as file:
+        for piece in pieces:
+            try:
+                file.write(piece)
+            except OSError as error:
+                raise SetupError(
+                    f"{name}: no room for a temporary copy ({error.strerror}). Free some space, "
+                    "or set TMPDIR."
+                ) from None
+            if file.tell() > MAX_BYTES:
+                raise DataError(f"{name}: is over {MAX_BYTES // 2**30} GB. Use fewer rows.")
+
+
+def open_local(path: Path, name: str, cleanup: ExitStack) -> LocalFile:
+    """The file, unpacked if need be. Its content tells its format, since names mislead."""
+    packer, file_format = _identify(path, name)
+    if packer:
+        packed, path = path, scratch_file(cleanup)
+        with damaged(name, "compressed file"):
+            spool(_unpack(packed, packer, name), path, name)
+        packer, file_format = _identify(path, name)
+        if packer:
+            raise DataError(f"{name}: is compressed twice over. Unpack it once.")
+    return LocalFile(path, name, file_format)
+
+
+def _identify(path: Path, name: str) -> tuple[str | None, FileFormat]:
+    with reading(name), path.open("rb") as file:
+        magic = file.read(8)
+    if not magic:
+        raise DataError(f"{name}: is empty. Check the job that writes it.")
+    packer = next((each for start, each in PACKERS.items() if magic.startswith(start)), None)
+    if packer == "zip":
+        with damaged(name, "workbook or archive"), zipfile.ZipFile(path) as archive:
+            if WORKBOOK_PARTS & set(archive.namelist()):
+                size = sum(member.file_size for member in archive.infolist())
+                _check_expansion(size, path.stat().st_size, name)
+                return None, "spreadsheet"
+    if magic.startswith(b"\xd0\xcf\x11\xe0"):
+        return None, "spreadsheet"
+    return packer, "parquet" if magic.startswith(b"PAR1\x15") else "text"
+
+
+def _unpack(path: Path, packer: str, name: str) -> Iterator[bytes]:
+    with path.open("rb") as packed, _decoder(packed, packer, name) as stream:
+        size = 0
+        while piece := stream.read(PIECE):
+            size += len(piece)
+            _check_expansion(size, packed.tell(), name)
+            yield piece
+
+
+def _decoder(packed: IO[bytes], packer: str, name: str) -> Any:
+    if packer == "zstd":
+        return import_module("pyarrow").CompressedInputStream(packed, "zstd")
+    if packer != "zip":
+        return import_module(packer).open(packed)
+    archive = zipfile.ZipFile(packed)
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and not Path(member.filename).name.startswith(".")
+    ]
+    if len(members) != 1:
+        raise DataError(f"{name}: holds {len(members)} files. Unpack it and name the table.")
+    return archive.open(members[0])
+
+
+def _check_expansion(size: int, packed_size: int, name: str) -> None:
+    if size > max(EXPANSION_ALLOWANCE, MAX_EXPANSION * packed_size):
+        raise DataError(
+            f"{name}: expands more than {MAX_EXPANSION}-fold, past the limit on decompressed "
+            "size. If it is a real table, save it as plain CSV."
+        )

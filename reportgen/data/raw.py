@@ -1,0 +1,129 @@
+"""A table's cells as its source holds them, before any is given a meaning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen.core.names import fold_name
+from reportgen.core.reading import SourceReading
+from reportgen.data.arrays import (
+    Cells,
+    Mask,
+    as_mixed,
+    as_text,
+    chunks_of,
+    from_numpy,
+    is_numeric,
+    is_text,
+)
+from reportgen.data.layout import unique_names
+
+COUNTS = ("rows_above_header", "empty_rows", "note_rows")
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    header: list[str]  # as written: a name may be empty or repeated
+    column: Callable[[int], Cells]  # by position; a Parquet file's is read only when asked for
+    row_numbers: NDArray[np.int64]
+    source: SourceReading
+    file_starts: dict[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def names(self) -> list[str]:
+        return unique_names(self.header)
+
+    def place(self, row: int) -> str:
+        """The file and line of a row, for a message."""
+        files = [name for name, start in self.file_starts.items() if start <= row]
+        unit = "line" if self.source.format in ("text", "jsonl") else "row"
+        return f"{files[-1] if files else self.source.name}, {unit} {self.row_numbers[row]}"
+
+    def without(self, rows: Mask, counted_as: str) -> "RawTable":
+        """The table less some rows, which are added to one of the source's counts."""
+        if not rows.any():
+            return self
+        kept = np.flatnonzero(~rows)
+        if len(kept) and kept[-1] - kept[0] + 1 == len(kept):
+            columns = [self.column(i).slice(kept[0], len(kept)) for i in range(len(self.header))]
+        else:
+            keep = from_numpy(~rows)
+            columns = [self.column(i).filter(keep) for i in range(len(self.header))]
+        count = getattr(self.source, counted_as) + int(rows.sum())
+        source = self.source.model_copy(update={counted_as: count})
+        return RawTable(self.header, columns.__getitem__, self.row_numbers[kept], source)
+
+
+def numbered(rows: int, first: int = 1) -> NDArray[np.int64]:
+    return np.arange(first, first + rows, dtype=np.int64)
+
+
+def stack(parts: Sequence[RawTable]) -> RawTable:
+    """One table below another, with columns matched by name. An absent column is missing."""
+    if len(parts) == 1:
+        return parts[0]
+    header, positions = _align(parts)
+
+    def column(index: int) -> Cells:
+        return concatenate(
+            [
+                part.column(at[index]) if index in at else pa.nulls(len(part))
+                for part, at in zip(parts, positions, strict=True)
+            ]
+        )
+
+    counts = {key: sum(getattr(part.source, key) for part in parts) for key in COUNTS}
+    rows = np.concatenate([part.row_numbers for part in parts])
+    return RawTable(header, column, rows, parts[0].source.model_copy(update=counts))
+
+
+def stack_files(files: dict[str, RawTable], name: str) -> RawTable:
+    parts = list(files.values())
+    starts = np.cumsum([0, *map(len, parts)]).tolist()
+    table = stack(parts)
+    source = table.source.model_copy(update={"name": name, "files": len(parts)})
+    return replace(table, source=source, file_starts=dict(zip(files, starts, strict=False)))
+
+
+def concatenate(pieces: list[Cells]) -> Cells:
+    kinds = {piece.type for piece in pieces} - {pa.null()}
+    kind: Any = next(iter(kinds), pa.null())
+    if len(kinds) > 1:
+        if all(is_text(each) or (not is_numeric(each) and not each.num_fields) for each in kinds):
+            pieces = [as_text(piece) for piece in pieces]
+        else:
+            pieces = [as_mixed(piece) for piece in pieces]
+        kind = pieces[0].type
+    filled = [piece if piece.type == kind else pa.nulls(len(piece), kind) for piece in pieces]
+    return pa.chunked_array([chunk for piece in filled for chunk in chunks_of(piece)], kind)
+
+
+def _align(parts: Sequence[RawTable]) -> tuple[list[str], list[dict[int, int]]]:
+    """The joint header, and for each part where it holds each joint column."""
+    header = list(parts[0].header)
+    own = {index: index for index in range(len(header))}
+    exact = {name: index for index, name in enumerate(parts[0].names())}
+    folded = {fold_name(name): index for name, index in exact.items()}
+    positions = []
+    for part in parts:
+        if part.header == parts[0].header:
+            positions.append(own)
+            continue
+        names = part.names()
+        at = {exact[name]: index for index, name in enumerate(names) if name in exact}
+        for index, name in enumerate(names):
+            if name in exact:
+                continue
+            joint = folded.get(fold_name(name))
+            if joint is None or joint in at:
+                joint = exact[name] = folded[fold_name(name)] = len(header)
+                header.append(part.header[index])
+            at[joint] = index
+        positions.append(at)
+    return header, positions

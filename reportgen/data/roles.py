@@ -1,0 +1,59 @@
+"""Which columns are of no use to a model, and why."""
+
+import re
+
+import numpy as np
+
+from reportgen.core.reading import Role
+from reportgen.core.table import Column
+from reportgen.data.labels import is_prose
+from reportgen.data.layout import is_unnamed
+
+MOSTLY = 0.5
+NEARLY_UNIQUE = 0.9
+KEY_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "code", "sku", "serial", "identifier"}
+KEY_ENDINGS = ("번호", "코드", "아이디")
+# These also name real quantities (a price index, the number of staff), so the values must count.
+COUNTER_WORDS = {"index", "idx", "row", "rownum", "rownames", "no", "nr", "num", "number", "seq"}
+COUNTER_WORDS |= {"order", "instant", "obs", "observation", "record", "case", "sno", "순번", "연번"}
+
+
+def reason_to_set_aside(column: Column, missing: int) -> Role | None:
+    rows = len(column.values)
+    if missing == rows:
+        return "empty"
+    if column.kind == "text":
+        return "free_text" if is_prose(column.levels, words=3) else "identifier"
+    if missing > MOSTLY * rows:
+        return "mostly_empty"
+    # In a category, a blank is a level of its own: "x" or nothing is a flag.
+    if is_constant(column) and not (column.kind == "category" and missing):
+        return "constant"
+    return "identifier" if _is_identifier(column) else None
+
+
+def is_constant(column: Column) -> bool:
+    if column.kind == "category":
+        return len(column.levels) < 2
+    start = column.values[:64]
+    if np.fmin.reduce(start) < np.fmax.reduce(start):
+        return False
+    return bool(np.nanmin(column.values) == np.nanmax(column.values))
+
+
+def _is_identifier(column: Column) -> bool:
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
+    last = words[-1] if words else ""
+    is_key = last in KEY_WORDS or words[:1] == ["id"] or last.endswith(KEY_ENDINGS)
+    is_key = is_key or is_unnamed(column.name) or column.name == "#"
+    may_count = last in COUNTER_WORDS or last.endswith("id")
+    if column.kind == "date" or not (is_key or may_count):
+        return False
+    values = column.values[~column.missing()]
+    distinct = np.unique(values)
+    if len(distinct) < NEARLY_UNIQUE * len(values) or (distinct != np.floor(distinct)).any():
+        return False
+    if is_key or column.kind == "category":
+        return True
+    is_dense = distinct[-1] - distinct[0] < 1.25 * len(distinct)
+    return bool(is_dense or (len(words) == 1 and last != "index" and (np.diff(values) > 0).all()))

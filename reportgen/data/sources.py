@@ -1,0 +1,93 @@
+"""From the `data` section to raw cells. Each format's libraries are imported when it is met."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from reportgen.config.source import Source
+from reportgen.core.errors import DataError
+from reportgen.core.names import find_name, suggest
+from reportgen.data.delimited import read_delimited
+from reportgen.data.dialect import find_dialect, sample_text
+from reportgen.data.files import LocalFile, matching_files, open_local, scratch_file
+from reportgen.data.frames import read_builtin
+from reportgen.data.layout import check_width
+from reportgen.data.raw import RawTable, stack, stack_files
+from reportgen.data.tidy import tidy
+
+
+@dataclass(frozen=True)
+class Reader:
+    source: Source
+    wanted: Collection[str]  # names that mark the header and the sheet, and that no file may lack
+    cleanup: ExitStack  # closes files and removes temporary ones, once the cells have been read
+    jobs: int | None = None
+
+    def whole(self) -> RawTable:
+        return stack(list(self.parts(in_blocks=False)))
+
+    def parts(self, in_blocks: bool) -> Iterator[RawTable]:
+        """At least one table, all with the same header."""
+        source = self.source
+        if source.builtin:
+            yield read_builtin(source.builtin)
+        elif source.sql:
+            from reportgen.data.sql import read_sql
+
+            yield read_sql(source.sql, source.timeout.total_seconds())
+        elif source.url:
+            from reportgen.data.download import download
+
+            path = scratch_file(self.cleanup)
+            name = download(source.url.get_secret_value(), source.timeout, path)
+            yield from self._file(open_local(path, name, self.cleanup), in_blocks)
+        elif source.path is None:
+            raise DataError("data: name the table: a path, or one of url, sql and builtin.")
+        elif len(paths := matching_files(source.path)) == 1:
+            [(name, path)] = paths.items()
+            yield from self._file(open_local(path, name, self.cleanup), in_blocks)
+        else:
+            files = {}
+            for name, path in paths.items():
+                with ExitStack() as cleanup:  # a glob may name more files than can be open at once
+                    member = Reader(source, self.wanted, cleanup, self.jobs)
+                    files[name] = member._loaded(open_local(path, name, cleanup))
+            self._check_alike(files)
+            yield stack_files(files, source.path.name)
+
+    def _file(self, file: LocalFile, in_blocks: bool) -> Iterator[RawTable]:
+        if file.format == "parquet":
+            from reportgen.data.parquet import read_parquet
+
+            yield from read_parquet(file, self.cleanup, in_blocks)
+        elif file.format == "spreadsheet":
+            from reportgen.data.spreadsheet import read_spreadsheet
+
+            yield from tidy([read_spreadsheet(file, self.source, self.wanted)])
+        elif (text := sample_text(file, self.source)).is_json:
+            from reportgen.data.jsonl import read_json
+
+            yield read_json(text)
+        else:
+            # Arrow's thread pool is the process's, and has a thread for each core: all or none.
+            threaded = self.jobs is None or self.jobs >= (os.cpu_count() or 1)
+            dialect = find_dialect(text, self.source, self.wanted)
+            yield from tidy(read_delimited(text, dialect, threaded))
+
+    def _loaded(self, file: LocalFile) -> RawTable:
+        table = stack(list(self._file(file, in_blocks=False)))
+        check_width(len(table.header), file.name)
+        columns = [table.column(index) for index in range(len(table.header))]
+        return RawTable(table.header, columns.__getitem__, table.row_numbers, table.source)
+
+    def _check_alike(self, files: dict[str, RawTable]) -> None:
+        """A name that every file lacks is the config's mistake, and is reported there."""
+        names = {file: table.names() for file, table in files.items()}
+        for wanted in self.wanted:
+            lacking = [file for file in files if find_name(wanted, names[file]) is None]
+            if 0 < len(lacking) < len(files):
+                raise DataError(
+                    f"{lacking[0]}: has no column '{wanted}', as the other files do. "
+                    f"{suggest(wanted, names[lacking[0]])} Rename it, or narrow the pattern."
+                )

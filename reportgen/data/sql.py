@@ -1,0 +1,120 @@
+"""One read-only query, through SQLAlchemy."""
+
+import math
+import re
+import sqlite3
+import time
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from reportgen.config.source import Sql
+from reportgen.core.errors import DataError, SetupError
+from reportgen.core.reading import SourceReading
+from reportgen.core.secrets import redact
+from reportgen.data.raw import RawTable, numbered, stack
+from reportgen.data.values import from_values
+
+BLOCK_ROWS = 50_000
+CONNECT_SECONDS = 30
+DRIVERS = {
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+    "mysql": "mysql+pymysql",
+    "mariadb": "mariadb+pymysql",
+}
+EXTRAS = {"postgresql": "postgres", "mysql": "mysql", "mariadb": "mysql"}
+READING = re.compile(r"(?is)(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(select|with|values|table)\b")
+
+
+def read_sql(sql: Sql, seconds: float) -> RawTable:
+    url = _parse_url(sql)
+    backend = url.get_backend_name()
+    name = f"{backend}://{url.host or ''}/{url.database or ''}"
+    if backend == "sqlite":
+        name = Path(url.database or "").name
+    if not READING.match(sql.query):
+        raise DataError(f"{name}: data.sql.query may only read. Begin it with SELECT or WITH.")
+    engine = _engine(url, sql.folder, seconds)
+    remedy = "Check data.sql.url, and that the database is running."
+    try:
+        with engine.connect() as connection:  # never committed
+            remedy = "Correct data.sql.query, which may only read, or raise data.timeout."
+            for statement in _precautions(backend, seconds):
+                connection.exec_driver_sql(statement)
+            table = _fetch(connection, sql.query, SourceReading(name=name, format="sql"))
+    except (sa.exc.SQLAlchemyError, sqlite3.Error, UnicodeError) as error:
+        options = [value for values in url.normalized_query.values() for value in values]
+        cause = redact(str(getattr(error, "orig", error)), [url.password or "", *options])
+        first_line = cause.strip().partition("\n")[0]
+        raise DataError(f"{name}: the query failed ({first_line}). {remedy}") from None
+    finally:
+        engine.dispose()
+    # SQLite takes a quoted name that matches no column for a piece of text.
+    if backend == "sqlite" and (typos := [n for n in table.header if re.fullmatch('"[^"]*"', n)]):
+        raise DataError(f"{name}: there is no column {typos[0]}. Correct data.sql.query.")
+    if not len(table):
+        raise DataError(f"{name}: the query returned no rows. Check data.sql.query.")
+    return table
+
+
+def _parse_url(sql: Sql) -> sa.URL:
+    try:
+        url = sa.make_url(sql.url.get_secret_value().strip())
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    # An unescaped @ in a password would leave the rest of it looking like the host.
+    if url is None or (url.host and "@" in f"{url.host}{url.database}"):
+        raise DataError(
+            "data.sql.url: should look like postgresql://user:password@host/database or "
+            "sqlite:///file.db. Write an @ in a password as %40."
+        )
+    return url.set(drivername=DRIVERS.get(url.drivername, url.drivername))
+
+
+def _engine(url: sa.URL, folder: Path, seconds: float) -> sa.Engine:
+    backend = url.get_backend_name()
+    if backend == "sqlite":
+        path = folder / Path(url.database or "").expanduser()
+        if not path.is_file():
+            raise DataError(f"{path}: no such database file. Check data.sql.url.")
+        return sa.create_engine("sqlite://", creator=lambda: _open_sqlite(path, seconds))
+    waits = {"connect_timeout": math.ceil(min(seconds, CONNECT_SECONDS))}
+    if url.drivername.endswith("pymysql"):
+        waits["read_timeout"] = math.ceil(seconds)
+    try:
+        return sa.create_engine(url, connect_args=waits if backend in EXTRAS else {})
+    except (ImportError, sa.exc.ArgumentError):
+        package = f"'reportgen[{EXTRAS[backend]}]'" if backend in EXTRAS else "its driver"
+        raise SetupError(
+            f"data.sql.url: no driver for {url.drivername} is installed. Install {package}."
+        ) from None
+
+
+def _open_sqlite(path: Path, seconds: float) -> sqlite3.Connection:
+    connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+    deadline = time.monotonic() + seconds
+    connection.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
+    return connection
+
+
+def _precautions(backend: str, seconds: float) -> list[str]:
+    if backend == "postgresql":
+        milliseconds = min(math.ceil(seconds * 1000), 2**31 - 1)
+        return ["SET TRANSACTION READ ONLY", f"SET LOCAL statement_timeout = {milliseconds}"]
+    return ["START TRANSACTION READ ONLY"] if EXTRAS.get(backend) == "mysql" else []
+
+
+def _fetch(connection: Any, query: str, source: SourceReading) -> RawTable:
+    # A server-side cursor also takes one statement only, so none can end the read-only mode.
+    streaming = connection.execution_options(stream_results=True, no_parameters=True)
+    result = streaming.exec_driver_sql(query.strip().rstrip(";"))
+    header = list(map(str, result.keys()))
+    empty = [from_values([])] * len(header)
+    parts, first = [RawTable(header, empty.__getitem__, numbered(0), source)], 1
+    for rows in result.partitions(BLOCK_ROWS):
+        columns = [from_values(values) for values in zip(*rows, strict=True)]
+        parts.append(RawTable(header, columns.__getitem__, numbered(len(rows), first), source))
+        first += len(rows)
+    return stack(parts)
