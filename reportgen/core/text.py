@@ -2,13 +2,19 @@
 
 from charset_normalizer import from_bytes
 
-# Unrestricted guessing picks a wrong code page far more often than these five do.
-ENCODINGS = ["utf_8", "cp949", "cp1252", "utf_16", "utf_16_le"]
+# Unrestricted guessing picks a wrong code page far more often than these do. Only with ascii
+# among them does the library stop at clean UTF-8.
+ENCODINGS = ["ascii", "utf_8", "cp949", "cp1252", "utf_16", "utf_16_le"]
+# Tables are dense with signs and digits, which the default of 0.2 takes for garbage.
+MAX_MESS = 1.0
 
 
 def detect_encoding(content: bytes) -> str | None:
-    best = from_bytes(content, cp_isolation=ENCODINGS).best()
-    return None if best is None else best.encoding
+    """`content` may be only a file's beginning, so ASCII is reported as UTF-8."""
+    best = from_bytes(
+        content, cp_isolation=ENCODINGS, threshold=MAX_MESS, preemptive_behaviour=False
+    ).best()
+    return None if best is None else best.encoding.replace("ascii", "utf_8")
 
 
 def decode_text(content: bytes) -> str | None:

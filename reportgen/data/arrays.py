@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 Cells = Any  # an Arrow array, chunked or not
 Mask = NDArray[np.bool_]
 
+TEXT = pa.large_string()
 # A spreadsheet's column may hold both numbers and text. A true number is never ambiguous.
-MIXED = pa.struct([("text", pa.large_string()), ("number", pa.float64())])
+MIXED = pa.struct([("text", TEXT), ("number", pa.float64())])
 
 
 def chunks_of(cells: Cells) -> list[Any]:
@@ -59,9 +60,9 @@ def from_numpy(values: NDArray[Any]) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [valid, data])
 
 
-def from_bytes(data: Any, offsets: NDArray[np.int64]) -> Any:
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+def from_bytes(data: Any, offsets: NDArray[np.int64], valid: Any = None) -> Any:
+    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(TEXT, len(offsets) - 1, buffers)
 
 
 def from_texts(texts: Sequence[str]) -> Any:
@@ -72,7 +73,7 @@ def from_texts(texts: Sequence[str]) -> Any:
     lengths = np.fromiter(map(len, sized), np.int64, len(texts))
     offsets = np.concatenate([[0], lengths.cumsum()])
     buffers = [_packed(lengths > 0), pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+    return pa.Array.from_buffers(TEXT, len(texts), buffers)
 
 
 def text_scalar(text: str) -> Any:
@@ -97,19 +98,39 @@ def is_numeric(kind: Any) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
 
 
+def decoded(cells: Cells) -> Cells:
+    """A dictionary-encoded column as its values, and any other as it is."""
+    if not pa.types.is_dictionary(cells.type):
+        return cells
+    chunks = [chunk.dictionary_decode() for chunk in chunks_of(cells)]
+    return pa.chunked_array(chunks, cells.type.value_type)
+
+
 def as_text(cells: Cells) -> Cells:
     """Cells of any type as large strings."""
+    if cells.type == TEXT:
+        return cells
     if cells.type == MIXED:
         return pc.struct_field(cells, "text")
     if pa.types.is_dictionary(cells.type):
-        return as_text(cells.cast(cells.type.value_type))
+        return as_text(decoded(cells))
     try:
-        texts = cells.cast(pa.large_string())
+        texts = cells.cast(TEXT)
     except pa.ArrowException:  # lists, records and bytes that are not text
         return from_texts(["" if cell is None else str(cell) for cell in cells.to_pylist()])
     if pa.types.is_timestamp(cells.type) or pa.types.is_time(cells.type):
         texts = pc.replace_substring_regex(texts, r"( 00:00:00(\.0+)?|\.0+)$", "")
     return texts
+
+
+def among(cells: Cells, texts: Sequence[str]) -> Mask:
+    """Which cells are written as one of the texts, the empty text aside."""
+    known = from_texts([text for text in texts if text])
+    return to_mask(pc.is_in(as_text(cells), value_set=known))
+
+
+def blanked(cells: Cells, rows: Mask) -> Cells:
+    return pc.if_else(from_numpy(rows), pa.nulls(1, cells.type)[0], cells) if rows.any() else cells
 
 
 def as_mixed(cells: Cells) -> Any:

@@ -13,19 +13,20 @@ from reportgen.core.table import Column, Floats
 from reportgen.data.arrays import (
     MIXED,
     Cells,
+    among,
     as_text,
-    from_numpy,
+    blanked,
+    decoded,
     from_texts,
     is_numeric,
-    is_text,
     to_floats,
-    to_mask,
 )
 from reportgen.data.dates import read_dates, read_formatted
 from reportgen.data.days import TICKS, Dates, dates_from_numbers, native_dates
 from reportgen.data.distinct import Distinct, Shapes
 from reportgen.data.labels import read_labels
-from reportgen.data.quantities import Quantities, read_plain, read_quantities
+from reportgen.data.plain_numbers import read_plain
+from reportgen.data.quantities import Quantities, read_quantities
 from reportgen.data.request import PLAIN_HABITS, CellError, Request, are_few
 
 NUMERIC_DATES = (None, "%Y", "%Y.%m", "%Y%m", "%Y%m%d")
@@ -34,9 +35,7 @@ SLIPS = 3  # so few cells say nothing about their column, even if none can be re
 
 def read_column(cells: Cells, request: Request) -> Column:
     """Raises CellError where the cells are ambiguous or contradict the request."""
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
-    cells, marked = _without_markers(cells, request.markers)
+    cells, marked = _without_markers(decoded(cells), request.markers)
     found = _interpret(cells, request)
     if isinstance(found, Column):
         column = found
@@ -55,7 +54,7 @@ def read_column(cells: Cells, request: Request) -> Column:
 def _interpret(cells: Cells, request: Request) -> Quantities | Dates | Column:
     kind = cells.type
     if request.kind in ("category", "text"):
-        return read_labels(Distinct.of(cells if is_text(kind) else as_text(cells)), request)
+        return read_labels(Distinct.of(as_text(cells)), request)
     if cells.null_count == len(cells):
         nothing = np.full(len(cells), np.nan)
         return Dates(nothing) if request.kind == "date" else Quantities(nothing)
@@ -113,7 +112,7 @@ def _numbers(
     if known is None:
         return read_quantities(shapes, request, 0)
     is_known = ~np.isnan(known)
-    rest = Shapes(Distinct.of(_blanked(texts, is_known)))
+    rest = Shapes(Distinct.of(blanked(texts, is_known)))
     if (numbers := read_quantities(rest, request, int(is_known.sum()))) is None:
         return None
     if numbers.symbol == "%" and is_known.any():
@@ -173,8 +172,8 @@ def _without_markers(cells: Cells, markers: tuple[str, ...]) -> tuple[Cells, int
         return cells, 0
     spellings = [spelling for each in markers for spelling in (each.strip(), f"{each}.0")]
     texts = pc.utf8_trim_whitespace(as_text(cells))
-    marked = to_mask(pc.is_in(texts, value_set=from_texts(spellings)))
-    return _blanked(cells, marked), int(marked.sum())
+    marked = among(texts, spellings)
+    return blanked(cells, marked), int(marked.sum())
 
 
 def _without_marked_values(found: Quantities | Dates, request: Request) -> tuple[Floats, int]:
@@ -189,7 +188,3 @@ def _without_marked_values(found: Quantities | Dates, request: Request) -> tuple
         return found.values, 0
     marked = np.isin(found.values, values)
     return np.where(marked, np.nan, found.values), int(marked.sum())
-
-
-def _blanked(cells: Cells, rows: Any) -> Cells:
-    return pc.if_else(from_numpy(rows), pa.nulls(1, cells.type)[0], cells) if rows.any() else cells

@@ -76,7 +76,8 @@ def _split_regular(block: str, dialect: Dialect, threaded: bool) -> Any:
         )
     except pa.ArrowInvalid:
         return None
-    if '"' in block and (len(table) != data.count(b"\n") or "\n" in str(table[-1][-1])):
+    last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
+    if '"' in block and (len(table) != data.count(b"\n") or last_line.count(b'"') % 2):
         return None  # a quoted cell runs over the end of a line
     return table
 
@@ -147,6 +148,6 @@ def _ragged(place: str, cells: int, names: int) -> DataError:
         else "The file may be cut short. Complete or remove the line"
     )
     return DataError(
-        f"{place}: has {cells:,} cells, but the header has {names:,}. {remedy}, or set "
-        "data.delimiter or data.header_row if either was misjudged."
+        f"{place}: has {cells:,} cell{'s' * (cells != 1)}, but the header has {names:,}. "
+        f"{remedy}, or set data.delimiter or data.header_row if either was misjudged."
     )

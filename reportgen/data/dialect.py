@@ -31,7 +31,9 @@ class TextFile:
 
     @property
     def is_json(self) -> bool:
-        return re.match(r'\s*(\[\s*)?\{\s*["}]', "".join(self.first_lines[:20])) is not None
+        # A stray line or two above the records is then reported as bad JSON.
+        start = "".join(line[:1000] for line in self.first_lines[:4])
+        return re.search(r'(?m)^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', start) is not None
 
 
 @dataclass(frozen=True)

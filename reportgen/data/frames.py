@@ -35,7 +35,7 @@ def read_frame(frame: Any) -> RawTable:
         if series.dtype != object:
             with suppress(pa.ArrowException, TypeError, ValueError):
                 cells = pa.array(series, from_pandas=True)
-                if not isinstance(cells.type, pa.BaseExtensionType):
+                if not isinstance(getattr(cells, "dictionary", cells).type, pa.BaseExtensionType):
                     return cells
         return from_values(series.astype(object).where(series.notna(), None).tolist())
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from reportgen.core.names import fold_name
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column
-from reportgen.data.arrays import from_texts, to_mask
+from reportgen.data.arrays import among, to_mask
 from reportgen.data.distinct import Distinct
 from reportgen.data.markers import MISSING
 from reportgen.data.request import Request
@@ -24,7 +24,7 @@ NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 def read_labels(distinct: Distinct, request: Request) -> Column:
     """A category, or for nearly unique text a column of kind text, with no levels."""
     folded = pc.utf8_lower(pc.utf8_trim_whitespace(distinct.texts))
-    absent = to_mask(pc.is_in(folded, value_set=from_texts(sorted(MISSING - {""}))))
+    absent = among(folded, sorted(MISSING))
     absent = absent | to_mask(pc.match_substring_regex(folded, "^$"), null=True)
     counts = distinct.counts[~absent]
     if not request.needs_levels and request.kind is None and _is_unique(distinct, counts):
@@ -93,13 +93,13 @@ def loose_key(label: str) -> str:
 
 
 def _label(text: str) -> str:
-    label = unicodedata.normalize("NFC", text).strip()
+    label = unicodedata.normalize("NFC", text).replace("\0", "").strip()
     return whole[1] if (whole := WHOLE_WITH_POINT.fullmatch(label)) else label
 
 
 def _word_key(label: str) -> str:
     """Case is a slip in a word (Seoul, SEOUL), but may be the meaning in a code (Co, CO; a1B)."""
-    folded = fold_name(label)
+    folded = fold_name(label).removesuffix(".")
     is_word = (len(folded) > 2 or folded == "no") and not any(map(str.isdigit, folded))
     return folded if is_word else label
 

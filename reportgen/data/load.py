@@ -23,6 +23,8 @@ from reportgen.data.tidy import blank_cells
 if TYPE_CHECKING:
     import pandas as pd
 
+LONG = 100_000  # rows
+
 
 def load_dataset(config: Config, frame: "pd.DataFrame | None" = None) -> tuple[Config, Dataset]:
     """The config with its columns spelled as the table spells them, and the table."""
@@ -65,6 +67,8 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
         if column and fate.role in KEPT:
             columns[name] = column
         fates.append(fate)
+        if rows is not None and len(rows) > LONG:
+            pa.default_memory_pool().release_unused()  # numpy cannot reuse what Arrow has freed
     features = [fate.reading.name for fate in fates if fate.role == "feature"]
     if not features:
         raise _no_features(fates, raw.source.name)

@@ -5,18 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from reportgen.core.table import Floats
-from reportgen.data.arrays import Cells, bytes_of, chunks_of, from_bytes, to_floats
+from reportgen.data.arrays import from_bytes, to_floats
 from reportgen.data.decimal_mark import decimal_mark, trimmed_shapes
-from reportgen.data.distinct import ZERO, Shapes, is_digit
+from reportgen.data.distinct import Shapes
 from reportgen.data.numerals import Numeral, numeral_of
-from reportgen.data.request import AmbiguousError, CellError, Mark, Request, are_few
+from reportgen.data.request import CellError, Mark, Request, are_few
 
-PLAIN_SAMPLE = 32
-PLAIN = re.compile(r"-?\d*\.?\d+(?:[eE][-+]?\d+)?")
-MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{1,3}")
 MANY_VALUES = 10  # more distinct numbers than a rating scale has
 FEW_WORDS = 5
 
@@ -30,34 +26,23 @@ class Quantities:
     trimmed: int = 0
 
 
-def read_plain(cells: Cells, request: Request) -> Quantities | None:
-    """The quick way, for a column that a program wrote and that leaves nothing in doubt."""
-    sample = [cell for cell in cells.slice(0, PLAIN_SAMPLE).to_pylist() if cell]
-    if request.decimal == "," or not all(map(PLAIN.fullmatch, sample)):
-        return None
-    pointed = [cell for cell in sample if "." in cell]
-    if not pointed and any(map(_has_point_or_code, chunks_of(cells))):
-        return None
-    habits = request.habits
-    is_doubtful = all(map(MAY_BE_THOUSANDS.fullmatch, pointed)) and (
-        4 * sum(cell[-4:-3] == "." for cell in pointed) > len(pointed)
-    )
-    if is_doubtful and request.decimal is None and not habits.point == habits.trimmed == ".":
-        if habits.is_informed:
-            return None
-        raise AmbiguousError(0, "may have thousands points.", "number")  # the others usually tell
-    try:
-        return Quantities(to_floats(cells), "." if pointed else request.decimal)
-    except pa.ArrowInvalid:
-        return None
-
-
 def read_quantities(shapes: Shapes, request: Request, known: int) -> Quantities | None:
     """None where the column is not one of numbers. `known` more cells are true numbers."""
-    numerals = _without_false_units(shapes, shapes.judge(numeral_of), request)
+    judged = shapes.judge(numeral_of)
+    numerals = _without_false_units(shapes, judged, request)
     cells = int(shapes.counts[shapes.filled].sum())
     if request.kind is None and not _is_numeric(shapes, numerals, cells, known):
         return None
+    # Leaving out every 1.2k, or every weight in grams, would bend the column, not thin it.
+    odd_units = list(judged.keys() - numerals.keys())
+    if odd_units and not are_few(shapes.cells_in(odd_units), cells + known):
+        row, text = shapes.distinct.example(shapes.texts_in(odd_units))
+        raise CellError(
+            row,
+            f"'{text}' is among numbers in different units. Write the column in one unit, or set "
+            f"columns.{request.name}.kind to category.",
+            "number",
+        )
     if not numerals:
         return Quantities(np.full(len(shapes.distinct.codes), np.nan), strays=cells)
     trimmed = trimmed_shapes(shapes, numerals)
@@ -78,14 +63,6 @@ def read_quantities(shapes: Shapes, request: Request, known: int) -> Quantities 
     strays = cells - shapes.cells_in(list(templates))
     by_row = shapes.distinct.spread(values, np.nan)
     return Quantities(by_row, decimal, symbol, strays, shapes.cells_in(list(restored)))
-
-
-def _has_point_or_code(texts: Cells) -> bool:
-    data, offsets = bytes_of(texts)
-    starts = offsets[:-1][np.diff(offsets) > 1]
-    return bool(
-        (data == ord(".")).any() or ((data[starts] == ZERO) & is_digit(data[starts + 1])).any()
-    )
 
 
 def _without_false_units(

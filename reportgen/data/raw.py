@@ -16,6 +16,7 @@ from reportgen.data.arrays import (
     as_mixed,
     as_text,
     chunks_of,
+    decoded,
     from_numpy,
     is_numeric,
     is_text,
@@ -92,6 +93,7 @@ def stack_files(files: dict[str, RawTable], name: str) -> RawTable:
 
 
 def concatenate(pieces: list[Cells]) -> Cells:
+    pieces = pieces if len({piece.type for piece in pieces}) == 1 else list(map(decoded, pieces))
     kinds = {piece.type for piece in pieces} - {pa.null()}
     kind: Any = next(iter(kinds), pa.null())
     if len(kinds) > 1:

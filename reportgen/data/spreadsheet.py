@@ -63,7 +63,7 @@ def _choose_sheet(file: LocalFile, source: Source, wanted: Collection[str]) -> _
         sheets = {name: sheets[name]}
     candidates = []
     for name, about in sheets.items():
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         above = (source.header_row or 1) - 1
         rows = sheet.to_python(skip_empty_area=False, nrows=above + SAMPLE_ROWS)[above:]
         texts = [list(map(text_of, row)) for row in rows[: 1 if source.header_row else None]]

@@ -6,7 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from reportgen.data.arrays import Cells, Mask, as_text, from_numpy, from_texts, is_text, to_mask
+from reportgen.data.arrays import (
+    Cells,
+    Mask,
+    among,
+    as_text,
+    from_numpy,
+    is_text,
+    to_mask,
+)
 from reportgen.data.layout import NOTE, TOTAL
 from reportgen.data.markers import BLANK, is_blank, is_figure, lacks_quantity
 from reportgen.data.raw import RawTable, stack
@@ -44,16 +52,12 @@ def _without_fillers(table: RawTable) -> RawTable:
 
     def repeats_name(cells: Cells, index: int) -> Mask:
         name = table.header[index]
-        return blank_cells(cells) if is_blank(name) else _among(cells, [name, "\ufeff" + name])
+        return blank_cells(cells) if is_blank(name) else among(cells, [name, "\ufeff" + name])
 
     notes = _rows_where(table, repeats_name)
     for index in range(min(2, len(table.header))):
-        notes |= _among(table.column(index), SUBTOTALS)
+        notes |= among(table.column(index), SUBTOTALS)
     return table.without(notes, "note_rows")
-
-
-def _among(cells: Cells, texts: list[str]) -> Mask:
-    return to_mask(pc.is_in(as_text(cells), value_set=from_texts(texts)))
 
 
 def _rows_where(table: RawTable, holds: Callable[[Cells, int], Mask]) -> Mask:
@@ -123,7 +127,8 @@ def _is_total(row: tuple[str, ...], others: list[tuple[str, ...]]) -> bool:
     if _holds_figures(others, index):
         return is_leading or bool(label["sum"])
     # "Average" is as likely a rating, unless the row leaves cells empty that others fill.
-    has_gaps = any(not cell and all(other[i] for other in others) for i, cell in enumerate(row))
+    blanks = [i for i, cell in enumerate(row) if not cell]
+    has_gaps = any(5 * sum(bool(other[i]) for other in others) > 4 * len(others) for i in blanks)
     return (is_leading and has_gaps) or (bool(label["sum"]) and (is_leading or has_gaps))
 
 

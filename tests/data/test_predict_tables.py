@@ -1,0 +1,167 @@
+import csv
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from reportgen.config.source import Source
+from reportgen.core.errors import DataError, SetupError
+from reportgen.core.reading import ColumnReading
+from reportgen.data import delimited, parquet
+from reportgen.data.batches import read_batches, typed_cells
+from reportgen.data.write import write_table
+
+AREA = ColumnReading(name="area", kind="number", decimal=",", markers=["-1"])
+DAY = ColumnReading(name="day", kind="date", date_format="%d/%m/%Y")
+CODE = ColumnReading(name="code", kind="category")
+SIZE = ColumnReading(name="size", kind="number", decimal=",")
+LEVELS = {"code": ["020", "060", "Seoul"]}
+
+
+@pytest.fixture
+def batches(save):
+    def batches(content, *expected):
+        source = Source(path=save(content)) if isinstance(content, str) else content
+        return list(read_batches(source, list(expected), LEVELS))
+
+    return batches
+
+
+def labels(column):
+    return [column.levels[code] if code >= 0 else None for code in column.values]
+
+
+def test_rows_are_kept_as_written_and_typed_as_trained(batches):
+    text = "note;DAY;code; Area\n007;01/02/1970;20;1.234\nNA;02/01/1970;seoul;-1\n;;99;n/a\n"
+    [batch] = batches(text, AREA, DAY, CODE)
+    assert_array_equal(batch.columns["area"].values, [1234, np.nan, np.nan])
+    assert_array_equal(batch.columns["day"].values, [31, 1, np.nan])
+    assert labels(batch.columns["code"]) == ["020", "Seoul", "99"]
+    assert batch.columns["code"].levels == (*LEVELS["code"], "99")
+    assert batch.to_pandas().iloc[0].tolist() == ["007", "01/02/1970", "20", "1.234"]
+
+
+def test_a_plain_file_overrules_the_stored_formats(batches):
+    [batch] = batches("area,size,day\n1.234,2.5,01/13/1970\n", AREA, SIZE, DAY)
+    assert [each.values[0] for each in batch.columns.values()] == [1.234, 2.5, 12]
+
+
+def test_a_dataframe_keeps_its_index_and_types(batches):
+    frame = pd.DataFrame({"code": [20.0, np.nan], "area": [1.234, -1]}, index=[7, 3])
+    [batch] = batches(frame, AREA, CODE)
+    assert labels(batch.columns["code"]) == ["020", None]
+    assert_array_equal(batch.columns["area"].values, [1.234, np.nan])
+    pd.testing.assert_frame_equal(batch.to_pandas(), frame)
+
+
+def test_a_stored_format_that_needs_the_configs_help(batches):
+    stored = ColumnReading(name="day", kind="date", date_format="day %j of %Y")
+    assert batches("day\nday 032 of 1970\n", stored)[0].columns["day"].values == [31]
+    stored = ColumnReading(name="day", kind="date", date_format="%Y.%m")
+    assert batches("day\n1970.1\n", stored)[0].columns["day"].values == [273]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "message"),
+    [
+        ("aera,x\n1,2\n", AREA, "no column 'area'.*Did you mean 'aera'"),
+        ("area,x\n1.234,2\n", AREA, "line 2.*ambiguous"),
+        ("area\na\nb\nc\nd\n", AREA, "not a number"),
+        ("area\n5%\n", AREA, "another scale"),
+        ("area\n0.05\n", AREA.model_copy(update={"symbol": "%"}), "another scale"),
+        ("area\n$5\n", AREA.model_copy(update={"symbol": "€"}), "another scale"),
+        ("day\n10:30\n", DAY, "should hold dates"),
+    ],
+)
+def test_rows_that_cannot_be_trusted_are_refused(batches, text, expected, message):
+    with pytest.raises(DataError, match=message):
+        batches(text, expected)
+
+
+def test_large_files_come_in_batches_that_agree(batches, monkeypatch, tmp_path):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1000)
+    monkeypatch.setattr(parquet, "BLOCK_CELLS", 1000)
+    plain, doubtful = "01/13/1970\n" * 5, "01/02/1970\n" * 400
+    parts = batches("day\n" + plain + doubtful, DAY)
+    assert len(parts) > 2
+    assert parts[-1].columns["day"].values[-1] == 1
+    with pytest.raises(DataError, match="changes format"):
+        batches("day\n" + doubtful + plain, DAY)
+    pd.DataFrame({"area": np.arange(2500)}).to_parquet(tmp_path / "t.parquet")
+    parts = batches(Source(path=tmp_path / "t.parquet"), AREA)
+    assert list(map(len, parts)) == [1000, 1000, 500]
+    write_table(tmp_path / "o.parquet", ((b, {"p": b.columns["area"].values}) for b in parts))
+    assert pd.read_parquet(tmp_path / "o.parquet")["p"].tolist() == list(range(2500))
+
+
+def test_typed_cells():
+    areas = typed_cells(AREA, ["1.234", "2,5", "big", "-1"], [])
+    assert_array_equal(areas.values, [1.234, 2.5, np.nan, np.nan])
+    days = typed_cells(DAY, ["01/02/1970", "1970-01-03", "soon", "10:30"], [])
+    assert_array_equal(days.values, [31, 2, np.nan, np.nan])
+    assert typed_cells(CODE, ["60", "SEOUL", "Busan"], LEVELS["code"]).values.tolist() == [1, 2, -1]
+
+
+TEXTS = ["007", "=1+1", "-1+2", "@a", 'say "hi", twice', "two\nlines", "-", "<r>a</r>", "{=A1}"]
+NUMBERS = [-1.5, 2, 3, 4, 5, 6, 7, 8, 9]
+
+
+@pytest.fixture
+def pieces(batches):
+    text = pd.DataFrame({"=note": TEXTS, "x": NUMBERS}).to_csv(index=False)
+    [batch] = batches(text, ColumnReading(name="x", kind="number"))
+    added = {
+        "prediction": np.array([-0.1 - 0.2, *[np.nan] * 8]),
+        "mark": np.array(["", "a"] * 5)[1:],
+    }
+    return [(batch, added)]
+
+
+@pytest.mark.parametrize(("suffix", "delimiter"), [("csv", ","), ("TSV", "\t")])
+def test_text_output_holds_no_formula(pieces, tmp_path, suffix, delimiter):
+    write_table(tmp_path / f"out.{suffix}", pieces * 2)
+    with (tmp_path / f"out.{suffix}").open(newline="") as file:
+        header, *rows = csv.reader(file, delimiter=delimiter)
+    assert header == ["'=note", "x", "prediction", "mark"]
+    assert rows[:2] == [["007", "-1.5", "-0.30000000000000004", "a"], ["'=1+1", "2.0", "", ""]]
+    assert [row[0] for row in rows] == ["007", "'=1+1", "'-1+2", "'@a", *TEXTS[4:]] * 2
+
+
+def test_xlsx_output_holds_no_formula(pieces, tmp_path):
+    write_table(tmp_path / "out.xlsx", pieces)
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [
+        (t, "s") for t in ["=note", *TEXTS]
+    ]
+    assert [cell.value for cell in sheet["B"][1:]] == NUMBERS
+
+
+def test_jsonl_output_is_strict(pieces, tmp_path):
+    write_table(tmp_path / "new" / "out.jsonl", pieces)
+    records = list(map(json.loads, (tmp_path / "new" / "out.jsonl").read_text().splitlines()))
+    assert records[1] == {"=note": "=1+1", "x": "2.0", "prediction": None, "mark": None}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+def test_a_failure_leaves_the_earlier_file(pieces, save, suffix):
+    def failing():
+        yield from pieces
+        raise DataError("line 99")
+
+    path = save("earlier", f"out.{suffix}")
+    with pytest.raises(DataError, match="line 99"):
+        write_table(path, failing())
+    assert path.read_text() == "earlier"
+    assert {each.name for each in path.parent.iterdir()} == {path.name, "table.csv"}
+
+
+def test_output_mistakes(pieces, tmp_path):
+    with pytest.raises(DataError, match="already has a column named 'x'"):
+        write_table(tmp_path / "out.csv", [(pieces[0][0], {"X": np.zeros(9)})])
+    with pytest.raises(DataError, match=r"should end in \.csv"):
+        write_table(tmp_path / "out.doc", pieces)
+    with pytest.raises(SetupError, match="cannot be written"):
+        write_table(tmp_path / "table.csv" / "out.csv", pieces)

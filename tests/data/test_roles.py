@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from reportgen.core.errors import ConfigError, DataError
+
+ROWS = 60
+COUNT = np.arange(1, ROWS + 1)
+NOISE = np.random.default_rng(0).normal(size=(2, ROWS))
+
+
+def table(**columns):
+    return pd.DataFrame({"y": NOISE[0], "z": NOISE[1], **columns})
+
+
+def roles(dataset):
+    return {fate.reading.name: fate.role for fate in dataset.fates}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        *[(name, COUNT, "identifier") for name in ("Order", "instant", "", "No.", "Unnamed: 0")],
+        *[(name, COUNT, "feature") for name in ("x", "year", "day", "t")],
+        ("listingId", COUNT * 37 % 1009, "identifier"),
+        ("관리번호", COUNT * 37 % 1009, "identifier"),
+        ("Order", np.append(COUNT[:-1], 24), "identifier"),
+        ("price index", COUNT * 37 % 1009, "feature"),
+        ("paid", COUNT * 37 % 1009, "feature"),
+        ("store_id", COUNT % 5, "feature"),
+        ("x", [f"A-{i}-B" for i in COUNT], "identifier"),
+        ("x", [f"{i * 7919:09}" for i in COUNT], "identifier"),
+        ("x", [f"a remark, number {i}, on the house" for i in COUNT], "free_text"),
+        ("x", 3.5, "constant"),
+        ("x", "same", "constant"),
+        ("x", None, "empty"),
+        ("x", np.where(COUNT < 9, COUNT, np.nan), "mostly_empty"),
+    ],
+)
+def test_roles(load, name, values, role):
+    frame = table(**{name: values})
+    name = name or "column 3"
+    dataset = load(frame)
+    assert roles(dataset)[name] == role
+    assert (name in dataset.columns) == (role == "feature")
+    if role != "empty":
+        assert load(frame, features=[name]).columns[name].kind in ("number", "category")
+        assert name in load(frame, models=[{"type": "linear", "features": [name]}]).features
+
+
+def test_many_levels_and_tiny_tables_stay_categories(load):
+    random = np.random.default_rng(1)
+    levels = [f"shop {i}" for i in random.integers(0, 5000, 100_000)]
+    frame = pd.DataFrame({"x": levels, "y": random.normal(size=100_000)})
+    assert load(frame).columns["x"].levels == tuple(sorted(set(levels)))
+    assert load(frame[:5]).features == ["x"]
+
+
+def test_levels(read_cells):
+    column = read_cells(["NA", "None", " Seoul", "Seoul", "SEOUL", "?", "", "N/A", "Co", "CO"])
+    assert column.levels == ("CO", "Co", "NA", "None", "Seoul")
+    assert column.values.tolist() == [2, 3, 4, 4, 4, -1, -1, -1, 1, 0]
+    assert column.reading.respelled_cells == 1
+
+
+def test_rows_without_a_target_go_with_their_levels(read):
+    dataset = read("x,y\na,1\nb,\nc,2\n,3\nd,oops\na,4\n")
+    assert (dataset.rows_read, [fate.missing for fate in dataset.fates]) == (6, [1, 2])
+    assert dataset.columns["x"].levels == ("a", "c")
+    assert dataset.columns["x"].values.tolist() == [0, 1, -1, 0]
+
+
+def test_the_split_column(load):
+    frame = table(who=[f"p{i // 2}" for i in COUNT], when=pd.date_range("2024", periods=ROWS))
+    by_group, by_time = {"method": "group", "column": "who"}, {"method": "time", "column": "when"}
+    grouped = load(frame, split=by_group)
+    assert (roles(grouped)["who"], "who" in grouped.columns) == ("split", True)
+    assert load(frame, split=by_group, features=["who"]).features == ["who"]
+    assert roles(load(frame, split=by_time))["when"] == "feature"
+    assert set(load(frame, split=by_time, features=["z"]).columns) == {"y", "z", "when"}
+
+
+def test_long_group_keys_stay_apart(load):
+    dataset = load(table(who=10**18 + COUNT // 2), split={"method": "group", "column": "who"})
+    assert len(np.unique(dataset.columns["who"].values)) == 31
+
+
+def test_nothing_of_an_excluded_column_is_recorded(load):
+    dataset = load(table(x=[f"{i}.5 secrets" for i in COUNT]), exclude=["x"])
+    assert "secrets" not in repr(dataset.fates)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n1,a\n2,b\n3,c\n4,d\n", "line 2, column 'y': 'a' is not a number"),
+        ("x,y\n1,a\n2,b\n3,1\n", "the target must hold numbers"),
+        ("x,y\n1,2\n2,2\n3,2\n", "constant at 2"),
+        ("x,y\n1,2\n2,3\n3,\n", "only 2 rows"),
+        ("id,x,y\n1,0,2\n2,0,3\n3,0,5\n", r"'id' \(identifier\), 'x' \(constant\)"),
+        ("y\n1\n2\n3\n", "no column is left"),
+    ],
+)
+def test_tables_that_cannot_be_modelled(read, text, message):
+    with pytest.raises(DataError, match=message):
+        read(text)
+
+
+def test_an_unknown_column_is_the_configs_mistake(read):
+    with pytest.raises(ConfigError, match="Did you mean 'price'"):
+        read("Report\n\nx,z,price\n1,2,3\n2,3,4\n", "prise")
