@@ -76,6 +76,8 @@ def _split_regular(block: str, dialect: Dialect, threaded: bool) -> Any:
         )
     except pa.ArrowInvalid:
         return None
+    if any(column.null_count < len(table) for column in table.columns[dialect.header_cells :]):
+        return None
     last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
     if '"' in block and (len(table) != data.count(b"\n") or last_line.count(b'"') % 2):
         return None  # a quoted cell runs over the end of a line
@@ -101,7 +103,8 @@ def _split_irregular(
         place = f"{source.name}, line {first_line + start}"
         try:
             row = next(reader)
-            if reader.line_num > start + 1 or (row and row[-1].endswith("\n")):
+            may_be_cut = not lines[reader.line_num - 1].endswith("\n")
+            if reader.line_num > start + 1 or may_be_cut or (row and row[-1].endswith("\n")):
                 # A lenient reader would let two stray quotes merge the rows between them.
                 spanned = lines[start : reader.line_num]
                 next(split_lines(spanned, dialect.delimiter, dialect.is_padded, strict=True))
@@ -111,12 +114,14 @@ def _split_irregular(
                 "that is part of the text. The file may also be cut short."
             ) from None
         is_empty = all(map(is_blank, row))
-        if len(row) != width:
+        overflows = not all(map(is_blank, row[dialect.header_cells :]))
+        if len(row) != width or overflows:
             # Spare delimiters are harmless, unless they may hide a cell that was split in two.
             spare = all(map(is_blank, row[named_width:])) and dialect.last_is_filled
-            if is_empty or named_width <= len(row) < width or (len(row) > width and spare):
+            fits = spare if len(row) > width else len(row) >= named_width and not overflows
+            if is_empty or fits:
                 row = (row + [""] * width)[:width]
-            elif _is_note(row, after_gap):
+            elif _is_note(row, after_gap, may_be_cut):
                 notes, after_gap = notes + 1, True
                 continue
             else:
@@ -130,15 +135,18 @@ def _split_irregular(
     return table, first_line + reader.line_num
 
 
-def _is_note(row: list[str], after_gap: bool) -> bool:
+def _is_note(row: list[str], after_gap: bool, may_be_cut: bool) -> bool:
     """Whether a line of the wrong width is a remark, rather than a damaged row."""
     first = row[0].strip()
     if (NOTE.match(first) and not first[1:].isdigit()) or TOTAL.fullmatch(first):
         return True
     if any(map(is_figure, row)):
         return False
-    is_prose = all(cell.startswith(" ") for cell in row[1:]) and " " in "".join(row).strip()
-    return after_gap or is_prose or not any(map(str.isalnum, "".join(row)))
+    text = ",".join(row)
+    # A row that was cut short inside its first cell, such as "New Yo", reads like a short remark.
+    enough_words = 4 if may_be_cut and not text.endswith((")", ".")) else 2
+    is_prose = all(cell.startswith(" ") for cell in row[1:]) and len(text.split()) >= enough_words
+    return after_gap or is_prose or not any(map(str.isalnum, text))
 
 
 def _ragged(place: str, cells: int, names: int) -> DataError:

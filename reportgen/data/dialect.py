@@ -40,6 +40,7 @@ class TextFile:
 class Dialect:
     delimiter: str
     header: list[str]  # as wide as the rows
+    header_cells: int  # before any were added for the rows' trailing delimiters
     lines_above: int
     first_data_line: int
     is_padded: bool  # spaces stand between a delimiter and the next cell's quote
@@ -145,7 +146,7 @@ def _read_as(
             rows.append(row)
             ends.append(skipped + reader.line_num)
     if not rows:
-        return Dialect(delimiter, [], skipped, skipped + 2, is_padded, False, 0, 0)
+        return Dialect(delimiter, [], 0, skipped, skipped + 2, is_padded, False, 0, 0)
     index, found = find_header(rows[:1] if header_row else rows, wanted)
     header, named = rows[index], _filled_width(rows[index])
     body = [row for row in rows[index + 1 :] if _filled_width(row)]
@@ -154,6 +155,7 @@ def _read_as(
     return Dialect(
         delimiter,
         header=(header + [""] * usual)[:usual],
+        header_cells=len(header),
         lines_above=ends[index],
         first_data_line=ends[index + 1] + 1,
         is_padded=is_padded,
