@@ -1,3 +1,32 @@
-from reportgen.cli import main
+"""The process behind the `reportgen` command. Only here may process-wide settings change."""
 
-main()
+import gc
+import io
+import os
+import sys
+from contextlib import suppress
+
+
+def start() -> None:
+    # Work is spread over reportgen's own threads; idle BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries make a million lasting objects as they load, and little garbage.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    from reportgen.cli import main
+
+    try:
+        main(prog_name="reportgen")
+    except SystemExit as end:
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        # Everything is written and closed. Unloading the libraries would add a tenth of a small
+        # run, and after Ctrl-C it would wait for fits that nobody wants.
+        os._exit(end.code if isinstance(end.code, int) else 1)
+
+
+if __name__ == "__main__":
+    start()

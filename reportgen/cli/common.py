@@ -1,11 +1,15 @@
-"""What every command shares: options, and errors turned into exit codes."""
+"""What every command shares: options, the config, and errors turned into exit codes."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from reportgen.core.errors import Exit, ReportgenError
+
+if TYPE_CHECKING:
+    from reportgen.config.schema import Config
 
 PATH = click.Path(path_type=Path)
 
@@ -14,18 +18,38 @@ configs_argument = click.argument(
     "configs", metavar="CONFIG...", nargs=-1, required=True, type=PATH
 )
 out_option = click.option("--out", type=PATH, metavar="DIR", help="Use this output folder.")
+run_option = click.option(
+    "--run", "run_id", metavar="ID", help="A stored run; the newest by default."
+)
 env_file_option = click.option(
     "--env-file", type=PATH, metavar="FILE", help="Read ${NAME} values from NAME=value lines."
 )
+
+
+def read_config(
+    path: Path, needs: Collection[Any], env_file: Path | None, out: Path | None
+) -> "Config":
+    from reportgen.config.load import load_config
+
+    def peek(*arguments: Any) -> list[str] | None:
+        from reportgen.data.peek import peek_names
+
+        return peek_names(*arguments)
+
+    return load_config(path, needs=needs, env_file=env_file, out=out, peek_names=peek)
 
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except ReportgenError as error:
-            click.echo(str(error), err=True)
-            ctx.exit(error.exit_code)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(Exit.INTERRUPTED)
+        except Exception as error:
+            from reportgen.workflows.failure import describe_failure
+
+            click.echo(describe_failure(error, None, with_trace=ctx.params["verbose"]), err=True)
+            ctx.exit(error.exit_code if isinstance(error, ReportgenError) else Exit.UNEXPECTED)

@@ -1,6 +1,7 @@
 """A typed table, held a column at a time so that no stage needs a second copy."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,10 @@ class Column:
     def missing(self) -> NDArray[np.bool_]:
         return np.isnan(self.values) if self.values.dtype.kind == "f" else self.values < 0
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.missing().any())
+
     def take(self, rows: Rows) -> "Column":
         return replace(self, values=self.values[rows])
 
@@ -56,11 +61,12 @@ class Table:
 class Dataset:
     """The rows that have a target, and the columns that have a part to play."""
 
-    table: Table  # the target, the features and the split column, and nothing else
+    table: Table  # also constant and (mostly) empty columns, to describe; never IDs or excluded
     target: str
     features: list[str]
     fates: list[ColumnFate]  # every column of the source, in its order
     rows_read: int
+    newest_date: float | None = None  # in any date column, used or not
 
     @property
     def columns(self) -> Columns:
@@ -69,3 +75,7 @@ class Dataset:
     @property
     def y(self) -> Floats:
         return self.columns[self.target].values
+
+    @property
+    def modelled(self) -> list[Column]:
+        return [self.columns[name] for name in (self.target, *self.features)]

@@ -14,7 +14,7 @@ from reportgen.core.table import Column, Dataset, Table
 from reportgen.data.frames import read_frame
 from reportgen.data.layout import check_width
 from reportgen.data.markers import is_blank
-from reportgen.data.plan import KEPT, Plan
+from reportgen.data.plan import PRIVATE, Plan
 from reportgen.data.raw import RawTable
 from reportgen.data.sources import Reader
 from reportgen.data.target import check_target, totals_row
@@ -59,13 +59,15 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
     check_target(target if rows is None else target.take(rows), raw.source.name)
     del target, typed
 
-    columns, fates = {}, []
+    columns, fates, newest = {}, [], {}
     for name in positions:  # each column is let go as its shorter copy is made
         column, fate = plan.settle(name, outcomes.pop(name), rows)
         if fate.role == "target":
             fate = fate.model_copy(update={"missing": missing_targets})
-        if column and fate.role in KEPT:
+        if column and fate.role not in PRIVATE:
             columns[name] = column
+        if column and column.kind == "date" and not column.reading.time_of_day:
+            newest[name] = float(np.fmax.reduce(column.values, initial=-np.inf))
         fates.append(fate)
         if rows is not None and len(rows) > LONG:
             pa.default_memory_pool().release_unused()  # numpy cannot reuse what Arrow has freed
@@ -79,7 +81,8 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
     table = Table(
         columns, raw.row_numbers if rows is None else raw.row_numbers[rows], source, starts
     )
-    return config, Dataset(table, config.target, features, fates, len(raw) - notes)
+    newest_date = newest.get(config.split.column or "", max(newest.values(), default=None))
+    return config, Dataset(table, config.target, features, fates, len(raw) - notes, newest_date)
 
 
 def _no_features(fates: list[ColumnFate], source_name: str) -> DataError:

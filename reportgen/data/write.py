@@ -33,7 +33,7 @@ def write_table(path: Path, pieces: Iterable[Piece]) -> None:
     if (first := next(remaining, None)) is None:
         raise DataError(f"{path}: there are no rows to write. Check the input.")
     batch, added = first
-    _check_clash(batch, added)
+    check_clash(batch, added)
     # Text and spreadsheets can repeat or omit a name, as the user's file may have.
     header, names = [*batch.raw.header, *added], [*batch.names, *added]
     blocks = (
@@ -66,7 +66,7 @@ def write_table(path: Path, pieces: Iterable[Piece]) -> None:
         ) from None
 
 
-def _check_clash(batch: Batch, added: Iterable[str]) -> None:
+def check_clash(batch: Batch, added: Iterable[str]) -> None:
     taken = set(map(fold_name, added))
     if clashing := [name for name in batch.names if fold_name(name) in taken]:
         listed = ", ".join(f"'{name}'" for name in clashing)

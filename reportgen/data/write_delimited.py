@@ -1,6 +1,6 @@
 """Writing CSV and TSV, with quotes only where needed and no cell that would run as a formula."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -27,12 +27,18 @@ SIGNED = r"^\s*(-+|[-+][\d\s.,'%\p{Sc}]*([eE][-+]?\d+)?|-inf)\s*$"
 def write_delimited(
     path: Path, header: list[str], blocks: Iterable[list[Cells]], delimiter: str
 ) -> None:
-    nothing, newline = text_scalar(""), text_scalar("\n")
     with path.open("wb") as file:
-        for block in chain([[from_texts([name]) for name in header]], blocks):
-            *fields, last = (_escaped(cells, delimiter) for cells in block)
-            lines = _joined([*fields, _joined([last, newline], nothing)], text_scalar(delimiter))
-            file.write(bytes_of(lines)[0].data)
+        file.writelines(delimited_lines(header, blocks, delimiter))
+
+
+def delimited_lines(
+    header: list[str], blocks: Iterable[list[Cells]], delimiter: str
+) -> Iterator[memoryview]:
+    nothing, newline = text_scalar(""), text_scalar("\n")
+    for block in chain([[from_texts([name]) for name in header]], blocks):
+        *fields, last = (_escaped(cells, delimiter) for cells in block)
+        lines = _joined([*fields, _joined([last, newline], nothing)], text_scalar(delimiter))
+        yield bytes_of(lines)[0].data
 
 
 def _joined(parts: list[Any], separator: Any) -> Any:

@@ -67,9 +67,9 @@ MODEL_TYPES = {
         2,
         {"learning_rate": POSITIVE, "epochs": COUNT, "fit_intercept": FLAG},
     ),
-    "random_forest": ModelType("estimator:Forest", 3, estimator="RandomForestRegressor"),
+    "random_forest": ModelType("estimator:Estimator", 3, estimator="RandomForestRegressor"),
     "gradient_boosting": ModelType(
-        "estimator:Boosting", 3, estimator="HistGradientBoostingRegressor"
+        "estimator:Estimator", 3, estimator="HistGradientBoostingRegressor"
     ),
 }
 CONFIGURABLE_TYPES = [name for name in MODEL_TYPES if name != BASELINE]

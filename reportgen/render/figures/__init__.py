@@ -1,1 +1,1 @@
-"""One function per figure."""
+"""What each figure draws, as plain shapes. `painter` turns them into pixels."""

@@ -1,0 +1,180 @@
+"""From tuned models to everything that the report says about them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis import data_charts, model_charts
+from reportgen.analysis.accuracy import Predicted, measure_accuracy, out_of_fold
+from reportgen.analysis.describe import correlator, describe
+from reportgen.analysis.effects import explain
+from reportgen.analysis.final import predictor_for, refit_on_all_rows
+from reportgen.analysis.importance import (
+    PERMUTED_ROWS,
+    contributions,
+    is_additive,
+    permutation_importance,
+)
+from reportgen.analysis.inference import coefficient_tables
+from reportgen.analysis.leaks import find_leak
+from reportgen.analysis.residuals import measure_residuals
+from reportgen.analysis.sampling import spread_out
+from reportgen.analysis.scores import model_results
+from reportgen.config.schema import Config
+from reportgen.core.charts import Charts, Points
+from reportgen.core.measurements import Measurements, Residuals
+from reportgen.core.result import Choice, DataSummary, Result
+from reportgen.core.table import Dataset, Floats
+from reportgen.core.terms import Term
+from reportgen.features.sample import Partition
+from reportgen.features.target import transformed
+from reportgen.models.catalogue import BASELINE
+from reportgen.models.fit import Fit, LinearFit, predict_together
+from reportgen.models.plan import Plan
+from reportgen.models.predictor import Predictor
+from reportgen.models.tuned import Tuned
+
+
+@dataclass(frozen=True)
+class Analysis:
+    result: Result  # not yet judged
+    charts: Charts
+    measurements: Measurements
+    predictor: Predictor
+    unseen: Predicted  # the test rows, or the folds' held rows without any
+
+
+def analyse(
+    config: Config,
+    dataset: Dataset,
+    plan: Plan,
+    models: list[Tuned],
+    winner: Tuned,
+    choice: Choice,
+    stamp: dict[str, Any],
+) -> Analysis:
+    """`stamp` is the run's id, time and library versions."""
+    split, y = plan.partition, dataset.y
+    correlate = correlator(dataset, split.everything, plan.recipe)
+    data, edges = describe(dataset, split.everything, plan.recipe, plan.keys, correlate)
+    fits = {model.name: model.fit for model in models if isinstance(model.fit, Fit)}
+    predicted = predict_together(list(fits.values()), dataset.columns, len(y))
+    predictions = dict(zip(fits, predicted, strict=True))
+    tables = coefficient_tables(models, dataset, split, plan.recipe, config.intervals.confidence)
+    own_table = next((each for each in tables if each.inference.model == winner.name), None)
+
+    fit, folded = fits[winner.name], out_of_fold(winner, split)
+    if split.test:
+        rows = split.test.ascending()
+        unseen, guessed = (
+            Predicted(rows, predictions[winner.name][rows]),
+            predictions[BASELINE][rows],
+        )
+    else:
+        unseen, guessed = folded, out_of_fold(models[-1], split).values
+    accuracy = measure_accuracy(fit, folded, unseen, guessed, dataset, split, config.intervals)
+
+    final = refit_on_all_rows(winner, split)
+    importance = _importance(winner, fit, final, split)
+    drivers, effects = explain(final, importance, dataset, data, own_table and own_table.inference)
+    ranked = _ranked_features(data, importance)
+
+    result = Result(
+        **stamp,
+        data=data,
+        split=split.summary,
+        best=winner.name,
+        choice=choice,
+        models=model_results(models, predictions, split, config.cv.metric),
+        terms=_terms(list(fits.values()), [term for each in tables for term in each.terms]),
+        inference=[each.inference for each in tables],
+        accuracy=accuracy,
+        importance_method="contribution" if is_additive(final) else "permutation",
+        drivers=drivers,
+    )
+    measurements = Measurements(
+        edges=edges,
+        leak=find_leak(dataset, data),
+        residuals=_residuals(winner, fit, predictions[winner.name], folded, dataset, split, ranked),
+        age_in_days=_age(dataset.newest_date, result.created),
+    )
+    drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
+    leverage = next((t.leverage for t in tables if t.inference is result.main_table), None)
+    shown = winner if winner.name != BASELINE else models[0]
+    times = split.times
+    charts = Charts(
+        target=data_charts.histogram(y),
+        features=data_charts.feature_panels(dataset, data, ranked),
+        correlations=data_charts.correlations(data, correlate),
+        paths=model_charts.coefficient_paths(models, split.train),
+        standardised=model_charts.standardised_coefficients(models, split.train),
+        losses=model_charts.loss_curves(models),
+        effects=effects,
+        predicted=Points(x=unseen.values[drawn].tolist(), y=y[unseen.rows[drawn]].tolist()),
+        residuals=data_charts.histogram(errors),
+        quantiles=model_charts.normal_quantiles(errors),
+        leverage=leverage,
+        learning=model_charts.learning_curve(winner, split, config.cv.metric),
+        timeline=None
+        if times is None
+        else model_charts.timeline(times, y, predictions[winner.name]),
+        fitted=model_charts.fitted_curves(models, dataset),
+        surface=model_charts.fitted_surface(shown, dataset),
+    )
+    predictor = predictor_for(winner.name, final, dataset, data, accuracy)
+    return Analysis(result, charts, measurements, predictor, unseen)
+
+
+def _importance(winner: Tuned, fit: Fit, final: Fit, split: Partition) -> dict[str, float]:
+    if isinstance(final, LinearFit) and is_additive(final):
+        return contributions(final, split.everything)
+    held = split.test or split.folds[-1].held
+    if not split.test:  # the training fit has seen every row
+        (refit,) = winner.family.fit(split.folds[-1].train, [winner.params])
+        fit = refit if isinstance(refit, Fit) else fit
+    return permutation_importance(fit, held, held.ascending()[spread_out(len(held), PERMUTED_ROWS)])
+
+
+def _ranked_features(data: DataSummary, importance: dict[str, float]) -> list[str]:
+    features = [column for column in data.columns if column.role == "feature"]
+    features.sort(key=lambda c: (-importance.get(c.name, 0), -np.nan_to_num(abs(c.correlation))))
+    return [column.name for column in features]
+
+
+def _terms(fits: list[Fit], in_tables: list[Term]) -> list[Term]:
+    """Those that are more than a column's own name."""
+    terms = [term for fit in fits if isinstance(fit, LinearFit) for term in fit.design.terms]
+    return list({term.name: term for term in terms + in_tables if term.kind != "number"}.values())
+
+
+def _residuals(
+    winner: Tuned,
+    fit: Fit,
+    predicted: Floats,
+    folded: Predicted,
+    dataset: Dataset,
+    split: Partition,
+    ranked: list[str],
+) -> Residuals | None:
+    rows = np.arange(len(predicted))
+    if not winner.family.light or 5 * (fit.term_count() or 0) > len(split.train):
+        # A flexible model hides its errors on the rows it was fitted to.
+        predicted = predicted.copy()
+        predicted[split.train.ascending()] = np.nan
+        predicted[folded.rows] = folded.values
+        rows = np.flatnonzero(~np.isnan(predicted))
+    if split.times is not None:
+        rows = rows[np.argsort(split.times[rows], kind="stable")]
+    actual, fitted = (transformed(values[rows], fit.transform) for values in (dataset.y, predicted))
+    numbers = [dataset.columns[name] for name in ranked if dataset.columns[name].kind == "number"]
+    return measure_residuals(actual - fitted, fitted, rows, numbers, float(actual.std()))
+
+
+def _age(newest: float | None, now: datetime) -> float | None:
+    """In days. A date without a time of day lasts until its midnight."""
+    if newest is None:
+        return None
+    today = (now.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds() / 86_400
+    return today - (newest + 1 if newest % 1 == 0 else newest)

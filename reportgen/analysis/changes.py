@@ -1,0 +1,173 @@
+"""What changed since the previous run, judged against noise."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.analysis.drift import (
+    MIN_NEW_ROWS,
+    critical_value,
+    find_shifts,
+    live_test,
+    rmse_error,
+)
+from reportgen.core.findings import Changes, MovedCoefficient, PastRun
+from reportgen.core.result import Result
+from reportgen.core.table import Dataset, Rows
+from reportgen.features.identity import Keys, row_keys
+from reportgen.metrics import METRICS
+from reportgen.models.plan import Plan
+from reportgen.models.predictor import Predictor
+
+RUNS_REMEMBERED = 60
+MIN_RELATIVE_CHANGE = 0.02
+MIN_STANDARDISED_MOVE = 0.05
+
+
+@dataclass(frozen=True)
+class Earlier:
+    result: Result
+    keys: Keys | None  # sorted
+    model: Predictor | None
+
+
+def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Changes | None:
+    before = earlier.result
+    if before.data.target != now.data.target:
+        return None
+    comparable = _settings(before) == _settings(now)
+    new, removed = _new_rows(dataset, plan, earlier)
+    tested = new is not None and len(new) >= MIN_NEW_ROWS
+    past = before.changes.history if before.changes else [_point(before)]
+    names = [[column.name for column in each.data.columns] for each in (before, now)]
+    return Changes(
+        previous_run_id=before.run_id,
+        previous_created=before.created,
+        comparable=comparable,
+        unchanged_input=before.data.fingerprint == now.data.fingerprint,
+        rows_before=before.data.rows_used,
+        rows_added=None if new is None else len(new),
+        rows_removed=removed,
+        columns_added=_only_in(names[1], names[0]),
+        columns_removed=_only_in(names[0], names[1]),
+        levels_added=_levels_only_in(now, before),
+        levels_removed=_levels_only_in(before, now),
+        findings_before=[each.code for each in before.findings if each.severity != "info"],
+        best_before=before.best,
+        new_winner=comparable and _clearly_overtaken(now, before.best),
+        accuracy=_accuracy_trend(now, before) if comparable else None,
+        history=[*(past if comparable else []), _point(now)][-RUNS_REMEMBERED:],
+        moved=_moved(now, before) if comparable else [],
+        drift_tested=tested,
+        shifts=find_shifts(dataset, before, new, _in_time_order(plan, new))
+        if new is not None and tested
+        else [],
+        live=live_test(earlier.model, before.accuracy, dataset, new)
+        if earlier.model and new is not None
+        else None,
+    )
+
+
+def _used(result: Result) -> dict[str, str]:
+    return {column.name: column.kind for column in result.data.columns if column.used}
+
+
+def _settings(result: Result) -> tuple[Any, ...]:
+    models = {
+        (model.name, model.type, model.target_transform, model.formula) for model in result.models
+    }
+    return _used(result), models, result.split.method, result.split.column, result.accuracy.basis
+
+
+def _point(result: Result) -> PastRun:
+    low, high = result.accuracy.intervals.get("rmse", (np.nan, np.nan))
+    rmse = result.accuracy.scores.rmse
+    return PastRun(run_id=result.run_id, created=result.created, rmse=rmse, low=low, high=high)
+
+
+def _new_rows(dataset: Dataset, plan: Plan, earlier: Earlier) -> tuple[Rows | None, int | None]:
+    """Rows are known by their contents, in the columns that the earlier run used."""
+    used = _used(earlier.result)
+    columns = [dataset.columns[name] for name in used if name in dataset.columns]
+    if earlier.keys is None or {column.name: column.kind for column in columns} != used:
+        return None, None
+    same_columns = set(used) == {column.name for column in dataset.modelled}
+    keys = plan.keys if same_columns else row_keys(columns)
+    order = np.argsort(keys, kind="stable")
+    ordered = keys[order]
+    # Of several identical rows, those beyond the earlier count are new.
+    occurrence = np.arange(len(keys)) - ordered.searchsorted(ordered)
+    known = earlier.keys.searchsorted(ordered, "right") - earlier.keys.searchsorted(ordered)
+    new = np.sort(order[occurrence >= known])
+    return new, len(earlier.keys) - (len(keys) - len(new))
+
+
+def _in_time_order(plan: Plan, new: Rows) -> Rows | None:
+    if (times := plan.partition.times) is None:
+        return None
+    old = np.delete(np.arange(len(times)), new)
+    return old[np.argsort(times[old], kind="stable")]
+
+
+def _only_in(first: Any, second: Any) -> list[str]:
+    others = set(second)
+    return [name for name in first if name not in others]
+
+
+def _levels_only_in(first: Result, second: Result) -> dict[str, list[str]]:
+    complete = {c.name: c.levels for c in second.data.columns if len(c.levels) == c.distinct}
+    found = {
+        column.name: _only_in(column.levels, complete[column.name])
+        for column in first.data.columns
+        if column.used and column.name in complete
+    }
+    return {name: levels for name, levels in found.items() if levels}
+
+
+def _clearly_overtaken(now: Result, former: str) -> bool:
+    if former == now.best:
+        return False
+    winner = np.array(now.winner.cv.scores)
+    gaps = METRICS[now.choice.metric].sign * (np.array(now.model(former).cv.scores) - winner)
+    noise = gaps.std(ddof=1) / np.sqrt(len(gaps))
+    return not gaps.mean() <= max(3 * noise, MIN_RELATIVE_CHANGE * abs(winner.mean()))
+
+
+def _accuracy_trend(now: Result, before: Result) -> Literal["better", "worse", "same"] | None:
+    noise = np.hypot(rmse_error(now.accuracy), rmse_error(before.accuracy))
+    gap = now.accuracy.scores.rmse - before.accuracy.scores.rmse
+    if not np.isfinite(noise):
+        return None
+    floor = max(
+        MIN_RELATIVE_CHANGE * before.accuracy.scores.rmse, 1e-9 * now.accuracy.baseline_rmse
+    )
+    if abs(gap) <= max(critical_value(1) * noise, floor):
+        return "same"
+    return "worse" if gap > 0 else "better"
+
+
+def _moved(now: Result, before: Result) -> list[MovedCoefficient]:
+    table = now.main_table
+    former = next((each for each in before.inference if table and each.model == table.model), None)
+    if table is None or former is None:
+        return []
+    # A level's coefficient means something else once its reference level has changed.
+    references = {column.name: column.reference for column in before.data.columns}
+    rebased = {c.name for c in now.data.columns if references.get(c.name) != c.reference}
+    skipped = {
+        term.name for term in now.terms if term.column in rebased or term.kind == "intercept"
+    }
+    earlier = {term.name: term for term in former.terms if term.name not in skipped}
+    limit, moved = critical_value(len(earlier)), []
+    for term in table.terms:
+        if (old := earlier.get(term.name)) is not None:
+            gap = abs(term.estimate - old.estimate)
+            errors = [max(each.robust_std_error, each.std_error) for each in (term, old)]
+            size = gap * abs(np.divide(term.standardised, term.estimate))
+            is_small = size < MIN_STANDARDISED_MOVE or gap < MIN_RELATIVE_CHANGE * abs(old.estimate)
+            if gap > limit * np.hypot(*errors) and not is_small:
+                moved.append(
+                    MovedCoefficient(term=term.name, before=old.estimate, after=term.estimate)
+                )
+    return moved

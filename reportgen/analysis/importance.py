@@ -1,0 +1,63 @@
+"""How much each column matters to a model. A category or a date counts as one."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reportgen.core.parallel import BLOCK_CELLS, parallel_map
+from reportgen.core.table import Floats, Rows
+from reportgen.features.sample import Sample
+from reportgen.models.fit import Fit, LinearFit
+
+PERMUTED_ROWS = 3000  # per column: all the held-out rows a few times, or this many once
+MAX_REPEATS = 10
+
+
+def is_additive(fit: Fit) -> bool:
+    """Whether the fit is a weighted sum of the encoded columns."""
+    return isinstance(fit, LinearFit) and len(fit.weights) <= fit.design.encoder.width
+
+
+def contributions(fit: LinearFit, sample: Sample) -> dict[str, float]:
+    """The standard deviation of each column's part of the prediction."""
+    summary = sample.summary(fit.design, fit.transform)
+    return {
+        name: float(np.linalg.norm(summary.root[:, span] @ fit.weights[span]) / len(sample) ** 0.5)
+        for name, span in fit.design.encoder.spans.items()
+    }
+
+
+def permutation_importance(fit: Fit, held: Sample, rows: Rows) -> dict[str, float]:
+    """How much the RMSE on these held-out rows rises when a column is shuffled."""
+    encoded, actual = fit.design.encoder.encode(held.columns, rows), held.target[rows]
+    random = np.random.default_rng(0)
+    repeats = int(np.clip(PERMUTED_ROWS // len(rows), 1, MAX_REPEATS))
+    orders = [random.permutation(len(rows)) for _ in range(repeats)]
+    spans = list(fit.design.encoder.spans.values())
+
+    def shuffle(variant: int, matrix: Floats) -> None:
+        span = spans[variant // repeats]
+        matrix[:, span] = encoded[orders[variant % repeats], span]
+
+    def rmse(predicted: Floats) -> Floats:
+        return np.sqrt(np.square(predicted - actual).mean(axis=-1))
+
+    shuffled = rmse(predict_variants(fit, encoded, len(spans) * repeats, shuffle))
+    rises = shuffled.reshape(len(spans), repeats).mean(axis=1) - rmse(fit.predict_encoded(encoded))
+    return dict(zip(fit.design.encoder.spans, np.nan_to_num(rises).tolist(), strict=True))
+
+
+def predict_variants(
+    fit: Fit, encoded: Floats, count: int, alter: Callable[[int, Floats], None]
+) -> Floats:
+    """Variants × rows. They are stacked, since each call to an ensemble has a fixed cost."""
+    stacked = max(1, min(BLOCK_CELLS // (len(encoded) * max(fit.design.width, 1)), -(-count // 2)))
+
+    def predict(first: int) -> Floats:
+        variants = range(first, min(first + stacked, count))
+        matrix = np.tile(encoded, (len(variants), 1))
+        for variant, block in zip(variants, np.split(matrix, len(variants)), strict=True):
+            alter(variant, block)
+        return fit.predict_encoded(matrix).reshape(len(variants), -1)
+
+    return np.concatenate(parallel_map(predict, range(0, count, stacked)))

@@ -1,0 +1,164 @@
+"""The Python interface."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.config.load import Need, load_config
+from reportgen.config.schema import Config
+from reportgen.core.errors import ConfigError, Exit
+from reportgen.render.processes import Workshop
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from reportgen.core.findings import Finding
+    from reportgen.core.result import Result
+    from reportgen.workflows.run import Finished
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A finished run."""
+
+    _finished: "Finished"
+    _config: Config
+
+    @property
+    def result(self) -> "Result":
+        """Everything in results.json, typed. An undefined number is NaN."""
+        return self._finished.result
+
+    @property
+    def best(self) -> str:
+        return self.result.best
+
+    @property
+    def findings(self) -> "list[Finding]":
+        return self.result.findings
+
+    @property
+    def path(self) -> Path:
+        """The run's folder, with its documents."""
+        return self._finished.run.path
+
+    @property
+    def warnings(self) -> list[str]:
+        """Missing glyphs, damaged earlier runs, and mail that was held or not delivered."""
+        delivery = self._finished.delivery
+        return self._finished.warnings + (delivery.problems if delivery else [])
+
+    @property
+    def exit_code(self) -> Exit:
+        """What `reportgen run` would exit with."""
+        return self._finished.exit_code
+
+    @property
+    def leaderboard(self) -> "pd.DataFrame":
+        """A row per model, the chosen one first."""
+        import pandas as pd
+
+        rows = {
+            model.name: {
+                **model.model_dump(
+                    include={"type", "status", "verdict", "params", "nonzero_terms"}
+                ),
+                "cv_mean": model.cv.mean,
+                "cv_std": model.cv.std,
+                **{f"test_{key}": value for key, value in model.test or ()},
+                **{f"train_{key}": value for key, value in model.train or ()},
+            }
+            for model in self.result.leaderboard
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").loc[list(rows)].rename_axis("model")
+
+    @property
+    def coefficients(self) -> "pd.DataFrame":
+        """Terms × models, in the data's units, fitted on the training rows."""
+        import pandas as pd
+
+        fitted = {m.name: m.all_coefficients for m in self.result.leaderboard if m.coefficients}
+        return pd.DataFrame(fitted).rename_axis("term")
+
+    @property
+    def inference(self) -> "pd.DataFrame":
+        """Estimates, errors and p-values on all rows, indexed by model and term."""
+        import pandas as pd
+
+        from reportgen.core.inference import TermEstimate
+
+        rows = [{"model": t.model, **dict(term)} for t in self.result.inference for term in t.terms]
+        frame = pd.DataFrame(rows, columns=["model", *TermEstimate.model_fields])
+        return frame.rename(columns={"name": "term"}).set_index(["model", "term"])
+
+    def predict(self, data: "pd.DataFrame | str | Path") -> "pd.DataFrame":
+        """The rows as given, with `prediction`, `lower`, `upper` and `caution` added."""
+        from reportgen.workflows.predict import predict_to_frame, require_sound
+
+        model = self._finished.predictor
+        require_sound(model, self._config.gate.accept, self.result.run_id)
+        if isinstance(data, str | Path):
+            return predict_to_frame(model, load_config({"data": data, "target": model.target}).data)
+        return predict_to_frame(model, data)
+
+    def __repr__(self) -> str:
+        return f"<Report {self.result.run_id}: best is {self.best!r}, in {self.path}>"
+
+    def _repr_html_(self) -> str:
+        from reportgen.render.notebook import notebook_view
+
+        run = self._finished.run
+        has_page = run.has("report.html")
+        return notebook_view(
+            run.read("report.html").decode() if has_page else run.letter().text, has_page
+        )
+
+
+def run(
+    config: str | Path | Mapping[str, Any],
+    data: "pd.DataFrame | None" = None,
+    estimators: Mapping[str, Any] | Sequence[Any] | None = None,
+    *,
+    out: str | Path | None = None,
+    email: bool = True,
+) -> Report:
+    """Does what `reportgen run` does, and raises ReportgenError where that would exit 2 or 5.
+
+    `config` is a path or a dict of the same keys. `data` stands in for the config's `data`.
+    `estimators` are unfitted scikit-learn-compatible regressors, by name or in a list; they are
+    compared with the config's models, on the same prepared features.
+    """
+    needs: list[Need] = ["data"] if data is None else []
+    settings = load_config(
+        config, needs=[*needs, "email"] if email else needs, out=Path(out) if out else None
+    )
+    with Workshop() as workshop:
+        workshop.warm_up(settings)
+        from reportgen.workflows.failure import describe_failure, report_failure
+        from reportgen.workflows.journal import Journal
+        from reportgen.workflows.run import run_job
+
+        try:
+            finished = run_job(
+                settings, workshop, Journal(), mail=email, frame=data, estimators=_named(estimators)
+            )
+        except Exception as error:
+            if email:
+                report_failure(describe_failure(error, settings), settings)
+            raise
+    return Report(finished, settings)
+
+
+def _named(estimators: Mapping[str, Any] | Sequence[Any] | None) -> list[tuple[str, Any]]:
+    if isinstance(estimators, Mapping):
+        named = [(str(name), each) for name, each in estimators.items()]
+    else:
+        named = [(type(each).__name__, each) for each in estimators or ()]
+    for name, estimator in named:
+        methods = ("fit", "predict", "get_params", "set_params")
+        if isinstance(estimator, type) or not all(hasattr(estimator, each) for each in methods):
+            raise ConfigError(
+                f"estimators: '{name}' must be an instance with {', '.join(methods)}."
+            )
+    return named

@@ -1,0 +1,66 @@
+"""The report card: every check, most serious first, and the gate."""
+
+from collections.abc import Callable
+
+from reportgen.checks import assumptions, data, fit, history
+from reportgen.checks.evidence import Evidence, Flag, Outcome, Pass
+from reportgen.config.schema import Config
+from reportgen.core.findings import Check, Finding, Gate, MissedThreshold
+from reportgen.core.measurements import Measurements
+from reportgen.core.record import FindingCode
+from reportgen.core.result import Result
+
+CHECKS: dict[FindingCode, Callable[[Evidence], Outcome]] = {
+    "leak": data.leak,
+    "no_skill": fit.no_skill,
+    "sentinel_values": data.sentinel_values,
+    "stale_data": history.stale_data,
+    "degraded": history.degraded,
+    "drift": history.drift,
+    "near_perfect": data.near_perfect,
+    "few_rows": data.few_rows,
+    "overfit": fit.overfit,
+    "underfit": fit.underfit,
+    "capped_target": data.capped_target,
+    "nonlinear": assumptions.nonlinear,
+    "heteroscedastic": assumptions.heteroscedastic,
+    "autocorrelated": assumptions.autocorrelated,
+    "influential": assumptions.influential,
+    "collinear": assumptions.collinear,
+    "duplicates": data.duplicates,
+    "non_normal": assumptions.non_normal,
+    "model_failed": fit.model_failed,
+    "not_converged": fit.not_converged,
+    "grid_edge": fit.grid_edge,
+}
+SEVERITIES = ("critical", "warning", "info")
+
+
+def judge(result: Result, measured: Measurements, config: Config) -> Result:
+    evidence = Evidence(result, measured, config.data.max_age)
+    checks, findings = [], []
+    for code, check in CHECKS.items():
+        outcome = check(evidence)
+        flags = [outcome] if isinstance(outcome, Flag) else outcome
+        if flags is None:
+            checks.append(Check(code=code, status="not_applicable"))
+        elif isinstance(flags, Pass):
+            checks.append(Check(code=code, status="passed", values=flags.values))
+        else:
+            checks.append(Check(code=code, status="flagged" if flags else "passed"))
+            findings += [Finding(code=code, **vars(flag)) for flag in flags]
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    gate = _gate(result, findings, config)
+    return result.model_copy(update={"checks": checks, "findings": findings, "gate": gate})
+
+
+def _gate(result: Result, findings: list[Finding], config: Config) -> Gate:
+    critical = [finding.code for finding in findings if finding.severity == "critical"]
+    missed = []
+    for bound, sign in (("min", 1), ("max", -1)):
+        for metric, limit in getattr(config.gate, bound).items():
+            value = getattr(result.accuracy.scores, metric)
+            if not sign * value >= sign * limit:  # an undefined score meets no threshold
+                missed.append(MissedThreshold(metric=metric, bound=bound, limit=limit, value=value))
+    unaccepted = [code for code in dict.fromkeys(critical) if code not in config.gate.accept]
+    return Gate(critical=unaccepted, missed=missed)

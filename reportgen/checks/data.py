@@ -1,0 +1,110 @@
+"""Checks of the table itself."""
+
+import re
+
+from reportgen.checks.evidence import Evidence, Flag, Outcome, Pass
+from reportgen.core.measurements import Edge
+
+MIN_ROWS = 30
+MIN_ROWS_PER_TERM = 5
+CAP_SHARE = 0.01
+CAP_EXCESS = 5  # times as common as the values beside it
+CAP_MIN_DISTINCT = 20
+NEAR_PERFECT_R2 = 0.999
+
+_NINES = re.compile(r"-?9{2,}(\.9+)?|-?9{2,}[87]|-9")
+_ROUND_NEGATIVE = re.compile(r"-[1-9]0*|-32768|-(\d)\1{2,}")
+
+
+def leak(evidence: Evidence) -> Outcome:
+    found = evidence.measured.leak
+    if found is None:
+        return Pass()
+    return Flag("critical", {"expression": found.expression}, found.columns, found.kind)
+
+
+def near_perfect(evidence: Evidence) -> Outcome:
+    result = evidence.result
+    if evidence.measured.leak or not evidence.has_model:
+        return None
+    values = {"r2": result.accuracy.scores.r2}
+    if not values["r2"] > NEAR_PERFECT_R2:
+        return Pass(values)
+    # With a single feature, a tight curve is what a calibration is expected to give.
+    severity = "warning" if len(result.drivers) > 1 else "info"
+    return Flag(severity, values, [driver.column for driver in result.drivers[:3]])
+
+
+def _marker_certainty(edge: Edge) -> str | None:
+    """Whether an edge is `plain`ly a code for "no value", `likely` one, or neither."""
+    spelled = f"{edge.value:.10g}"
+    nines = bool(_NINES.fullmatch(spelled))
+    if not (nines or _ROUND_NEGATIVE.fullmatch(spelled)) or edge.is_top != (edge.value > 0):
+        return None
+    extent = edge.rest_max - edge.rest_min
+    if edge.gap > (1 if edge.rows > 1 else 3) * extent and (nines or edge.rows > 1):
+        return "plain"
+    if edge.rows < 3:
+        return None
+    alone_below_zero = edge.value < 0 <= edge.rest_min
+    if alone_below_zero and edge.value <= -9 and edge.gap > 5 * edge.step:
+        return "plain"
+    piled_up = edge.rows > 3 * edge.neighbour_rows
+    if alone_below_zero and (edge.gap > 5 * edge.step or (piled_up and edge.distinct > 12)):
+        return "likely"
+    return "likely" if edge.gap > max(edge.spread, 10 * edge.step) and piled_up else None
+
+
+def sentinel_values(evidence: Evidence) -> Outcome:
+    target, flags = evidence.result.data.target, []
+    markers = [(edge, _marker_certainty(edge)) for edge in evidence.measured.edges]
+    by_value: dict[float, list[Edge]] = {}
+    for edge, certainty in markers:
+        if certainty and edge.column == target:
+            values = {"marker": edge.value, "rows": edge.rows}
+            flags.append(
+                Flag("critical" if certainty == "plain" else "warning", values, [target], "target")
+            )
+        elif certainty:
+            by_value.setdefault(edge.value, []).append(edge)
+    for value, edges in by_value.items():
+        values = {"marker": value, "rows": sum(edge.rows for edge in edges)}
+        flags.append(Flag("warning", values, [edge.column for edge in edges]))
+    return flags
+
+
+def capped_target(evidence: Evidence) -> Outcome:
+    data = evidence.result.data
+    edges = [edge for edge in evidence.measured.edges if edge.column == data.target]
+    if not edges or edges[0].distinct < CAP_MIN_DISTINCT:
+        return None
+    return [
+        Flag(
+            "warning",
+            {"limit": edge.value, "rows": edge.rows, "share": edge.rows / data.rows_used},
+            [data.target],
+            "default" if edge.is_top else "floor",
+        )
+        for edge in edges
+        if edge.rows >= max(6, CAP_SHARE * data.rows_used, CAP_EXCESS * edge.neighbour_rows)
+        and not _marker_certainty(edge)
+    ]
+
+
+def duplicates(evidence: Evidence) -> Outcome:
+    split = evidence.result.split
+    values = {
+        "rows": split.repeated_rows,
+        "share": split.repeated_rows / evidence.result.data.rows_used,
+    }
+    return Flag("warning", values) if split.repeats_excessive else Pass(values)
+
+
+def few_rows(evidence: Evidence) -> Outcome:
+    result = evidence.result
+    values = {"rows": result.data.rows_used, "terms": result.winner.nonzero_terms or 0}
+    if values["rows"] < MIN_ROWS:
+        return Flag("warning", values)
+    if values["rows"] < MIN_ROWS_PER_TERM * values["terms"]:
+        return Flag("warning", values, variant="per_term")
+    return Pass(values)

@@ -1,0 +1,140 @@
+"""`reportgen run`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reportgen.cli import terminal
+from reportgen.cli.common import PATH, configs_argument, env_file_option, out_option, read_config
+from reportgen.core.errors import Exit, ReportgenError
+
+if TYPE_CHECKING:
+    from reportgen.config.schema import Config
+    from reportgen.render.processes import Workshop
+    from reportgen.workflows.run import Finished
+
+# With several configs, the most serious outcome is the exit code.
+_BY_SERIOUSNESS = (
+    Exit.UNEXPECTED,
+    Exit.BAD_INPUT,
+    Exit.BUSY,
+    Exit.UNDELIVERED,
+    Exit.HELD,
+    Exit.DONE,
+)
+
+
+@dataclass(frozen=True)
+class _Options:
+    out: Path | None
+    env_file: Path | None
+    no_email: bool
+    preview_email: Path | None
+    as_json: bool
+    quiet: bool
+    verbose: bool
+
+    @property
+    def mail(self) -> bool:
+        return not self.no_email and self.preview_email is None
+
+
+@click.command()
+@configs_argument
+@out_option
+@click.option("--no-email", is_flag=True, help="Send nothing, now or later.")
+@click.option(
+    "--preview-email", type=PATH, metavar="FILE", help="Write the mail as .eml; send nothing."
+)
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the results as JSON, a line per config."
+)
+@click.option("-q", "--quiet", is_flag=True, help="Print only problems.")
+@click.option("-v", "--verbose", is_flag=True, help="Show each stage's time.")
+@env_file_option
+@click.pass_context
+def run(context: click.Context, /, configs: tuple[Path, ...], **flags: object) -> None:
+    """Tune the models, write the report and mail it.
+
+    \b
+    Examples:
+      reportgen run sales.yaml
+      reportgen run sales.yaml --no-email --out /tmp/trial
+      reportgen run north.yaml south.yaml --quiet
+    """
+    from reportgen.render.processes import Workshop
+
+    flags["verbose"] = flags["verbose"] or context.find_root().params["verbose"]
+    options = _Options(**flags)  # type: ignore[arg-type]
+    if len(configs) > 1 and (options.out or options.preview_email):
+        raise click.UsageError("Two configs cannot share --out or --preview-email.")
+    with Workshop() as workshop:
+        codes = [_run_one(path, options, workshop) for path in configs]
+    context.exit(min(codes, key=_BY_SERIOUSNESS.index))
+
+
+def _run_one(path: Path, options: _Options, workshop: "Workshop") -> Exit:
+    """A failure here must not stop the next config."""
+    from reportgen.config.load import salvage_config
+    from reportgen.workflows.failure import describe_failure, report_failure
+
+    config = None
+    try:
+        needs = ("data",) if options.no_email else ("data", "email")
+        config = read_config(path, needs, options.env_file, options.out)
+        finished = _execute(config, options, workshop)
+    except Exception as error:
+        cause = describe_failure(error, config, with_trace=options.verbose)
+        click.echo(cause, err=True)
+        if options.mail:
+            for line in report_failure(cause, config or salvage_config(path, options.env_file)):
+                click.echo(line, err=True)
+        return error.exit_code if isinstance(error, ReportgenError) else Exit.UNEXPECTED
+    _show(finished, config, options)
+    return finished.exit_code
+
+
+def _execute(config: "Config", options: _Options, workshop: "Workshop") -> "Finished":
+    if options.preview_email:
+        from reportgen.workflows.deliver import preview, required_email
+
+        required_email(config)
+    workshop.warm_up(config)
+    from reportgen.workflows.journal import Journal
+    from reportgen.workflows.run import run_job
+
+    journal = Journal(terminal.progress(options.verbose, options.quiet))
+    finished = run_job(config, workshop, journal, mail=options.mail)
+    if options.preview_email:
+        preview(config, finished.run, options.preview_email)
+    return finished
+
+
+def _show(finished: "Finished", config: "Config", options: _Options) -> None:
+    result, delivery = finished.result, finished.delivery
+    if options.as_json:
+        click.echo(result.model_dump_json().encode())
+    if options.as_json or options.quiet:
+        problems = terminal.finding_lines(result, ("critical",)) + (
+            delivery.problems if delivery else []
+        )
+        lines = []
+    else:
+        problems = delivery.problems if delivery else []
+        names = [*(f"report.{name}" for name in config.output.formats), "results.json"]
+        paths = [config.output_dir / name for name in names] + [options.preview_email] * bool(
+            options.preview_email
+        )
+        lines = [
+            *terminal.leaderboard(result),
+            "",
+            *terminal.finding_lines(result, ("critical", "warning")),
+            *(f"Wrote {path}" for path in paths),
+            *(line for line in (delivery.messages if delivery else []) if line not in problems),
+        ]
+    for line in lines:
+        click.echo(line)
+    for line in finished.warnings + problems:
+        click.echo(config.document.redact(line), err=True)

@@ -1,0 +1,88 @@
+"""What a run shows on the terminal."""
+
+import os
+import sys
+import unicodedata
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from reportgen.core.result import Result
+    from reportgen.workflows.journal import Listener
+
+_COLOURS = {"critical": "red", "warning": "yellow"}
+
+
+def styled(text: str, **style: Any) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, **style)
+
+
+def progress(verbose: bool, quiet: bool) -> "Listener":
+    """Stage names on a terminal and nothing off one; with --verbose, their times anywhere."""
+
+    def show(stage: str, seconds: float | None) -> None:
+        if verbose and seconds is not None:
+            click.echo(f"{stage:<28}{seconds:7.2f} s", err=True)
+        elif seconds is None and not (verbose or quiet) and sys.stderr.isatty():
+            click.echo(styled(f"{stage}...", dim=True), err=True)
+
+    return show
+
+
+def aligned_rows(rows: list[list[str]], sides: str) -> list[str]:
+    """`sides` has < or > for each column."""
+
+    def width(text: str) -> int:
+        return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            f"{text:{side}{room - width(text) + len(text)}}"
+            for text, side, room in zip(row, sides, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def leaderboard(result: "Result") -> list[str]:
+    from reportgen.render.numbers import is_defined, significant
+
+    def number(value: float | None) -> str:
+        return significant(value, 5).replace("−", "-") if is_defined(value) else "-"
+
+    rows = [
+        [
+            "",
+            "Model",
+            f"CV {result.choice.metric.upper()}",
+            "Spread",
+            "Test RMSE",
+            "Test R2",
+            "Verdict",
+        ]
+    ]
+    for model in result.leaderboard:
+        scores = (
+            model.cv.mean,
+            model.cv.std,
+            *(getattr(model.test, name, None) for name in ("rmse", "r2")),
+        )
+        verdict = "failed" if model.failure else model.verdict or ""
+        rows.append(
+            ["*" if model.name == result.best else "", model.name, *map(number, scores), verdict]
+        )
+    header, best, *others = aligned_rows(rows, "<<>>>><")
+    return [styled(header, dim=True), styled(best, bold=True), *others]
+
+
+def finding_lines(result: "Result", severities: tuple[str, ...]) -> list[str]:
+    lines = []
+    for finding in result.findings:
+        if finding.severity in severities:
+            subject = ", ".join(finding.columns[:5]) or finding.values.get("model", "")
+            label = styled(finding.severity, fg=_COLOURS[finding.severity])
+            lines.append(f"{label}: {finding.code}" + (f" ({subject})" if subject else ""))
+    failed = (model for model in result.models if model.failure and "warning" in severities)
+    return lines + [f"{model.name}: {model.failure.message}" for model in failed if model.failure]

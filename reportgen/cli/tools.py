@@ -1,0 +1,206 @@
+"""The commands around a run: init, check, predict, render and schema."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reportgen.cli.common import (
+    PATH,
+    config_argument,
+    env_file_option,
+    out_option,
+    read_config,
+    run_option,
+)
+from reportgen.core.errors import Exit
+
+
+def reading_options(command: Any) -> Any:
+    """The `data` keys that settle an ambiguous file."""
+    for option in (
+        click.option("--sheet", help="The sheet to read."),
+        click.option(
+            "--header-row", type=click.IntRange(min=1), help="The row that holds the names."
+        ),
+        click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+        click.option("--delimiter", help="The character between fields."),
+        click.option("--encoding", help="Such as shift_jis."),
+        click.option(
+            "--query", metavar="SQL", help="Read DATA as a database address, with this query."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _data_section(data: str, query: str | None, **overrides: Any) -> dict[str, Any]:
+    if query:
+        origin: dict[str, Any] = {"sql": {"url": data, "query": query}}
+    else:
+        origin = {"url" if data.lower().startswith(("http://", "https://")) else "path": data}
+    return origin | {key: value for key, value in overrides.items() if value is not None}
+
+
+@click.command()
+@click.argument("data")
+@click.option("--target", required=True, metavar="NAME", help="The column to predict.")
+@click.option("-o", "--output", type=PATH, metavar="FILE", help="By default, named after DATA.")
+@click.option("--language", type=click.Choice(["en", "ko"]), default="en", help="Of the report.")
+@reading_options
+def init(data: str, target: str, output: Path | None, language: str, **reading: Any) -> None:
+    """Write a commented config for a table.
+
+    \b
+    Examples:
+      reportgen init sales.xlsx --target revenue
+      reportgen init "exports/*.csv" --target demand -o demand.yaml
+    """
+    from reportgen.workflows.init import write_config
+
+    path = write_config(_data_section(data, **reading), target, language, output)
+    click.echo(f'Wrote {path}. Next: reportgen run "{path}"')
+
+
+@click.command()
+@config_argument
+@out_option
+@env_file_option
+def check(config: Path, out: Path | None, env_file: Path | None) -> None:
+    """Find tonight's failure now. Nothing is tuned, written or sent.
+
+    \b
+    Example:
+      reportgen check sales.yaml --env-file secrets.env
+    """
+    from reportgen.cli.terminal import styled
+    from reportgen.render.processes import Workshop
+
+    settings, failed = read_config(config, ("data", "email"), env_file, out), False
+    with Workshop() as workshop:
+        workshop.warm_up(settings)
+        from reportgen.workflows.check import check_all
+
+        for topic, is_sound, text in check_all(settings, workshop):
+            label = styled("ok  ", fg="green") if is_sound else styled("FAIL", fg="red")
+            indented = settings.document.redact(text).replace("\n", "\n" + " " * 16)
+            click.echo(f"{label}  {topic:<10}{indented}", err=not is_sound)
+            failed |= not is_sound
+    click.get_current_context().exit(Exit.BAD_INPUT if failed else Exit.DONE)
+
+
+@click.command()
+@config_argument
+@click.argument("data")
+@click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    required=True,
+    metavar="FILE",
+    help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.",
+)
+@run_option
+@reading_options
+@out_option
+@env_file_option
+def predict(
+    config: Path,
+    data: str,
+    output: Path,
+    run_id: str | None,
+    out: Path | None,
+    env_file: Path | None,
+    **reading: Any,
+) -> None:
+    """Add predictions and their intervals to new rows.
+
+    \b
+    Examples:
+      reportgen predict sales.yaml next_month.xlsx -o forecast.xlsx
+      reportgen predict sales.yaml '${DATABASE_URL}' --query "select * from leads" -o leads.csv
+    """
+    from reportgen.config.load import load_config
+    from reportgen.workflows.predict import predict_to_file
+
+    settings = load_config(config, needs=(), env_file=env_file, out=out)
+    given = {"data": _data_section(data, **reading), "target": settings.target}
+    source = load_config(given, needs=("data",), env_file=env_file).data
+    for line in predict_to_file(settings, source, output, run_id):
+        click.echo(line)
+
+
+@click.command()
+@config_argument
+@run_option
+@click.option("--language", type=click.Choice(["en", "ko"]), help="In place of the config's.")
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    type=click.Choice(["html", "pdf", "xlsx"]),
+    help="May be repeated.",
+)
+@click.option(
+    "--templates",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A folder that shadows the built-in templates.",
+)
+@click.option("-o", "--to", type=PATH, metavar="DIR", help="Write the documents here.")
+@out_option
+@env_file_option
+def render(
+    config: Path,
+    run_id: str | None,
+    language: str | None,
+    formats: tuple[str, ...],
+    templates: Path | None,
+    to: Path | None,
+    out: Path | None,
+    env_file: Path | None,
+) -> None:
+    """Rebuild a stored run's documents, without fitting.
+
+    \b
+    Examples:
+      reportgen render sales.yaml
+      reportgen render sales.yaml --language ko --format pdf --format xlsx -o korean
+    """
+    from reportgen.config.load import load_config
+    from reportgen.render.processes import Workshop
+
+    settings = load_config(config, needs=(), env_file=env_file, out=out)
+    changes = {
+        "language": language or settings.language,
+        "output": settings.output.model_copy(
+            update={"formats": list(formats) or settings.output.formats}
+        ),
+        "report": settings.report.model_copy(
+            update={"templates": templates or settings.report.templates}
+        ),
+    }
+    settings = settings.model_copy(update=changes)
+    with Workshop() as workshop:
+        workshop.warm_up(settings)
+        from reportgen.workflows.rerender import rerender
+
+        paths, warnings = rerender(settings, run_id, to, workshop)
+    for path in paths:
+        click.echo(f"Wrote {path}")
+    for warning in warnings:
+        click.echo(warning, err=True)
+
+
+@click.command()
+def schema() -> None:
+    """Print the config's JSON Schema, for completion in editors.
+
+    \b
+    Example:
+      reportgen schema > reportgen.schema.json
+    """
+    from reportgen.config.json_schema import json_schema
+
+    click.echo(json.dumps(json_schema(), indent=2))

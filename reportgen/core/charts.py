@@ -1,0 +1,98 @@
+"""`charts.json`: what the figures draw, binned or sampled so that rows do not add to it."""
+
+from reportgen.core.record import FORMAT_VERSION, Kind, Real, Record
+
+Values = list[Real]
+
+
+class Histogram(Record):
+    edges: Values
+    counts: list[int]
+
+
+class Points(Record):
+    x: Values
+    y: Values
+
+
+class Line(Points):
+    name: str
+
+
+class FeaturePanel(Record):
+    """A number or date as points with the target's local mean, or a category as its levels."""
+
+    column: str
+    points: Points | None = None
+    means: Points | None = None
+    levels: list[str] = []
+    quartiles: list[tuple[Real, Real, Real]] = []
+
+
+class Correlations(Record):
+    columns: list[str]
+    matrix: list[Values]
+
+
+class CoefficientPath(Record):
+    model: str
+    alphas: Values
+    chosen: float
+    lines: dict[str, Values]  # standardised
+    terms: int  # how many there are in all
+
+
+class Effect(Points):
+    column: str
+    kind: Kind
+    levels: list[str] = []
+
+
+class LearningCurve(Record):
+    rows: list[int]
+    train: Values
+    held: Values
+
+
+class Timeline(Record):
+    times: Values
+    actual: Values
+    predicted: Values
+    averaged: bool
+
+
+class Fitted(Record):
+    """Curves over the points, where there is one feature."""
+
+    column: str
+    points: Points
+    models: list[Line]
+    degrees: list[Line]
+
+
+class Surface(Record):
+    columns: tuple[str, str]
+    model: str
+    x: Values
+    y: Values
+    z: list[Values]
+    points: list[tuple[Real, Real, Real]]
+
+
+class Charts(Record):
+    format_version: int = FORMAT_VERSION
+    target: Histogram
+    features: list[FeaturePanel]
+    correlations: Correlations | None
+    paths: list[CoefficientPath]
+    standardised: dict[str, dict[str, Real]]  # model → its largest terms
+    losses: list[Line]
+    effects: list[Effect]
+    predicted: Points  # x is the prediction and y the actual value
+    residuals: Histogram
+    quantiles: Points  # of the normal distribution and of the standardised residuals
+    leverage: Points | None
+    learning: LearningCurve | None
+    timeline: Timeline | None
+    fitted: Fitted | None
+    surface: Surface | None

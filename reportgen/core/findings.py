@@ -1,0 +1,94 @@
+"""Judgements of a run: the report card, what changed since the last run, and the gate."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from reportgen.core.record import FindingCode, Real, Record
+
+Severity = Literal["info", "warning", "critical"]
+
+
+class Finding(Record):
+    code: FindingCode
+    severity: Severity
+    columns: list[str] = []
+    variant: str = "default"  # which wording fits
+    values: dict[str, Any] = {}  # the evidence
+
+
+class Check(Record):
+    code: FindingCode
+    status: Literal["passed", "flagged", "not_applicable"]
+    values: dict[str, Any] = {}  # the evidence for a pass
+
+
+class MissedThreshold(Record):
+    metric: str
+    bound: Literal["min", "max"]
+    limit: float
+    value: Real
+
+
+class Gate(Record):
+    critical: list[FindingCode] = []  # not accepted by the config
+    missed: list[MissedThreshold] = []
+
+    @property
+    def holds(self) -> bool:
+        return bool(self.critical or self.missed)
+
+
+class PastRun(Record):
+    run_id: str
+    created: datetime
+    rmse: Real
+    low: Real
+    high: Real
+
+
+class Shift(Record):
+    """A number's mean, or a level's share of the rows, in the earlier run and in the new rows."""
+
+    column: str
+    level: str | None = None
+    before: Real
+    after: Real
+    size: Real  # in the earlier standard deviations
+
+
+class MovedCoefficient(Record):
+    term: str
+    before: Real
+    after: Real
+
+
+class LiveTest(Record):
+    """The previous run's model on the rows that have arrived since."""
+
+    rows: int
+    rmse: Real
+    expected_rmse: Real
+    worse: bool
+
+
+class Changes(Record):
+    previous_run_id: str
+    previous_created: datetime
+    comparable: bool  # same target, features, models and way of splitting
+    unchanged_input: bool
+    rows_before: int
+    rows_added: int | None  # None where the earlier rows cannot be told apart
+    rows_removed: int | None
+    columns_added: list[str]
+    columns_removed: list[str]
+    levels_added: dict[str, list[str]]
+    levels_removed: dict[str, list[str]]
+    findings_before: list[FindingCode]  # warnings and critical ones
+    best_before: str
+    new_winner: bool  # and the earlier one is no longer even tied
+    accuracy: Literal["better", "worse", "same"] | None
+    history: list[PastRun]  # comparable runs, oldest first, ending with this one
+    moved: list[MovedCoefficient]
+    drift_tested: bool
+    shifts: list[Shift]
+    live: LiveTest | None

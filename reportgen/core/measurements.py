@@ -1,0 +1,55 @@
+"""What the analysis measures for the checks to judge. None means that it could not be measured."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A column's smallest or largest value, set against the rest."""
+
+    column: str
+    is_top: bool
+    value: float
+    rows: int
+    neighbour_rows: float  # how often each of the next few values occurs
+    gap: float  # to the next value
+    step: float  # between the next few values
+    spread: float  # of the rest, robustly
+    rest_min: float
+    rest_max: float
+    distinct: int
+
+
+@dataclass(frozen=True)
+class Leak:
+    columns: list[str]
+    kind: Literal["copy", "arithmetic"]
+    expression: str
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """How the residuals vary across bands of a column, or of the prediction (no column)."""
+
+    column: str | None
+    size: float
+    p_value: float  # allowing for every column that was tried
+
+
+@dataclass(frozen=True)
+class Residuals:
+    rows: int
+    bend: Pattern | None  # size: the share of their variance that the bands' means explain
+    fan: Pattern | None  # size: the widest band's typical residual over the narrowest's
+    lag_correlation: float
+    skew: float
+    excess_kurtosis: float
+
+
+@dataclass(frozen=True)
+class Measurements:
+    edges: list[Edge]
+    leak: Leak | None
+    residuals: Residuals | None
+    age_in_days: float | None  # of the newest date

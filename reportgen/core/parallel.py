@@ -1,0 +1,70 @@
+"""Threads over blocks of rows. numpy and scikit-learn release the interpreter while they work."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial, reduce
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+BLOCK_CELLS = 1_000_000
+MIN_BLOCK_ROWS = 2048
+LANES = 8  # fixed, so that sums add up in the same order on any number of cores
+
+# A worker thread sees the default, so nested work never multiplies the threads.
+_threads = ContextVar("threads", default=1)
+
+
+def thread_budget() -> int:
+    return _threads.get()
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    import scipy.linalg  # noqa: F401  # its BLAS must be loaded before it can be limited
+    from threadpoolctl import threadpool_limits
+
+    token = _threads.set(count)
+    try:
+        with threadpool_limits(1, user_api="blas"), np.errstate(all="ignore"):
+            yield
+    finally:
+        _threads.reset(token)
+
+
+def parallel_map(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    items = list(items)
+    if thread_budget() == 1 or len(items) < 2:
+        return [function(item) for item in items]
+    pool = ThreadPoolExecutor(thread_budget(), initializer=partial(np.seterr, all="ignore"))
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def block_rows(width: int) -> int:
+    return max(MIN_BLOCK_ROWS, min(65_536, BLOCK_CELLS // max(width, 1)))
+
+
+def over_blocks(
+    count: int,
+    width: int,
+    function: Callable[[slice], T],
+    merge: Callable[[T, T], T] = operator.add,
+) -> T:
+    """Merges `function` over slices of `count` rows, each small enough for `width` columns."""
+    step = block_rows(width)
+    blocks = [slice(start, min(start + step, count)) for start in range(0, max(count, 1), step)]
+    lanes = [blocks[lane::LANES] for lane in range(min(LANES, len(blocks)))]
+    return reduce(merge, parallel_map(lambda lane: reduce(merge, map(function, lane)), lanes))
+
+
+def for_blocks(count: int, width: int, function: Callable[[slice], None]) -> None:
+    over_blocks(count, width, function, merge=lambda first, second: None)

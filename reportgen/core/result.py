@@ -1,0 +1,250 @@
+"""`results.json`: everything a run found, as numbers and codes in no language."""
+
+import math
+from datetime import datetime
+from typing import Any, Literal
+
+from reportgen.core.findings import Changes, Check, Finding, Gate
+from reportgen.core.inference import Inference
+from reportgen.core.reading import ColumnReading, Role, SourceReading
+from reportgen.core.record import FORMAT_VERSION, Kind, MetricName, Real, Record, TransformName
+from reportgen.core.terms import INTERCEPT, Term
+
+NAN = math.nan
+
+SplitReason = Literal["asked", "date_in_use", "no_date", "few_dates"]
+FailureCode = Literal["too_few_rows", "diverged", "undefined", "undefined_score", "error"]
+Verdict = Literal["underfit", "good", "overfit"]
+
+
+class ColumnSummary(Record):
+    """Statistics are over the used rows, before imputation. Dates count days from 1970."""
+
+    name: str
+    kind: Kind
+    role: Role
+    used: bool
+    missing: int
+    reading: ColumnReading
+    distinct: int | None = None
+    mean: Real | None = None
+    std: Real = NAN
+    min: Real = NAN
+    q1: Real = NAN
+    median: Real = NAN
+    q3: Real = NAN
+    max: Real = NAN
+    correlation: Real = NAN  # with the target
+    levels: dict[str, int] = {}  # the most common ones, with their rows
+    reference: str | None = None
+    pooled_levels: int = 0
+    time_terms: list[str] = []  # trend, year, week, day
+
+
+class DataSummary(Record):
+    source: SourceReading
+    fingerprint: str  # of the used rows and columns, in any order
+    rows_read: int
+    rows_used: int
+    target: str
+    target_mean: Real
+    zero_targets: int  # rows that MAPE leaves out
+    columns: list[ColumnSummary]
+
+    def column(self, name: str) -> ColumnSummary:
+        return next(column for column in self.columns if column.name == name)
+
+
+class SplitSummary(Record):
+    method: str
+    reason: SplitReason
+    column: str | None
+    seed: int
+    train_rows: int
+    test_rows: int
+    folds: int
+    folds_asked: int
+    too_small_to_test: bool
+    test_from: float | None  # under a time split
+    undated_rows: int
+    repeated_rows: int
+    repeats_excessive: bool
+
+
+class Failure(Record):
+    code: FailureCode
+    message: str
+
+
+class Scores(Record):
+    mse: Real
+    rmse: Real
+    mae: Real
+    mape: Real
+    msle: Real
+    r2: Real
+    adj_r2: Real
+    total_sum_of_squares: Real
+    explained_sum_of_squares: Real
+    residual_sum_of_squares: Real
+    negative_predictions: int  # which MSLE counts as zero
+
+
+class CrossValidated(Record):
+    metric: MetricName
+    scores: list[Real]
+    mean: Real
+    std: Real
+    rmse: Real  # the mean of the folds' RMSE, whatever the metric
+    failure: Failure | None = None  # why a fold has no score
+
+
+class GridPoint(Record):
+    params: dict[str, Any]
+    mean: Real
+    std: Real
+    train_mean: Real
+
+
+class ModelResult(Record):
+    name: str
+    type: str
+    status: Literal["ok", "failed"]
+    failure: Failure | None = None
+    params: dict[str, Any]
+    target_transform: TransformName | None = None
+    formula: str | None = None
+    cv: CrossValidated
+    search: list[GridPoint]
+    tuned_parameter: str | None = None
+    tuned_points: list[int] = []  # positions in `search` along that parameter
+    train: Scores | None = None
+    test: Scores | None = None
+    intercept: Real | None = None
+    coefficients: dict[str, Real] | None = None
+    nonzero_terms: int | None = None
+    converged: bool = True
+    verdict: Verdict | None = None
+
+    @property
+    def all_coefficients(self) -> dict[str, float]:
+        intercept = {} if self.intercept is None else {INTERCEPT: self.intercept}
+        return intercept | (self.coefficients or {})
+
+
+class Choice(Record):
+    metric: MetricName
+    leader: str  # the lowest cross-validated error
+    tied: list[str]  # the other models in the tie that the winner won by being simplest
+
+
+class SourceRow(Record):
+    row: int
+    file: str | None = None  # where several were read
+
+
+class Miss(SourceRow):
+    actual: Real
+    predicted: Real
+
+
+class Segment(Record):
+    column: str | None  # None for a band of the prediction
+    level: str | None = None
+    low: Real = NAN
+    high: Real = NAN
+    rows: int
+    mae: Real
+    bias: Real  # mean of predicted minus actual
+
+
+class Accuracy(Record):
+    """Of the chosen model on rows it did not see: the test rows, or else the folds' held rows."""
+
+    basis: Literal["test", "cv"]
+    rows: int
+    scores: Scores
+    intervals: dict[str, tuple[Real, Real]]
+    confidence: float
+    baseline_mae: Real
+    baseline_rmse: Real
+    prediction_level: float
+    radius: Real  # half the prediction interval, on the model's (transformed) scale
+    typical_range: tuple[Real, Real, Real]  # lower, the median prediction, upper
+    coverage: Real  # measured on the test rows
+    segments: list[Segment]
+    worst: list[Miss]
+
+
+class Driver(Record):
+    """`effect` is what goes with `step` more, with `level` against `reference`, or with moving
+    from `start` to `end`."""
+
+    column: str
+    importance: Real
+    shape: Literal["step", "level", "rise", "swing"] | None = None
+    effect: Real = NAN
+    percent: bool = False
+    low: Real = NAN
+    high: Real = NAN
+    step: Real = NAN
+    start: Real = NAN
+    end: Real = NAN
+    level: str | None = None
+    reference: str | None = None
+
+
+class Scenario(Record):
+    name: str
+    inputs: dict[str, str]
+    prediction: Real
+    lower: Real
+    upper: Real
+    outside_range: list[str]
+
+
+class Result(Record):
+    format_version: int = FORMAT_VERSION
+    run_id: str
+    created: datetime
+    versions: dict[str, str]
+    data: DataSummary
+    split: SplitSummary
+    best: str
+    choice: Choice
+    models: list[ModelResult]
+    terms: list[Term]  # what the names in `coefficients` and `inference` are made of
+    inference: list[Inference]
+    accuracy: Accuracy
+    importance_method: Literal["contribution", "permutation"]
+    drivers: list[Driver]
+    scenarios: list[Scenario] = []
+    changes: Changes | None = None
+    checks: list[Check] = []
+    findings: list[Finding] = []
+    gate: Gate = Gate()
+
+    def model(self, name: str) -> ModelResult:
+        return next(model for model in self.models if model.name == name)
+
+    @property
+    def winner(self) -> ModelResult:
+        return self.model(self.best)
+
+    @property
+    def main_table(self) -> Inference | None:
+        """The chosen model's coefficient table, or else a linear one."""
+        ranked = sorted(self.inference, key=lambda t: (t.model != self.best, t.type != "linear"))
+        return ranked[0] if ranked else None
+
+    @property
+    def leaderboard(self) -> list[ModelResult]:
+        """The winner, then the others by cross-validated score; those without one come last."""
+        sign = -1 if self.choice.metric == "r2" else 1
+
+        def rank(model: ModelResult) -> tuple[bool, float]:
+            return model.name != self.best, math.inf if math.isnan(
+                model.cv.mean
+            ) else sign * model.cv.mean
+
+        return sorted(self.models, key=rank)

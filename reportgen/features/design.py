@@ -1,0 +1,97 @@
+"""A model's matrix: the encoded columns, with powers and products of the numbers if asked."""
+
+import itertools
+import math
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.record import Record
+from reportgen.core.table import Columns, Floats
+from reportgen.core.terms import Term
+from reportgen.features.encoder import Encoder
+from reportgen.features.encodings import Selection
+
+Monomial = tuple[int, ...]  # positions of encoded terms, one per factor
+
+
+def product_count(numbers: int, degree: int, interaction_only: bool) -> int:
+    if interaction_only:
+        return sum(math.comb(numbers, order) for order in range(2, degree + 1))
+    return math.comb(numbers + degree, degree) - 1 - numbers
+
+
+class Design(Record):
+    """Products are taken of centred and scaled numbers, since raw powers lose their digits.
+
+    They are ordered by degree, so a lower degree's matrix is the first columns of a higher one's.
+    """
+
+    encoder: Encoder
+    degree: int = 1
+    interaction_only: bool = False
+    centre: tuple[float, ...] = ()  # per encoded term; empty at degree 1
+    scale: tuple[float, ...] = ()
+
+    @cached_property
+    def monomials(self) -> list[Monomial]:
+        numbers = [at for at, term in enumerate(self.encoder.terms) if term.kind == "number"]
+        choose = (
+            itertools.combinations
+            if self.interaction_only
+            else itertools.combinations_with_replacement
+        )
+        products = [each for order in range(2, self.degree + 1) for each in choose(numbers, order)]
+        return [(at,) for at in range(self.encoder.width)] + products
+
+    @property
+    def width(self) -> int:
+        return len(self.monomials) if self.centre else self.encoder.width
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        terms = list(self.encoder.terms)
+        for monomial in self.monomials[len(terms) :]:
+            powers = [(terms[at].name, power) for at, power in Counter(monomial).items()]
+            name = "*".join(name if power == 1 else f"{name}^{power}" for name, power in powers)
+            terms.append(Term(name=name, kind="product", powers=powers))
+        return terms
+
+    def matrix(self, columns: Columns, rows: Selection, spare: int = 0) -> Floats:
+        if not self.centre:
+            return self.encoder.encode(columns, rows, spare)
+        return self.expand(self.encoder.encode(columns, rows), spare)
+
+    def expand(self, encoded: Floats, spare: int = 0) -> Floats:
+        if not self.centre:
+            return encoded
+        matrix = np.empty((len(encoded), self.width + spare), order="F")
+        first = self.encoder.width
+        matrix[:, :first] = (encoded - np.array(self.centre)) / np.array(self.scale)
+        position = {monomial: at for at, monomial in enumerate(self.monomials)}
+        for at, monomial in enumerate(self.monomials[first:], first):
+            np.multiply(matrix[:, position[monomial[:-1]]], matrix[:, monomial[-1]], matrix[:, at])
+        return matrix
+
+    def to_data_units(self, coefficients: Floats) -> Floats:
+        """Rewrites coefficients of [1, matrix] (along the first axis) for the raw terms."""
+        return self._change_of_basis @ coefficients if self.centre else coefficients
+
+    @cached_property
+    def _change_of_basis(self) -> Floats:
+        """Column j is matrix column j multiplied out, by the binomial theorem."""
+        position = {monomial: at for at, monomial in enumerate([(), *self.monomials])}
+        change = np.zeros((len(position), len(position)))
+        for monomial, column in position.items():
+            powers = Counter(monomial)
+            for kept in itertools.product(*(range(power + 1) for power in powers.values())):
+                factors = list(zip(powers, powers.values(), kept, strict=True))
+                raw = tuple(at for at, _, times in factors for _ in range(times))
+                change[position[raw], column] = math.prod(
+                    math.comb(power, times)
+                    * np.float64(-self.centre[at] / self.scale[at]) ** (power - times)
+                    / np.float64(self.scale[at]) ** times
+                    for at, power, times in factors
+                )
+        return change

@@ -1,0 +1,206 @@
+"""How one column becomes numbers. Each encoding is learnt from training rows and is plain JSON."""
+
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.record import Record
+from reportgen.core.table import Column, Floats, Rows
+from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL, Term
+
+MAX_LEVELS = 100
+YEAR = 365.2425
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+Selection = Rows | slice
+Cycle = Literal["year", "week", "day"]
+CYCLE_DAYS: dict[Cycle, float] = {"year": YEAR, "week": 7, "day": 1}
+
+
+def _part(column: str, part: str, kind: Literal["level", "missing", "time"]) -> Term:
+    return Term(name=f"{column}[{part}]", kind=kind, column=column, part=part)
+
+
+def _median(values: Floats) -> float:
+    present = values[~np.isnan(values)]
+    return float(np.median(present)) if len(present) else 0.0
+
+
+class NumberEncoding(Record):
+    kind: Literal["number"] = "number"
+    column: str
+    fill: float | None = None  # None while the column has no gap, so that folds can share a design
+    indicator: bool = False
+
+    @classmethod
+    def learn(cls, column: Column, rows: Rows, indicator: bool) -> "NumberEncoding":
+        if not column.has_gaps:
+            return cls(column=column.name)
+        return cls(column=column.name, fill=_median(column.values[rows]), indicator=indicator)
+
+    @property
+    def width(self) -> int:
+        return 1 + self.indicator
+
+    @property
+    def terms(self) -> list[Term]:
+        value = Term(name=self.column, kind="number", column=self.column)
+        return [value, _part(self.column, "missing", "missing")] if self.indicator else [value]
+
+    def write(self, column: Column, rows: Selection, out: Floats) -> None:
+        out[:, 0] = column.values[rows]
+        if self.fill is not None:
+            gaps = np.flatnonzero(np.isnan(out[:, 0]))
+            out[gaps, 0] = self.fill
+            if self.indicator:
+                out[:, 1] = 0
+                out[gaps, 1] = 1
+
+
+class CategoryEncoding(Record):
+    kind: Literal["category"] = "category"
+    column: str
+    reference: str
+    levels: tuple[str, ...]  # each has a term
+    pooled: tuple[str, ...]  # too rare for their own, these share one
+    shares: tuple[float, ...] | None = None  # what an unseen level gets: the average level
+
+    @classmethod
+    def learn(
+        cls, column: Column, rows: Rows, reference: str | None, expect_unseen: bool = False
+    ) -> "CategoryEncoding":
+        names = (MISSING_LEVEL, *column.levels)
+        counts = np.bincount(column.values[rows] + 1, minlength=len(names))
+        by_count = [int(at) for at in np.argsort(-counts, kind="stable") if counts[at]]
+        base = next(
+            (at for at in by_count if names[at] == reference),
+            next((at for at in by_count if at), 0),  # the most common level that has a name
+        )
+        others = [at for at in by_count if at != base]
+        enough = 2 if len(rows) < 200 else 5
+        own = min(MAX_LEVELS - 1, sum(int(counts[at] >= enough) for at in others))
+        if len(others) - own == 1:  # a pool of one would only lose the name
+            own += 1
+        kept, pooled = sorted(others[:own]), sorted(others[own:])
+        sizes = [*counts[kept], *([counts[pooled].sum()] if pooled else [])]
+        has_unseen = expect_unseen or len(by_count) < len(column.levels) + column.has_gaps
+        return cls(
+            column=column.name,
+            reference=names[base],
+            levels=tuple(names[at] for at in kept),
+            pooled=tuple(names[at] for at in pooled),
+            shares=tuple(size / len(rows) for size in sizes) if has_unseen else None,
+        )
+
+    @property
+    def width(self) -> int:
+        return len(self.levels) + bool(self.pooled)
+
+    @property
+    def terms(self) -> list[Term]:
+        parts = [*self.levels, OTHER_LEVEL][: self.width]
+        return [_part(self.column, part, "level") for part in parts]
+
+    @cached_property
+    def _slots(self) -> dict[str, int]:
+        own = {level: slot for slot, level in enumerate(self.levels)}
+        return dict.fromkeys(self.pooled, len(own)) | own | {self.reference: -1}
+
+    def slots(self, column: Column, rows: Selection) -> Rows:
+        """Each row's term: -1 for the reference level and -2 for an unseen one."""
+        known = self._slots
+        by_code = np.array([known.get(level, -2) for level in (*column.levels, MISSING_LEVEL)])
+        return by_code[column.values[rows]]
+
+    def write(self, column: Column, rows: Selection, out: Floats) -> None:
+        slots = self.slots(column, rows)
+        out[:] = 0
+        marked = np.flatnonzero(slots >= 0)
+        out[marked, slots[marked]] = 1
+        if self.shares is not None:
+            out[slots == -2] = self.shares
+
+
+class DateEncoding(Record):
+    kind: Literal["date"] = "date"
+    column: str
+    origin: float | None  # the trend counts years from this day; None without a trend
+    cycles: tuple[Cycle, ...]
+    weekdays: tuple[int, ...]  # those with a term: all that occur but the first
+    fill: float | None = None
+
+    @classmethod
+    def learn(
+        cls, column: Column, rows: Rows, cycles: tuple[Cycle, ...], trend: bool
+    ) -> "DateEncoding":
+        days = column.values[rows]
+        days = days[~np.isnan(days)]
+        # A fold that has not been round a cycle once would guess wildly at the rest of it.
+        if not column.reading.time_of_day:
+            cycles = tuple(each for each in cycles if span_in_days(days) >= CYCLE_DAYS[each] * 0.99)
+        return cls(
+            column=column.name,
+            origin=float(np.floor(np.nanmin(column.values))) if trend else None,
+            cycles=cycles,
+            weekdays=tuple(np.unique(weekday(days))[1:].tolist()) if "week" in cycles else (),
+            fill=_median(days) if column.has_gaps else None,
+        )
+
+    @property
+    def _waves(self) -> list[tuple[Cycle, int]]:
+        return [(cycle, turns) for cycle in self.cycles if cycle != "week" for turns in (1, 2)]
+
+    @property
+    def width(self) -> int:
+        return (self.origin is not None) + 2 * len(self._waves) + len(self.weekdays)
+
+    @property
+    def terms(self) -> list[Term]:
+        parts = ["trend"] if self.origin is not None else []
+        parts += [f"{cycle} {wave}{n}" for cycle, n in self._waves for wave in ("sin", "cos")]
+        parts += [WEEKDAYS[day] for day in self.weekdays]
+        return [_part(self.column, part, "time") for part in parts]
+
+    def write(self, column: Column, rows: Selection, out: Floats) -> None:
+        days = column.values[rows]
+        if self.fill is not None:
+            days = np.where(np.isnan(days), self.fill, days)
+        pieces = [(days - self.origin) / YEAR] if self.origin is not None else []
+        for cycle, turns in self._waves:
+            angle = 2 * np.pi * turns * (days / CYCLE_DAYS[cycle] % 1)
+            # Rounding makes a wave that is sampled only at its zeros a true constant.
+            pieces += [np.sin(angle).round(8), np.cos(angle).round(8)]
+        day_of_week = weekday(days)
+        pieces += [day_of_week == day for day in self.weekdays]
+        for position, piece in enumerate(pieces):
+            out[:, position] = piece
+
+
+Encoding = NumberEncoding | CategoryEncoding | DateEncoding
+
+
+def weekday(days: Floats) -> Rows:
+    return (np.floor(days).astype(np.intp) + 3) % 7  # 1970-01-01 was a Thursday
+
+
+def span_in_days(days: Floats) -> float:
+    """From the first date to the end of the last one's period: 24 months span two years."""
+    distinct = np.unique(days)
+    return float(np.ptp(distinct) + np.median(np.diff(distinct))) if len(distinct) > 1 else 0.0
+
+
+def supported_cycles(column: Column, rows: Rows) -> tuple[Cycle, ...]:
+    """The cycles that these rows go round twice, at four or more points of the cycle."""
+    days = np.unique(column.values[rows])
+    days = days[~np.isnan(days)]
+    if len(days) < 2:
+        return ()
+    if column.reading.time_of_day:
+        return ("day",)
+    span, step = span_in_days(days), np.median(np.diff(days))
+    return tuple(
+        cycle
+        for cycle, length in CYCLE_DAYS.items()
+        if span >= 2 * length * 0.995 and step <= length / 4 * 1.02
+    )

@@ -1,0 +1,76 @@
+"""One entry per metric. Each is a function of a mean loss, so rows can be scored in blocks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.record import MetricName
+from reportgen.core.table import Floats
+
+
+@dataclass(frozen=True)
+class Loss:
+    per_row: Callable[[Floats, Floats], Floats]  # actual (n), predicted (n or models × n)
+    counts: Callable[[Floats], Any] = lambda actual: np.ones(len(actual), bool)
+
+
+def _percent(actual: Floats, predicted: Floats) -> Floats:
+    size = np.where(actual == 0, np.inf, np.abs(actual))
+    return 100 * np.abs(actual - predicted) / size
+
+
+def _squared_log(actual: Floats, predicted: Floats) -> Floats:
+    defined = np.where(actual < 0, np.nan, actual)
+    return np.square(np.log1p(defined) - np.log1p(np.maximum(predicted, 0)))
+
+
+SQUARED = Loss(lambda actual, predicted: np.square(actual - predicted))
+ABSOLUTE = Loss(lambda actual, predicted: np.abs(actual - predicted))
+PERCENT = Loss(_percent, counts=lambda actual: actual != 0)
+SQUARED_LOG = Loss(_squared_log)
+
+
+@dataclass(frozen=True)
+class Metric:
+    loss: Loss
+    finish: Callable[[Any, Any], Any] = lambda mean_loss, variance: mean_loss
+    sign: int = 1  # times the score, lower is better
+
+
+def _r2(mse: Any, variance: Any) -> Any:
+    return 1 - mse / np.where(variance > 0, variance, np.nan)
+
+
+METRICS: dict[MetricName, Metric] = {
+    "mse": Metric(SQUARED),
+    "rmse": Metric(SQUARED, lambda mse, variance: np.sqrt(mse)),
+    "mae": Metric(ABSOLUTE),
+    "mape": Metric(PERCENT),
+    "msle": Metric(SQUARED_LOG),
+    "r2": Metric(SQUARED, _r2, sign=-1),
+}
+
+
+def variance_of(values: Floats) -> float:
+    """Exactly zero for a constant, where rounding would otherwise leave a tiny divisor."""
+    return float(np.var(values - values[0]))
+
+
+def score_all(actual: Floats, predicted: Floats) -> dict[str, float]:
+    mean_losses = {
+        loss: loss.per_row(actual, predicted).sum() / (loss.counts(actual).sum() or np.nan)
+        for loss in {metric.loss for metric in METRICS.values()}
+    }
+    variance = variance_of(actual)
+    return {
+        name: float(metric.finish(mean_losses[metric.loss], variance))
+        for name, metric in METRICS.items()
+    }
+
+
+def adjusted_r2(r2: float, rows: int, terms: int | None) -> float:
+    if terms is None or rows <= terms + 1:
+        return np.nan
+    return 1 - (1 - r2) * (rows - 1) / (rows - terms - 1)

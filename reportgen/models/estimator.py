@@ -1,0 +1,157 @@
+"""Forests, boosting and any other scikit-learn regressor, on standardised features."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from reportgen.core.parallel import thread_budget
+from reportgen.core.table import Floats
+from reportgen.features.sample import Sample
+from reportgen.features.target import transformed
+from reportgen.models.catalogue import model_type, regressor_class
+from reportgen.models.family import Family, Params
+from reportgen.models.fit import Array, Fit, FitError
+
+# The parameter that counts an ensemble's members. Its smaller values are read off the largest.
+SIZE_PARAMETERS = {
+    "RandomForestRegressor": "n_estimators",
+    "ExtraTreesRegressor": "n_estimators",
+    "GradientBoostingRegressor": "n_estimators",
+    "HistGradientBoostingRegressor": "max_iter",
+}
+_FOREST_GRID = [{"max_features": 0.5, "min_samples_leaf": leaf} for leaf in (2, 8)]
+DEFAULT_GRIDS: dict[str, list[Params]] = {
+    "RandomForestRegressor": _FOREST_GRID,
+    "ExtraTreesRegressor": _FOREST_GRID,
+    "GradientBoostingRegressor": [{"n_estimators": size} for size in (50, 100, 200)],
+    "DecisionTreeRegressor": [{"min_samples_leaf": leaf} for leaf in (1, 3, 10, 30, 100)],
+    "KNeighborsRegressor": [{"n_neighbors": count} for count in (1, 3, 5, 10, 20, 40)],
+    "HuberRegressor": [{"epsilon": epsilon, "max_iter": 1000} for epsilon in (1.35, 2.0)],
+}
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _within_budget() -> Any:
+    """OpenMP's limit is per thread, so each call into an estimator sets it."""
+    return _thread_pools().limit(limits=thread_budget(), user_api="openmp")
+
+
+class EstimatorFit(Fit):
+    kind: Literal["estimator"] = "estimator"
+    centre: Array
+    scale: Array
+    estimator: Any = Field(None, exclude=True)  # stored beside the JSON
+    size: int | None = None  # use only this many members of the ensemble
+
+    @classmethod
+    def evaluate(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
+        values = np.empty((len(fits), len(matrix)))
+        for first in {id(fit.estimator): fit for fit in fits}.values():
+            sizes = {
+                at: fit.size for at, fit in enumerate(fits) if fit.estimator is first.estimator
+            }
+            scaled = np.ascontiguousarray((matrix - first.centre) / first.scale)
+            with _within_budget():
+                if not any(sizes.values()):
+                    values[list(sizes)] = np.ravel(first.estimator.predict(scaled))
+                    continue
+                for size, predicted in enumerate(_stages(first.estimator, scaled), 1):
+                    values[[at for at in sizes if sizes[at] == size]] = predicted
+            # Early stopping may end the ensemble before the size that was asked for.
+            values[[at for at in sizes if (sizes[at] or np.inf) > size]] = predicted
+        return values
+
+
+def _stages(ensemble: Any, matrix: Floats) -> Iterator[Floats]:
+    if hasattr(ensemble, "staged_predict"):
+        yield from ensemble.staged_predict(matrix)
+        return
+    total, narrow = np.zeros(len(matrix)), matrix.astype(np.float32)
+    for count, tree in enumerate(ensemble.estimators_, 1):
+        total += tree.predict(narrow, check_input=False)
+        yield total / count
+
+
+class Estimator(Family):
+    light: ClassVar[bool] = False
+
+    @property
+    def class_name(self) -> str:
+        return model_type(self.setup.type).estimator or self.setup.type
+
+    def default_grid(self, sample: Sample) -> list[Params]:
+        if self.setup.params or self.setup.grid or self.setup.estimator is not None:
+            return [{}]
+        return self.suggested_grid(sample)
+
+    def suggested_grid(self, sample: Sample) -> list[Params]:
+        if self.class_name == "SVR":  # both have the target's unit
+            spread = float(np.std(transformed(sample.target[sample.rows], self.setup.transform)))
+            return [{"C": cost * spread, "epsilon": 0.1 * spread} for cost in (0.1, 1, 10)]
+        if self.class_name == "HistGradientBoostingRegressor":
+            leaf = int(np.clip(len(sample) // 20, 2, 20))
+            return [
+                {"max_leaf_nodes": leaves, "min_samples_leaf": leaf, "max_iter": size}
+                for leaves in (6, 31)
+                for size in (25, 50, 100, 200)
+            ]
+        return DEFAULT_GRIDS.get(self.class_name, [{}])
+
+    def batches(self, candidates: list[Params]) -> list[list[int]]:
+        size = SIZE_PARAMETERS.get(self.class_name, "")
+        batches: dict[str, list[int]] = {}
+        for at, params in enumerate(candidates):
+            batches.setdefault(repr(self.other_params(params, size)), []).append(at)
+        return list(batches.values())
+
+    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
+        size = SIZE_PARAMETERS.get(self.class_name, "")
+        largest = max(candidates, key=lambda params: params.get(size, 0))
+        design, rows = sample.design(self.setup.recipe), sample.rows
+        summary = sample.summary(design, None)
+        centre, scale = summary.mean[:-1], np.where(summary.spread > 0, summary.spread, 1.0)[:-1]
+        matrix = design.matrix(sample.columns, rows)
+        matrix -= centre
+        matrix /= scale
+        estimator = self._fitted(
+            largest, matrix, transformed(sample.target[rows], self.setup.transform)
+        )
+        limit, used = getattr(estimator, "max_iter", None), getattr(estimator, "n_iter_", None)
+        ran_out = not size and limit and used is not None and np.max(used) >= limit > 0
+        return [
+            EstimatorFit(
+                design=design,
+                centre=centre,
+                scale=scale,
+                estimator=estimator,
+                size=None if params.get(size) == largest.get(size) else params[size],
+                converged=not ran_out,
+            )
+            for params in candidates
+        ]
+
+    def _fitted(self, params: Params, matrix: Floats, y: Floats) -> Any:
+        from sklearn.base import clone
+
+        own = self.setup.estimator
+        estimator = regressor_class(self.class_name)() if own is None else clone(own)
+        estimator.set_params(**params)
+        known = estimator.get_params()
+        seeds = [key for key in known if key.endswith("random_state") and known[key] is None]
+        estimator.set_params(**dict.fromkeys(seeds, self.setup.seed))
+        if "n_jobs" in known:
+            estimator.set_params(n_jobs=thread_budget())
+        with _within_budget():
+            estimator.fit(matrix, y)
+        if "n_jobs" in known:  # threads would add the trees up in a different order each time
+            estimator.set_params(n_jobs=1)
+        return estimator

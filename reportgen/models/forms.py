@@ -1,0 +1,66 @@
+"""Named curves in one column, each with a way to find start values in any units."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.table import Floats
+from reportgen.models.fit import FitError
+
+
+@dataclass(frozen=True)
+class Form:
+    formula: str  # in x
+    parameters: tuple[str, ...]
+    start: Callable[[Floats, Floats], list[float]]
+
+
+def _best_shape(shapes: Floats, y: Floats) -> tuple[int, float]:
+    """Which row of `shapes` fits y best when multiplied by a constant, and that constant."""
+    heights = shapes @ y / np.square(shapes).sum(axis=1)
+    errors = np.square(heights[:, None] * shapes - y).sum(axis=1)
+    best = int(np.argmin(np.nan_to_num(errors, nan=np.inf)))
+    return best, float(heights[best])
+
+
+def _rates(x: Floats, steepest: float) -> Floats:
+    magnitudes = np.geomspace(0.05, steepest, 16) / (np.ptp(x) or 1.0)
+    return np.concatenate([-magnitudes, magnitudes])
+
+
+def _exponential(x: Floats, y: Floats) -> list[float]:
+    rates = _rates(x, 40)
+    best, height = _best_shape(np.exp(rates[:, None] * (x - x.mean())), y)
+    return [height * np.exp(-rates[best] * x.mean()), rates[best]]
+
+
+def _power(x: Floats, y: Floats) -> list[float]:
+    _require(bool((x >= 0).all() and x.any()), "power", "0 or more")
+    return _exponential(np.log(x[x > 0]), y[x > 0])
+
+
+def _logarithmic(x: Floats, y: Floats) -> list[float]:
+    _require(bool((x > 0).all()), "logarithmic", "above 0")
+    return [float(y.mean()), 0.0]
+
+
+def _logistic(x: Floats, y: Floats) -> list[float]:
+    rate, middle = (
+        grid.ravel() for grid in np.meshgrid(_rates(x, 100), np.linspace(x.min(), x.max(), 11))
+    )
+    best, height = _best_shape(1 / (1 + np.exp(-rate[:, None] * (x - middle[:, None]))), y)
+    return [height, rate[best], middle[best]]
+
+
+def _require(holds: bool, form: str, domain: str) -> None:
+    if not holds:
+        raise FitError("undefined", f"A {form} curve needs every value of its column {domain}.")
+
+
+FORMS = {
+    "exponential": Form("{a} * exp({b} * {x})", ("a", "b"), _exponential),
+    "power": Form("{a} * {x} ^ {b}", ("a", "b"), _power),
+    "logarithmic": Form("{a} + {b} * log({x})", ("a", "b"), _logarithmic),
+    "logistic": Form("{a} / (1 + exp(-{b} * ({x} - {c})))", ("a", "b", "c"), _logistic),
+}

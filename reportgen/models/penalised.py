@@ -1,0 +1,125 @@
+"""Ridge, lasso and elastic net: a whole grid from one summary of the rows."""
+
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.table import Floats
+from reportgen.features.sample import Sample
+from reportgen.models.family import Family, Params
+from reportgen.models.fit import Fit, FitError
+from reportgen.models.standardised import Standardised
+
+DEFAULT_L1_RATIOS = (0.2, 0.5, 0.8)
+SKLEARN_TOLERANCE = 1e-4
+TIGHT_TOLERANCE = 1e-10
+MAX_TERMS_FOR_TIGHT_TOLERANCE = 100
+MAX_ITERATIONS = 5000
+
+
+def ridge_weights(problem: Standardised, penalty_per_row: float) -> Floats:
+    values, directions, along = problem.spectrum
+    return values * along / (np.square(values) + penalty_per_row) @ directions
+
+
+class Ridge(Family):
+    def default_grid(self, sample: Sample) -> list[Params]:
+        if self.is_given("alpha"):
+            return [{}]
+        top = 10 * max(len(sample), sample.design(self.setup.recipe).width)
+        alphas = (float(f"{digit}e{power}") for power in range(-3, 12) for digit in (1, 3))
+        return [{"alpha": alpha} for alpha in alphas if alpha <= top]
+
+    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
+        fits: list[Fit | FitError] = []
+        for params in candidates:
+            problem = Standardised.of(sample, self.setup, params)
+            fits.append(problem.fit(ridge_weights(problem, params["alpha"] / len(sample))))
+        return fits
+
+
+class Lasso(Family):
+    default_l1_ratio = 1.0
+    target_spread = 1.0  # that the default grid was built for
+
+    def standard_penalties(self, sample: Sample) -> list[float]:
+        """L1 penalties for a standardised target, where 1 is enough to zero every term."""
+        problem = Standardised.of(sample, self.setup, {})
+        self.target_spread = float(problem.summary.spread[-1]) or 1.0
+        weakest = -2.5 if problem.design.width >= len(sample) else -4
+        return np.logspace(weakest, 0, int(-4 * weakest) + 1).tolist()
+
+    def default_grid(self, sample: Sample) -> list[Params]:
+        if self.is_given("alpha"):
+            return [{}]
+        penalties = self.standard_penalties(sample)
+        return [{"alpha": penalty * self.target_spread} for penalty in penalties]
+
+    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
+        fits: dict[int, Fit | FitError] = {}
+        warm_starts: dict[str, Floats] = {}
+        for at in sorted(range(len(candidates)), key=lambda at: -candidates[at]["alpha"]):
+            params = candidates[at]
+            problem = Standardised.of(sample, self.setup, params)
+            path = repr(self.other_params(params, "alpha"))
+            start = warm_starts.get(path, np.zeros(problem.design.width))
+            warm_starts[path], converged = self._solve(problem, params, start)
+            fits[at] = problem.fit(warm_starts[path], converged=converged)
+        return [fits[at] for at in range(len(candidates))]
+
+    def _solve(self, problem: Standardised, params: Params, start: Floats) -> tuple[Floats, bool]:
+        from sklearn import config_context
+        from sklearn.linear_model import enet_path
+
+        alpha, ratio = params["alpha"], params.get("l1_ratio", self.default_l1_ratio)
+        if not problem.x.any() or not problem.y.any():
+            return np.zeros(problem.design.width), True
+        if alpha * ratio == 0 and not params.get("positive"):
+            return ridge_weights(problem, alpha), True
+        rows, terms = problem.x.shape
+        narrow = terms <= MAX_TERMS_FOR_TIGHT_TOLERANCE
+        tolerance = params.get("tol", TIGHT_TOLERANCE if narrow else SKLEARN_TOLERANCE)
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            # enet_path divides the squared error by its input's rows; ours is divided already.
+            _, weights, gaps = enet_path(
+                problem.x,
+                problem.y,
+                l1_ratio=ratio,
+                alphas=np.array([alpha / rows]),
+                precompute=problem.products if rows >= terms else False,
+                Xy=problem.y @ problem.x if rows >= terms else None,
+                coef_init=start.copy(),
+                positive=params.get("positive", False),
+                check_input=False,
+                tol=tolerance,
+                max_iter=params.get("max_iter", MAX_ITERATIONS),
+            )
+        allowed = max(tolerance, SKLEARN_TOLERANCE) * (problem.y @ problem.y)
+        return weights[:, 0], bool(gaps[0] * rows <= allowed * 1.001)
+
+
+class ElasticNet(Lasso):
+    default_l1_ratio = 0.5
+
+    def default_grid(self, sample: Sample) -> list[Params]:
+        if self.is_given("alpha"):
+            return [{}]
+        penalties = self.standard_penalties(sample)
+        if self.is_given("l1_ratio"):
+            # The L1 part has the target's unit and the L2 part none, so cover both scales.
+            low, high = sorted((1.0, self.target_spread))
+            alphas = np.geomspace(penalties[0] * low, 10 * high, 2 * len(penalties))
+            return [{"alpha": alpha} for alpha in alphas.tolist()]
+        parts = [
+            (penalty * self.target_spread, penalty * (1 - ratio) / ratio)
+            for penalty in penalties
+            for ratio in DEFAULT_L1_RATIOS
+        ]
+        return [{"alpha": l1 + l2, "l1_ratio": l1 / (l1 + l2)} for l1, l2 in parts]
+
+    def other_params(self, params: Params, tuned: str) -> Any:
+        others = super().other_params(params, tuned)
+        if tuned == "alpha" and not self.is_given("alpha") and not self.is_given("l1_ratio"):
+            l1 = params["l1_ratio"] / self.target_spread
+            others["l1_ratio"] = round(l1 / (l1 + 1 - params["l1_ratio"]), 1)
+        return others

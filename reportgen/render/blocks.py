@@ -1,0 +1,97 @@
+"""What the templates receive: finished text in tables and figures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from reportgen.render.numbers import aligned, fixed, significant
+
+MAX_PADDING = 8
+LONG_WORD_BYTES = 20
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None  # unrounded, for the workbook
+    padding: int = 0  # digits of space that line its decimal point up with the others'
+
+    @property
+    def has_long_word(self) -> bool:
+        """Too long to keep whole in a table."""
+        return any(len(word.encode()) > LONG_WORD_BYTES for word in self.text.split(" "))
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    heading: str
+    cells: list[Cell]
+    is_number: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[TableColumn]
+    note: str = ""
+    marked: Sequence[int] = ()  # rows to emphasise
+
+    @property
+    def rows(self) -> list[list[tuple[TableColumn, Cell]]]:
+        by_row = zip(*(column.cells for column in self.columns), strict=True)
+        return [list(zip(self.columns, cells, strict=True)) for cells in by_row]
+
+
+@dataclass(frozen=True)
+class Image:
+    src: str
+    alt: str
+    size: str  # third, half or full
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Key:
+    """A legend entry."""
+
+    label: str
+    colour: str
+    style: str  # solid, dashed, dotted, or a marker's shape
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str  # states the finding
+    note: str  # how to read it
+    images: list[Image]
+    keys: list[Key] = field(default_factory=list)
+
+    @property
+    def is_half(self) -> bool:
+        return len(self.images) == 1 and self.images[0].size == "half"
+
+
+def texts(heading: str, values: Sequence[str]) -> TableColumn:
+    return TableColumn(heading, [Cell(value) for value in values])
+
+
+def numbers(
+    heading: str, values: Sequence[Any], write: Callable[[Any], str] | None = None
+) -> TableColumn:
+    written = aligned(values) if write is None else [write(value) for value in values]
+    tails = [len(text) - text.find(".") if "." in text else 0 for text in written]
+    longest = max((n for n, text in zip(tails, written, strict=True) if "e" not in text), default=0)
+    cells = [
+        Cell(text, value, min(MAX_PADDING, max(0, longest - tail)))
+        for text, value, tail in zip(written, values, tails, strict=True)
+    ]
+    return TableColumn(heading, cells, is_number=True)
+
+
+def counts(heading: str, values: Sequence[int | None]) -> TableColumn:
+    return numbers(heading, values, lambda value: fixed(value, 0))
+
+
+def unlike_numbers(heading: str, values: Sequence[float | None], digits: int = 4) -> TableColumn:
+    """Each with its own decimals, for a column whose rows have different units."""
+    return numbers(heading, values, lambda value: significant(value, digits))

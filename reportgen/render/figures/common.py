@@ -1,0 +1,66 @@
+"""Pieces that several figures use."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from reportgen.core.charts import Histogram
+from reportgen.render.blocks import Figure, Key
+from reportgen.render.drawing import GREY, LINE_STYLES, Axis, Drawing, Layer, Size
+from reportgen.render.page import Page
+
+HALF_HEIGHT = 2.15
+PANEL_HEIGHT = 1.55
+
+
+def single(
+    page: Page, name: str, drawing: Drawing, title: str, note: str, keys: Sequence[Key] = ()
+) -> Figure:
+    return Figure(title, note, [page.image(name, drawing, title)], list(keys))
+
+
+def panel_size(count: int) -> tuple[Size, float]:
+    return ("half", HALF_HEIGHT) if count in (1, 2, 4) else ("third", PANEL_HEIGHT)
+
+
+def column_axis(page: Page, column: str, with_name: bool = True) -> Axis:
+    summary = page.columns[column]
+    label = page.column_title(column) if with_name else page.unit(column)
+    scale: Literal["linear", "date", "clock"] = "linear"
+    if summary.kind == "date":
+        scale = "clock" if summary.reading.time_of_day else "date"
+    return Axis(label, scale)
+
+
+def target_axis(page: Page, key: str | None = None) -> Axis:
+    return Axis(page.titled(page.say(key, target=page.target) if key else page.target))
+
+
+def list_height(rows: int) -> float:
+    return max(HALF_HEIGHT, 0.6 + 0.2 * rows)
+
+
+def bars(
+    page: Page, label: str, names: list[str], values: list[float], texts: list[str]
+) -> Drawing:
+    layer = Layer("bars", values, range(len(names)), page.accent, labels=texts)
+    return Drawing("half", list_height(len(names)), Axis(label), Axis(categories=names), [layer])
+
+
+def histogram(page: Page, bins: Histogram, x: Axis, rule_at: float) -> Drawing:
+    layers = [
+        Layer("steps", bins.edges, bins.counts, page.accent),
+        Layer("upright", x=[rule_at], colour=GREY, style="dashed"),
+    ]
+    return Drawing("half", HALF_HEIGHT, x, Axis(page.say("axis.rows"), "whole"), layers)
+
+
+def line_keys(page: Page, labels: Sequence[str]) -> list[Key]:
+    """Colour and dash both vary, so that the lines stay apart in grey."""
+    return [
+        Key(label, page.colours[at % len(page.colours)], LINE_STYLES[at % len(LINE_STYLES)])
+        for at, label in enumerate(labels)
+    ]
+
+
+def keyed_line(key: Key, x: Sequence[float], y: Sequence[float]) -> Layer:
+    return Layer("line", x, y, key.colour, key.style)

@@ -1,0 +1,122 @@
+"""Figures of the table itself."""
+
+import math
+
+from reportgen.core.charts import FeaturePanel
+from reportgen.render import numbers
+from reportgen.render.blocks import Figure
+from reportgen.render.drawing import PALE, WARM, Axis, Drawing, Layer, Size
+from reportgen.render.figures.common import (
+    bars,
+    column_axis,
+    histogram,
+    panel_size,
+    single,
+    target_axis,
+)
+from reportgen.render.page import Page
+
+RANKED = 12
+
+
+def target_distribution(page: Page) -> Figure:
+    target, bins = page.columns[page.result.data.target], page.charts.target
+    title = page.say(
+        "figure.target.title",
+        target=page.target,
+        low=page.value(target.q1),
+        high=page.value(target.q3),
+    )
+    note = page.say("figure.target.note") + beyond(
+        page, page.result.data.rows_used - sum(bins.counts)
+    )
+    drawing = histogram(page, bins, target_axis(page), page.result.data.target_mean)
+    return single(page, "target", drawing, title, note)
+
+
+def beyond(page: Page, rows: int) -> str:
+    return " " + page.say("figure.beyond", rows=rows) if rows else ""
+
+
+def features(page: Page) -> Figure:
+    panels = page.charts.features
+    size, height = panel_size(len(panels))
+    images = [
+        page.image(
+            f"feature-{at}",
+            _panel(page, panel, size, height),
+            page.say("figure.features.alt", target=page.target, column=page.label(panel.column)),
+            page.column_title(panel.column),
+        )
+        for at, panel in enumerate(panels)
+    ]
+    total = sum(column.role == "feature" for column in page.result.data.columns)
+    note = page.say("figure.features.note")
+    if total > len(panels):
+        note += " " + page.say("list.left_out", shown=len(panels), count=total - len(panels))
+    return Figure(page.say("figure.features.title", target=page.target), note, images)
+
+
+def _panel(page: Page, panel: FeaturePanel, size: Size, height: float) -> Drawing:
+    if panel.points and panel.means:
+        layers = [
+            Layer("dots", panel.points.x, panel.points.y, page.accent),
+            Layer("line", panel.means.x, panel.means.y, WARM),
+        ]
+        return Drawing(
+            size, height, column_axis(page, panel.column, False), target_axis(page), layers
+        )
+    low, middle, high = ([each[at] for each in panel.quartiles] for at in range(3))
+    places = range(len(panel.levels))
+    layers = [Layer("spans", low, places, PALE, more=high), Layer("marks", middle, places, WARM)]
+    return Drawing(size, height, target_axis(page), Axis(categories=panel.levels), layers)
+
+
+def correlation_ranking(page: Page) -> Figure | None:
+    columns = page.result.data.columns
+    ranked = [
+        each for each in columns if each.role == "feature" and math.isfinite(each.correlation)
+    ]
+    ranked.sort(key=lambda column: -abs(column.correlation))
+    if not ranked:
+        return None
+    shown, left_out = page.top(ranked, RANKED)
+    values = [column.correlation for column in shown]
+    drawing = bars(
+        page,
+        page.say("axis.correlation", target=page.target),
+        [page.label(column.name) for column in shown],
+        values,
+        [numbers.fixed(value, 2) for value in values],
+    )
+    title = page.say("figure.ranking.title", column=page.label(shown[0].name), target=page.target)
+    return single(page, "ranking", drawing, title, f"{page.say('figure.ranking.note')} {left_out}")
+
+
+def heat_map(page: Page) -> Figure | None:
+    found = page.charts.correlations
+    if found is None:
+        return None
+    names, matrix = [page.label(name) for name in found.columns], found.matrix
+    pairs = [(row, column) for row in range(len(names)) for column in range(row)]
+    row, column = max(
+        pairs,
+        key=lambda pair: (
+            abs(matrix[pair[0]][pair[1]]) if math.isfinite(matrix[pair[0]][pair[1]]) else 0
+        ),
+    )
+    title = page.say(
+        "figure.heat.title",
+        first=names[column],
+        second=names[row],
+        r=numbers.fixed(matrix[row][column], 2),
+    )
+    # Columns go by number: names across the bottom would need slanting or cutting.
+    drawing = Drawing(
+        "full" if len(names) > 5 else "half",
+        0.4 + 0.21 * len(names),
+        Axis(categories=[str(at) for at in range(1, len(names) + 1)]),
+        Axis(categories=[f"{at}. {name}" for at, name in enumerate(names, 1)]),
+        [Layer("heat", colour=page.accent, grid=matrix)],
+    )
+    return single(page, "heat", drawing, title, page.say("figure.heat.note"))

@@ -1,0 +1,169 @@
+"""Figures of what the chosen model has learnt."""
+
+from reportgen.core.charts import Effect, Line
+from reportgen.render import numbers
+from reportgen.render.blocks import Figure
+from reportgen.render.drawing import GREY, WARM, Axis, Drawing, Layer, Size
+from reportgen.render.figures.common import (
+    HALF_HEIGHT,
+    bars,
+    column_axis,
+    keyed_line,
+    line_keys,
+    panel_size,
+    single,
+    target_axis,
+)
+from reportgen.render.page import Page
+
+RANKED = 8
+LINES = 8
+
+
+def importance(page: Page) -> Figure | None:
+    result = page.result
+    if not result.drivers or not result.drivers[0].importance > 0:
+        return None
+    shown, left_out = page.top(result.drivers, RANKED)
+    values = [driver.importance for driver in shown]
+    method, transform = result.importance_method, result.winner.target_transform
+    label = page.say(f"axis.{method}")
+    label = (
+        f"{label} ({transform})" if transform and method == "contribution" else page.titled(label)
+    )
+    names = [page.label(driver.column) for driver in shown]
+    drawing = bars(page, label, names, values, numbers.aligned(values, 3))
+    title = page.say("figure.importance.title", column=names[0])
+    return single(
+        page, "importance", drawing, title, f"{page.say(f'figure.importance.{method}')} {left_out}"
+    )
+
+
+def effects(page: Page) -> Figure | None:
+    curves = page.charts.effects
+    if not curves:
+        return None
+    size, height = panel_size(len(curves))
+    limits = min(min(each.y) for each in curves), max(max(each.y) for each in curves)
+    images = []
+    for at, effect in enumerate(curves):
+        ends = [effect.y.index(max(effect.y)), effect.y.index(min(effect.y))]
+        high, low = (
+            page.level(effect.levels[end])
+            if effect.levels
+            else page.value(effect.x[end], effect.column)
+            for end in ends
+        )
+        heading = page.say(
+            "figure.effects.panel", column=page.label(effect.column), high=high, low=low
+        )
+        drawing = _effect(page, effect, ends, limits, size, height)
+        images.append(page.image(f"effect-{at}", drawing, heading, heading))
+    widest = max(curves, key=lambda effect: max(effect.y) - min(effect.y))
+    title = page.say(
+        "figure.effects.title",
+        column=page.label(widest.column),
+        amount=page.amount(max(widest.y) - min(widest.y)),
+    )
+    return Figure(title, page.say("figure.effects.note"), images)
+
+
+def _effect(
+    page: Page,
+    effect: Effect,
+    ends: list[int],
+    limits: tuple[float, float],
+    size: Size,
+    height: float,
+) -> Drawing:
+    predicted = Axis(page.titled(page.say("axis.prediction")), limits=limits)
+    at, y = [effect.x[end] for end in ends], [effect.y[end] for end in ends]
+    if effect.levels:
+        layers = [
+            Layer("marks", effect.y, effect.x, page.accent),
+            Layer("marks", y, at, WARM, "diamond"),
+        ]
+        return Drawing(
+            size, height, predicted, Axis(categories=list(map(page.level, effect.levels))), layers
+        )
+    layers = [
+        Layer("line", effect.x, effect.y, page.accent),
+        Layer("marks", at, y, WARM, "diamond"),
+    ]
+    return Drawing(size, height, column_axis(page, effect.column), predicted, layers)
+
+
+def fitted_curves(page: Page) -> Figure | None:
+    fitted = page.charts.fitted
+    if fitted is None or not fitted.models:
+        return None
+    lines = sorted(fitted.models, key=lambda line: line.name != page.result.best)[:LINES]
+    keys = line_keys(page, [page.model(line.name) for line in lines])
+    layers = [keyed_line(key, line.x, line.y) for key, line in zip(keys, lines, strict=True)]
+    title = page.say(
+        "figure.fitted.title",
+        target=page.target,
+        column=page.label(fitted.column),
+        model=keys[0].label,
+    )
+    drawing = _over_points(page, layers[::-1], "half", HALF_HEIGHT)
+    return single(page, "fitted", drawing, title, page.say("figure.fitted.note"), keys)
+
+
+def degrees(page: Page) -> Figure | None:
+    fitted = page.charts.fitted
+    if fitted is None or len(fitted.degrees) < 2:
+        return None
+    model = next(each for each in page.result.models if each.tuned_parameter == "degree")
+    chosen = str(model.params["degree"])
+    lines: list[Line] = fitted.degrees
+    if len(lines) > 6:
+        lines = [
+            line for line in lines if line in lines[:4] or line is lines[-1] or line.name == chosen
+        ]
+    images = []
+    for line in lines:
+        heading = page.say("figure.degrees.panel", degree=line.name)
+        layer = Layer("line", line.x, line.y, WARM if line.name == chosen else page.accent)
+        drawing = _over_points(page, [layer], *panel_size(len(lines)))
+        images.append(page.image(f"degree-{len(images)}", drawing, heading, heading))
+    return Figure(
+        page.say("figure.degrees.title", degree=chosen), page.say("figure.degrees.note"), images
+    )
+
+
+def _over_points(page: Page, lines: list[Layer], size: Size, height: float) -> Drawing:
+    fitted = page.charts.fitted
+    assert fitted is not None
+    low, high = min(fitted.points.y), max(fitted.points.y)
+    y = Axis(target_axis(page).label, limits=(low - (high - low) / 20, high + (high - low) / 20))
+    dots = Layer("dots", fitted.points.x, fitted.points.y, GREY)
+    return Drawing(size, height, column_axis(page, fitted.column), y, [dots, *lines])
+
+
+def surface(page: Page) -> Figure | None:
+    found = page.charts.surface
+    if found is None:
+        return None
+    first, second = found.columns
+    x, y, z = ([point[at] for point in found.points] for at in range(3))
+    layers = [
+        Layer("surface", found.x, found.y, page.accent, grid=found.z),
+        Layer("dots", x, y, WARM, more=z),
+    ]
+    drawing = Drawing(
+        "half", 2.8, column_axis(page, first), column_axis(page, second), layers, target_axis(page)
+    )
+    title = page.say(
+        "figure.surface.title",
+        target=page.target,
+        first=page.label(first),
+        second=page.label(second),
+    )
+    return single(
+        page,
+        "surface",
+        drawing,
+        title,
+        page.say("figure.surface.note", model=page.model(found.model)),
+    )

@@ -1,0 +1,217 @@
+"""Figures of the search: comparison, tuning, learning and coefficients."""
+
+import math
+import statistics
+
+from reportgen.core.result import ModelResult
+from reportgen.render.blocks import Figure, Key
+from reportgen.render.drawing import GREY, MARKERS, PALE, WARM, Axis, Drawing, Layer
+from reportgen.render.figures.common import (
+    HALF_HEIGHT,
+    keyed_line,
+    line_keys,
+    list_height,
+    panel_size,
+    single,
+)
+from reportgen.render.page import Page
+
+COMPARED = 6
+PATH_LINES = 8
+
+
+def _train_and_held(page: Page) -> list[Key]:
+    return [
+        Key(page.say("key.held"), page.accent, "solid"),
+        Key(page.say("key.train"), GREY, "dashed"),
+    ]
+
+
+def _metric_axis(page: Page) -> Axis:
+    return Axis(page.metric(page.result.choice.metric, with_unit=True))
+
+
+def comparison(page: Page, ranked: list[ModelResult]) -> Figure | None:
+    result = page.result
+    scored = [model for model in ranked if math.isfinite(model.cv.mean)]
+    if len(scored) < 2:
+        return None
+    # One wild model would otherwise squeeze the others into a dot.
+    reach = 4 * max(
+        abs(result.models[-1].cv.mean),
+        statistics.median(abs(m.cv.mean) for m in scored),
+        result.choice.metric == "r2",
+    )
+    shown = [model for model in scored if not abs(model.cv.mean) > reach]
+    places = range(len(shown))
+    layers = [
+        Layer(
+            "spans",
+            [min(m.cv.scores) for m in shown],
+            places,
+            PALE,
+            more=[max(m.cv.scores) for m in shown],
+        ),
+        Layer("marks", [model.cv.mean for model in shown], places, page.accent),
+        Layer("marks", [result.winner.cv.mean], [0], WARM, "diamond"),
+    ]
+    names = Axis(categories=[page.model(model.name) for model in shown])
+    drawing = Drawing("half", list_height(len(shown)), _metric_axis(page), names, layers)
+    key = "none" if not page.has_model else "tie" if result.choice.tied else "title"
+    note = page.say("figure.comparison.note")
+    if off_scale := [model.name for model in scored if model not in shown]:
+        note += " " + page.say("figure.comparison.off_scale", models=page.models(off_scale))
+    title = page.say(
+        f"figure.comparison.{key}", model=page.model(result.best), count=len(result.choice.tied) + 1
+    )
+    return single(page, "comparison", drawing, title, note)
+
+
+def learning(page: Page) -> Figure | None:
+    curve = page.charts.learning
+    if curve is None or not page.has_model:
+        return None
+    keys = _train_and_held(page)
+    layers = [
+        keyed_line(key, curve.rows, y)
+        for key, y in zip(keys, (curve.held, curve.train), strict=True)
+    ]
+    layers.append(Layer("marks", curve.rows, curve.held, page.accent))
+    x = Axis(
+        page.say("axis.training_rows"), "log" if curve.rows[-1] > 20 * curve.rows[0] else "whole"
+    )
+    y = Axis(_metric_axis(page).label, limits=_tame_limits(curve.held, curve.train))
+    before, last = (1 - v if page.result.choice.metric == "r2" else v for v in curve.held[-2:])
+    title = page.say("figure.learning." + ("falling" if before > 1.03 * last else "flat"))
+    return single(
+        page,
+        "learning",
+        Drawing("half", HALF_HEIGHT, x, y, layers),
+        title,
+        page.say("figure.learning.note"),
+        keys,
+    )
+
+
+def _tame_limits(held: list[float], train: list[float]) -> tuple[float, float] | None:
+    """Leaves out the scores of fits that are many times worse than the best."""
+    finite = [value for value in held if math.isfinite(value)]
+    reach = 5 * max(min(map(abs, finite), default=0), min(finite, default=0) < 0)
+    kept = [value for value in (*finite, *train) if abs(value) <= reach]
+    return (min(kept), max(kept)) if kept and max(map(abs, finite)) > reach else None
+
+
+def _parameter_axis(name: str, values: list[float]) -> Axis:
+    if min(values) > 0 and max(values) >= 30 * min(values):
+        return Axis(name, "log")
+    return Axis(name, "whole" if all(isinstance(value, int) for value in values) else "linear")
+
+
+def tuning(page: Page) -> Figure | None:
+    tuned = [m for m in page.result.models if m.tuned_parameter and math.isfinite(m.cv.mean)]
+    if not tuned:
+        return None
+    keys, images = _train_and_held(page), []
+    for model in tuned:
+        name = model.tuned_parameter or ""
+        points = [model.search[at] for at in model.tuned_points]
+        x = [point.params[name] for point in points]
+        held, train = [point.mean for point in points], [point.train_mean for point in points]
+        layers = [keyed_line(keys[1], x, train), keyed_line(keys[0], x, held)]
+        layers.append(Layer("marks", [model.params[name]], [model.cv.mean], WARM, "diamond"))
+        y = Axis(_metric_axis(page).label, limits=_tame_limits(held, train))
+        drawing = Drawing(*panel_size(len(tuned)), _parameter_axis(name, x), y, layers)
+        heading = page.say(
+            "figure.tuning.panel",
+            model=page.model(model.name),
+            parameter=name,
+            value=page.setting(model.params[name]),
+        )
+        images.append(page.image(f"tuning-{len(images)}", drawing, heading, heading))
+    return Figure(page.say("figure.tuning.title"), page.say("figure.tuning.note"), images, keys)
+
+
+def losses(page: Page) -> Figure | None:
+    curves = page.charts.losses
+    if not curves:
+        return None
+    images, states = [], []
+    for curve in curves:
+        model = page.result.model(curve.name)
+        states.append(
+            "diverged" if model.failure else "converged" if model.converged else "unfinished"
+        )
+        heading = page.say(f"figure.losses.{states[-1]}", model=page.model(curve.name))
+        x = _parameter_axis(page.say("axis.epoch"), [int(epoch) for epoch in curve.x[1:]] or [1])
+        y = _parameter_axis(page.metric("mse"), curve.y)
+        drawing = Drawing(
+            *panel_size(len(curves)), x, y, [Layer("line", curve.x, curve.y, page.accent)]
+        )
+        images.append(
+            page.image(f"loss-{len(images)}", drawing, heading, heading * (len(curves) > 1))
+        )
+    title = (
+        images[0].alt
+        if len(images) == 1
+        else page.say("figure.losses.title", count=states.count("converged"), total=len(states))
+    )
+    return Figure(title, page.say("figure.losses.note"), images)
+
+
+def paths(page: Page) -> Figure | None:
+    found = page.charts.paths
+    terms = list(dict.fromkeys(name for path in found for name in path.lines))[:PATH_LINES]
+    if not terms:
+        return None
+    keys = dict(zip(terms, line_keys(page, list(map(page.term, terms))), strict=True))
+    images = []
+    for path in found:
+        layers = [
+            keyed_line(keys[name], path.alphas, y) for name, y in path.lines.items() if name in keys
+        ]
+        layers.append(Layer("upright", x=[path.chosen], colour=GREY))
+        axes = _parameter_axis("alpha", path.alphas), Axis(page.say("axis.standardised"))
+        heading = page.model(path.model)
+        alt = f"{heading}: {page.say('figure.paths.title')}"
+        images.append(
+            page.image(
+                f"path-{len(images)}", Drawing(*panel_size(len(found)), *axes, layers), alt, heading
+            )
+        )
+    note = page.say("figure.paths.note")
+    if (left_out := found[0].terms - len(terms)) > 0:
+        note += " " + page.say("list.left_out", shown=len(terms), count=left_out)
+    return Figure(page.say("figure.paths.title"), note, images, list(keys.values()))
+
+
+def side_by_side(page: Page) -> Figure | None:
+    by_model = dict(list(page.charts.standardised.items())[:COMPARED])
+    terms = list(dict.fromkeys(name for weights in by_model.values() for name in weights))
+    if not terms:
+        return None
+    keys, layers = [], [Layer("upright", x=[0], colour=GREY)]
+    for at, (model, weights) in enumerate(by_model.items()):
+        keys.append(Key(page.model(model), page.colours[at], MARKERS[at % len(MARKERS)]))
+        shift = 0.6 * ((at + 0.5) / len(by_model) - 0.5)
+        for zeroed in (False, True):
+            kept = [name for name in weights if (weights[name] == 0) == zeroed]
+            places = [terms.index(name) + shift for name in kept]
+            style = "cross" if zeroed else keys[-1].style
+            layers.append(
+                Layer("marks", [weights[name] for name in kept], places, keys[-1].colour, style)
+            )
+    axes = Axis(page.say("axis.standardised")), Axis(categories=list(map(page.term, terms)))
+    drawing = Drawing("full", 0.6 + 0.23 * len(terms), *axes, layers)
+    sparse = [m for m in map(page.result.model, by_model) if m.type in ("lasso", "elasticnet")]
+    zeroes = {m.name: len(m.coefficients or {}) - (m.nonzero_terms or 0) for m in sparse}
+    if most := max(zeroes.values(), default=0):
+        model = page.result.model(max(zeroes, key=lambda name: zeroes[name]))
+        title = page.say(
+            "figure.side.zeroes",
+            model=page.model(model.name),
+            count=most,
+            total=len(model.coefficients or {}),
+        )
+    else:
+        title = page.say("figure.side.title", term=page.term(terms[0]))
+    return single(page, "side-by-side", drawing, title, page.say("figure.side.note"), keys)

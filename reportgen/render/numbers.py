@@ -1,0 +1,95 @@
+"""Numbers with the digits they deserve."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+UNDEFINED = "–"
+_PLAIN_RANGE = (1e-5, 1e15)
+
+
+def is_defined(value: float | None) -> bool:
+    return value is not None and math.isfinite(value)
+
+
+def fixed(value: float | None, decimals: int) -> str:
+    if value is None or not math.isfinite(value):
+        return UNDEFINED
+    if abs(value) >= _PLAIN_RANGE[1]:
+        return significant(value)
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def _decimals(value: float, digits: int) -> int:
+    return digits - 1 - int(f"{value:.{digits - 1}e}".split("e")[1])
+
+
+def significant(value: float | None, digits: int = 4) -> str:
+    """At least this many digits; the whole part is never rounded away."""
+    if value is None or not math.isfinite(value):
+        return UNDEFINED
+    if value == 0:
+        return "0"
+    if not _PLAIN_RANGE[0] <= abs(value) < _PLAIN_RANGE[1]:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{mantissa}e{int(exponent)}".replace("-", "−")
+    return fixed(value, max(0, _decimals(value, digits)))
+
+
+def trimmed(value: float | None, digits: int = 4) -> str:
+    """For a setting or a data value: 0.5, not 0.5000."""
+    mantissa, mark, exponent = significant(value, digits).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """For prose: 41,000 rather than 41,037."""
+    if not math.isfinite(value) or value == 0:
+        return significant(value)
+    return significant(round(value, _decimals(value, digits)), digits)
+
+
+def digits_to_tell_apart(first: float, second: float) -> int:
+    """Three, or as many as an interval's ends need so as not to print alike."""
+    gap = abs(first - second)
+    if not gap > 0 or math.isinf(gap):
+        return 3
+    return max(3, min(10, 2 + math.floor(math.log10(max(abs(first), abs(second)) / gap))))
+
+
+def aligned(values: Iterable[float | None], digits: int = 4) -> list[str]:
+    """Like quantities with the same decimals, set by the smallest of them that matters."""
+    values = list(values)
+    sizes = [abs(value) for value in values if value and math.isfinite(value)]
+    if not sizes or max(sizes) > 1000 * min(sizes) or min(sizes) < _PLAIN_RANGE[0]:
+        return [significant(value, digits) for value in values]
+    decimals = max(0, _decimals(max(sizes), digits), _decimals(min(sizes), digits - 1))
+    return [fixed(value, decimals) for value in values]
+
+
+def percent(share: float) -> str:
+    """Never rounded to 0% or 100% unless it is exactly that."""
+    if not math.isfinite(share):
+        return UNDEFINED
+    nearest_end = min(abs(share), abs(1 - share))
+    if 0 < nearest_end < 0.0005:
+        return "< 0.1%" if abs(share) < 0.5 else "> 99.9%"
+    return f"{fixed(100 * share, int(0 < abs(share) < 0.095 or 0 < nearest_end < 0.01))}%"
+
+
+def r_squared(value: float | None) -> str:
+    if value is not None and 0.9995 <= value < 1:
+        return fixed(value, min(8, 1 - math.floor(math.log10(1 - value))))
+    return fixed(value, 3) if value is None or abs(value) < 1e6 else significant(value, 3)
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else fixed(value, 3)
+
+
+def day(days: float, time_of_day: bool = False) -> str:
+    """Days since 1970 as an ISO date, or a fraction of a day as a clock time."""
+    if not math.isfinite(days):
+        return UNDEFINED
+    moment = datetime(1970, 1, 1) + timedelta(seconds=round(days * 86_400))
+    return f"{moment:%H:%M}" if time_of_day else moment.date().isoformat()

@@ -1,0 +1,146 @@
+"""One rendering of one result: its language, labels, units and figures."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from reportgen.config.schema import Config
+from reportgen.config.source import ColumnOptions
+from reportgen.core.charts import Charts
+from reportgen.core.names import find_name
+from reportgen.core.result import ModelResult, Result
+from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL
+from reportgen.models.catalogue import BASELINE
+from reportgen.render import numbers
+from reportgen.render.blocks import Image
+from reportgen.render.drawing import SERIES, Drawing
+from reportgen.render.wording import Wording
+
+T = TypeVar("T")
+ASSET_SCHEME = "reportgen:"
+_LEADING_UNITS = ("$", "€", "£", "¥", "₩")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Page:
+    def __init__(self, result: Result, charts: Charts, config: Config, whole: bool = False) -> None:
+        """With `whole`, tables leave nothing out: the workbook has room."""
+        self.result, self.charts, self.config, self.whole = result, charts, config, whole
+        self.say = Wording(config.language, config.report.templates)
+        self.accent = config.report.accent
+        self.colours = (self.accent, *SERIES)
+        self.drawings: dict[str, Drawing] = {}
+        self.columns = {column.name: column for column in result.data.columns}
+        self._terms = {term.name: term for term in result.terms}
+        self._options = {find_name(name, self.columns): o for name, o in config.columns.items()}
+        self.has_model = result.best != BASELINE
+
+    @cached_property
+    def target(self) -> str:
+        return self.label(self.result.data.target)
+
+    @cached_property
+    def title(self) -> str:
+        return self.config.title or self.say("report.title", target=self.target)
+
+    def image(self, name: str, drawing: Drawing, alt: str, heading: str = "") -> Image:
+        self.drawings[name] = drawing
+        return Image(f"{ASSET_SCHEME}{name}", alt, drawing.size, heading)
+
+    def top(self, items: Sequence[T], most: int) -> tuple[Sequence[T], str]:
+        """The first items, and a sentence that says how many were left out."""
+        if self.whole or len(items) <= most:
+            return items, ""
+        return items[:most], self.say("list.left_out", shown=most, count=len(items) - most)
+
+    def label(self, column: str) -> str:
+        options = self._options.get(column) or ColumnOptions.model_construct()
+        return options.label or " ".join(column.split()) or self.say("report.unnamed")
+
+    def labels(self, columns: Sequence[str], most: int = 5) -> str:
+        return self.say.listing(map(self.label, columns), most)
+
+    def unit(self, column: str | None = None) -> str:
+        name = self.result.data.target if column is None else column
+        options = self._options.get(name)
+        return (options and options.unit) or self.columns[name].reading.symbol or ""
+
+    def with_unit(self, text: str, column: str | None = None, difference: bool = False) -> str:
+        unit = self.unit(column)
+        if not unit or text == numbers.UNDEFINED:
+            return text
+        if unit in _LEADING_UNITS:
+            return re.sub("^−?", lambda sign: sign[0] + unit, text, count=1)
+        if unit == "%":
+            return self.say("unit.points", number=text) if difference else f"{text}%"
+        return text + ("" if re.match("[가-힣°℃]", unit) else "\xa0") + unit
+
+    def amount(self, value: float, digits: int = 3) -> str:
+        """A difference in the target, for prose."""
+        return self.with_unit(numbers.rounded(value, digits), difference=True)
+
+    def value(self, value: float, column: str | None = None, digits: int = 3) -> str:
+        """A value of a column, for prose."""
+        summary = self.columns[self.result.data.target if column is None else column]
+        if summary.kind == "date":
+            return numbers.day(value, summary.reading.time_of_day)
+        text = numbers.trimmed(
+            value, max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
+        )
+        is_year = 1800 <= summary.min <= summary.max <= 2200
+        return self.with_unit(text.replace(",", "") if is_year else text, column)
+
+    def titled(self, text: str, column: str | None = None) -> str:
+        """An axis or a heading, with the unit of a column (the target by default)."""
+        unit = self.unit(column)
+        return f"{text} ({unit})" if unit and unit not in re.split(r"[\s()\[\]]+", text) else text
+
+    def column_title(self, column: str) -> str:
+        return self.titled(self.label(column), column)
+
+    def level(self, level: str | None) -> str:
+        special = {MISSING_LEVEL: "level.missing", OTHER_LEVEL: "level.other"}
+        return self.say(special[level]) if level in special else level or ""
+
+    def term(self, name: str) -> str:
+        term = self._terms.get(name)
+        if term is None or term.kind == "parameter":
+            return self.label(name) if term is None and name in self.columns else name
+        if term.kind == "intercept":
+            return self.say("term.intercept")
+        if term.kind == "product":
+            return " × ".join(
+                self.label(column) + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")
+                for column, power in term.powers
+            )
+        part = self.level(term.part) if term.kind == "level" else self.say(f"term.{term.part}")
+        return f"{self.label(term.column or '')}[{part}]"
+
+    def model(self, name: str) -> str:
+        """A default name in the report's language; the user's own as typed."""
+        kind, number = re.fullmatch(r"(.*?)( \d+)?", name, re.DOTALL).groups("")  # type: ignore[union-attr]
+        return self.say(f"model.{kind}") + number if f"model.{kind}" in self.say.phrases else name
+
+    def models(self, names: Sequence[str]) -> str:
+        return self.say.listing(map(self.model, names))
+
+    def metric(self, name: str, with_unit: bool = False) -> str:
+        text = self.say(f"metric.{name}")
+        return self.titled(text) if with_unit and name in ("rmse", "mae") else text
+
+    def settings(self, model: ModelResult) -> str:
+        parts = [f"{name}\xa0{self.setting(value)}" for name, value in model.params.items()]
+        if model.target_transform:
+            parts.append(self.say("models.transformed", transform=model.target_transform))
+        return ", ".join(filter(None, [model.formula, *parts]))
+
+    def setting(self, value: Any) -> str:
+        if isinstance(value, float):
+            return numbers.trimmed(
+                value, 3 + (numbers.digits_to_tell_apart(value, 1) - 3) * (value < 1)
+            )
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    def place(self, row: int, file: str | None) -> str:
+        return f"{file}:{row}" if file else str(row)

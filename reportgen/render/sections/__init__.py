@@ -1,0 +1,1 @@
+"""One module per section: what it says, tabulates and shows."""

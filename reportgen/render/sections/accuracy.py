@@ -1,0 +1,104 @@
+"""How accurate the chosen model is, and where it is not."""
+
+import math
+from typing import Any
+
+from reportgen.core.result import Segment
+from reportgen.render import numbers as formats
+from reportgen.render.blocks import Table, counts, numbers, texts, unlike_numbers
+from reportgen.render.figures import errors
+from reportgen.render.page import Page
+
+SEGMENT_COLUMNS = 4
+MEASURES = ("mae", "rmse", "mape", "r2")
+
+
+def accuracy(page: Page) -> dict[str, Any]:
+    found, say = page.result.accuracy, page.say
+    level = formats.percent(found.prediction_level)
+    if not math.isfinite(found.radius):
+        coverage = say("tile.range_unknown")
+    elif math.isfinite(found.coverage):
+        coverage = say("accuracy.coverage", level=level, share=formats.percent(found.coverage))
+    else:
+        coverage = say("accuracy.coverage_untested", level=level)
+    return {
+        "basis": say(
+            f"accuracy.basis_{found.basis}", rows=found.rows, model=page.model(page.result.best)
+        ),
+        "coverage": coverage,
+        "intervals": _intervals(page),
+        "figures": [
+            errors.actual_against_predicted(page),
+            errors.residuals_against_fitted(page),
+            errors.residual_histogram(page),
+            errors.quantiles(page),
+            errors.timeline(page),
+        ],
+        "segments": _segments(page),
+        "worst": _worst(page),
+    }
+
+
+def _intervals(page: Page) -> Table:
+    found, say = page.result.accuracy, page.say
+    names = [name for name in MEASURES if math.isfinite(getattr(found.scores, name))]
+    ends = [found.intervals.get(name, (None, None)) for name in names]
+    columns = [
+        texts(say("heading.measure"), [page.metric(name, with_unit=True) for name in names]),
+        texts(say("heading.meaning"), [say(f"meaning.{name}") for name in names]),
+        unlike_numbers(say("heading.value"), [getattr(found.scores, name) for name in names]),
+        unlike_numbers(say("heading.from"), [low for low, _ in ends]),
+        unlike_numbers(say("heading.to"), [high for _, high in ends]),
+    ]
+    key = "table.intervals.note" if found.intervals else "table.intervals.none"
+    return Table(
+        say("table.intervals.title"), columns, say(key, level=formats.percent(found.confidence))
+    )
+
+
+def _segments(page: Page) -> Table | None:
+    say, every = page.say, page.result.accuracy.segments
+    order = {driver.column: place for place, driver in enumerate(page.result.drivers)}
+    names = list(dict.fromkeys(each.column for each in every if each.column is not None))
+    shown, left_out = page.top(
+        sorted(names, key=lambda name: order.get(name, len(order))), SEGMENT_COLUMNS
+    )
+    segments = [each for name in (None, *shown) for each in every if each.column == name]
+
+    def which(segment: Segment) -> str:
+        if segment.column is not None:
+            return page.level(segment.level)
+        digits = formats.digits_to_tell_apart(segment.low, segment.high)
+        return say(
+            "list.range",
+            low=formats.rounded(segment.low, digits),
+            high=formats.rounded(segment.high, digits),
+        )
+
+    kinds = [say("axis.prediction") if s.column is None else page.label(s.column) for s in segments]
+    columns = [
+        texts(say("heading.column"), kinds),
+        texts(say("heading.segment"), [which(segment) for segment in segments]),
+        counts(say("heading.rows"), [segment.rows for segment in segments]),
+        numbers(page.titled(say("tile.error")), [segment.mae for segment in segments]),
+        numbers(page.titled(say("heading.bias")), [segment.bias for segment in segments]),
+    ]
+    return (
+        Table(say("table.segments.title"), columns, f"{say('table.segments.note')} {left_out}")
+        if segments
+        else None
+    )
+
+
+def _worst(page: Page) -> Table:
+    say, misses = page.say, page.result.accuracy.worst
+    columns = [
+        texts(say("heading.source_row"), [page.place(miss.row, miss.file) for miss in misses]),
+        numbers(page.titled(say("key.actual")), [miss.actual for miss in misses]),
+        numbers(page.titled(say("key.predicted")), [miss.predicted for miss in misses]),
+        numbers(
+            page.titled(say("axis.residual")), [miss.actual - miss.predicted for miss in misses]
+        ),
+    ]
+    return Table(say("table.worst.title"), columns, say("table.worst.note"))

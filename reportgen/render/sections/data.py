@@ -1,0 +1,137 @@
+"""How the source was read, and what became of every row and column."""
+
+from typing import Any
+
+from reportgen.core.result import ColumnSummary
+from reportgen.render import numbers as formats
+from reportgen.render.blocks import Table, counts, numbers, texts
+from reportgen.render.figures import data as figures
+from reportgen.render.page import Page
+
+COLUMNS = 100
+LEVELS = 3
+_DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+STATISTICS = ("mean", "std", "min", "q1", "median", "q3", "max")
+
+
+def data(page: Page) -> dict[str, Any]:
+    return {
+        "reading": _reading(page),
+        "treatment": _treatment(page),
+        "numbers": _numbers(page),
+        "others": _others(page),
+        "figures": [
+            figures.target_distribution(page),
+            figures.correlation_ranking(page),
+            figures.heat_map(page),
+            figures.features(page),
+        ],
+    }
+
+
+def _reading(page: Page) -> list[str]:
+    say, data, source = page.say, page.result.data, page.result.data.source
+    lines = [say(f"source.{source.format}", name=source.name, sheet=source.sheet or "")]
+    if source.encoding:
+        known = _DELIMITERS.get(source.delimiter or "")
+        delimiter = say(f"delimiter.{known}") if known else f"'{source.delimiter}'"
+        encoding = source.encoding.upper().replace("_", "-")
+        lines.append(
+            say(
+                "source.dialect" if source.delimiter else "source.encoding",
+                encoding=encoding,
+                delimiter=delimiter,
+            )
+        )
+    if source.files > 1:
+        lines.append(say("source.files", count=source.files))
+    for key in ("rows_above_header", "empty_rows", "note_rows", "empty_columns"):
+        if count := getattr(source, key):
+            lines.append(say(f"source.{key}", count=count))
+    lost = data.rows_read - data.rows_used
+    key = "source.rows_lost" if lost else "source.rows"
+    return [
+        *lines,
+        say(key, read=data.rows_read, used=data.rows_used, lost=lost, target=page.target),
+    ]
+
+
+def _treatment(page: Page) -> list[str]:
+    say, columns = page.say, page.result.data.columns
+    groups: dict[str, list[str]] = {}
+    for column in columns:
+        name, reading = page.label(column.name), column.reading
+        if not column.used:
+            groups.setdefault(f"role.{column.role}", []).append(name)
+        elif column.role == "feature" and column.missing:
+            key = "cells.level" if column.kind == "category" else "cells.imputed"
+            groups.setdefault(key, []).append(f"{name} ({column.missing:,})")
+        if reading.decimal == ",":
+            groups.setdefault("cells.decimal_comma", []).append(name)
+        for key in (
+            "marked_cells",
+            "stray_cells",
+            "infinite_cells",
+            "trimmed_cells",
+            "respelled_cells",
+        ):
+            if count := getattr(reading, key):
+                groups.setdefault(f"cells.{key}", []).append(f"{name} ({count:,})")
+    return [say(key, columns=say.listing(names, COLUMNS)) for key, names in groups.items()]
+
+
+def _numbers(page: Page) -> Table:
+    say, order = page.say, {d.column: at for at, d in enumerate(page.result.drivers)}
+    every = [column for column in page.result.data.columns if column.mean is not None]
+    every.sort(
+        key=lambda c: (c.role != "target", order.get(c.name, len(order)) * (len(every) > COLUMNS))
+    )
+    shown, left_out = page.top(every, COLUMNS)
+    columns = [
+        texts(say("heading.column"), [page.column_title(column.name) for column in shown]),
+        counts(say("heading.missing"), [column.missing for column in shown]),
+        *(
+            numbers(say(f"heading.{name}"), [getattr(c, name) for c in shown], formats.trimmed)
+            for name in STATISTICS
+        ),
+    ]
+    return Table(
+        say("table.numbers.title"), columns, f"{say('table.numbers.note')} {left_out}", [0]
+    )
+
+
+def _others(page: Page) -> Table | None:
+    say = page.say
+    every = [c for c in page.result.data.columns if c.kind in ("category", "date") and c.distinct]
+    shown, left_out = page.top(every, COLUMNS)
+    columns = [
+        texts(say("heading.column"), [page.label(column.name) for column in shown]),
+        counts(say("heading.missing"), [column.missing for column in shown]),
+        counts(say("heading.distinct"), [column.distinct for column in shown]),
+        texts(say("heading.contents"), [_contents(page, column) for column in shown]),
+        texts(say("heading.treatment"), [_use(page, column) for column in shown]),
+    ]
+    return Table(say("table.others.title"), columns, left_out) if shown else None
+
+
+def _contents(page: Page, column: ColumnSummary) -> str:
+    if column.kind == "date":
+        span = page.say(
+            "list.range",
+            low=page.value(column.min, column.name),
+            high=page.value(column.max, column.name),
+        )
+        return f"{span} ({column.reading.date_format})" if column.reading.date_format else span
+    total = page.result.data.rows_used
+    common = [f"{level} {formats.percent(rows / total)}" for level, rows in column.levels.items()]
+    return ", ".join(common[:LEVELS] + ["…"] * (len(common) > LEVELS))
+
+
+def _use(page: Page, column: ColumnSummary) -> str:
+    say = page.say
+    if not column.used:
+        return say("use.unused")
+    if column.kind == "date":
+        return say.listing(say(f"use.{term}") for term in column.time_terms) or say("use.no_terms")
+    key = "use.pooled" if column.pooled_levels else "use.reference"
+    return say(key, level=page.level(column.reference), count=column.pooled_levels)

@@ -1,0 +1,89 @@
+"""What drives the target, and the user's what-if scenarios."""
+
+import math
+from typing import Any
+
+from reportgen.core.result import Driver
+from reportgen.render import numbers
+from reportgen.render.blocks import Table, texts
+from reportgen.render.blocks import numbers as number_column
+from reportgen.render.figures import drivers as figures
+from reportgen.render.page import Page
+
+
+def drivers(page: Page) -> dict[str, Any]:
+    table = next((t for t in page.result.inference if t.model == page.result.best), None)
+    has_intervals = table and any(math.isfinite(driver.low) for driver in page.result.drivers)
+    note = ""
+    if table and has_intervals:
+        errors = page.say(f"robust.{table.robust}")
+        note = page.say("drivers.intervals", level=numbers.percent(table.confidence), errors=errors)
+    return {
+        "sentences": sentences(page),
+        "note": note,
+        "unreliable": any(finding.severity == "critical" for finding in page.result.findings),
+        "figures": [
+            figures.importance(page),
+            figures.fitted_curves(page),
+            figures.surface(page),
+            figures.degrees(page),
+            None if page.charts.fitted else figures.effects(page),
+        ],
+    }
+
+
+def sentences(page: Page) -> list[str]:
+    return [
+        _sentence(page, driver) for driver in page.result.drivers if driver.shape and driver.effect
+    ]
+
+
+def _sentence(page: Page, driver: Driver) -> str:
+    say, column = page.say, driver.column
+    digits = numbers.digits_to_tell_apart(driver.low, driver.high)
+
+    def size(value: float, with_unit: bool = True) -> str:
+        text = numbers.rounded(value, digits)
+        return f"{text}%" if driver.percent else page.amount(value, digits) if with_unit else text
+
+    sign = 1 if driver.effect > 0 else -1
+    values = {
+        "column": page.label(column),
+        "target": page.target,
+        "amount": size(abs(driver.effect)),
+        "direction": say("drivers.higher" if sign > 0 else "drivers.lower"),
+        "level": page.level(driver.level),
+        "reference": page.level(driver.reference),
+        "step": page.with_unit(numbers.trimmed(driver.step), column, difference=True),
+        "start": page.value(driver.start, column),
+        "end": page.value(driver.end, column),
+    }
+    text = say(f"drivers.{driver.shape}", **values)
+    if not math.isfinite(driver.low):
+        return say("drivers.plain", claim=text)
+    low, high = sorted((sign * driver.low, sign * driver.high))
+    key = "drivers.with_interval" if low > 0 else "drivers.unsure"
+    return say(key, claim=text, low=size(low, False), high=size(high, False))
+
+
+def scenarios(page: Page) -> dict[str, Any] | None:
+    found, say = page.result.scenarios, page.say
+    if not found:
+        return None
+
+    def inputs(given: dict[str, str], outside: list[str]) -> str:
+        parts = (
+            f"{page.label(name)} = {page.with_unit(value, name)}" for name, value in given.items()
+        )
+        caution = say("scenarios.outside", columns=page.labels(outside)) if outside else ""
+        return f"{', '.join(parts) or say('scenarios.typical')} {caution}".strip()
+
+    columns = [
+        texts(say("heading.scenario"), [each.name for each in found]),
+        texts(say("heading.inputs"), [inputs(each.inputs, each.outside_range) for each in found]),
+        number_column(page.titled(say("axis.prediction")), [each.prediction for each in found]),
+        number_column(say("heading.from"), [each.lower for each in found]),
+        number_column(say("heading.to"), [each.upper for each in found]),
+    ]
+    note = say("scenarios.note", level=numbers.percent(page.result.accuracy.prediction_level))
+    return {"table": Table(say("scenarios.table", target=page.target), columns, note)}

@@ -1,0 +1,163 @@
+"""Page one: what was predicted, how well, what drives it and whether to trust it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.render import numbers
+from reportgen.render.figures import drivers as driver_figures
+from reportgen.render.figures import errors
+from reportgen.render.findings import advise
+from reportgen.render.page import Page
+from reportgen.render.sections.changes import headlines
+from reportgen.render.sections.drivers import sentences
+
+DRIVERS = 3
+WARNINGS = 3
+CHANGES = 3
+LINES_THAT_LEAVE_ROOM_FOR_FIGURES = 21
+STRENGTHS = ((0.9, "closely"), (0.7, "well"), (0.4, "partly"), (-math.inf, "roughly"))
+
+
+@dataclass(frozen=True)
+class Tile:
+    heading: str
+    number: str
+    detail: str
+
+
+def summary(page: Page) -> dict[str, Any]:
+    findings = page.result.findings
+    critical = [advise(page, each) for each in findings if each.severity == "critical"]
+    warnings = [advise(page, each) for each in findings if each.severity == "warning"]
+    shown = warnings[: max(1, WARNINGS - len(critical))]
+    drivers = [] if critical else sentences(page)[:DRIVERS]
+    changes = headlines(page)[:CHANGES]
+    prose = [
+        *drivers,
+        *changes,
+        *(part for a in critical + shown for part in (a.title + a.text, a.remedy)),
+    ]
+    # Hangul is twice as wide, and takes three bytes.
+    lines = sum(1 + (len(text) + len(text.encode())) // 2 // 115 for text in prose) + 2 * bool(
+        changes
+    )
+    figures = [driver_figures.importance(page), errors.actual_against_predicted(page)]
+    return {
+        "verdict": verdict(page),
+        "trust": trust(page),
+        "tone": "critical" if critical else "warning" if warnings else "passed",
+        "critical": critical,
+        "warnings": shown,
+        "more_warnings": len(warnings) - len(shown),
+        "tiles": tiles(page),
+        "model": chosen_model(page),
+        "drivers": drivers,
+        "changes": changes,
+        "figures": figures if lines <= LINES_THAT_LEAVE_ROOM_FOR_FIGURES else [],
+    }
+
+
+def verdict(page: Page) -> str:
+    result, accuracy = page.result, page.result.accuracy
+    critical = next((each for each in result.findings if each.severity == "critical"), None)
+    if critical:
+        return page.say(
+            f"verdict.{critical.code}", target=page.target, columns=page.labels(critical.columns)
+        )
+    skill = 1 - (accuracy.scores.rmse / (accuracy.baseline_rmse or math.nan)) ** 2
+    # Against a stale mean any model looks good, so R² about the rows' own mean counts too.
+    skill = min(skill, accuracy.scores.r2) if accuracy.rows >= 10 else skill
+    strength = next((name for least, name in STRENGTHS if skill >= least), "roughly")
+    return page.say(
+        f"verdict.{strength}",
+        target=page.target,
+        error=page.amount(accuracy.scores.mae),
+        baseline=page.amount(accuracy.baseline_mae),
+    )
+
+
+def trust(page: Page) -> str:
+    result = page.result
+    severities = [finding.severity for finding in result.findings]
+    if "critical" in severities:
+        return page.say("trust.critical")
+    if result.gate.missed:
+        return " ".join(missed_thresholds(page))
+    if "warning" in severities:
+        return page.say("trust.warning", count=severities.count("warning"))
+    return page.say("trust.passed", count=sum(c.status != "not_applicable" for c in result.checks))
+
+
+def missed_thresholds(page: Page) -> list[str]:
+    return [
+        page.say(
+            f"trust.missed_{missed.bound}",
+            metric=page.metric(missed.metric),
+            value=numbers.significant(
+                missed.value, numbers.digits_to_tell_apart(missed.value, missed.limit)
+            ),
+            limit=numbers.trimmed(missed.limit, 10),
+        )
+        for missed in page.result.gate.missed
+    ]
+
+
+def tiles(page: Page) -> list[Tile]:
+    accuracy, say = page.result.accuracy, page.say
+    detail = say(f"tile.error_{accuracy.basis}", rows=accuracy.rows)
+    if "mae" in accuracy.intervals:
+        low, high = accuracy.intervals["mae"]
+        ends = {"low": numbers.rounded(low), "high": numbers.rounded(high)}
+        detail += " " + say(
+            "tile.error_interval", level=numbers.percent(accuracy.confidence), **ends
+        )
+    r2 = accuracy.scores.r2
+    explained = (
+        say("tile.explained_detail", r2=numbers.r_squared(r2))
+        if r2 > 0
+        else say("tile.explained_none", r2=numbers.r_squared(r2))
+    )
+    return [
+        Tile(say("tile.error"), page.amount(accuracy.scores.mae), detail),
+        _range_tile(page),
+        Tile(say("tile.explained"), numbers.percent(max(r2, 0.0)), explained),
+    ]
+
+
+def _range_tile(page: Page) -> Tile:
+    accuracy, say = page.result.accuracy, page.say
+    heading = say("tile.range", level=numbers.percent(accuracy.prediction_level))
+    lower, middle, upper = accuracy.typical_range
+    if not math.isfinite(upper - lower):
+        return Tile(heading, numbers.UNDEFINED, say("tile.range_unknown"))
+    if page.result.winner.target_transform:
+        number = f"−{numbers.rounded(middle - lower)} / +{page.amount(upper - middle)}"
+        detail = say("tile.range_around", middle=page.with_unit(numbers.rounded(middle)))
+    else:
+        number, detail = f"± {page.amount(accuracy.radius)}", say("tile.range_detail")
+    if math.isfinite(accuracy.coverage):
+        expected, rows = accuracy.prediction_level, accuracy.rows
+        short = expected - accuracy.coverage > max(
+            0.05, 2 * math.sqrt(expected * (1 - expected) / rows)
+        )
+        detail += " " + say(
+            "tile.range_short" if short else "tile.range_held",
+            share=numbers.percent(accuracy.coverage),
+        )
+    return Tile(heading, number, detail)
+
+
+def chosen_model(page: Page) -> str:
+    result, say = page.result, page.say
+    if not page.has_model:
+        return say("choice.baseline")
+    winner, tried = result.winner, len(result.models) - 1
+    kind = say(say.first_of(f"model_kind.{winner.type}", "model_kind.other"), type=winner.type)
+    why = "choice.only" if tried == 1 else "choice.tie" if result.choice.tied else "choice.best"
+    return " ".join(
+        [
+            say("choice.model", model=page.model(winner.name), kind=kind),
+            say(why, count=tried, others=page.models(result.choice.tied)),
+        ]
+    )

@@ -1,0 +1,99 @@
+"""The locale files, and the grammar that fits names and numbers into their sentences."""
+
+import re
+import string
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from reportgen.core.errors import SetupError
+
+LISTED = 5
+_RIEUL = 8
+# The final consonant of each digit as it is read: 영, 일, 이, 삼, 사, 오, 육, 칠, 팔, 구.
+_DIGIT_FINALS = (21, _RIEUL, 0, 16, 0, 0, 1, _RIEUL, _RIEUL, 0)
+
+
+def particle(word: str, after_consonant: str, after_vowel: str) -> str:
+    """The Korean particle for `word`. A unit in brackets is not read out, so it does not count."""
+    spoken = re.sub(r"(?<=.)\s*[(\[][^()\[\]]*[)\]]\W*$|[\s'’”]+$", "", word)
+    last = unicodedata.normalize("NFC", spoken)[-1:]
+    if "가" <= last <= "힣":
+        final = (ord(last) - ord("가")) % 28
+    elif last.isascii() and last.isdigit():
+        final = _DIGIT_FINALS[int(last)]
+    elif last == "%":
+        final = 0
+    elif after_consonant == "으로":
+        return "(으)로"
+    else:  # how a foreign word ends when spoken cannot be told from its spelling
+        return f"{after_consonant}({after_vowel})"
+    takes_vowel_form = final == 0 or (final == _RIEUL and after_consonant == "으로")
+    return after_vowel if takes_vowel_form else after_consonant
+
+
+class _Grammar(string.Formatter):
+    """`{n:row|rows}` adds an English noun, and `{name:은/는}` a Korean particle."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        text = f"{value:,}" if type(value) is int else str(value)
+        if "|" in format_spec:
+            return f"{text} {format_spec.split('|')[text != '1']}"
+        if "/" in format_spec:
+            return text + particle(text, *format_spec.split("/"))
+        return text
+
+    def get_field(self, field_name: str, args: Any, kwargs: Any) -> tuple[Any, str]:
+        return kwargs[field_name], field_name  # no attribute or index lookups
+
+
+def flatten(tables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in tables.items():
+        if isinstance(value, dict):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, str(value)
+
+
+@cache
+def built_in_phrases(language: str) -> dict[str, str]:
+    file = resources.files("reportgen.templates") / "locales" / f"{language}.toml"
+    return dict(flatten(tomllib.loads(file.read_text(encoding="utf-8"))))
+
+
+class Wording:
+    def __init__(self, language: str, templates: Path | None = None) -> None:
+        self.language = language
+        self.phrases = dict(built_in_phrases(language))
+        self._own = templates / "locales" / f"{language}.toml" if templates else None
+        if self._own and self._own.is_file():
+            try:
+                self.phrases.update(flatten(tomllib.loads(self._own.read_text("utf-8-sig"))))
+            except ValueError as error:
+                raise SetupError(f"{self._own}: {error}. Save it as valid UTF-8 TOML.") from None
+
+    def __call__(self, key: str, /, **values: Any) -> str:
+        try:
+            return _Grammar().vformat(self.phrases[key], (), values)
+        except (KeyError, ValueError, TypeError) as error:
+            if self._own is None:
+                raise
+            raise SetupError(
+                f"{self._own}: the phrase '{key}' is missing, or has a wrong placeholder ({error}). "
+                f"Its placeholders are: {', '.join(values) or 'none'}."
+            ) from None
+
+    def first_of(self, *keys: str) -> str:
+        return next((key for key in keys if key in self.phrases), keys[-1])
+
+    def listing(self, items: Iterable[str], most: int = LISTED) -> str:
+        names = list(items)
+        if len(names) > most + 1:
+            return self("list.more", names=", ".join(names[:most]), count=len(names) - most)
+        if len(names) < 2:
+            return "".join(names)
+        return self("list.and", names=", ".join(names[:-1]), last=names[-1])

@@ -1,0 +1,59 @@
+"""The other end of `processes.Worker`: answers pickled calls until its input closes."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+import traceback
+from typing import Any
+
+from reportgen.core.errors import SetupError
+
+PDF_LIBRARIES = (
+    "Install them with `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` "
+    "(macOS: `brew install pango`), or set output.formats to [html]."
+)
+
+
+def _service(role: str) -> Any:
+    if role == "painter":
+        from reportgen.render import painter
+
+        painter.prepare()
+        return painter
+    try:
+        from reportgen.render.typesetter import Typesetter
+    except OSError as error:
+        reason = str(error).split(":")[0]
+        raise SetupError(f"The PDF needs the Pango libraries ({reason}). {PDF_LIBRARIES}") from None
+    return Typesetter()
+
+
+def serve(role: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not mix with the answers
+    gc.disable()  # collecting while page boxes pile up costs a fifth of the layout's time
+    service: Any = None
+    try:
+        service = _service(role)
+    except SetupError as error:
+        service = error
+    while True:
+        try:
+            method, arguments = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        try:
+            answer: Any
+            if isinstance(service, SetupError):
+                answer = service
+            elif method == "tidy":
+                answer = gc.collect()
+            else:
+                answer = getattr(service, method)(*arguments)
+        except Exception:
+            answer = RuntimeError(f"The {role} failed:\n{traceback.format_exc()}")
+        pickle.dump(answer, answers)
+        answers.flush()

@@ -1,0 +1,174 @@
+"""Which rows train, which test, and the folds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.config.schema import Config
+from reportgen.core.result import SplitReason, SplitSummary
+from reportgen.core.table import Column, Dataset, Floats, Rows
+from reportgen.features.identity import Keys, row_keys
+from reportgen.features.sample import Fold, Partition, Sample
+
+MIN_ROWS_FOR_TEST = 10
+MIN_TIMESTAMPS = 4
+MIN_GROUPS = 3
+MIN_REPEATED_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class _Cut:
+    parts: list[Rows]  # of the training rows
+    test: Rows
+
+
+def partition(config: Config, dataset: Dataset, keys: Keys) -> Partition:
+    count = len(dataset.y)
+    test_size = config.split.test_size if count >= MIN_ROWS_FOR_TEST else 0.0
+    column, reason = _split_column(config, dataset)
+    repeats, excessive = _repeated_rows(dataset, keys)
+    times = groups = None
+    if config.split.method == "group" and column:
+        method, groups = "group", np.unique(column.values, return_inverse=True)[1]
+    elif column:
+        # A row without a date can be neither tested nor ordered; it trains from the start.
+        method, times = "time", np.nan_to_num(column.values, nan=-np.inf)
+    else:
+        method, groups = "random", np.unique(keys, return_inverse=True)[1] if excessive else None
+
+    if times is not None:
+        cut = _cut_by_time(config, times, test_size)
+    elif groups is not None:
+        cut = _cut_by_group(config, groups, test_size)
+    else:
+        cut = _cut_at_random(config, count, test_size)
+
+    table = Sample(dataset.columns, dataset.y, np.empty(0, np.intp))
+    parts = [table.of(rows) for rows in cut.parts]
+    test = table.of(cut.test) if len(cut.test) else None
+    folds = forward_folds(parts) if times is not None else _rotating_folds(parts)
+    train = table.of(parts)
+    summary = SplitSummary(
+        method=method,
+        reason=reason,
+        column=column.name if column else None,
+        seed=config.split.seed,
+        train_rows=len(train),
+        test_rows=len(cut.test),
+        folds=len(folds),
+        folds_asked=config.cv.folds,
+        too_small_to_test=test_size != config.split.test_size,
+        test_from=float(times[cut.test].min()) if times is not None and test else None,
+        undated_rows=int(np.isinf(times).sum()) if times is not None else 0,
+        repeated_rows=repeats,
+        repeats_excessive=excessive,
+    )
+    everything = table.of([*parts, test]) if test else train
+    return Partition(summary, everything, train, test, folds, times, groups)
+
+
+def forward_folds(parts: list[Sample]) -> list[Fold]:
+    return [Fold(parts[0].of(parts[:at]), parts[at]) for at in range(1, len(parts))]
+
+
+def parts_in_time_order(rows: Rows, times: Floats, count: int) -> list[Rows]:
+    """Up to `count` stretches of about equal size, with no timestamp in two of them."""
+    ordered = rows[np.argsort(times[rows], kind="stable")]
+    starts = np.flatnonzero(times[ordered][1:] != times[ordered][:-1]) + 1
+    if not len(starts):
+        return [ordered]
+    # Where timestamps are distinct, these are the cuts of scikit-learn's TimeSeriesSplit.
+    wanted = len(rows) - max(1, len(rows) // count) * np.arange(1, count)
+    return np.split(ordered, np.unique([_nearest(starts, place) for place in wanted]))
+
+
+def _rotating_folds(parts: list[Sample]) -> list[Fold]:
+    return [Fold(held.of(parts[:at] + parts[at + 1 :]), held) for at, held in enumerate(parts)]
+
+
+def _nearest(places: Rows, wanted: float) -> int:
+    return int(places[np.argmin(np.abs(places - wanted))])
+
+
+def _distinct(column: Column) -> int:
+    return len(np.unique(column.values[~column.missing()]))
+
+
+def _split_column(config: Config, dataset: Dataset) -> tuple[Column | None, SplitReason]:
+    method, name = config.split.method, config.split.column
+    if method == "random":
+        return None, "asked"
+    if name is not None:
+        column = dataset.columns[name]
+        least = MIN_GROUPS if method == "group" else MIN_TIMESTAMPS
+        if method != "group" and column.kind not in ("number", "date"):
+            problem = "holds neither dates nor numbers. Set its `kind`, or use method: group."
+        elif (distinct := _distinct(column)) < least:
+            problem = f"has {distinct} different values; a split needs {least}. Use another."
+        else:
+            return column, "asked"
+        raise config.document.error([(("split", "column"), f"'{name}' {problem}")])
+    features = (dataset.columns[feature] for feature in dataset.features)
+    dates = [each for each in features if each.kind == "date" and not each.reading.time_of_day]
+    usable = [column for column in dates if _distinct(column) >= MIN_TIMESTAMPS]
+    if usable:
+        # Of several dates, the fullest and then the latest says when a row came to be.
+        latest = max(usable, key=lambda each: (-each.missing().sum(), np.nanmedian(each.values)))
+        return latest, "date_in_use" if method == "auto" else "asked"
+    if method == "time":
+        problem = f"no date column with {MIN_TIMESTAMPS} or more dates is in use. Add `column`."
+        raise config.document.error([(("split", "method"), problem)])
+    return None, "few_dates" if dates else "no_date"
+
+
+def _repeated_rows(dataset: Dataset, keys: Keys) -> tuple[int, bool]:
+    """How many rows repeat an earlier one, and whether that is well beyond chance."""
+
+    def count(keys: Keys) -> int:
+        ordered = np.sort(keys)
+        return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+
+    repeats = count(keys)
+    if repeats < max(2, MIN_REPEATED_SHARE * len(keys)) or len(keys) - repeats < MIN_GROUPS:
+        return repeats, False
+    by_chance = count(row_keys(dataset.modelled, shuffle=np.random.default_rng(0)))
+    return repeats, repeats > 2 * by_chance + 4 * math.sqrt(by_chance)
+
+
+def _fold_count(config: Config, rows: int) -> int:
+    asked = "folds" in config.cv.model_fields_set and config.cv.metric != "r2"
+    return max(2, min(config.cv.folds, rows if asked else rows // 2))
+
+
+def _cut_at_random(config: Config, count: int, test_size: float) -> _Cut:
+    """The rows of train_test_split and then KFold, without importing them."""
+    order = np.random.RandomState(config.split.seed).permutation(count)
+    held = min(math.ceil(test_size * count), count - 3)
+    return _Cut(np.array_split(order[held:], _fold_count(config, count - held)), order[:held])
+
+
+def _cut_by_group(config: Config, groups: Rows, test_size: float) -> _Cut:
+    rank = np.random.RandomState(config.split.seed).permutation(groups.max() + 1)[groups]
+    order = np.argsort(rank, kind="stable")
+    sizes = np.bincount(rank)
+    ends = np.cumsum(sizes)
+    held = _nearest(ends[:-2], math.ceil(test_size * len(groups))) if test_size else 0
+    starts = ends[(ends > held) & (ends < len(groups))] - held
+    train = order[held:]
+    folds = min(_fold_count(config, len(train)), len(starts) + 1)
+    cuts: list[int] = []
+    for fold in range(1, folds):  # each cut leaves a group for every fold still to come
+        after = starts[starts > (cuts[-1] if cuts else 0)]
+        cuts.append(_nearest(after[: len(after) - (folds - 1 - fold)], len(train) * fold / folds))
+    return _Cut(np.split(train, cuts), order[:held])
+
+
+def _cut_by_time(config: Config, times: Floats, test_size: float) -> _Cut:
+    order = np.argsort(times, kind="stable")
+    starts = np.flatnonzero(times[order][1:] != times[order][:-1]) + 1
+    wanted = len(times) - math.ceil(test_size * len(times))
+    first_test = _nearest(starts[2:], wanted) if test_size else len(times)
+    train = order[:first_test]
+    count = _fold_count(config, len(train) - 2) + 1
+    return _Cut(parts_in_time_order(train, times, count), order[first_test:])

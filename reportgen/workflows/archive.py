@@ -1,0 +1,112 @@
+"""What a run leaves in its folder, and reading the previous run back."""
+
+import io
+import json
+from importlib.metadata import version
+from platform import python_version
+
+import numpy as np
+
+from reportgen import __version__
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.changes import Earlier
+from reportgen.config.schema import Config
+from reportgen.core.errors import ReportgenError
+from reportgen.core.letter import RunSummary
+from reportgen.core.result import Result
+from reportgen.core.table import Dataset
+from reportgen.data.arrays import from_numpy, from_texts
+from reportgen.data.write_delimited import delimited_lines
+from reportgen.features.identity import Keys
+from reportgen.models.predictor import interval
+from reportgen.store.folder import OutputFolder
+from reportgen.store.model import load_model
+
+RESULTS, CHARTS, ROWS = "results.json", "charts.json", "rows.npy"
+LIBRARIES = (
+    "numpy",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "scikit-learn",
+    "statsmodels",
+    "matplotlib",
+    "weasyprint",
+    "skops",
+)
+
+
+def versions() -> dict[str, str]:
+    return {"reportgen": __version__, "Python": python_version()} | {
+        name: version(name) for name in LIBRARIES
+    }
+
+
+def previous_run(folder: OutputFolder) -> tuple[Earlier | None, list[str]]:
+    """The newest run that can be read, and what was wrong with any that could not."""
+    problems = []
+    for run in folder.runs():
+        try:
+            result = run.record(RESULTS, Result)
+        except ReportgenError as error:
+            problems.append(f"Not compared with a damaged run. {error}")
+            continue
+        keys = model = None
+        try:
+            keys = np.load(io.BytesIO(run.read(ROWS)), allow_pickle=False)
+            model = load_model(run)
+        except (ReportgenError, ValueError, EOFError) as error:
+            problems.append(f"The model of run {run.run_id} was not tested on new rows. {error}")
+        return Earlier(result, keys, model), problems[:3]
+    return None, problems[:3]
+
+
+def data_files(
+    config: Config, dataset: Dataset, analysis: Analysis, result: Result, keys: Keys
+) -> dict[str, bytes]:
+    summary = RunSummary(
+        run_id=result.run_id,
+        created=result.created,
+        rows=result.data.rows_used,
+        best=result.best,
+        rmse=result.accuracy.scores.rmse,
+        r2=result.accuracy.scores.r2,
+        findings=list(dict.fromkeys(f.code for f in result.findings if f.severity != "info")),
+        held=result.gate.holds,
+    )
+    rows = io.BytesIO()
+    np.save(rows, np.sort(keys))
+    stored_config = json.dumps(
+        config.document.without_secrets(), indent=2, ensure_ascii=False, default=str
+    )
+    return {
+        RESULTS: result.model_dump_json(indent=2).encode(),
+        CHARTS: analysis.charts.model_dump_json().encode(),
+        ROWS: rows.getvalue(),
+        "summary.json": summary.model_dump_json(indent=2).encode(),
+        "config.json": stored_config.encode(errors="replace"),
+        "test_predictions.csv": _test_predictions(dataset, analysis, result),
+    }
+
+
+def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> bytes:
+    """Just the header where no rows were held out."""
+    count = result.split.test_rows
+    rows, predicted, table = (
+        analysis.unseen.rows[:count],
+        analysis.unseen.values[:count],
+        dataset.table,
+    )
+    lower, upper = interval(predicted, result.accuracy.radius, result.winner.target_transform)
+    numbers = {
+        "row": table.row_numbers[rows],
+        "actual": dataset.y[rows],
+        "prediction": predicted,
+        "lower": lower,
+        "upper": upper,
+    }
+    columns = {name: from_numpy(values) for name, values in numbers.items()}
+    if table.file_starts:
+        files = np.searchsorted(list(table.file_starts.values()), rows, "right") - 1
+        columns = {"file": from_texts(list(table.file_starts)).take(from_numpy(files)), **columns}
+    return b"".join(delimited_lines(list(columns), [list(columns.values())], ","))

@@ -1,0 +1,83 @@
+"""Everything that could make tonight's run fail, tried now."""
+
+from collections.abc import Callable, Iterator
+
+from reportgen.config.schema import Config
+from reportgen.core.errors import ReportgenError, SetupError
+from reportgen.render.processes import Workshop
+from reportgen.render.trial import try_rendering
+from reportgen.search.cluster import task_runner
+from reportgen.store.folder import OutputFolder
+from reportgen.workflows.journal import Journal
+from reportgen.workflows.study import Prepared, prepare
+
+
+def check_all(config: Config, workshop: Workshop) -> Iterator[tuple[str, bool, str]]:
+    """Each topic, whether it is sound, and what was found. One failure does not hide the next."""
+    texts = [config.title or "", *(f"{o.label} {o.unit}" for o in config.columns.values())]
+
+    def data() -> str:
+        prepared = prepare(config, Journal())
+        for column in prepared.dataset.modelled:
+            texts.extend((column.name, *column.levels[:100]))
+        return _plan(prepared)
+
+    def documents() -> str:
+        if problems := try_rendering(config, " ".join(texts), workshop):
+            raise SetupError("\n".join(problems))
+        return f"{', '.join(config.output.formats)}: templates, fonts and libraries are ready"
+
+    def output() -> str:
+        OutputFolder.of(config).check()
+        return f"{config.output_dir} can be written"
+
+    topics: dict[str, Callable[[], str]] = {"data": data, "documents": documents, "output": output}
+    if config.compute.scheduler:
+        topics["cluster"] = lambda: _cluster(config)
+    if config.email:
+        topics["mail"] = lambda: _mail(config)
+    if config.schedule:
+        topics["schedule"] = lambda: _schedule(config)
+    yield "config", True, str(config.document.path)
+    for topic, attempt in topics.items():
+        try:
+            yield topic, True, attempt()
+        except ReportgenError as error:
+            yield topic, False, str(error)
+
+
+def _plan(prepared: Prepared) -> str:
+    dataset, plan = prepared.dataset, prepared.plan
+    split = plan.partition.summary
+    aside = [fate for fate in dataset.fates if fate.role not in ("target", "feature", "not_listed")]
+    lines = [
+        f"{dataset.table.source.name}: {dataset.rows_read:,} rows read, {len(dataset.y):,} used, "
+        f"{len(dataset.features):,} features",
+        f"{split.method} split{f' by {split.column}' if split.column else ''}: "
+        f"{split.train_rows:,} training rows, {split.test_rows:,} test rows, {split.folds} folds",
+        f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}",
+    ]
+    if aside:
+        listed = ", ".join(f"{f.reading.name} ({f.role.replace('_', ' ')})" for f in aside[:20])
+        lines.insert(1, f"set aside: {listed}{' ...' * (len(aside) > 20)}")
+    return "\n".join(lines)
+
+
+def _cluster(config: Config) -> str:
+    with task_runner(config.compute.scheduler):
+        return f"{config.compute.scheduler} has workers"
+
+
+def _mail(config: Config) -> str:
+    from reportgen.workflows.deliver import check_login, required_email
+
+    check_login(config)
+    return f"{required_email(config).smtp.host} accepts the connection and any login"
+
+
+def _schedule(config: Config) -> str:
+    from reportgen.delivery.schedule import next_times
+
+    assert config.schedule is not None
+    times = next_times(config.schedule, 3)
+    return "next runs: " + ", ".join(f"{time:%Y-%m-%d %H:%M %Z}" for time in times)

@@ -1,0 +1,128 @@
+"""A first config for a table: short, commented, and ready to run as written."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from reportgen.config.load import load_config
+from reportgen.core.errors import DataError, SetupError
+from reportgen.core.reading import ColumnFate
+from reportgen.core.secrets import redact
+from reportgen.core.table import Dataset
+from reportgen.data.load import load_dataset
+
+COLUMNS_LISTED = 100
+MAX_NUMBERS_FOR_POLYNOMIAL = 8
+_YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off"}
+
+NIGHTLY = """\
+# To mail it every night, uncomment these and see `reportgen schedule --help`.
+# schedule: {cron: "0 2 * * *"}
+# email:
+#   smtp: {host: smtp.example.org, port: 587, username: "${SMTP_USER}", password: "${SMTP_PASSWORD}"}
+#   from: reports@example.org
+#   to: [team@example.org]
+#   alert_to: [analyst@example.org]
+"""
+
+
+def write_config(data: dict[str, Any], target: str, language: str, output: Path | None) -> Path:
+    name = re.sub(r"[^\w -]", "", Path(data.get("path", "")).name.split(".")[0]).strip("_- ")
+    path = output or Path(f"{name or 'report'}.yaml")
+    exists = SetupError(f"{path}: already exists. Choose another name with -o.")
+    if os.path.lexists(path):
+        raise exists
+    try:
+        config, dataset = load_dataset(load_config({"data": data, "target": target}))
+    except DataError as error:
+        raise DataError(
+            f"{error}\nFor init, the data keys are options, such as --decimal."
+        ) from None
+    text = _text(_portable(data, path.absolute().parent), config.target, language, dataset)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8", errors="surrogateescape") as file:
+            file.write(text)
+    except FileExistsError:
+        raise exists from None
+    except OSError as error:
+        raise SetupError(f"{path}: {error.strerror}. Choose another place with -o.") from None
+    return path
+
+
+def _portable(data: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Paths start at the config, and an address that holds a secret moves to the environment."""
+    if "path" in data:
+        given = Path(data["path"]).expanduser().absolute()
+        is_near = given.is_relative_to(folder) or given.is_relative_to(Path.cwd())
+        return data | {
+            "path": Path(os.path.relpath(given, folder) if is_near else given).as_posix()
+        }
+    if "url" in data and redact(data["url"]) != data["url"]:
+        return data | {"url": "${DATA_URL}"}
+    if "sql" in data and redact(data["sql"]["url"]) != data["sql"]["url"]:
+        return data | {"sql": data["sql"] | {"url": "${DATABASE_URL}"}}
+    return data
+
+
+def _yaml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_yaml(key)}: {_yaml(item)}" for key, item in value.items()) + "}"
+    is_plain = (
+        re.fullmatch(r"[^\W\d][\w./-]*", str(value)) and str(value).lower() not in _YAML_WORDS
+    )
+    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+
+
+def _text(data: dict[str, Any], target: str, language: str, dataset: Dataset) -> str:
+    fates = [fate for fate in dataset.fates if fate.role != "target"]
+    names = [" ".join(fate.reading.name.split()) for fate in fates[:COLUMNS_LISTED]]
+    width = min(30, max(map(len, names)))
+    lines = [
+        f"data: {_yaml(data['path'] if list(data) == ['path'] else data)}",
+        f"target: {_yaml(target)}",
+        f"language: {language}  # en or ko",
+        "",
+        f"# {len(dataset.y):,} rows have a target. The other columns are treated like this:",
+        *(
+            f"#   {name:{width}}  {_treatment(fate, dataset)}"
+            for name, fate in zip(names, fates, strict=False)
+        ),
+        *([f"#   ... and {len(fates) - len(names):,} more"] if len(fates) > len(names) else []),
+        "",
+        "# Leave out any column that is not known until the target is.",
+        "exclude: []",
+        "",
+        "# Names and units for the readers.",
+        "# columns:",
+        f"#   {_yaml(target)}: {{label: A plain name, unit: its unit}}",
+        "",
+        "models:",
+        *(f"  - {model}" for model in _models(dataset)),
+        "",
+        NIGHTLY,
+    ]
+    return "\n".join(lines)
+
+
+def _treatment(fate: ColumnFate, dataset: Dataset) -> str:
+    if fate.role != "feature":
+        return f"set aside: {fate.role.replace('_', ' ')}"
+    column = dataset.columns[fate.reading.name]
+    text = {
+        "number": "number",
+        "category": f"category with {len(column.levels):,} levels",
+        "date": "time of day" if fate.reading.time_of_day else "date; the latest rows are the test",
+    }[column.kind]
+    return text + (f", {fate.missing:,} missing" if fate.missing else "")
+
+
+def _models(dataset: Dataset) -> list[str]:
+    rows = len(dataset.y)
+    numbers = sum(dataset.columns[name].kind == "number" for name in dataset.features)
+    models = ["linear"] * (len(dataset.features) < 0.6 * rows) + ["ridge", "lasso"]
+    if 0 < numbers <= MAX_NUMBERS_FOR_POLYNOMIAL and rows >= 3 * (numbers + 1) * (numbers + 2) // 2:
+        models.append("polynomial")
+    return [*models, "gradient_boosting"]

@@ -1,0 +1,74 @@
+"""New rows through a stored model."""
+
+import math
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.config.schema import Config
+from reportgen.config.source import Source
+from reportgen.core.errors import DataError
+from reportgen.data.batches import read_batches
+from reportgen.data.write import Piece, check_clash, write_table
+from reportgen.models.predictor import Predictor
+from reportgen.store.folder import OutputFolder
+from reportgen.store.model import load_model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def require_sound(model: Predictor, accepted: Collection[str], run_id: str) -> None:
+    if open_findings := [code for code in dict.fromkeys(model.critical) if code not in accepted]:
+        codes = ", ".join(open_findings)
+        raise DataError(
+            f"The model of run {run_id} has a critical finding ({codes}), so its predictions "
+            f"cannot be trusted. Mend the cause, pick another run with --run, or accept it in the "
+            f"config with `gate: {{accept: [{codes}]}}`."
+        )
+
+
+def predictions(
+    model: Predictor, source: "Source | pd.DataFrame", jobs: int | None = None
+) -> Iterator[Piece]:
+    for batch in read_batches(source, model.readings, model.levels, jobs):
+        yield batch, model.predict(batch.columns, len(batch))
+
+
+def predict_to_frame(model: Predictor, source: "Source | pd.DataFrame") -> "pd.DataFrame":
+    import pandas as pd
+
+    frames = []
+    for batch, added in predictions(model, source):
+        check_clash(batch, added)
+        frames.append(batch.to_pandas().assign(**added))
+    return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
+
+
+def predict_to_file(config: Config, source: Source, output: Path, run_id: str | None) -> list[str]:
+    """Returns lines for the terminal."""
+    run = OutputFolder.of(config).run(run_id)
+    model = load_model(run)
+    require_sound(model, config.gate.accept, run.run_id)
+    if any(path and path.resolve() == output.resolve() for path in (source.path, config.data.path)):
+        raise DataError(f"{output}: is an input. Give the predictions a file of their own.")
+    rows = cautioned = 0
+
+    def counted() -> Iterator[Piece]:
+        nonlocal rows, cautioned
+        for batch, added in predictions(model, source, config.compute.jobs):
+            rows += len(batch)
+            cautioned += int((added["caution"] != "").sum())
+            yield batch, added
+
+    write_table(output, counted())
+    lines = [
+        f"Wrote {rows:,} predictions of {model.target} to {output}, from '{model.name}' of run {run.run_id}."
+    ]
+    if cautioned:
+        lines.append(f"{cautioned:,} of them need care; the `caution` column says why.")
+    if math.isnan(model.radius):
+        lines.append(
+            "`lower` and `upper` are empty: the training table was too small for an interval."
+        )
+    return lines

@@ -1,0 +1,57 @@
+"""The config's what-if inputs: read as the table's cells were, then predicted."""
+
+from collections.abc import Iterator
+
+from reportgen.config.document import Mistake
+from reportgen.config.schema import Config
+from reportgen.core.names import suggest
+from reportgen.core.result import Scenario
+from reportgen.core.table import Column, Columns, Dataset
+from reportgen.data.batches import typed_cells
+from reportgen.models.predictor import Predictor
+
+
+def read_scenarios(config: Config, dataset: Dataset) -> dict[str, Columns]:
+    """Raises before any fitting where a value cannot be used."""
+
+    def cell(name: str, text: str) -> Column:
+        column = dataset.columns[name]
+        return typed_cells(column.reading, [text], list(column.levels))
+
+    def mistakes() -> Iterator[Mistake]:
+        for title, inputs in config.scenarios.items():
+            for name, text in inputs.items():
+                place = ("scenarios", title, name)
+                if name not in dataset.features:
+                    yield place, f"is not one of the features. {suggest(name, dataset.features)}"
+                elif cell(name, text).has_gaps:
+                    column = dataset.columns[name]
+                    hint = (
+                        suggest(text, column.levels) if column.levels else f"Give a {column.kind}."
+                    )
+                    yield place, f"'{text}' is not a value of this column. {hint}"
+
+    if found := list(mistakes()):
+        raise config.document.error(found)
+    return {
+        title: {name: cell(name, text) for name, text in inputs.items()}
+        for title, inputs in config.scenarios.items()
+    }
+
+
+def predict_scenarios(
+    config: Config, given: dict[str, Columns], model: Predictor
+) -> list[Scenario]:
+    scenarios = []
+    for title, columns in given.items():
+        row = model.typical_row() | columns
+        predicted = model.predict(row, 1)
+        scenarios.append(
+            Scenario(
+                name=title,
+                inputs=config.scenarios[title],
+                outside_range=[name for _, name, _ in model.cautions(row)],
+                **{key: predicted[key][0] for key in ("prediction", "lower", "upper")},
+            )
+        )
+    return scenarios

@@ -1,0 +1,102 @@
+"""The numbers of a run: table → plan → search → analysis → findings → result."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from reportgen.analysis.analyse import Analysis, analyse
+from reportgen.analysis.changes import Earlier, compare
+from reportgen.checks.card import judge
+from reportgen.config.schema import Config
+from reportgen.core.errors import DataError
+from reportgen.core.parallel import using_threads
+from reportgen.core.result import Result
+from reportgen.core.table import Columns, Dataset
+from reportgen.data.load import load_dataset
+from reportgen.models.fit import FitError
+from reportgen.models.plan import Plan
+from reportgen.models.predictor import Predictor
+from reportgen.models.tuned import Tuned
+from reportgen.search.choose import choose
+from reportgen.search.cluster import task_runner
+from reportgen.search.plan import make_plan
+from reportgen.search.tune import tune
+from reportgen.workflows.journal import Journal
+from reportgen.workflows.scenarios import predict_scenarios, read_scenarios
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Prepared:
+    config: Config  # with columns spelled as the table spells them
+    dataset: Dataset
+    plan: Plan
+    scenarios: dict[str, Columns]
+
+
+@dataclass(frozen=True)
+class Study:
+    result: Result
+    analysis: Analysis
+    predictor: Predictor
+
+
+@contextmanager
+def cores(config: Config) -> Iterator[None]:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with using_threads(config.compute.jobs or available or 1):
+        yield
+
+
+def prepare(
+    config: Config,
+    journal: Journal,
+    frame: "pd.DataFrame | None" = None,
+    estimators: Sequence[tuple[str, Any]] = (),
+) -> Prepared:
+    """Everything that can be refused without fitting a model."""
+    with journal.stage("Reading the table"):
+        config, dataset = load_dataset(config, frame)
+    with journal.stage("Planning"), cores(config):
+        if config.data.max_age and dataset.newest_date is None:
+            problem = "needs a date column. Add one to the table, or set its `kind: date`."
+            raise config.document.error([(("data", "max_age"), problem)])
+        scenarios = read_scenarios(config, dataset)
+        return Prepared(config, dataset, make_plan(config, dataset, estimators), scenarios)
+
+
+def study(
+    prepared: Prepared, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal
+) -> Study:
+    config, dataset, plan = prepared.config, prepared.dataset, prepared.plan
+    with cores(config):
+        with journal.stage("Tuning the models"), task_runner(config.compute.scheduler) as runner:
+            models = tune(plan, config.cv.metric, runner)
+            _require_one_fit(models, config)
+            winner, choice = choose(models, config.cv.metric)
+        with journal.stage("Analysing"):
+            analysis = analyse(config, dataset, plan, models, winner, choice, stamp)
+            additions = {
+                "scenarios": predict_scenarios(config, prepared.scenarios, analysis.predictor),
+                "changes": earlier and compare(analysis.result, dataset, plan, earlier),
+            }
+            result = judge(
+                analysis.result.model_copy(update=additions), analysis.measurements, config
+            )
+    critical = [finding.code for finding in result.findings if finding.severity == "critical"]
+    predictor = analysis.predictor.model_copy(
+        update={"critical": critical, "versions": result.versions}
+    )
+    return Study(result, analysis, predictor)
+
+
+def _require_one_fit(models: list[Tuned], config: Config) -> None:
+    failed = [f"  {m.name}: {m.fit.failure.message}" for m in models if isinstance(m.fit, FitError)]
+    if len(failed) >= len(models) - 1:
+        raise DataError(
+            "\n".join([f"{config.document.path or 'config'}: every model failed.", *failed])
+        )
