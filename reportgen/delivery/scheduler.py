@@ -67,27 +67,33 @@ class Scheduler:
     def _watch(self, timer: Timer) -> int:
         if not timer.served():
             timer.serve(time.time())  # nothing was missed before the first start
-        status, pause = "", 0.0
+        shown, pause = "", 0.0
         while not self.stopping.wait(pause):
-            pause = POLL_SECONDS
             try:
-                mistakes = self._reload(timer)
-                if timer.seconds_left() > 0 or self._run_if_due(timer) is not None:
-                    pause = min(pause, max(timer.seconds_left(), 0))
-                latest = f"next run at {timer.next_time():%Y-%m-%d %H:%M %Z}.{mistakes}"
+                status, pause = self._look_in(timer)
             except Exception as error:  # a thread that died would end this schedule in silence
-                latest = f"cannot be scheduled ({type(error).__name__}: {error}). Trying again."
-            if latest != status and not self.stopping.is_set():
-                status = latest
+                status = f"cannot be scheduled ({type(error).__name__}: {error}). Trying again."
+                pause = POLL_SECONDS
+            if status != shown and not self.stopping.is_set():
+                shown = status
                 self.log(f"{timer.job.config}: {status}")
         return Exit.DONE
 
-    def _reload(self, timer: Timer) -> str:
+    def _look_in(self, timer: Timer) -> tuple[str, float]:
+        """Runs the job if it is due. Returns its status, and the seconds until the next look."""
+        mistakes = ""
         try:
-            timer.follow(timer.job.load())
+            config = timer.job.load()
         except ConfigError as error:
-            return f" That is by its last sound schedule, because:\n{error}"
-        return ""
+            mistakes = f" That is by its last sound schedule, because:\n{error}"
+        else:
+            if config.schedule is None:
+                return "has no schedule now, so it is not run.", POLL_SECONDS
+            timer.follow(config)
+        if timer.seconds_left() <= 0 and self._run_if_due(timer) is None:
+            return "is being run by another scheduler.", POLL_SECONDS
+        status = f"next run at {timer.next_time():%Y-%m-%d %H:%M %Z}.{mistakes}"
+        return status, min(POLL_SECONDS, max(timer.seconds_left(), 0))
 
     def _run_if_due(self, timer: Timer) -> int | None:
         """None where nothing is due, or another scheduler is already at it."""

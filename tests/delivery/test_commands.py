@@ -1,19 +1,16 @@
 import json
 
-import click
 import pytest
 from click.testing import CliRunner
 
-from reportgen.cli.common import Commands
-from reportgen.cli.nightly import history, schedule, send
+from reportgen.cli import main
 from tests.delivery.office import BOSS, TEAM
 from tests.store.sample import publish
 
 
 @pytest.fixture
 def reportgen():
-    group = click.group(cls=Commands, commands=[send, history, schedule])(lambda: None)
-    return lambda *words: CliRunner().invoke(group, list(map(str, words)), catch_exceptions=False)
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
 
 def test_send_exits_with_the_state_of_the_mail(reportgen, office, inbox):

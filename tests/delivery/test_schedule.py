@@ -1,6 +1,8 @@
+import queue
 import re
 import shutil
 import subprocess
+import threading
 import time
 from datetime import UTC, datetime
 
@@ -11,6 +13,8 @@ from reportgen.core.errors import SetupError
 from reportgen.delivery.entries import cron_entry, environment_warning, systemd_entry
 from reportgen.delivery.job import Job, Timer
 from reportgen.delivery.schedule import next_times
+from reportgen.delivery.scheduler import Scheduler
+from reportgen.store.files import write_atomically
 
 DAY = 86_400
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
@@ -115,3 +119,23 @@ def test_systemd_fires_when_reportgen_would(tmp_path, cron):
     times = next_times(job.load().schedule, 12, start)
     expected = [f"{each.astimezone(UTC):%F %T}" for each in times]
     assert sorted(set(re.findall(r"(\d{4}-\S+ \S+) UTC", printed)))[:12] == expected
+
+
+def test_the_scheduler_follows_edits_to_the_config(tmp_path, monkeypatch):
+    monkeypatch.setattr("reportgen.delivery.scheduler.POLL_SECONDS", 0.01)
+    job, log = make_job(tmp_path, "0 2 29 2 *", "Asia/Seoul"), queue.Queue()
+    scheduler = Scheduler(log.put, log.put, lambda config, cause: [])
+    thread = threading.Thread(target=scheduler.run_forever, args=([job],))
+    thread.start()
+    try:
+        assert "02-29 02:00 KST" in log.get(timeout=30)
+        for text, expected in [
+            ('target: y\nschedule: {cron: "0 5 29 2 *", timezone: UTC}', "02-29 05:00 UTC"),
+            ("target: [", "05:00 UTC. That is by its last sound schedule"),
+            ("target: y", "has no schedule now"),
+        ]:
+            write_atomically(job.config, text.encode())
+            assert expected in log.get(timeout=30)
+    finally:
+        scheduler.stopping.set()
+        thread.join()
