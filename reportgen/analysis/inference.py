@@ -119,13 +119,13 @@ def _table(
         condition_number=_largest_singular_value(root) * _largest_singular_value(fit.lift),
         residual_std=np.sqrt(variance),
         terms=_estimates(fit, passed, root, y, variance, facts["confidence"]),
-        constant_terms=list(fit.constant),
-        collinear_terms=list(fit.collinear),
+        constant_terms=[term.name for term in fit.constant],
+        collinear_terms=[term.name for term in fit.collinear],
         influential=influential,
         **_fit_statistics(fit, passed.residuals, y),
         **facts,
     )
-    return Table(inference, fit.terms, leverage)
+    return Table(inference, [*fit.terms, *fit.constant, *fit.collinear], leverage)
 
 
 def _invert(matrix: Floats) -> Floats:

@@ -28,8 +28,8 @@ class Linearised:
     basis_and_residuals: Callable[[Selection], tuple[Floats, Floats]]
     has_intercept: bool
     is_curve: bool = False
-    constant: tuple[str, ...] = ()
-    collinear: tuple[str, ...] = ()
+    constant: tuple[Term, ...] = ()
+    collinear: tuple[Term, ...] = ()
 
 
 def linearise(family: Family, sample: Sample, params: Params) -> Linearised:
@@ -79,8 +79,8 @@ def _least_squares(family: Linear, sample: Sample, params: Params) -> Linearised
         lift=design.to_data_units(lift)[shown],
         basis_and_residuals=basis_and_residuals,
         has_intercept=has_intercept,
-        constant=tuple(design.terms[at].name for at in dropped if not summary.spread[at]),
-        collinear=tuple(design.terms[at].name for at in dropped if summary.spread[at]),
+        constant=tuple(design.terms[at] for at in dropped if not summary.spread[at]),
+        collinear=tuple(design.terms[at] for at in dropped if summary.spread[at]),
     )
 
 
@@ -96,9 +96,10 @@ def _curve(fit: CurveFit, sample: Sample) -> Linearised:
         y = transformed(sample.target[rows], fit.transform)
         return fit.jacobian_at(fit.values, matrix) @ whiten, y - fit.value_at(fit.values, matrix)
 
-    redundant = [name for at, name in enumerate(fit.parameters) if at not in kept]
+    terms = [term for term, _ in fit.coefficients()[1]]
+    redundant = [term for at, term in enumerate(terms) if at not in kept]
     return Linearised(
-        terms=[term for term, _ in fit.coefficients()[1]],
+        terms=terms,
         estimates=fit.values,
         # Where parameters can stand in for each other, none of their errors can be known.
         lift=whiten * (np.nan if redundant else 1),

@@ -12,7 +12,8 @@ from reportgen.core.charts import Charts
 from reportgen.core.errors import SetupError
 from reportgen.core.letter import Letter
 from reportgen.core.result import Result
-from reportgen.render.figures import drivers, errors
+from reportgen.render.figures import errors
+from reportgen.render.sections.summary import lead_figure
 from reportgen.render.letter import write_letter
 from reportgen.render.markup import fill
 from reportgen.render.outline import Section, outline
@@ -35,7 +36,7 @@ def render_documents(
 ) -> Documents:
     page, formats = Page(result, charts, config), config.output.formats
     sections = outline(page) if {"html", "pdf"} & set(formats) else []
-    chart = drivers.importance(page) or errors.actual_against_predicted(page)
+    chart = lead_figure(page) or errors.actual_against_predicted(page)
     drawings = {ASSET_SCHEME + name: drawing for name, drawing in page.drawings.items()}
     large_units = [(float(size), page.say(f"unit.large.{size}")) for size in _large_sizes(page)]
     painter, files, problems = workshop.worker("painter"), {}, []

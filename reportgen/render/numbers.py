@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 UNDEFINED = "–"
-_PLAIN_RANGE = (1e-5, 1e15)
+_PLAIN_RANGE = (1e-4, 1e15)
 
 
 def is_defined(value: float | None) -> bool:
@@ -61,9 +61,9 @@ def aligned(values: Iterable[float | None], digits: int = 4) -> list[str]:
     """Like quantities with the same decimals, set by the smallest of them that matters."""
     values = list(values)
     sizes = [abs(value) for value in values if value and math.isfinite(value)]
-    if not sizes or max(sizes) > 1000 * min(sizes) or min(sizes) < _PLAIN_RANGE[0]:
+    if not sizes or max(sizes) > 1000 * min(sizes) or max(sizes) < 10 * _PLAIN_RANGE[0]:
         return [significant(value, digits) for value in values]
-    decimals = max(0, _decimals(max(sizes), digits), _decimals(min(sizes), digits - 1))
+    decimals = max(0, min(_decimals(max(sizes), digits) + 1, _decimals(min(sizes), digits)))
     return [fixed(value, decimals) for value in values]
 
 
@@ -77,10 +77,10 @@ def percent(share: float) -> str:
     return f"{fixed(100 * share, int(0 < abs(share) < 0.095 or 0 < nearest_end < 0.01))}%"
 
 
-def r_squared(value: float | None) -> str:
+def r_squared(value: float | None, decimals: int = 3) -> str:
     if value is not None and 0.9995 <= value < 1:
         return fixed(value, min(8, 1 - math.floor(math.log10(1 - value))))
-    return fixed(value, 3) if value is None or abs(value) < 1e6 else significant(value, 3)
+    return fixed(value, decimals) if value is None or abs(value) < 1e6 else significant(value, 3)
 
 
 def p_value(value: float) -> str:

@@ -114,7 +114,7 @@ def _flat(figure: Figure, drawing: Drawing, large_units: LargeUnits) -> None:
         lines = 2 if tall / len(names) > 0.25 else 1
         y_ticks = {at: lettering.fitted(name, width * 0.42, lines) for at, name in enumerate(names)}
     else:
-        y_ticks = ticks(drawing.y, y_low, y_high, 4 if height < 2 else 5, large_units)  # type: ignore[assignment]
+        y_ticks = ticks(drawing.y, y_low, y_high, 5 if height < 2 else 6, large_units)  # type: ignore[assignment]
     label_room = LINE * len(y_label.splitlines())
     left = label_room + max(map(lettering.width, y_ticks.values()), default=0) + 0.1
     wide = width - left - 0.14
@@ -215,7 +215,7 @@ def _heat(axes: Any, layer: Layer) -> None:
     )
     for (row, column), value in np.ndenumerate(grid):
         if row > column and math.isfinite(value):
-            colour = "white" if abs(value) > 0.7 else INK
+            colour = "white" if value > 0.62 or value < -0.75 else INK
             axes.text(column, row, numbers.fixed(value, 2), ha="center", va="center", color=colour)
 
 

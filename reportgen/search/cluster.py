@@ -32,7 +32,7 @@ def task_runner(scheduler: str | None) -> Iterator[RunTasks]:
             f"compute.scheduler: no Dask scheduler answers at {scheduler}. Start it, correct the "
             "address, or remove the key to run on this machine."
         ) from None
-    with client:
+    with client, client.as_current():
         _require_same_version(client, scheduler)
         yield lambda partition, tasks: _run_remotely(client, scheduler, partition, tasks)
 

@@ -36,14 +36,15 @@ def target_axis(page: Page, key: str | None = None) -> Axis:
 
 
 def list_height(rows: int) -> float:
-    return max(HALF_HEIGHT, 0.6 + 0.2 * rows)
+    return max(HALF_HEIGHT, 0.5 + 0.17 * rows)
 
 
 def bars(
-    page: Page, label: str, names: list[str], values: list[float], texts: list[str]
+    page: Page, label: str, names: list[str], values: list[float], texts: list[str], size: Size
 ) -> Drawing:
     layer = Layer("bars", values, range(len(names)), page.accent, labels=texts)
-    return Drawing("half", list_height(len(names)), Axis(label), Axis(categories=names), [layer])
+    height = list_height(len(names)) if size == "half" else 0.5 + 0.17 * len(names)
+    return Drawing(size, height, Axis(label), Axis(categories=names), [layer])
 
 
 def histogram(page: Page, bins: Histogram, x: Axis, rule_at: float) -> Drawing:

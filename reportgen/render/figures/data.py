@@ -16,7 +16,7 @@ from reportgen.render.figures.common import (
 )
 from reportgen.render.page import Page
 
-RANKED = 12
+RANKED = 10
 
 
 def target_distribution(page: Page) -> Figure:
@@ -88,6 +88,7 @@ def correlation_ranking(page: Page) -> Figure | None:
         [page.label(column.name) for column in shown],
         values,
         [numbers.fixed(value, 2) for value in values],
+        "half",
     )
     title = page.say("figure.ranking.title", column=page.label(shown[0].name), target=page.target)
     return single(page, "ranking", drawing, title, f"{page.say('figure.ranking.note')} {left_out}")

@@ -16,27 +16,27 @@ from reportgen.render.figures.common import (
 )
 from reportgen.render.page import Page
 
-RANKED = 8
+RANKED = {"half": 8, "full": 15}
 LINES = 8
 
 
-def importance(page: Page) -> Figure | None:
+def importance(page: Page, size: Size = "half") -> Figure | None:
     result = page.result
     if not result.drivers or not result.drivers[0].importance > 0:
         return None
-    shown, left_out = page.top(result.drivers, RANKED)
+    shown, left_out = page.top(result.drivers, RANKED[size])
     values = [driver.importance for driver in shown]
     method, transform = result.importance_method, result.winner.target_transform
     label = page.say(f"axis.{method}")
-    label = (
-        f"{label} ({transform})" if transform and method == "contribution" else page.titled(label)
-    )
+    is_transformed = transform and method == "contribution"
+    label = f"{label} ({transform})" if is_transformed else page.titled(label)
     names = [page.label(driver.column) for driver in shown]
-    drawing = bars(page, label, names, values, numbers.aligned(values, 3))
+    decimals = len(numbers.significant(values[0], 3).partition(".")[2])
+    written = [numbers.fixed(value, decimals) for value in values]
+    drawing = bars(page, label, names, values, written if values[0] > 1e-4 else numbers.aligned(values, 2), size)
     title = page.say("figure.importance.title", column=names[0])
-    return single(
-        page, "importance", drawing, title, f"{page.say(f'figure.importance.{method}')} {left_out}"
-    )
+    note = f"{page.say(f'figure.importance.{method}')} {left_out}"
+    return single(page, f"importance-{size}", drawing, title, note)
 
 
 def effects(page: Page) -> Figure | None:
@@ -93,11 +93,12 @@ def _effect(
     return Drawing(size, height, column_axis(page, effect.column), predicted, layers)
 
 
-def fitted_curves(page: Page) -> Figure | None:
+def fitted_curves(page: Page, size: Size = "full") -> Figure | None:
     fitted = page.charts.fitted
     if fitted is None or not fitted.models:
         return None
-    lines = sorted(fitted.models, key=lambda line: line.name != page.result.best)[:LINES]
+    lines = sorted(fitted.models, key=lambda line: line.name != page.result.best)
+    lines = lines[: LINES if size == "full" else 1]
     keys = line_keys(page, [page.model(line.name) for line in lines])
     layers = [keyed_line(key, line.x, line.y) for key, line in zip(keys, lines, strict=True)]
     title = page.say(
@@ -106,8 +107,9 @@ def fitted_curves(page: Page) -> Figure | None:
         column=page.label(fitted.column),
         model=keys[0].label,
     )
-    drawing = _over_points(page, layers[::-1], "half", HALF_HEIGHT)
-    return single(page, "fitted", drawing, title, page.say("figure.fitted.note"), keys)
+    drawing = _over_points(page, layers[::-1], size, 2.8 if size == "full" else HALF_HEIGHT)
+    note = page.say("figure.fitted.note")
+    return single(page, f"fitted-{size}", drawing, title, note, keys * (size == "full"))
 
 
 def degrees(page: Page) -> Figure | None:

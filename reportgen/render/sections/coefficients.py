@@ -1,6 +1,7 @@
 """Coefficient tables on all rows, and each model's coefficients from the training rows."""
 
 import math
+import re
 from typing import Any
 
 from reportgen.core.inference import Inference
@@ -76,7 +77,8 @@ def _equation(
     ]
     if len(terms) > len(parts):
         parts.append(page.say("coefficients.more_terms", count=len(terms) - len(parts)))
-    return f"{left} = {' '.join(parts).removeprefix('+' + chr(0xA0)) or 0}"
+    right = re.sub(r"^\+\xa0|(?<=^−)\xa0", "", " ".join(parts))
+    return f"{left} = {right or 0}"
 
 
 def _inference(page: Page, table: Inference) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from reportgen.render.page import Page
 def drivers(page: Page) -> dict[str, Any]:
     table = next((t for t in page.result.inference if t.model == page.result.best), None)
     has_intervals = table and any(math.isfinite(driver.low) for driver in page.result.drivers)
-    note = ""
+    surface, note = figures.surface(page), ""
     if table and has_intervals:
         errors = page.say(f"robust.{table.robust}")
         note = page.say("drivers.intervals", level=numbers.percent(table.confidence), errors=errors)
@@ -23,9 +23,9 @@ def drivers(page: Page) -> dict[str, Any]:
         "note": note,
         "unreliable": any(finding.severity == "critical" for finding in page.result.findings),
         "figures": [
-            figures.importance(page),
+            None if page.charts.fitted else figures.importance(page, "half" if surface else "full"),
             figures.fitted_curves(page),
-            figures.surface(page),
+            surface,
             figures.degrees(page),
             None if page.charts.fitted else figures.effects(page),
         ],

@@ -45,7 +45,8 @@ def models(page: Page) -> dict[str, Any]:
 
 
 def score_column(heading: str, metric: str, values: list[Any]) -> TableColumn:
-    return numbers(heading, values, formats.r_squared if metric in ("r2", "adj_r2") else None)
+    is_share = metric in ("r2", "adj_r2")
+    return numbers(heading, values, (lambda r2: formats.r_squared(r2, 4)) if is_share else None)
 
 
 def _leaderboard(page: Page, ranked: list[ModelResult]) -> Table:

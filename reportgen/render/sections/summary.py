@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reportgen.render import numbers
+from reportgen.render.blocks import Figure
 from reportgen.render.figures import drivers as driver_figures
 from reportgen.render.figures import errors
 from reportgen.render.findings import advise
@@ -42,7 +43,7 @@ def summary(page: Page) -> dict[str, Any]:
     lines = sum(1 + (len(text) + len(text.encode())) // 2 // 115 for text in prose) + 2 * bool(
         changes
     )
-    figures = [driver_figures.importance(page), errors.actual_against_predicted(page)]
+    has_room = lines <= LINES_THAT_LEAVE_ROOM_FOR_FIGURES
     return {
         "verdict": verdict(page),
         "trust": trust(page),
@@ -54,8 +55,14 @@ def summary(page: Page) -> dict[str, Any]:
         "model": chosen_model(page),
         "drivers": drivers,
         "changes": changes,
-        "figures": figures if lines <= LINES_THAT_LEAVE_ROOM_FOR_FIGURES else [],
+        "figures": [lead_figure(page), errors.actual_against_predicted(page)] if has_room else [],
     }
+
+
+def lead_figure(page: Page) -> Figure | None:
+    if page.charts.fitted and page.has_model:
+        return driver_figures.fitted_curves(page, "half")
+    return driver_figures.importance(page)
 
 
 def verdict(page: Page) -> str:

@@ -1,0 +1,63 @@
+"""Writes the made-up tables that the configs in configs/ read, into examples/data/."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+Random = np.random.RandomState
+
+
+def line(random: Random) -> pd.DataFrame:
+    x = random.rand(100) * 10
+    return pd.DataFrame({"x": x, "y": 3 * x + 5 + random.randn(100) * 2})
+
+
+def parabola(random: Random) -> pd.DataFrame:
+    x = random.rand(100) * 6 - 3
+    return pd.DataFrame({"x": x, "y": 0.5 * x**2 - 2 * x + 3 + random.randn(100) * 0.5})
+
+
+def sparse(random: Random) -> pd.DataFrame:
+    x = random.randn(100, 20)
+    y = x[:, :5] @ [3, -2, 1.5, -1, 0.5] + random.randn(100) * 0.5
+    return pd.DataFrame(x, columns=[f"x{number}" for number in range(1, 21)]).assign(y=y)
+
+
+def plane(random: Random) -> pd.DataFrame:
+    x1, x2 = random.rand(50) * 10, random.rand(50) * 10
+    return pd.DataFrame({"x1": x1, "x2": x2, "y": 3 * x1 + 5 * x2 + 7 + random.randn(50) * 3})
+
+
+def growth(random: Random) -> pd.DataFrame:
+    x = np.linspace(0, 10, 50)
+    return pd.DataFrame({"x": x, "y": 2 * np.exp(0.3 * x) + random.randn(50) * 2})
+
+
+def apartments(random: Random) -> pd.DataFrame:
+    count = 900
+    districts = {"강남구": 52_000, "마포구": 21_000, "성동구": 24_000, "노원구": 0, "은평구": 4_000}
+    table = pd.DataFrame(
+        {
+            "자치구": random.choice(list(districts), count, p=[0.15, 0.2, 0.15, 0.3, 0.2]),
+            "전용면적": random.uniform(35, 135, count).round(1),
+            "층": random.randint(1, 26, count),
+            "연식": random.randint(0, 36, count),
+            "역까지 거리": random.uniform(80, 1500, count).round(-1),
+        }
+    )
+    price = 22_000 + table["자치구"].map(districts) + 820 * table["전용면적"] + 310 * table["층"]
+    price -= 540 * table["연식"] + 9 * table["역까지 거리"]
+    return table.assign(매매가=(price + random.randn(count) * 6_000).round(-1))
+
+
+TABLES: list[Callable[[Random], pd.DataFrame]] = [line, parabola, sparse, plane, growth, apartments]
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "data"
+    folder.mkdir(parents=True, exist_ok=True)
+    for make in TABLES:
+        table = make(Random(42))
+        table.to_csv(folder / f"{make.__name__}.csv", index=False, lineterminator="\n")

@@ -1,0 +1,61 @@
+"""Ways to run reportgen that tests share."""
+
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.changes import Earlier
+from reportgen.config.load import load_config
+from reportgen.workflows.journal import Journal
+from reportgen.workflows.study import prepare, study
+
+ROOT = Path(__file__).parents[1]
+
+
+def prepared_for(frame, **config):
+    return prepare(load_config({"target": "y", **config}, needs=()), Journal(), frame)
+
+
+def study_of(frame, earlier=None, **config):
+    """The numbers of a run, without its documents."""
+    prepared = prepared_for(frame, **config)
+    stamp = {"run_id": "test", "created": datetime.now(UTC), "versions": {}}
+    found = study(prepared, stamp, earlier, Journal())
+    return found, Earlier(found.result, np.sort(prepared.plan.keys), found.predictor)
+
+
+def result_of(frame, **config):
+    return study_of(frame, **config)[0].result
+
+
+def alarms(result):
+    return {finding.code for finding in result.findings if finding.severity != "info"}
+
+
+def finding(result, code):
+    return next(each for each in result.findings if each.code == code)
+
+
+def linear_table(seed=0, rows=200, weights=(3.0, -2.0, 1.0), noise=1.0):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, len(weights)))
+    frame = pd.DataFrame(x, columns=[f"x{at}" for at in range(len(weights))])
+    return frame.assign(y=20 + x @ np.array(weights) + noise * random.normal(size=rows))
+
+
+def write_job(folder, frame, name="job", **config):
+    """A table and its config. JSON is YAML."""
+    frame.to_csv(folder / f"{name}.csv", index=False)
+    path = folder / f"{name}.yaml"
+    path.write_text(json.dumps({"data": f"{name}.csv", "target": "y", **config}, indent=1))
+    return path
+
+
+def reportgen(*arguments, **options):
+    command = [sys.executable, "-m", "reportgen", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
