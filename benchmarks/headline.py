@@ -34,9 +34,25 @@ def compare(name: str, script: Path, folder: Path, repeats: int) -> str:
     runs = count()
 
     def plain(search: str) -> Command:
-        return [sys.executable, script, job["data"], job["target"], folder / "plain", "--search", search]
+        return [
+            sys.executable,
+            script,
+            job["data"],
+            job["target"],
+            folder / "plain",
+            "--search",
+            search,
+        ]
 
-    commands = {"ours": lambda: [*REPORTGEN, "run", folder / "job.yaml", "--out", folder / f"run{next(runs)}"]}
+    commands = {
+        "ours": lambda: [
+            *REPORTGEN,
+            "run",
+            folder / "job.yaml",
+            "--out",
+            folder / f"run{next(runs)}",
+        ]
+    }
     if name not in TOO_LARGE_FOR_THE_SCRIPT:
         commands |= {"grid": lambda: plain("grid"), "path": lambda: plain("path")}
     measured = alternate(commands, repeats)
@@ -44,17 +60,26 @@ def compare(name: str, script: Path, folder: Path, repeats: int) -> str:
     cells = [f"{rows:,} × {columns}", f"{ours.seconds:.2f} s"]
     for search in ("grid", "path"):
         other = measured.get(search)
-        cells.append(f"{other.seconds:.1f} s, **{other.seconds / ours.seconds:.1f}x**" if other else "not run")
+        cells.append(
+            f"{other.seconds:.1f} s, **{other.seconds / ours.seconds:.1f}x**"
+            if other
+            else "not run"
+        )
     table_megabytes = rows * (columns + 1) * 8 / 1e6
     multiple = f", {ours.megabytes / table_megabytes:.1f}x the table" * (rows >= 1_000_000)
-    cells += [f"{ours.megabytes:,.0f} MB{multiple}", f"{measured['grid'].megabytes:,.0f} MB" if "grid" in measured else ""]
+    cells += [
+        f"{ours.megabytes:,.0f} MB{multiple}",
+        f"{measured['grid'].megabytes:,.0f} MB" if "grid" in measured else "",
+    ]
     return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("script", type=Path)
-    parser.add_argument("--tables", nargs="+", choices=["california", *SHAPES], default=["california", *SHAPES])
+    parser.add_argument(
+        "--tables", nargs="+", choices=["california", *SHAPES], default=["california", *SHAPES]
+    )
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     compile_bytecode()

@@ -56,7 +56,9 @@ def measure(command: Command, watch_memory: bool = False) -> Measured:
 def alternate(commands: dict[str, Callable[[], Command]], repeats: int) -> dict[str, Measured]:
     """Median seconds of each. A first round warms the caches and measures memory."""
     memory = {name: measure(make(), watch_memory=True).megabytes for name, make in commands.items()}
-    rounds = [{name: measure(make()).seconds for name, make in commands.items()} for _ in range(repeats)]
+    rounds = [
+        {name: measure(make()).seconds for name, make in commands.items()} for _ in range(repeats)
+    ]
     return {
         name: Measured(statistics.median(each[name] for each in rounds), memory[name])
         for name in commands

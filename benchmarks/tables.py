@@ -24,7 +24,10 @@ def untidy(rows: int, columns: int, levels: int) -> pd.DataFrame:
     shops = (levels * random.random(rows) ** 3).astype(int)
     regions = random.integers(6, size=rows)
     table["y"] += random.normal(size=levels)[shops] + regions / 2
-    return table.assign(shop=pd.Series(shops).map("shop {}".format), region=pd.Series(regions).map("region {}".format))
+    return table.assign(
+        shop=pd.Series(shops).map("shop {}".format),
+        region=pd.Series(regions).map("region {}".format),
+    )
 
 
 def bent(rows: int, columns: int) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Regression reports from a YAML file."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 from reportgen.core.errors import ReportgenError
@@ -14,7 +15,8 @@ __all__ = ["Report", "ReportgenError", "run"]
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `reportgen --help` loads none of it.
     if name in ("Report", "run"):
-        from reportgen import api
+        with warnings.catch_warnings():  # libraries add filters as they load
+            from reportgen import api
 
         return getattr(api, name)
     raise AttributeError(f"module 'reportgen' has no attribute {name!r}")

@@ -1,5 +1,6 @@
 """The Python interface."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -133,7 +134,7 @@ def run(
     settings = load_config(
         config, needs=[*needs, "email"] if email else needs, out=Path(out) if out else None
     )
-    with Workshop() as workshop:
+    with Workshop() as workshop, warnings.catch_warnings():
         workshop.warm_up(settings)
         from reportgen.workflows.failure import describe_failure, report_failure
         from reportgen.workflows.journal import Journal

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from reportgen.analysis.sampling import largest, source_row
 from reportgen.analysis.scores import scores_of
@@ -118,8 +119,6 @@ def _units(rows: Rows, split: Partition) -> Rows:
 def _bootstrap(
     actual: Floats, predicted: Floats, units: Rows, confidence: float
 ) -> dict[str, tuple[float, float]]:
-    from scipy import special
-
     count = units.max() + 1
     if count < MIN_UNITS_FOR_INTERVAL:
         return {}

@@ -63,7 +63,7 @@ def analyse(
     predicted = predict_together(list(fits.values()), dataset.columns, len(y))
     predictions = dict(zip(fits, predicted, strict=True))
     tables = coefficient_tables(models, dataset, split, plan.recipe, config.intervals.confidence)
-    own_table = next((each for each in tables if each.inference.model == winner.name), None)
+    own_table = next((t.inference for t in tables if t.inference.model == winner.name), None)
 
     fit, folded = fits[winner.name], out_of_fold(winner, split)
     if split.test:
@@ -78,7 +78,7 @@ def analyse(
 
     final = refit_on_all_rows(winner, split)
     importance = _importance(winner, fit, final, split)
-    drivers, effects = explain(final, importance, dataset, data, own_table and own_table.inference)
+    drivers, effects = explain(final, importance, dataset, data, own_table)
     ranked = _ranked_features(data, importance)
 
     result = Result(

@@ -1,5 +1,6 @@
 """What changed since the previous run, judged against noise."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -166,7 +167,7 @@ def _moved(now: Result, before: Result) -> list[MovedCoefficient]:
             errors = [max(each.robust_std_error, each.std_error) for each in (term, old)]
             size = gap * abs(np.divide(term.standardised, term.estimate))
             is_small = size < MIN_STANDARDISED_MOVE or gap < MIN_RELATIVE_CHANGE * abs(old.estimate)
-            if gap > limit * np.hypot(*errors) and not is_small:
+            if gap > limit * math.hypot(*errors) and not is_small:
                 moved.append(
                     MovedCoefficient(term=term.name, before=old.estimate, after=term.estimate)
                 )

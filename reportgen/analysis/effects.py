@@ -12,7 +12,7 @@ from reportgen.core.inference import Inference
 from reportgen.core.result import ColumnSummary, DataSummary, Driver
 from reportgen.core.table import Column, Dataset, Floats
 from reportgen.features.encodings import CategoryEncoding, Encoding
-from reportgen.models.estimator import EstimatorFit
+from reportgen.models.estimator_fit import EstimatorFit
 from reportgen.models.fit import Fit
 
 EXPLAINED_DRIVERS = 6

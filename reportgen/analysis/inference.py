@@ -103,7 +103,7 @@ def _table(
     passed = sandwich(fit, sample, split)
     y = transformed(sample.target[passed.rows], family.setup.transform)
     rank = fit.lift.shape[1]
-    variance = passed.residuals @ passed.residuals / (len(y) - rank or np.nan)
+    variance = float(passed.residuals @ passed.residuals / (len(y) - rank or np.nan))
     # The raw terms' own R factor: the centred, scaled basis is only how they were solved.
     root = _invert(fit.lift)
     influential, leverage = _influence(passed, variance, rank, dataset)

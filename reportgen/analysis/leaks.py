@@ -63,7 +63,8 @@ def _guesses(columns: dict[str, Floats], y: Floats) -> Iterator[Rule]:
 
 def _whole_weights(candidates: dict[Product, Floats], y: Floats) -> Rule:
     """The candidates whose least-squares weight is 1 or -1."""
-    usable, names = np.isfinite(y), []
+    usable = np.isfinite(y)
+    names: list[Product] = []
     for name, values in candidates.items():
         left = usable & np.isfinite(values)
         if np.count_nonzero(left) >= max(MIN_ROWS, len(y) // 5, len(names) + 4):

@@ -10,9 +10,9 @@ from reportgen.core.table import Floats
 from reportgen.core.terms import INTERCEPT_TERM, Term
 from reportgen.features.encodings import Selection
 from reportgen.features.sample import Sample
-from reportgen.features.summary import independent_columns, triangular
+from reportgen.features.summary import independent_columns, r_factor, triangular
 from reportgen.features.target import transformed
-from reportgen.models.curve import CurveFit
+from reportgen.models.curve_fit import CurveFit
 from reportgen.models.family import Family, Params
 from reportgen.models.fit import FitError
 from reportgen.models.least_squares import Linear
@@ -89,7 +89,7 @@ def _curve(fit: CurveFit, sample: Sample) -> Linearised:
     root = triangular(fit.jacobian_at(fit.values, fit.design.matrix(sample.columns, sample.rows)))
     kept = independent_columns(root)
     whiten = np.zeros((len(fit.values), len(kept)))
-    whiten[kept] = _inverse(np.linalg.qr(root[:, kept], mode="r"))
+    whiten[kept] = _inverse(r_factor(root[:, kept]))
 
     def basis_and_residuals(rows: Selection) -> tuple[Floats, Floats]:
         matrix = fit.design.matrix(sample.columns, rows)

@@ -69,7 +69,7 @@ def sandwich(fit: Linearised, sample: Sample, split: Partition) -> Sandwich:
         back = np.argsort(order)
         meat = totals.T @ totals * correction
         return Sandwich(rows, residuals[back], leverage[back], meat, "cluster", len(totals) - 1)
-    lags = _bandwidth(np.bincount(units, residuals))
+    lags = _bandwidth(np.bincount(units, residuals).astype(float))
     meat = _bartlett(totals, lags) * count / (spare or np.nan)
     freedom = min(spare, 1.5 * len(totals) / (lags + 1))  # few independent stretches, wide tails
     return Sandwich(ordered, residuals, leverage, meat, "HAC", freedom, lags)

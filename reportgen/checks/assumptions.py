@@ -3,6 +3,7 @@
 import math
 
 from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Outcome, Pass
+from reportgen.core.findings import Severity
 from reportgen.core.measurements import Pattern
 
 BEND_SHARE = 0.05
@@ -99,7 +100,7 @@ def collinear(evidence: Evidence) -> Outcome:
     values = {"vif": max((term.vif for term in numbers), default=1.0)}
     flags = []
     if inflated:
-        severity = "info" if evidence.is_flexible else "warning"
+        severity: Severity = "info" if evidence.is_flexible else "warning"
         flags.append(Flag(severity, values, [term.name for term in inflated]))
     if table.collinear_terms:
         columns = [(built[n].column or n) if n in built else n for n in table.collinear_terms]

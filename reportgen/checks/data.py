@@ -3,6 +3,7 @@
 import re
 
 from reportgen.checks.evidence import Evidence, Flag, Outcome, Pass
+from reportgen.core.findings import Severity
 from reportgen.core.measurements import Edge
 
 MIN_ROWS = 30
@@ -31,7 +32,7 @@ def near_perfect(evidence: Evidence) -> Outcome:
     if not values["r2"] > NEAR_PERFECT_R2:
         return Pass(values)
     # With a single feature, a tight curve is what a calibration is expected to give.
-    severity = "warning" if len(result.drivers) > 1 else "info"
+    severity: Severity = "warning" if len(result.drivers) > 1 else "info"
     return Flag(severity, values, [driver.column for driver in result.drivers[:3]])
 
 

@@ -13,6 +13,7 @@ from reportgen.models.catalogue import BASELINE
 
 SKILL_SIGNIFICANCE = 0.001
 MIN_SKILL = 0.01  # of the mean's squared error
+OWN_LOSS = ("mae", "mape", "msle")
 STEEP_EDGE = 0.01  # the gain over the neighbouring grid point
 # Ends of a grid beyond which nothing is gained: a weaker penalty is the linear model, and the
 # others are the parameter's own limits.
@@ -33,33 +34,42 @@ def no_skill(evidence: Evidence) -> Outcome:
     ratio = np.divide(accuracy.scores.rmse, accuracy.baseline_rmse)
     # A model chosen for another metric may give up squared error to gain on its own.
     metric, baseline = result.choice.metric, result.model(BASELINE)
-    if metric in ("mae", "mape", "msle") and result.winner.test and baseline.test:
+    if metric in OWN_LOSS and result.winner.test and baseline.test:
         own = np.divide(getattr(result.winner.test, metric), getattr(baseline.test, metric))
         ratio = np.fmin(ratio, own)
     values = {"gain": 1 - ratio}
-    by_folds = 1 - np.square(np.divide(result.winner.cv.rmse, baseline.cv.rmse))
-    if not ratio**2 < 1 - MIN_SKILL:
-        # A handful of test rows cannot overturn what every fold shows plainly.
-        if accuracy.rows >= 10 or not _beyond_luck(by_folds, result):
-            return Flag("critical", values, variant="test" if accuracy.basis == "test" else "luck")
-    elif not (_beyond_luck(by_folds, result) or _beyond_luck(1 - ratio**2, result, accuracy.rows)):
-        return Flag("critical", values, variant="luck")
-    return Pass(values)
+    # A handful of test rows cannot overturn what the folds show plainly.
+    if accuracy.basis == "test" and accuracy.rows >= 10 and not ratio**2 < 1 - MIN_SKILL:
+        return Flag("critical", values, variant="test")
+    return Pass(values) if _beyond_luck(result, ratio) else Flag("critical", values, variant="luck")
 
 
-def _beyond_luck(explained: float, result: Result, rows: int | None = None) -> bool:
+def _beyond_luck(result: Result, test_ratio: float) -> bool:
     """Whether predictions this good on unseen rows would be rare for a shuffled target."""
-    freedom = max((rows or result.split.train_rows) - 2, 1)
-    t = math.sqrt(freedom * max(explained, 0) / max(1 - explained, 1e-300))
-    return bool(special.stdtr(freedom, -t) < SKILL_SIGNIFICANCE * (10 if freedom < 10 else 1))
+    split, baseline = result.split, result.model(BASELINE)
+    fold_ratio = np.divide(result.winner.cv.rmse, baseline.cv.rmse)
+    if result.choice.metric in OWN_LOSS:
+        fold_ratio = np.fmin(fold_ratio, np.divide(result.winner.cv.mean, baseline.cv.mean))
+    # Folds and test rows are pooled by how much error the mean makes in each.
+    weights = (
+        split.train_rows * baseline.cv.rmse**2,
+        split.test_rows * result.accuracy.baseline_rmse**2,
+    )
+    left = np.divide(
+        weights[0] * fold_ratio**2 + weights[1] * np.nan_to_num(test_ratio) ** 2, sum(weights)
+    )
+    freedom = max(result.data.rows_used - 2, 1)
+    t = np.sqrt(freedom * np.divide(1 - left, left))
+    return bool(left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < SKILL_SIGNIFICANCE)
 
 
 def overfit(evidence: Evidence) -> Outcome:
-    winner = evidence.result.winner
-    if not evidence.has_model or not winner.train:
+    """Where nothing beat the mean, the best model tried may show why."""
+    model = next(each for each in evidence.result.leaderboard if each.name != BASELINE)
+    if not model.train or not model.verdict:
         return None
-    values = {"train": winner.train.rmse, "held": winner.cv.rmse}
-    if winner.verdict != "overfit":
+    values = {"model": model.name, "train": model.train.rmse, "held": model.cv.rmse}
+    if model.verdict != "overfit":
         return Pass(values)
     # Ensembles fit their own rows closely by design, and the scores shown allow for it.
     return Flag("info" if evidence.is_flexible else "warning", values)

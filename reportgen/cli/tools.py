@@ -126,7 +126,7 @@ def predict(
 
     settings = load_config(config, needs=(), env_file=env_file, out=out)
     given = {"data": _data_section(data, **reading), "target": settings.target}
-    source = load_config(given, needs=("data",), env_file=env_file).data
+    source = load_config(given, env_file=env_file).data
     for line in predict_to_file(settings, source, output, run_id):
         click.echo(line)
 

@@ -1,5 +1,6 @@
 """Field types that the config's sections share."""
 
+import os
 import re
 from datetime import timedelta
 from pathlib import Path
@@ -48,7 +49,7 @@ def _text(value: Any) -> Any:
 def _listed(value: Any) -> Any:
     if isinstance(value, tuple):
         return list(value)
-    return value if value is None or isinstance(value, list | dict) else [value]
+    return value if value is None or isinstance(value, list) else [value]
 
 
 def _path(value: Any, info: ValidationInfo) -> Any:
@@ -56,7 +57,9 @@ def _path(value: Any, info: ValidationInfo) -> Any:
         raise ValueError("should be a path.")
     if re.search(r"[\x00-\x1f]", str(value)):
         raise ValueError("holds a control character. Put a Windows path in single quotes.")
-    return Path((info.context or {}).get("folder", "."), Path(str(value)).expanduser())
+    # Unlike Path.expanduser, this leaves a name such as ~$sales.xlsx alone.
+    expanded = os.path.expanduser(value)  # noqa: PTH111
+    return Path((info.context or {}).get("folder", "."), expanded)
 
 
 def _duration(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """How one column becomes numbers. Each encoding is learnt from training rows and is plain JSON."""
 
-from functools import cached_property
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -24,7 +24,7 @@ def _part(column: str, part: str, kind: Literal["level", "missing", "time"]) -> 
 
 def _median(values: Floats) -> float:
     present = values[~np.isnan(values)]
-    return float(np.median(present)) if len(present) else 0.0
+    return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
 
 
 class NumberEncoding(Record):
@@ -102,16 +102,9 @@ class CategoryEncoding(Record):
         parts = [*self.levels, OTHER_LEVEL][: self.width]
         return [_part(self.column, part, "level") for part in parts]
 
-    @cached_property
-    def _slots(self) -> dict[str, int]:
-        own = {level: slot for slot, level in enumerate(self.levels)}
-        return dict.fromkeys(self.pooled, len(own)) | own | {self.reference: -1}
-
     def slots(self, column: Column, rows: Selection) -> Rows:
         """Each row's term: -1 for the reference level and -2 for an unseen one."""
-        known = self._slots
-        by_code = np.array([known.get(level, -2) for level in (*column.levels, MISSING_LEVEL)])
-        return by_code[column.values[rows]]
+        return _slots_by_code(self, column.levels)[column.values[rows]]
 
     def write(self, column: Column, rows: Selection, out: Floats) -> None:
         slots = self.slots(column, rows)
@@ -120,6 +113,13 @@ class CategoryEncoding(Record):
         out[marked, slots[marked]] = 1
         if self.shares is not None:
             out[slots == -2] = self.shares
+
+
+@lru_cache(maxsize=512)
+def _slots_by_code(encoding: CategoryEncoding, levels: tuple[str, ...]) -> Rows:
+    own = {level: slot for slot, level in enumerate(encoding.levels)}
+    known = dict.fromkeys(encoding.pooled, len(own)) | own | {encoding.reference: -1}
+    return np.array([known.get(level, -2) for level in (*levels, MISSING_LEVEL)])
 
 
 class DateEncoding(Record):
@@ -138,7 +138,8 @@ class DateEncoding(Record):
         days = days[~np.isnan(days)]
         # A fold that has not been round a cycle once would guess wildly at the rest of it.
         if not column.reading.time_of_day:
-            cycles = tuple(each for each in cycles if span_in_days(days) >= CYCLE_DAYS[each] * 0.99)
+            span = span_in_days(days)
+            cycles = tuple(each for each in cycles if span >= CYCLE_DAYS[each] * 0.99)
         return cls(
             column=column.name,
             origin=float(np.floor(np.nanmin(column.values))) if trend else None,

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ def row_keys(columns: Iterable[Column], shuffle: np.random.Generator | None = No
     level_keys = [_level_keys(column) for column in ordered]
     keys = np.zeros(len(ordered[0].values), np.uint64)
 
-    def mix(rows: slice, values: NDArray[np.generic], levels: Keys | None) -> None:
+    def mix(rows: slice, values: NDArray[Any], levels: Keys | None) -> None:
         block = keys[rows]
         block ^= _bits(values[rows]) if levels is None else levels[values[rows]]
         block ^= block >> np.uint64(32)
@@ -42,7 +43,7 @@ def row_keys(columns: Iterable[Column], shuffle: np.random.Generator | None = No
     return keys
 
 
-def _bits(values: NDArray[np.generic]) -> Keys:
+def _bits(values: NDArray[Any]) -> Keys:
     # One bit pattern for every NaN (fmin ignores them) and for both zeros.
     return (np.fmin(values, np.inf) + 0.0).view(np.uint64)
 

@@ -80,24 +80,30 @@ def combine(parts: list[Summary]) -> Summary:
 
 def triangular(matrix: Floats) -> Floats:
     """The same cross-products in at most as many rows as there are columns."""
-    return np.linalg.qr(matrix, mode="r") if len(matrix) > matrix.shape[1] else matrix
+    return r_factor(matrix) if len(matrix) > matrix.shape[1] else matrix
 
 
-def independent_columns(matrix: Floats, noise: Floats | float = 0.0) -> Rows:
+def r_factor(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def independent_columns(
+    matrix: Floats, noise: Floats | float = 0.0, most: int | None = None
+) -> Rows:
     """Those that earlier columns do not add up to. `noise` is each one's norm of rounding error."""
     norms = np.linalg.norm(matrix, axis=0)
     varying = np.flatnonzero(norms > 0)
     unit = matrix[:, varying] / norms[varying]
     tolerance = ALIAS_TOLERANCE + (noise / np.where(norms > 0, norms, 1))[varying]
     if len(unit) >= len(varying):
-        pivots = np.abs(np.diag(np.linalg.qr(unit, mode="r")))
+        pivots = np.abs(np.diag(r_factor(unit)))
         if (pivots > tolerance).all():
             return varying
     # After a zero pivot, an unpivoted QR misjudges the later columns; Gram-Schmidt can skip it.
     basis = np.empty((min(unit.shape), len(unit)))
     kept: list[int] = []
     for at, column in enumerate(unit.T):
-        if len(kept) == len(basis):
+        if len(kept) in (len(basis), most):
             break
         for _ in range(2):
             column = column - basis[: len(kept)] @ column @ basis[: len(kept)]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from reportgen.core.names import suggest
@@ -59,9 +60,9 @@ MODEL_TYPES = {
         has_table=True,
     ),
     "curve": ModelType("curve:Curve", 2, has_table=True),
-    "ridge": ModelType("penalised:Ridge", 2, {"alpha": PENALTY, "fit_intercept": FLAG}),
-    "lasso": ModelType("penalised:Lasso", 2, _L1),
-    "elasticnet": ModelType("penalised:ElasticNet", 2, {**_L1, "l1_ratio": SHARE}),
+    "ridge": ModelType("ridge:Ridge", 2, {"alpha": PENALTY, "fit_intercept": FLAG}),
+    "lasso": ModelType("sparse:Lasso", 2, _L1),
+    "elasticnet": ModelType("sparse:ElasticNet", 2, {**_L1, "l1_ratio": SHARE}),
     "gradient_descent": ModelType(
         "descent:GradientDescent",
         2,
@@ -80,6 +81,7 @@ def model_type(name: str) -> ModelType:
     return MODEL_TYPES.get(name) or ModelType("estimator:Estimator", 3, estimator=name)
 
 
+@cache
 def regressor_classes() -> dict[str, Any]:
     from sklearn.utils import all_estimators
 

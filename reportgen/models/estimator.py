@@ -1,19 +1,18 @@
 """Forests, boosting and any other scikit-learn regressor, on standardised features."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field
+from sklearn.base import clone
 
 from reportgen.core.parallel import thread_budget
 from reportgen.core.table import Floats
 from reportgen.features.sample import Sample
 from reportgen.features.target import transformed
 from reportgen.models.catalogue import model_type, regressor_class
-from reportgen.models.family import Family, Params
-from reportgen.models.fit import Array, Fit, FitError
+from reportgen.models.estimator_fit import EstimatorFit, within_budget
+from reportgen.models.family import Family, Params, Setup
+from reportgen.models.fit import Fit, FitError
 
 # The parameter that counts an ensemble's members. Its smaller values are read off the largest.
 SIZE_PARAMETERS = {
@@ -33,60 +32,14 @@ DEFAULT_GRIDS: dict[str, list[Params]] = {
 }
 
 
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def _within_budget() -> Any:
-    """OpenMP's limit is per thread, so each call into an estimator sets it."""
-    return _thread_pools().limit(limits=thread_budget(), user_api="openmp")
-
-
-class EstimatorFit(Fit):
-    kind: Literal["estimator"] = "estimator"
-    centre: Array
-    scale: Array
-    estimator: Any = Field(None, exclude=True)  # stored beside the JSON
-    size: int | None = None  # use only this many members of the ensemble
-
-    @classmethod
-    def evaluate(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
-        values = np.empty((len(fits), len(matrix)))
-        for first in {id(fit.estimator): fit for fit in fits}.values():
-            sizes = {
-                at: fit.size for at, fit in enumerate(fits) if fit.estimator is first.estimator
-            }
-            scaled = np.ascontiguousarray((matrix - first.centre) / first.scale)
-            with _within_budget():
-                if not any(sizes.values()):
-                    values[list(sizes)] = np.ravel(first.estimator.predict(scaled))
-                    continue
-                for size, predicted in enumerate(_stages(first.estimator, scaled), 1):
-                    values[[at for at in sizes if sizes[at] == size]] = predicted
-            # Early stopping may end the ensemble before the size that was asked for.
-            values[[at for at in sizes if (sizes[at] or np.inf) > size]] = predicted
-        return values
-
-
-def _stages(ensemble: Any, matrix: Floats) -> Iterator[Floats]:
-    if hasattr(ensemble, "staged_predict"):
-        yield from ensemble.staged_predict(matrix)
-        return
-    total, narrow = np.zeros(len(matrix)), matrix.astype(np.float32)
-    for count, tree in enumerate(ensemble.estimators_, 1):
-        total += tree.predict(narrow, check_input=False)
-        yield total / count
-
-
 class Estimator(Family):
     light: ClassVar[bool] = False
 
-    @property
-    def class_name(self) -> str:
-        return model_type(self.setup.type).estimator or self.setup.type
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.class_name = model_type(setup.type).estimator or setup.type
+        own = setup.estimator
+        self.prototype = regressor_class(self.class_name)() if own is None else own
 
     def default_grid(self, sample: Sample) -> list[Params]:
         if self.setup.params or self.setup.grid or self.setup.estimator is not None:
@@ -140,17 +93,14 @@ class Estimator(Family):
         ]
 
     def _fitted(self, params: Params, matrix: Floats, y: Floats) -> Any:
-        from sklearn.base import clone
-
-        own = self.setup.estimator
-        estimator = regressor_class(self.class_name)() if own is None else clone(own)
+        estimator = clone(self.prototype)
         estimator.set_params(**params)
         known = estimator.get_params()
         seeds = [key for key in known if key.endswith("random_state") and known[key] is None]
         estimator.set_params(**dict.fromkeys(seeds, self.setup.seed))
         if "n_jobs" in known:
             estimator.set_params(n_jobs=thread_budget())
-        with _within_budget():
+        with within_budget():
             estimator.fit(matrix, y)
         if "n_jobs" in known:  # threads would add the trees up in a different order each time
             estimator.set_params(n_jobs=1)

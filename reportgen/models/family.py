@@ -104,5 +104,6 @@ def as_fit_error(error: Exception) -> FitError:
 
 
 def family_for(setup: Setup) -> Family:
+    """Imports the family's libraries now: two threads that import at once can break each other."""
     module, name = model_type(setup.type).family.split(":")
     return getattr(importlib.import_module(f"reportgen.models.{module}"), name)(setup)

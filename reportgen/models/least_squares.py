@@ -8,7 +8,7 @@ from scipy.linalg import solve_triangular
 from reportgen.core.table import Floats, Rows
 from reportgen.features.design import Design, product_count
 from reportgen.features.sample import Sample
-from reportgen.features.summary import Summary, independent_columns
+from reportgen.features.summary import Summary, independent_columns, r_factor
 from reportgen.models.family import Family, Params
 from reportgen.models.fit import Fit, FitError, LinearFit
 
@@ -28,7 +28,7 @@ def solve(summary: Summary, width: int, intercept: bool) -> Solution:
     """Least squares on the design's first `width` columns."""
     factor = summary.factor(centred=intercept)
     rounding = 1e-15 * np.sqrt(summary.count) * np.abs(summary.mean[:width])
-    kept = independent_columns(factor[:, :width], rounding)
+    kept = independent_columns(factor[:, :width], rounding, most=summary.count - intercept)
     varying = np.count_nonzero(factor[:, :width].any(axis=0))
     if len(kept) + intercept >= summary.count and len(kept) < varying:
         raise FitError(
@@ -37,7 +37,7 @@ def solve(summary: Summary, width: int, intercept: bool) -> Solution:
             "a penalty. Use fewer features, or ridge, lasso or elasticnet.",
         )
     weights = np.zeros(width)
-    reduced = np.linalg.qr(factor[:, [*kept, -1]], mode="r")[: len(kept)]
+    reduced = r_factor(factor[:, [*kept, -1]])[: len(kept)]
     if len(kept):
         weights[kept] = solve_triangular(reduced[:, :-1], reduced[:, -1])
     offset = float(summary.mean[-1] - summary.mean[:width] @ weights) if intercept else None

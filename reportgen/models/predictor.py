@@ -11,8 +11,8 @@ from reportgen.core.record import FORMAT_VERSION, FindingCode, Real, Record, Tra
 from reportgen.core.table import Column, Columns
 from reportgen.features.encodings import CategoryEncoding
 from reportgen.features.target import restored, transformed
-from reportgen.models.curve import CurveFit
-from reportgen.models.estimator import EstimatorFit
+from reportgen.models.curve_fit import CurveFit
+from reportgen.models.estimator_fit import EstimatorFit
 from reportgen.models.fit import LinearFit
 
 Flags = NDArray[np.bool_]

@@ -37,7 +37,7 @@ class Standardised:
             x = np.asfortranarray(factor[:, :-1] / scale)
             return cls(design, summary, intercept, scale, x, factor[:, -1].copy())
 
-        return sample.once((cls, setup.recipe, setup.transform, intercept), build)
+        return sample.once(("standardised", setup.recipe, setup.transform, intercept), build)
 
     @cached_property
     def products(self) -> Floats:

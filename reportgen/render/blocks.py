@@ -1,13 +1,25 @@
 """What the templates receive: finished text in tables and figures."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 from reportgen.render.numbers import aligned, fixed, significant
 
 MAX_PADDING = 8
-LONG_WORD_BYTES = 20
+LONG_WORD = 18  # in digits' widths
+# How many digits fit across an A4 page, in a table's two type sizes.
+ROOMY_DIGITS, DENSE_DIGITS = 105, 127
+
+
+def _word_width(word: str) -> float:
+    return sum(1.9 if ord(each) > 0x1100 else 1.25 if each.isupper() else 1.0 for each in word)
+
+
+def _has_long_word(text: str) -> bool:
+    """Too long to keep whole in a table."""
+    return any(_word_width(word) > LONG_WORD for word in text.split(" "))
 
 
 @dataclass(frozen=True)
@@ -18,8 +30,7 @@ class Cell:
 
     @property
     def has_long_word(self) -> bool:
-        """Too long to keep whole in a table."""
-        return any(len(word.encode()) > LONG_WORD_BYTES for word in self.text.split(" "))
+        return _has_long_word(self.text)
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,23 @@ class TableColumn:
     cells: list[Cell]
     is_number: bool = False
 
+    @property
+    def has_long_heading(self) -> bool:
+        return _has_long_word(self.heading)
+
+    @property
+    def least_width(self) -> float:
+        """In digits, with its padding, once every text that can wrap has wrapped."""
+        words = [word for cell in self.cells for word in cell.text.split(" ")]
+        if self.is_number:
+            cells = max(
+                (len(cell.text) - cell.text.count(",") / 2 + cell.padding for cell in self.cells),
+                default=0,
+            )
+        else:
+            cells = min(LONG_WORD, max(map(_word_width, words), default=0)) + 1
+        return 1.6 + max(cells, min(LONG_WORD, max(map(_word_width, self.heading.split(" ")))))
+
 
 @dataclass(frozen=True)
 class Table:
@@ -35,6 +63,24 @@ class Table:
     columns: list[TableColumn]
     note: str = ""
     marked: Sequence[int] = ()  # rows to emphasise
+
+    @property
+    def is_dense(self) -> bool:
+        return (
+            len(self.columns) > 8 or sum(each.least_width for each in self.columns) > ROOMY_DIGITS
+        )
+
+    @property
+    def pieces(self) -> list["Table"]:
+        """The table cut to fit the page. Each piece repeats the columns that name its rows."""
+        names = list(takewhile(lambda column: not column.is_number, self.columns))
+        groups = [list(names)]
+        for column in self.columns[len(names) :]:
+            width = sum(each.least_width for each in (*groups[-1], column))
+            if width > DENSE_DIGITS and len(groups[-1]) > len(names):
+                groups.append(list(names))
+            groups[-1].append(column)
+        return [replace(self, columns=group) for group in groups]
 
     @property
     def rows(self) -> list[list[tuple[TableColumn, Cell]]]:

@@ -13,12 +13,12 @@ from reportgen.core.errors import SetupError
 from reportgen.core.letter import Letter
 from reportgen.core.result import Result
 from reportgen.render.figures import errors
-from reportgen.render.sections.summary import lead_figure
 from reportgen.render.letter import write_letter
 from reportgen.render.markup import fill
 from reportgen.render.outline import Section, outline
 from reportgen.render.page import ASSET_SCHEME, Page
 from reportgen.render.processes import Workshop
+from reportgen.render.sections.summary import lead_figure
 
 MAX_LOGO_BYTES = 5_000_000
 

@@ -42,7 +42,7 @@ def font_for(character: str) -> Path | None:
 
 @cache
 def _family(path: Path) -> str:
-    """Registered under its file's name, so that an installed font of the same name cannot stand in."""
+    """Registered under its file's name, so that no installed namesake can stand in."""
     font_manager.fontManager.ttflist.append(
         font_manager.FontEntry(fname=str(path), name=path.stem + " file")
     )
@@ -68,7 +68,7 @@ def width(text: str) -> float:
 
 
 def fitted(text: str, inches: float, lines: int = 1) -> str:
-    """Wrapped to the width. What does not fit goes from the middle, since names differ at the end."""
+    """Wrapped to the width. Any excess goes from the middle, since names differ at the end."""
     text = " ".join(text.split())
     if width(text) <= inches:
         return text

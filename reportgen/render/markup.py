@@ -53,5 +53,6 @@ def _blaming(own: Path | None) -> Iterator[None]:
         ]
         place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else str(own)
         raise SetupError(
-            f"{place}: {type(error).__name__}: {error}. Mend the template, or remove report.templates."
+            f"{place}: {type(error).__name__}: {error}. "
+            "Mend the template, or remove report.templates."
         ) from None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 UNDEFINED = "–"
-_PLAIN_RANGE = (1e-4, 1e15)
+_PLAIN_RANGE = (1e-4, 1e14)
 
 
 def is_defined(value: float | None) -> bool:

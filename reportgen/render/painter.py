@@ -1,5 +1,6 @@
 """Drawings to PNG. Runs in a process of its own, so matplotlib's settings are ours to change."""
 
+import gc
 import io
 import math
 import warnings
@@ -16,7 +17,7 @@ from reportgen.render import lettering, numbers
 from reportgen.render.drawing import DPI, GREY, INK, WARM, Axis, Drawing, Layer
 from reportgen.render.ticks import ticks
 
-STYLE = {
+STYLE: Any = {
     "font.size": lettering.SIZE,
     "text.parse_math": False,  # safe because every tick label is written here
     "text.color": INK,
@@ -80,6 +81,8 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
     Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(
         png, "PNG", compress_level=4
     )
+    del figure, canvas
+    gc.collect(0)  # a figure is full of cycles, and holds its pixels
     return png.getvalue(), missing
 
 
@@ -228,7 +231,8 @@ def _solid(figure: Figure, drawing: Drawing, large_units: LargeUnits) -> None:
     axes.view_init(elev=22, azim=-62)
     for axis, spec in ((axes.xaxis, drawing.x), (axes.yaxis, drawing.y), (axes.zaxis, drawing.z)):
         assert spec is not None
-        marks = ticks(spec, *axis.get_view_interval(), 4, large_units)
+        low, high = axis.get_view_interval()
+        marks = ticks(spec, low, high, 4, large_units)
         axis.set_ticks(list(marks), list(marks.values()))
         axis.set_tick_params(pad=0 if spec is drawing.z else -3)
         axis.set_label_text(lettering.fitted(spec.label, 1.5))

@@ -62,6 +62,12 @@ class Typesetter:
         self._document: Any = None
         self._images: dict[str, Any] = {}
         self._blanks: dict[bytes, str] = {}
+        # Pays for the font and image caches while the caller is still fitting.
+        self.lay_out(
+            '<p style="font-family: Report">a <b>b</b><img src="reportgen:c">',
+            {"reportgen:c": (1, 1)},
+        )
+        self.write({"reportgen:c": _blank((1, 1))})
 
     def lay_out(self, html: str, sizes: dict[str, tuple[int, int]]) -> None:
         """Uses a blank of each figure's size, so that the figures can be painted meanwhile."""

@@ -83,7 +83,7 @@ class Wording:
             if self._own is None:
                 raise
             raise SetupError(
-                f"{self._own}: the phrase '{key}' is missing, or has a wrong placeholder ({error}). "
+                f"{self._own}: the phrase '{key}' is missing or has a wrong placeholder ({error}). "
                 f"Its placeholders are: {', '.join(values) or 'none'}."
             ) from None
 

@@ -34,26 +34,27 @@ def serve(role: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the answers
-    gc.disable()  # collecting while page boxes pile up costs a fifth of the layout's time
-    service: Any = None
+    gc.disable()  # garbage is collected between reports, while nobody waits
     try:
         service = _service(role)
     except SetupError as error:
         service = error
+    gc.freeze()
     while True:
         try:
             method, arguments = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
-        try:
-            answer: Any
-            if isinstance(service, SetupError):
-                answer = service
-            elif method == "tidy":
-                answer = gc.collect()
-            else:
-                answer = getattr(service, method)(*arguments)
-        except Exception:
-            answer = RuntimeError(f"The {role} failed:\n{traceback.format_exc()}")
-        pickle.dump(answer, answers)
+        pickle.dump(_answer(service, method, arguments), answers)
         answers.flush()
+        if method != "lay_out":
+            gc.collect()
+
+
+def _answer(service: Any, method: str, arguments: tuple[Any, ...]) -> Any:
+    if isinstance(service, SetupError):
+        return service
+    try:
+        return getattr(service, method)(*arguments)
+    except Exception:
+        return RuntimeError(f"{method} failed: {traceback.format_exc(limit=-3)}")

@@ -80,7 +80,7 @@ def parts_in_time_order(rows: Rows, times: Floats, count: int) -> list[Rows]:
         return [ordered]
     # Where timestamps are distinct, these are the cuts of scikit-learn's TimeSeriesSplit.
     wanted = len(rows) - max(1, len(rows) // count) * np.arange(1, count)
-    return np.split(ordered, np.unique([_nearest(starts, place) for place in wanted]))
+    return np.split(ordered, np.unique([_nearest(starts, place) for place in wanted.tolist()]))
 
 
 def _rotating_folds(parts: list[Sample]) -> list[Fold]:

@@ -9,7 +9,7 @@ from reportgen.features.encoder import Recipe
 from reportgen.features.sample import Fold, Partition
 from reportgen.models.family import Setup
 from reportgen.models.fit import Fit
-from reportgen.models.penalised import Ridge
+from reportgen.models.ridge import Ridge
 from reportgen.models.scoring import score_fits
 from reportgen.search.choose import beats
 from reportgen.search.split import forward_folds, parts_in_time_order

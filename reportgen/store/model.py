@@ -3,7 +3,7 @@
 from typing import Any
 
 from reportgen.core.errors import SetupError
-from reportgen.models.estimator import EstimatorFit
+from reportgen.models.estimator_fit import EstimatorFit
 from reportgen.models.predictor import Predictor
 from reportgen.store.run import StoredRun
 

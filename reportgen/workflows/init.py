@@ -21,7 +21,7 @@ NIGHTLY = """\
 # To mail it every night, uncomment these and see `reportgen schedule --help`.
 # schedule: {cron: "0 2 * * *"}
 # email:
-#   smtp: {host: smtp.example.org, port: 587, username: "${SMTP_USER}", password: "${SMTP_PASSWORD}"}
+#   smtp: {host: smtp.example.org, username: "${SMTP_USER}", password: "${SMTP_PASSWORD}"}
 #   from: reports@example.org
 #   to: [team@example.org]
 #   alert_to: [analyst@example.org]

@@ -63,7 +63,8 @@ def predict_to_file(config: Config, source: Source, output: Path, run_id: str | 
 
     write_table(output, counted())
     lines = [
-        f"Wrote {rows:,} predictions of {model.target} to {output}, from '{model.name}' of run {run.run_id}."
+        f"Wrote {rows:,} predictions of {model.target} to {output}, "
+        f"from '{model.name}' of run {run.run_id}."
     ]
     if cautioned:
         lines.append(f"{cautioned:,} of them need care; the `caution` column says why.")

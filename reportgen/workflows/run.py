@@ -51,6 +51,7 @@ def run_job(
         zone = config.schedule and config.schedule.timezone
         created = datetime.now().astimezone(ZoneInfo(zone) if zone else None).replace(microsecond=0)
         stamp = {"run_id": folder.new_run_id(created), "created": created, "versions": versions()}
+        folder.prune(config.output.keep)  # a lowered `keep` must be able to free a full disk
         prepared = prepare(config, journal, frame, estimators)
         earlier, warnings = previous_run(folder)
         found = study(prepared, stamp, earlier, journal)

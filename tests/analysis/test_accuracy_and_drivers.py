@@ -10,10 +10,19 @@ BOOSTING = {"type": "gradient_boosting", "params": {"max_iter": 40}}
 
 def test_the_worked_example_of_every_metric():
     scores = scores_of(np.array([10.0, 20, 30, 40, 50]), np.array([12.0, 18, 29, 43, 48]), 1, True)
-    expected = {"mse": 4.4, "mae": 2, "rmse": 2.09762, "mape": 8.96667, "r2": 0.978, "adj_r2": 0.970667}
+    expected = {
+        "mse": 4.4,
+        "mae": 2,
+        "rmse": 2.09762,
+        "mape": 8.96667,
+        "r2": 0.978,
+        "adj_r2": 0.970667,
+    }
     assert scores.model_dump(include=set(expected)) == pytest.approx(expected, abs=5e-6)
     assert scores.msle == pytest.approx(0.009117, abs=5e-7)
-    assert (scores.total_sum_of_squares, scores.residual_sum_of_squares) == pytest.approx((1000, 22))
+    assert (scores.total_sum_of_squares, scores.residual_sum_of_squares) == pytest.approx(
+        (1000, 22)
+    )
 
 
 def test_metrics_at_the_edges_of_their_domains():
@@ -30,7 +39,15 @@ def test_descriptive_statistics_match_pandas():
     frame.loc[::7, "x1"] = np.nan
     for column in result_of(frame, models=["linear"]).data.columns:
         values = frame[column.name]
-        found = [column.mean, column.std, column.min, column.q1, column.median, column.q3, column.max]
+        found = [
+            column.mean,
+            column.std,
+            column.min,
+            column.q1,
+            column.median,
+            column.q3,
+            column.max,
+        ]
         assert found == pytest.approx(values.describe().to_numpy()[1:])
         assert column.correlation == pytest.approx(values.corr(frame.y))
 
@@ -57,7 +74,9 @@ def test_only_a_model_with_its_own_table_gives_intervals():
 
 def test_a_log_model_speaks_in_percent():
     frame = linear_table(weights=(0.2,), noise=0.01)
-    driver = result_of(frame.assign(y=np.exp(frame.y)), models=[{"type": "linear", "target_transform": "log"}]).drivers[0]
+    driver = result_of(
+        frame.assign(y=np.exp(frame.y)), models=[{"type": "linear", "target_transform": "log"}]
+    ).drivers[0]
     assert driver.percent
     assert driver.effect == pytest.approx(100 * np.expm1(0.2), abs=0.3)
 
@@ -78,7 +97,11 @@ def test_trees_rank_a_category_as_one_feature_and_find_a_peak():
 
 def test_figure_data_does_not_grow_with_the_rows():
     small, large = (
-        len(study_of(linear_table(rows=rows), models=["linear"])[0].analysis.charts.model_dump_json())
+        len(
+            study_of(linear_table(rows=rows), models=["linear"])[
+                0
+            ].analysis.charts.model_dump_json()
+        )
         for rows in (10_000, 200_000)
     )
     assert large < 1.05 * small

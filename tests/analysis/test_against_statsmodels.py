@@ -66,8 +66,12 @@ def test_hac_errors_under_a_time_split(rows):
     frame = linear_table(rows=rows)
     frame["y"] += np.sin(np.arange(rows) / 9)
     timed = frame.assign(t=np.arange(rows) / 2).sample(frac=1, random_state=0)
-    (table,) = result_of(timed, models=["linear"], exclude=["t"], split={"method": "time", "column": "t"}).inference
-    fit = ols(frame, cov_type="HAC", cov_kwds={"maxlags": table.robust_lags, "use_correction": True})
+    (table,) = result_of(
+        timed, models=["linear"], exclude=["t"], split={"method": "time", "column": "t"}
+    ).inference
+    fit = ols(
+        frame, cov_type="HAC", cov_kwds={"maxlags": table.robust_lags, "use_correction": True}
+    )
     assert table.robust == "HAC"
     assert column(table, "robust_std_error") == pytest.approx(fit.bse.to_numpy())
     assert table.durbin_watson == pytest.approx(durbin_watson(fit.resid))
@@ -77,7 +81,9 @@ def test_hac_errors_under_a_time_split(rows):
 def test_clustered_errors_under_a_group_split(rows):
     frame, groups = linear_table(rows=rows), np.random.default_rng(1).integers(12, size=rows)
     frame["y"] += groups % 3
-    (table,) = result_of(frame.assign(g=groups), models=["linear"], split={"method": "group", "column": "g"}).inference
+    (table,) = result_of(
+        frame.assign(g=groups), models=["linear"], split={"method": "group", "column": "g"}
+    ).inference
     fit = ols(frame, cov_type="cluster", cov_kwds={"groups": groups})
     assert column(table, "robust_std_error") == pytest.approx(fit.bse.to_numpy())
 
@@ -99,7 +105,9 @@ def test_a_polynomial_table_is_in_raw_powers():
 def test_constant_and_collinear_columns_are_named_and_set_aside(rows):
     frame = linear_table(rows=rows)
     padded = frame.assign(total=frame.x0 + 2 * frame.x1, flat=0.1)
-    (table,) = result_of(padded, models=["linear"], features=["x0", "x1", "x2", "total", "flat"]).inference
+    (table,) = result_of(
+        padded, models=["linear"], features=["x0", "x1", "x2", "total", "flat"]
+    ).inference
     assert (table.collinear_terms, table.constant_terms) == (["total"], ["flat"])
     assert column(table, "std_error") == pytest.approx(ols(frame).bse.to_numpy())
 
@@ -129,18 +137,25 @@ def test_gaps_that_would_cost_a_whole_level_are_imputed():
 
 
 def test_a_level_with_one_row_leaves_robust_errors_finite():
-    (table,) = result_of(linear_table().assign(g=["lone"] + ["a"] * 199), models=["linear"]).inference
+    (table,) = result_of(
+        linear_table().assign(g=["lone"] + ["a"] * 199), models=["linear"]
+    ).inference
     assert column(table, "robust_std_error") == pytest.approx(column(table, "std_error"), rel=0.3)
 
 
 def bundled_tables():
-    yield pytest.param(datasets.load_diabetes(as_frame=True, scaled=False).frame, "target", id="diabetes")
+    yield pytest.param(
+        datasets.load_diabetes(as_frame=True, scaled=False).frame, "target", id="diabetes"
+    )
     linnerud = datasets.load_linnerud(as_frame=True).frame
     yield pytest.param(linnerud, "Weight", id="linnerud")
     for name in sorted(sm.datasets.__all__):
         if hasattr(module := getattr(sm.datasets, name), "load_pandas"):
             loaded = module.load_pandas()
-            if isinstance(target := getattr(loaded, "endog_name", None), str) and loaded.data.shape[1] > 1:
+            if (
+                isinstance(target := getattr(loaded, "endog_name", None), str)
+                and loaded.data.shape[1] > 1
+            ):
                 yield pytest.param(loaded.data, target, id=name)
 
 
@@ -151,6 +166,8 @@ def test_every_bundled_table_with_default_settings(frame, target):
     x = {}
     for term in table.terms[1:]:
         built = next((each for each in result.terms if each.name == term.name), None)
-        x[term.name] = frame[built.column].astype(str).str.strip() == built.part if built else frame[term.name]
+        x[term.name] = (
+            frame[built.column].astype(str).str.strip() == built.part if built else frame[term.name]
+        )
     fit = ols(pd.DataFrame(x).assign(y=frame[target]).dropna())
     assert column(table, "estimate") == pytest.approx(fit.params.to_numpy(), rel=1e-5)

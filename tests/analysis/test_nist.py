@@ -9,7 +9,9 @@ from tests.support import reportgen, result_of
 
 
 def digits(found, certified):
-    return min(-np.log10(max(abs(a - b) / abs(b), 1e-16)) for a, b in zip(found, certified, strict=True))
+    return min(
+        -np.log10(max(abs(a - b) / abs(b), 1e-16)) for a, b in zip(found, certified, strict=True)
+    )
 
 
 def test_linear_sets_through_the_command_line(shared_data, tmp_path):
@@ -19,7 +21,13 @@ def test_linear_sets_through_the_command_line(shared_data, tmp_path):
         model = {"type": "linear", "params": {"fit_intercept": facts["intercept"]}}
         if facts["degree"] > 1:
             model = {"type": "polynomial", "params": {"degree": facts["degree"]}}
-        config = {"data": str(folder / facts["file"]), "target": "y", "models": [model], "split": {"test_size": 0}, "output": {"formats": "html"}}
+        config = {
+            "data": str(folder / facts["file"]),
+            "target": "y",
+            "models": [model],
+            "split": {"test_size": 0},
+            "output": {"formats": "html"},
+        }
         (tmp_path / f"{name}.yaml").write_text(json.dumps(config))
     done = reportgen("run", "--json", *(tmp_path / f"{name}.yaml" for name in sets))
     assert done.returncode == 0, done.stderr

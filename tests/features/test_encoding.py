@@ -9,7 +9,9 @@ from tests.support import linear_table, prepared_for, result_of, study_of
 
 def test_thousands_of_levels_make_at_most_a_hundred_terms():
     frame = linear_table(rows=40_000)
-    frame["shop"] = [f"s{code}" for code in np.random.default_rng(0).integers(5000, size=len(frame))]
+    frame["shop"] = [
+        f"s{code}" for code in np.random.default_rng(0).integers(5000, size=len(frame))
+    ]
     result = result_of(frame, models=["linear"])
     assert len(result.winner.coefficients) == 3 + 100
     assert "shop[(other)]" in result.winner.coefficients

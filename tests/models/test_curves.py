@@ -21,7 +21,9 @@ def noisy(form, rows=80):
     function, truth = SHAPES[form]
     x = np.linspace(1, 100, rows)
     y = function(x, *truth)
-    return pd.DataFrame({"x": x, "y": y + 0.03 * y.std() * np.random.default_rng(0).normal(size=rows)})
+    return pd.DataFrame(
+        {"x": x, "y": y + 0.03 * y.std() * np.random.default_rng(0).normal(size=rows)}
+    )
 
 
 @pytest.mark.parametrize("form", SHAPES)
@@ -48,7 +50,9 @@ def test_a_formula_without_start_values(rows):
 
 def test_a_formula_in_two_oddly_named_columns():
     random = np.random.default_rng(0)
-    frame = pd.DataFrame({"Area (m²)": random.uniform(1, 9, 50), "lambda": random.uniform(0, 3, 50)})
+    frame = pd.DataFrame(
+        {"Area (m²)": random.uniform(1, 9, 50), "lambda": random.uniform(0, 3, 50)}
+    )
     frame["y"] = 2 * frame["Area (m²)"] ** 0.5 + 4 * np.sin(np.pi * frame["lambda"])
     curve = {"type": "curve", "formula": "a * `area (M²)`^µ + N * sin(pi * lambda)"}
     model = result_of(frame, models=[curve | {"start": {"a": 1, "µ": 1, "N": 1}}]).models[0]
@@ -80,7 +84,19 @@ def test_precedence(formula, value):
 
 @pytest.mark.parametrize(
     "formula",
-    ["__import__('os')", "x.real", "x[0]", "open(x)", "a if x else b", "y = a*x", "2x", "exp()", "(" * 300, "-" * 1500 + "x", "x+" * 2000],
+    [
+        "__import__('os')",
+        "x.real",
+        "x[0]",
+        "open(x)",
+        "a if x else b",
+        "y = a*x",
+        "2x",
+        "exp()",
+        "(" * 300,
+        "-" * 1500 + "x",
+        "x+" * 2000,
+    ],
 )
 def test_only_arithmetic_is_accepted(formula):
     with pytest.raises(ValueError, match=r"formula|function|right-hand"):

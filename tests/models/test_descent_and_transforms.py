@@ -36,10 +36,16 @@ def test_divergence_is_reported_as_that():
 
 @pytest.mark.parametrize("transform", ["log", "log1p", "sqrt"])
 def test_a_transform_is_scored_in_the_targets_units_and_without_bias(transform):
-    forward, back = {"log": (np.log, np.exp), "log1p": (np.log1p, np.expm1), "sqrt": (np.sqrt, np.square)}[transform]
+    forward, back = {
+        "log": (np.log, np.exp),
+        "log1p": (np.log1p, np.expm1),
+        "sqrt": (np.sqrt, np.square),
+    }[transform]
     frame = linear_table(rows=20_000, weights=(0.4,), noise=0.7)
     frame["y"] = back(frame.y - 15)
-    model = result_of(frame, models=[{"type": "linear", "target_transform": transform}], split=ALL_ROWS).models[0]
+    model = result_of(
+        frame, models=[{"type": "linear", "target_transform": transform}], split=ALL_ROWS
+    ).models[0]
     slope, intercept = np.polyfit(frame.x0, forward(frame.y), 1)
     fitted = intercept + slope * frame.x0
     residuals = forward(frame.y) - fitted

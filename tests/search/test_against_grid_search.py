@@ -68,7 +68,9 @@ def test_any_table(seed, rows, columns, folds, metric, kind):
     x = random.normal(size=(rows, columns)) + random.normal(size=(rows, 1))
     y = 30 + x @ random.normal(size=columns) + random.normal(size=rows)
     scales = 10.0 ** random.integers(-4, 7, columns)
-    frame = pd.DataFrame((x + random.integers(0, 100, columns)) * scales).add_prefix("x").assign(y=y)
+    frame = (
+        pd.DataFrame((x + random.integers(0, 100, columns)) * scales).add_prefix("x").assign(y=y)
+    )
     estimator, grid, tolerance = FAMILIES[kind]
     result = result_of(
         frame,
@@ -101,7 +103,9 @@ def test_more_columns_than_rows(kind):
     estimator, grid, _ = FAMILIES[kind]
     grid = {"alpha": grid["alpha"][1:]}
     result = result_of(frame, models=["linear", {"type": kind, "grid": grid}])
-    assert_agrees(result.models[1], oracle(frame, estimator, grid), 1e-8 if kind == "ridge" else 2e-3)
+    assert_agrees(
+        result.models[1], oracle(frame, estimator, grid), 1e-8 if kind == "ridge" else 2e-3
+    )
     assert result.models[0].failure.code == "too_few_rows"
     assert result.inference == []
 
@@ -118,7 +122,9 @@ def test_polynomial_grid_and_its_coefficients_in_data_units():
     frame = linear_table(rows=400, weights=(1, 2))
     frame["x0"] = 2000 + 10 * frame.x0
     frame["y"] += 0.03 * (frame.x0 - 2000) * frame.x1 + frame.x1**2
-    model = result_of(frame, models=[{"type": "polynomial", "grid": {"degree": [1, 2, 3]}}]).models[0]
+    model = result_of(frame, models=[{"type": "polynomial", "grid": {"degree": [1, 2, 3]}}]).models[
+        0
+    ]
     expected = oracle(
         frame,
         linear_model.LinearRegression(tol=1e-12),
@@ -135,7 +141,11 @@ def test_polynomial_grid_and_its_coefficients_in_data_units():
 @pytest.mark.parametrize(
     ("kind", "estimator", "grid"),
     [
-        ("random_forest", ensemble.RandomForestRegressor, {"max_depth": [2, 5], "n_estimators": [3, 8]}),
+        (
+            "random_forest",
+            ensemble.RandomForestRegressor,
+            {"max_depth": [2, 5], "n_estimators": [3, 8]},
+        ),
         ("gradient_boosting", ensemble.HistGradientBoostingRegressor, {"max_iter": [5, 9, 20]}),
         ("GradientBoostingRegressor", ensemble.GradientBoostingRegressor, {"n_estimators": [4, 9]}),
     ],
@@ -158,7 +168,10 @@ def test_time_folds_are_those_of_time_series_split():
     split = {"method": "time", "column": "t"}
     model = result_of(shuffled, models=["linear"], exclude=["t"], split=split).models[0]
     search = GridSearchCV(
-        make_pipeline(linear_model.LinearRegression()), {}, cv=TimeSeriesSplit(5), scoring=SCORING["rmse"]
+        make_pipeline(linear_model.LinearRegression()),
+        {},
+        cv=TimeSeriesSplit(5),
+        scoring=SCORING["rmse"],
     ).fit(frame[["x0", "x1", "x2"]][:200], frame.y[:200])
     assert model.cv.mean == pytest.approx(-search.best_score_, rel=1e-8)
 

@@ -38,7 +38,9 @@ def test_a_failed_model_does_not_stop_the_others():
 
 def test_the_run_fails_when_every_model_does():
     with pytest.raises(DataError, match=r"(?s)every model failed.*diverged"):
-        result_of(linear_table(), models=[{"type": "gradient_descent", "params": {"learning_rate": 9}}])
+        result_of(
+            linear_table(), models=[{"type": "gradient_descent", "params": {"learning_rate": 9}}]
+        )
 
 
 def test_a_model_that_fails_only_in_a_fold_keeps_its_table():
@@ -72,7 +74,9 @@ def test_the_default_elastic_net_reports_parameters_that_scikit_learn_repeats():
 
 
 def test_default_names_are_numbered():
-    result = result_of(linear_table(), models=["ridge", "ridge", {"type": "linear", "name": "ridge 2"}])
+    result = result_of(
+        linear_table(), models=["ridge", "ridge", {"type": "linear", "name": "ridge 2"}]
+    )
     assert [model.name for model in result.models] == ["ridge", "ridge 3", "ridge 2", "baseline"]
 
 
@@ -86,4 +90,6 @@ def test_impossible_metrics_and_transforms_name_the_row():
     frame = linear_table()
     frame.loc[4, "y"] = -1
     with pytest.raises(ConfigError, match=r"(?s)cv\.metric.*row 5.*target_transform.*row 5"):
-        result_of(frame, cv={"metric": "msle"}, models=[{"type": "linear", "target_transform": "log"}])
+        result_of(
+            frame, cv={"metric": "msle"}, models=[{"type": "linear", "target_transform": "log"}]
+        )

@@ -17,7 +17,15 @@ distributed = pytest.importorskip("distributed")
 @pytest.fixture
 def cluster(tmp_path):
     def start(*arguments):
-        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
         command += ["--dashboard-address", "127.0.0.1:0"]
         process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
         stack.callback(process.kill)
@@ -26,8 +34,13 @@ def cluster(tmp_path):
     file = tmp_path / "scheduler.json"
     with ExitStack() as stack:
         start("scheduler", "--port", "0", "--scheduler-file", file)
-        workers = [start("worker", "--scheduler-file", file, "--no-nanny", "--nthreads", "1") for _ in range(2)]
-        client = stack.enter_context(distributed.Client(scheduler_file=file, timeout=60, set_as_default=False))
+        workers = [
+            start("worker", "--scheduler-file", file, "--no-nanny", "--nthreads", "1")
+            for _ in range(2)
+        ]
+        client = stack.enter_context(
+            distributed.Client(scheduler_file=file, timeout=60, set_as_default=False)
+        )
         client.wait_for_workers(2, timeout=60)
         yield json.loads(file.read_text())["address"], client, workers
 

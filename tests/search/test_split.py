@@ -60,7 +60,11 @@ def test_rows_that_repeat_by_chance_are_split_as_usual():
 
 def test_a_tiny_table_gets_fewer_folds_and_says_so():
     result = result_of(linear_table(rows=7, weights=(3,), noise=0.1))
-    assert (result.split.folds, result.split.test_rows, result.split.too_small_to_test) == (3, 0, True)
+    assert (result.split.folds, result.split.test_rows, result.split.too_small_to_test) == (
+        3,
+        0,
+        True,
+    )
     assert result.winner.test is None
     assert "few_rows" in alarms(result)
 

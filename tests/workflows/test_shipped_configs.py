@@ -11,7 +11,9 @@ import pytest
 from reportgen.config.document import read_document
 from tests.support import ROOT, alarms, finding, reportgen, result_of
 
-OFFLINE = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml") if path.stem != "california")
+OFFLINE = sorted(
+    path.stem for path in (ROOT / "configs").glob("*.yaml") if path.stem != "california"
+)
 
 pytestmark = pytest.mark.xdist_group("shipped")
 
@@ -75,7 +77,9 @@ def test_plane(runs):
 
 
 def test_growth(runs):
-    assert tuple(models(runs, "growth")["curve"]["coefficients"].values()) == close(1.81980, 0.30759)
+    assert tuple(models(runs, "growth")["curve"]["coefficients"].values()) == close(
+        1.81980, 0.30759
+    )
 
 
 def test_california(shared_data):
@@ -93,7 +97,12 @@ def test_california(shared_data):
         model = result.model(name)
         assert (model.test.rmse, model.test.r2, model.nonzero_terms) == close(*known), name
     (table,) = result.inference
-    found = result.model("ridge").cv.mean, table.terms[1].estimate, table.terms[1].std_error, table.adj_r2
+    found = (
+        result.model("ridge").cv.mean,
+        table.terms[1].estimate,
+        table.terms[1].std_error,
+        table.adj_r2,
+    )
     assert found == close(0.720527, 0.436693, 0.004197, 0.606080, within=5e-7)
     assert {"capped_target", "heteroscedastic"} <= alarms(result)
     assert finding(result, "capped_target").values["rows"] == 965

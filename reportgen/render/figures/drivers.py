@@ -2,7 +2,7 @@
 
 from reportgen.core.charts import Effect, Line
 from reportgen.render import numbers
-from reportgen.render.blocks import Figure
+from reportgen.render.blocks import Figure, Image
 from reportgen.render.drawing import GREY, WARM, Axis, Drawing, Layer, Size
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
@@ -33,7 +33,14 @@ def importance(page: Page, size: Size = "half") -> Figure | None:
     names = [page.label(driver.column) for driver in shown]
     decimals = len(numbers.significant(values[0], 3).partition(".")[2])
     written = [numbers.fixed(value, decimals) for value in values]
-    drawing = bars(page, label, names, values, written if values[0] > 1e-4 else numbers.aligned(values, 2), size)
+    drawing = bars(
+        page,
+        label,
+        names,
+        values,
+        written if values[0] > 1e-4 else numbers.aligned(values, 2),
+        size,
+    )
     title = page.say("figure.importance.title", column=names[0])
     note = f"{page.say(f'figure.importance.{method}')} {left_out}"
     return single(page, f"importance-{size}", drawing, title, note)
@@ -123,7 +130,7 @@ def degrees(page: Page) -> Figure | None:
         lines = [
             line for line in lines if line in lines[:4] or line is lines[-1] or line.name == chosen
         ]
-    images = []
+    images: list[Image] = []
     for line in lines:
         heading = page.say("figure.degrees.panel", degree=line.name)
         layer = Layer("line", line.x, line.y, WARM if line.name == chosen else page.accent)

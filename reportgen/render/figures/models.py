@@ -4,7 +4,7 @@ import math
 import statistics
 
 from reportgen.core.result import ModelResult
-from reportgen.render.blocks import Figure, Key
+from reportgen.render.blocks import Figure, Image, Key
 from reportgen.render.drawing import GREY, MARKERS, PALE, WARM, Axis, Drawing, Layer
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
@@ -111,7 +111,8 @@ def tuning(page: Page) -> Figure | None:
     tuned = [m for m in page.result.models if m.tuned_parameter and math.isfinite(m.cv.mean)]
     if not tuned:
         return None
-    keys, images = _train_and_held(page), []
+    keys = _train_and_held(page)
+    images: list[Image] = []
     for model in tuned:
         name = model.tuned_parameter or ""
         points = [model.search[at] for at in model.tuned_points]
@@ -135,7 +136,8 @@ def losses(page: Page) -> Figure | None:
     curves = page.charts.losses
     if not curves:
         return None
-    images, states = [], []
+    images: list[Image] = []
+    states = []
     for curve in curves:
         model = page.result.model(curve.name)
         states.append(
@@ -164,7 +166,7 @@ def paths(page: Page) -> Figure | None:
     if not terms:
         return None
     keys = dict(zip(terms, line_keys(page, list(map(page.term, terms))), strict=True))
-    images = []
+    images: list[Image] = []
     for path in found:
         layers = [
             keyed_line(keys[name], path.alphas, y) for name, y in path.lines.items() if name in keys
@@ -190,8 +192,8 @@ def side_by_side(page: Page) -> Figure | None:
     if not terms:
         return None
     keys, layers = [], [Layer("upright", x=[0], colour=GREY)]
-    for at, (model, weights) in enumerate(by_model.items()):
-        keys.append(Key(page.model(model), page.colours[at], MARKERS[at % len(MARKERS)]))
+    for at, (label, weights) in enumerate(by_model.items()):
+        keys.append(Key(page.model(label), page.colours[at], MARKERS[at % len(MARKERS)]))
         shift = 0.6 * ((at + 0.5) / len(by_model) - 0.5)
         for zeroed in (False, True):
             kept = [name for name in weights if (weights[name] == 0) == zeroed]

@@ -11,7 +11,7 @@ from reportgen.render.findings import reason
 from reportgen.render.page import Page
 from reportgen.render.sections.summary import chosen_model
 
-FOLDS_SHOWN = 6
+FOLDS_SHOWN = 20
 SCORES = ("mse", "rmse", "mae", "mape", "msle", "r2", "adj_r2")
 SUMS = ("total_sum_of_squares", "explained_sum_of_squares", "residual_sum_of_squares")
 
@@ -118,10 +118,7 @@ def _score_notes(page: Page) -> str:
 def _folds(page: Page, ranked: list[ModelResult]) -> Table:
     metric = page.result.choice.metric
     count = page.result.split.folds
-    folds, left_out = page.top(
-        range(count),
-        10 if count <= 10 and max(abs(m.cv.mean) for m in ranked) < 1e4 else FOLDS_SHOWN,
-    )
+    folds, left_out = page.top(range(count), FOLDS_SHOWN)
     columns = [
         texts(page.say("heading.model"), [page.model(model.name) for model in ranked]),
         *(

@@ -90,7 +90,7 @@ def trust(page: Page) -> str:
     if "critical" in severities:
         return page.say("trust.critical")
     if result.gate.missed:
-        return " ".join(missed_thresholds(page))
+        return " ".join([page.say("trust.missed"), *missed_thresholds(page)])
     if "warning" in severities:
         return page.say("trust.warning", count=severities.count("warning"))
     return page.say("trust.passed", count=sum(c.status != "not_applicable" for c in result.checks))

@@ -1,13 +1,17 @@
-"""Ridge, lasso and elastic net: a whole grid from one summary of the rows."""
+"""Lasso and elastic net, by scikit-learn's coordinate descent on the summary."""
 
+import itertools
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
+from sklearn.linear_model import enet_path
 
 from reportgen.core.table import Floats
 from reportgen.features.sample import Sample
 from reportgen.models.family import Family, Params
 from reportgen.models.fit import Fit, FitError
+from reportgen.models.ridge import ridge_weights
 from reportgen.models.standardised import Standardised
 
 DEFAULT_L1_RATIOS = (0.2, 0.5, 0.8)
@@ -15,27 +19,6 @@ SKLEARN_TOLERANCE = 1e-4
 TIGHT_TOLERANCE = 1e-10
 MAX_TERMS_FOR_TIGHT_TOLERANCE = 100
 MAX_ITERATIONS = 5000
-
-
-def ridge_weights(problem: Standardised, penalty_per_row: float) -> Floats:
-    values, directions, along = problem.spectrum
-    return values * along / (np.square(values) + penalty_per_row) @ directions
-
-
-class Ridge(Family):
-    def default_grid(self, sample: Sample) -> list[Params]:
-        if self.is_given("alpha"):
-            return [{}]
-        top = 10 * max(len(sample), sample.design(self.setup.recipe).width)
-        alphas = (float(f"{digit}e{power}") for power in range(-3, 12) for digit in (1, 3))
-        return [{"alpha": alpha} for alpha in alphas if alpha <= top]
-
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
-        fits: list[Fit | FitError] = []
-        for params in candidates:
-            problem = Standardised.of(sample, self.setup, params)
-            fits.append(problem.fit(ridge_weights(problem, params["alpha"] / len(sample))))
-        return fits
 
 
 class Lasso(Family):
@@ -68,34 +51,54 @@ class Lasso(Family):
         return [fits[at] for at in range(len(candidates))]
 
     def _solve(self, problem: Standardised, params: Params, start: Floats) -> tuple[Floats, bool]:
-        from sklearn import config_context
-        from sklearn.linear_model import enet_path
-
         alpha, ratio = params["alpha"], params.get("l1_ratio", self.default_l1_ratio)
-        if not problem.x.any() or not problem.y.any():
+        x, y = problem.x, problem.y
+        if not x.any() or not y.any():
             return np.zeros(problem.design.width), True
         if alpha * ratio == 0 and not params.get("positive"):
             return ridge_weights(problem, alpha), True
-        rows, terms = problem.x.shape
-        narrow = terms <= MAX_TERMS_FOR_TIGHT_TOLERANCE
-        tolerance = params.get("tol", TIGHT_TOLERANCE if narrow else SKLEARN_TOLERANCE)
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            # enet_path divides the squared error by its input's rows; ours is divided already.
-            _, weights, gaps = enet_path(
-                problem.x,
-                problem.y,
-                l1_ratio=ratio,
-                alphas=np.array([alpha / rows]),
-                precompute=problem.products if rows >= terms else False,
-                Xy=problem.y @ problem.x if rows >= terms else None,
-                coef_init=start.copy(),
-                positive=params.get("positive", False),
-                check_input=False,
-                tol=tolerance,
-                max_iter=params.get("max_iter", MAX_ITERATIONS),
-            )
-        allowed = max(tolerance, SKLEARN_TOLERANCE) * (problem.y @ problem.y)
-        return weights[:, 0], bool(gaps[0] * rows <= allowed * 1.001)
+        settings = params | {"l1_ratio": ratio}
+        if len(x) >= x.shape[1]:
+            return _descend(x, y, problem.products, start, settings)
+        # With more terms than rows most stay zero: solve for those that pull hard enough to
+        # move, and widen that set until no other does.
+        weights, converged, working = start.copy(), True, start != 0
+        for is_first in itertools.chain([True], itertools.repeat(False)):
+            pull = (y - x @ weights) @ x
+            pull = np.where(working, 0, pull if params.get("positive") else np.abs(pull))
+            joining = np.flatnonzero(pull > alpha * ratio)
+            if not len(joining) and not (is_first and working.any()):
+                break
+            working[joining[np.argsort(-pull[joining])[: len(x) // 2 + 1]]] = True
+            subset = np.asfortranarray(x[:, working])
+            products = subset.T @ subset if working.sum() < 4 * len(x) else False
+            weights[working], converged = _descend(subset, y, products, weights[working], settings)
+        return weights, converged
+
+
+def _descend(
+    x: Floats, y: Floats, products: Any, start: Floats, params: Params
+) -> tuple[Floats, bool]:
+    """scikit-learn's coordinate descent at one penalty: the weights, and whether it converged."""
+    narrow = x.shape[1] <= MAX_TERMS_FOR_TIGHT_TOLERANCE
+    tolerance = params.get("tol", TIGHT_TOLERANCE if narrow else SKLEARN_TOLERANCE)
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        # enet_path divides the squared error by its input's rows; ours is divided already.
+        _, weights, gaps = enet_path(
+            x,
+            y,
+            l1_ratio=params["l1_ratio"],
+            alphas=np.array([params["alpha"] / len(x)]),
+            precompute=products,
+            Xy=None if products is False else y @ x,
+            coef_init=start.copy(),
+            positive=params.get("positive", False),
+            check_input=False,
+            tol=tolerance,
+            max_iter=params.get("max_iter", MAX_ITERATIONS),
+        )
+    allowed = max(tolerance, SKLEARN_TOLERANCE) * (y @ y)
+    return weights[:, 0], bool(gaps[0] * len(x) <= allowed * 1.001)
 
 
 class ElasticNet(Lasso):

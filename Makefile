@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint samples pdf-libraries
+
+demo: $(VENV)/.run pdf-libraries
+	$(BIN)/reportgen run configs/diabetes.yaml
+
+test: $(VENV)/.dev pdf-libraries
+	$(BIN)/pytest -n auto --dist loadgroup
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Remakes the sample report and the README's picture. Needs pdftoppm.
+samples: $(VENV)/.run pdf-libraries
+	out=$$(mktemp -d) && $(BIN)/reportgen run configs/diabetes.yaml --quiet --out $$out \
+		&& cp $$out/report.pdf examples/sample-report.pdf && rm -r $$out
+	pdftoppm -png -r 80 -singlefile examples/sample-report.pdf docs/page-one
+
+pdf-libraries: $(VENV)/.run
+	@sh tools/pdf-libraries.sh $(BIN)/python
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "reportgen needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@ $(VENV)/.run

@@ -1,0 +1,218 @@
+"""How often each check finds a planted fault, and how often clean data raises any warning.
+
+    python benchmarks/simulate_checks.py [--runs 200 20]
+
+The runs are for 200 rows and for 100,000. Prints two Markdown tables.
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.changes import Earlier
+from reportgen.config.load import load_config
+from reportgen.core.result import Result
+from reportgen.workflows.journal import Journal
+from reportgen.workflows.study import prepare, study
+
+Random = np.random.Generator
+SIZES = (200, 100_000)
+
+
+def run(table: pd.DataFrame, earlier: Earlier | None = None, **config: Any) -> Earlier:
+    prepared = prepare(load_config({"target": "y", **config}, needs=()), Journal(), table)
+    stamp = {"run_id": "simulated", "created": datetime.now(UTC), "versions": {}}
+    found = study(prepared, stamp, earlier, Journal())
+    return Earlier(found.result, np.sort(prepared.plan.keys), found.predictor)
+
+
+def clean(random: Random, rows: int, slope: float = 3) -> pd.DataFrame:
+    """Four numbers (one idle) and a category, with normal noise: R² is about 0.8."""
+    table = pd.DataFrame(random.normal(size=(rows, 3)), columns=["a", "b", "idle"])
+    table["c"] = random.uniform(0, 10, rows)
+    table["kind"] = random.choice(["p", "q", "r"], rows)
+    signal = slope * table.a - 2 * table.b + 0.5 * table.c + 2 * (table.kind == "q")
+    return table.assign(y=50 + signal + 2 * random.normal(size=rows))
+
+
+def dated(table: pd.DataFrame) -> pd.DataFrame:
+    step = "D" if len(table) < 1000 else "h"
+    return table.assign(day=pd.date_range("2010-01-01", periods=len(table), freq=step))
+
+
+def _waves(random: Random, rows: int) -> pd.Series:
+    return pd.Series(random.normal(size=rows)).ewm(alpha=0.15).mean()
+
+
+def _wild_row(table: pd.DataFrame) -> pd.DataFrame:
+    table.loc[len(table) // 2, "a"] = np.sqrt(len(table))
+    return table
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    planted: str
+    spoil: Callable[[pd.DataFrame, Random], pd.DataFrame] = lambda table, random: table
+    models: Any = None
+
+
+FAULTS = [
+    Fault("leak", "two columns add up to the target", lambda t, r: t.assign(rest=t.y - t.c)),
+    Fault(
+        "leak",
+        "two columns multiply to it",
+        lambda t, r: t.assign(each=t.y / (t.c + 1), n=t.c + 1).drop(columns="c"),
+    ),
+    Fault("no_skill", "shuffled target", lambda t, r: t.assign(y=r.permutation(t.y))),
+    Fault(
+        "sentinel_values",
+        "-999 in 3% of a column",
+        lambda t, r: t.assign(b=t.b.mask(t.index % 33 == 0, -999)),
+    ),
+    Fault(
+        "near_perfect", "a column that is twice the target", lambda t, r: t.assign(twice=2 * t.y)
+    ),
+    Fault("few_rows", "only the first 20 rows", lambda t, r: t[:20]),
+    Fault(
+        "overfit",
+        "one neighbour as the only model",
+        models=[{"type": "KNeighborsRegressor", "params": {"n_neighbors": 1}}],
+    ),
+    Fault(
+        "underfit",
+        "a penalty that leaves a tenth of the signal",
+        models=[{"type": "elasticnet", "params": {"alpha": 17, "l1_ratio": 0}}],
+    ),
+    Fault(
+        "capped_target",
+        "top 5% cut off",
+        lambda t, r: t.assign(y=t.y.clip(upper=t.y.quantile(0.95))),
+    ),
+    Fault("nonlinear", "a square term of 1.5 b²", lambda t, r: t.assign(y=t.y + 1.5 * t.b**2)),
+    Fault(
+        "heteroscedastic",
+        "noise that grows fourfold along a column",
+        lambda t, r: t.assign(y=t.y + 0.8 * t.c * r.normal(size=len(t))),
+    ),
+    Fault(
+        "autocorrelated",
+        "slow waves in the noise",
+        lambda t, r: dated(t.assign(y=t.y + 10 * _waves(r, len(t)))),
+    ),
+    Fault("influential", "one mistyped input", lambda t, r: _wild_row(t)),
+    Fault(
+        "collinear",
+        "a near copy of a column",
+        lambda t, r: t.assign(a2=t.a + 0.15 * r.normal(size=len(t))),
+    ),
+    Fault(
+        "duplicates",
+        "10% of the rows twice",
+        lambda t, r: pd.concat([t, t[: len(t) // 10]], ignore_index=True),
+    ),
+    Fault("non_normal", "skewed noise", lambda t, r: t.assign(y=t.y + r.exponential(6, len(t)))),
+    Fault(
+        "model_failed",
+        "the log of a negative column",
+        models=["linear", {"type": "curve", "formula": "k * log(a)", "start": {"k": 1}}],
+    ),
+    Fault(
+        "not_converged",
+        "20 epochs of gradient descent",
+        models=[
+            "linear",
+            {"type": "gradient_descent", "params": {"learning_rate": 0.01, "epochs": 20}},
+        ],
+    ),
+    Fault(
+        "grid_edge",
+        "a quartic, and degrees up to 3",
+        lambda t, r: t[["c"]].assign(y=t.y + t.c**4 / 2),
+        [{"type": "polynomial", "grid": {"degree": [1, 2, 3]}}],
+    ),
+]
+
+
+def is_found(fault: Fault, seed: int, rows: int) -> bool:
+    random = np.random.default_rng([seed, rows])
+    config = {"models": fault.models} if fault.models else {}
+    result = run(fault.spoil(clean(random, rows), random), **config).result
+    return any(finding.code == fault.code for finding in result.findings)
+
+
+def warnings_on_clean(seed: int, rows: int, with_dates: bool) -> list[str]:
+    table = clean(np.random.default_rng([seed, rows]), rows)
+    result = run(dated(table) if with_dates else table).result
+    return [finding.code for finding in result.findings if finding.severity != "info"]
+
+
+def alarms_of_the_night(result: Result) -> list[str]:
+    changes = result.changes
+    assert changes is not None
+    raised = {
+        "drift": changes.shifts,
+        "degraded": changes.live and changes.live.worse,
+        "moved": changes.moved,
+        "winner": changes.new_winner,
+        "accuracy": changes.accuracy != "same",
+    }
+    return [name for name, is_raised in raised.items() if is_raised]
+
+
+def next_night(seed: int, appended: bool, change: str | None) -> list[str]:
+    """500 rows, then 50 more or 500 others."""
+    random = np.random.default_rng([seed, 500])
+    before = clean(random, 500)
+    fresh = clean(random, 50 if appended else 500, slope=-3 if change == "flip" else 3)
+    if change == "shift":
+        fresh["idle"] += 1
+    after = pd.concat([before, fresh], ignore_index=True) if appended else fresh
+    return alarms_of_the_night(run(after, run(before)).result)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", nargs=2, type=int, default=[200, 20])
+    runs = parser.parse_args().runs
+
+    def line(*cells: str, trial: Callable[[int, int], object]) -> None:
+        shares = [
+            np.mean([bool(trial(seed, rows)) for seed in range(count)])
+            for rows, count in zip(SIZES, runs, strict=True)
+        ]
+        print("|", " | ".join([*cells, *(f"{share:.1%}" for share in shares)]), "|", flush=True)
+
+    print("| Finding | Planted | 200 rows | 100,000 rows |\n|---|---|---|---|")
+    for fault in FAULTS:
+        line(
+            f"`{fault.code}`",
+            fault.planted,
+            trial=lambda seed, rows, fault=fault: is_found(fault, seed, rows),
+        )
+    line("any warning", "nothing", trial=lambda seed, rows: warnings_on_clean(seed, rows, False))
+    line(
+        "any warning",
+        "nothing, rows dated",
+        trial=lambda seed, rows: warnings_on_clean(seed, rows, True),
+    )
+    print("\n| Night | 50 rows added to 500 | All 500 replaced |\n|---|---|---|")
+    for change, label in (
+        (None, "Stable: any alarm"),
+        ("shift", "A column shifts by 1 s.d."),
+        ("flip", "A coefficient flips"),
+    ):
+        shares = [
+            np.mean([bool(next_night(seed, appended, change)) for seed in range(runs[0])])
+            for appended in (True, False)
+        ]
+        print("|", " | ".join([label, *(f"{share:.1%}" for share in shares)]), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+from datetime import date, timedelta
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from reportgen.checks.card import CHECKS
+from reportgen.core.record import FindingCode
+from tests.support import alarms, finding, linear_table, result_of, study_of
+
+
+def shop(rows=300):
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "units": random.integers(1, 60, rows),
+            "price": random.uniform(2, 90, rows).round(2),
+            "discount": random.uniform(0, 20, rows).round(2),
+            "other": random.normal(size=rows),
+        }
+    )
+
+
+def test_every_code_has_a_check():
+    assert list(CHECKS) == list(get_args(FindingCode))
+
+
+@pytest.mark.parametrize(
+    ("target", "columns"),
+    [
+        ("price", {"price"}),
+        ("units + price - discount", {"units", "price", "discount"}),
+        ("units * price", {"units", "price"}),
+        ("units * price - discount", {"units", "price", "discount"}),
+        ("price / units", {"units", "price"}),
+    ],
+)
+def test_a_leak_names_its_columns(target, columns):
+    frame = shop().assign(y=lambda table: table.eval(target).round(2))
+    frame.loc[7, "y"] += 3  # one mistyped row
+    frame.loc[:20, "price"] = np.nan
+    result = result_of(frame)
+    assert (set(finding(result, "leak").columns), result.gate.critical[0]) == (columns, "leak")
+
+
+@pytest.mark.parametrize(
+    "target", ["2 * price", "price + 32", "price + other / 20", "1.8 * price + units"]
+)
+def test_any_other_close_fit_is_at_most_a_warning(target):
+    result = result_of(shop().assign(y=lambda table: table.eval(target)))
+    assert alarms(result) >= {"near_perfect"}
+    assert not result.gate.holds
+
+
+def test_a_grade_that_usually_equals_another_is_no_leak():
+    random = np.random.default_rng(0)
+    grade = random.integers(1, 6, 400)
+    frame = pd.DataFrame({"first": grade, "x": random.normal(size=400)})
+    assert "leak" not in alarms(result_of(frame.assign(y=grade + (random.random(400) < 0.1))))
+
+
+@pytest.mark.parametrize("rows", [12, 30, 100])
+def test_a_shuffled_target_is_never_a_success(rows):
+    for seed in range(25):
+        result = result_of(linear_table(seed, rows, weights=np.zeros(4)))
+        assert "no_skill" in result.gate.critical, seed
+
+
+def test_a_marker_in_the_target_is_critical_until_the_config_names_it():
+    frame = linear_table()
+    frame.loc[::20, "y"] = -200
+    assert "sentinel_values" in result_of(frame).gate.critical
+    assert not alarms(result_of(frame, columns={"y": {"missing": [-200]}}))
+
+
+def test_real_negative_values_and_counts_are_no_markers_or_caps():
+    random, frame = np.random.default_rng(0), linear_table(rows=2000)
+    frame["celsius"], frame["step"] = random.integers(-9, 30, 2000), random.integers(-1, 9, 2000)
+    frame["age"] = random.integers(0, 100, 2000)
+    frame["y"] = random.poisson(np.exp(1.5 + 0.7 * frame.x0))
+    assert not {"sentinel_values", "capped_target"} & alarms(result_of(frame))
+
+
+@pytest.mark.parametrize("alphas", [[100, 1000, 10_000], [1e-6, 1e-5, 1e-4]])
+def test_no_grid_edge_at_the_weak_end_or_on_a_flat_curve(alphas):
+    result = result_of(linear_table(), models=[{"type": "ridge", "grid": {"alpha": alphas}}])
+    assert "grid_edge" not in {each.code for each in result.findings}
+
+
+def test_a_grid_edge_at_the_strong_end():
+    frame = linear_table(rows=80, weights=[3] + [0] * 45, noise=2)
+    result = result_of(frame, models=[{"type": "lasso", "grid": {"alpha": [0.001, 0.01, 0.1]}}])
+    assert finding(result, "grid_edge").values == {
+        "model": "lasso",
+        "parameter": "alpha",
+        "value": 0.1,
+    }
+
+
+def test_the_gate_holds_on_thresholds_and_accepts_named_findings():
+    frame = linear_table()
+    gate = {"min": {"r2": 0.999}, "max": {"rmse": 5}, "accept": ["leak"]}
+    assert [each.metric for each in result_of(frame, gate=gate).gate.missed] == ["r2"]
+    assert not result_of(frame.assign(copy=frame.y), gate=gate).gate.holds
+
+
+@pytest.mark.parametrize(("age", "is_stale"), [(1, False), (6, True)])
+def test_max_age_reads_a_date_that_is_no_feature(age, is_stale):
+    frame = linear_table().assign(day=pd.date_range(end=date.today() - timedelta(age), periods=200))
+    result = result_of(frame, exclude=["day"], data={"max_age": "3d"})
+    assert ("stale_data" in result.gate.critical) == is_stale
+
+
+def test_changes_in_rows_columns_and_levels():
+    frame = linear_table().assign(g=["a", "b"] * 100)
+    _, earlier = study_of(frame)
+    same = study_of(frame.sample(frac=1, random_state=0), earlier)[0].result
+    assert (same.changes.unchanged_input, finding(same, "stale_data").severity) == (True, "warning")
+    grown = pd.concat([frame[10:], linear_table(1, 30).assign(g="c")]).assign(
+        extra=np.arange(220) % 7
+    )
+    changes = study_of(grown, earlier)[0].result.changes
+    assert (changes.rows_added, changes.rows_removed, changes.live.rows) == (30, 10, 30)
+    assert (changes.columns_added, changes.levels_added) == (["extra"], {"g": ["c"]})
+    assert (changes.comparable, changes.accuracy, len(changes.history)) == (False, None, 1)
+
+
+def test_the_public_tables_show_their_known_faults(shared_data):
+    def run(name, target):
+        return result_of(None, data=str(shared_data / "wild" / name), target=target)
+
+    assert set(finding(run("bike_day.csv", "cnt"), "leak").columns) == {"casual", "registered"}
+    assert set(finding(run("korea_trade_cp949.csv", "수출금액"), "leak").columns) == {
+        "수입금액",
+        "무역수지",
+    }
+    marker = finding(run("AirQualityUCI.csv", "C6H6(GT)"), "sentinel_values")
+    assert (marker.severity, marker.values) == ("critical", {"marker": -200, "rows": 366})
+    assert run("SeoulBikeData.csv", "Rented Bike Count").winner.test.r2 > 0.5
+    assert run("winequality-red.csv", "quality").split.repeats_excessive
+    assert run("AmesHousing.tsv", "SalePrice").inference[0].missing == "imputed"

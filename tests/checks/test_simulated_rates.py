@@ -1,0 +1,27 @@
+"""A quick slice of the simulation whose full results are in docs/methods.md."""
+
+import numpy as np
+import pytest
+
+from benchmarks import simulate_checks as simulation
+
+
+@pytest.mark.parametrize("fault", simulation.FAULTS, ids=lambda fault: fault.code)
+def test_a_planted_fault_is_found(fault):
+    assert sum(simulation.is_found(fault, seed, 200) for seed in range(6)) >= 5
+    assert simulation.is_found(fault, 0, 20_000)
+
+
+@pytest.mark.parametrize("with_dates", [False, True])
+def test_clean_data_is_left_in_peace(with_dates):
+    assert sum(bool(simulation.warnings_on_clean(seed, 200, with_dates)) for seed in range(40)) <= 2
+    assert simulation.warnings_on_clean(0, 100_000, with_dates) == []
+
+
+@pytest.mark.parametrize("appended", [True, False])
+def test_nights(appended):
+    assert np.sum([bool(simulation.next_night(seed, appended, None)) for seed in range(20)]) <= 1
+    for seed in range(3):
+        assert "drift" in simulation.next_night(seed, appended, "shift")
+        assert "degraded" in simulation.next_night(seed, appended, "flip")
+    assert appended or "moved" in simulation.next_night(0, appended, "flip")
