@@ -13,9 +13,9 @@ from reportgen.analysis.effects import explain
 from reportgen.analysis.final import predictor_for, refit_on_all_rows
 from reportgen.analysis.importance import (
     PERMUTED_ROWS,
-    contributions,
     is_additive,
     permutation_importance,
+    variance_shares,
 )
 from reportgen.analysis.inference import coefficient_tables
 from reportgen.analysis.leaks import find_leak
@@ -91,7 +91,7 @@ def analyse(
         terms=_terms(list(fits.values()), [term for each in tables for term in each.terms]),
         inference=[each.inference for each in tables],
         accuracy=accuracy,
-        importance_method="contribution" if is_additive(final) else "permutation",
+        importance_method="share" if is_additive(final) else "permutation",
         drivers=drivers,
     )
     measurements = Measurements(
@@ -129,7 +129,7 @@ def analyse(
 
 def _importance(winner: Tuned, fit: Fit, final: Fit, split: Partition) -> dict[str, float]:
     if isinstance(final, LinearFit) and is_additive(final):
-        return contributions(final, split.everything)
+        return variance_shares(final, split.everything)
     held = split.test or split.folds[-1].held
     if not split.test:  # the training fit has seen every row
         (refit,) = winner.family.fit(split.folds[-1].train, [winner.params])

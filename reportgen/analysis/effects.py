@@ -124,7 +124,7 @@ def _round_step(summary: ColumnSummary) -> float:
     if summary.distinct == 2:
         return summary.max - summary.min
     usual = summary.q3 - summary.q1 or summary.std
-    step = 10.0 ** math.floor(math.log10(usual) + 0.3)
+    step = 10.0 ** math.floor(math.log10(usual) + 0.1)
     counts_things = all(
         float(value).is_integer() for value in (summary.min, summary.median, summary.max)
     )

@@ -18,13 +18,20 @@ def is_additive(fit: Fit) -> bool:
     return isinstance(fit, LinearFit) and len(fit.weights) <= fit.design.encoder.width
 
 
-def contributions(fit: LinearFit, sample: Sample) -> dict[str, float]:
-    """The standard deviation of each column's part of the prediction."""
-    summary = sample.summary(fit.design, fit.transform)
-    return {
-        name: float(np.linalg.norm(summary.root[:, span] @ fit.weights[span]) / len(sample) ** 0.5)
-        for name, span in fit.design.encoder.spans.items()
-    }
+def variance_shares(fit: LinearFit, sample: Sample) -> dict[str, float]:
+    """Each column's share of the prediction's variance: its squared CAR scores, added up.
+
+    Overlapping columns split their share. By standardised coefficients, two that cancel each
+    other would both look large.
+    """
+    summary, used = sample.summary(fit.design, fit.transform), np.flatnonzero(fit.weights)
+    scores = np.zeros(fit.design.width)
+    if len(used := used[summary.spread[used] > 0]):
+        spread = summary.spread[used]
+        _, values, directions = np.linalg.svd(summary.root[:, used] / spread, full_matrices=False)
+        scores[used] = np.square(values * (directions @ (fit.weights[used] * spread)) @ directions)
+        scores /= scores.sum() or 1
+    return {name: float(scores[span].sum()) for name, span in fit.design.encoder.spans.items()}
 
 
 def permutation_importance(fit: Fit, held: Sample, rows: Rows) -> dict[str, float]:

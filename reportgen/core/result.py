@@ -216,7 +216,7 @@ class Result(Record):
     terms: list[Term]  # what the names in `coefficients` and `inference` are made of
     inference: list[Inference]
     accuracy: Accuracy
-    importance_method: Literal["contribution", "permutation"]
+    importance_method: Literal["share", "permutation"]
     drivers: list[Driver]
     scenarios: list[Scenario] = []
     changes: Changes | None = None

@@ -94,6 +94,7 @@ def _descend(
             coef_init=start.copy(),
             positive=params.get("positive", False),
             check_input=False,
+            random_state=0,  # unused, but None would draw from the caller's global generator
             tol=tolerance,
             max_iter=params.get("max_iter", MAX_ITERATIONS),
         )

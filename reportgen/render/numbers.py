@@ -67,6 +67,13 @@ def aligned(values: Iterable[float | None], digits: int = 4) -> list[str]:
     return [fixed(value, decimals) for value in values]
 
 
+def like(values: Iterable[float], model: float, digits: int = 4) -> list[str]:
+    """With the decimals that `model` needs."""
+    if not _PLAIN_RANGE[0] <= abs(model) < _PLAIN_RANGE[1]:
+        return [significant(value, digits) for value in values]
+    return [fixed(value, max(0, _decimals(model, digits))) for value in values]
+
+
 def percent(share: float) -> str:
     """Never rounded to 0% or 100% unless it is exactly that."""
     if not math.isfinite(share):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ from reportgen.core.result import ModelResult, Result
 from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL
 from reportgen.models.catalogue import BASELINE
 from reportgen.render import numbers
-from reportgen.render.blocks import Image
+from reportgen.render.blocks import Figure, Image
 from reportgen.render.drawing import SERIES, Drawing
 from reportgen.render.wording import Wording
 
@@ -47,6 +48,13 @@ class Page:
     def image(self, name: str, drawing: Drawing, alt: str, heading: str = "") -> Image:
         self.drawings[name] = drawing
         return Image(f"{ASSET_SCHEME}{name}", alt, drawing.size, heading)
+
+    def resized(self, figure: Figure, height: float) -> Figure:
+        """A copy of a figure that has one image."""
+        (image,) = figure.images
+        name = image.src.removeprefix(ASSET_SCHEME)
+        drawing = replace(self.drawings[name], height=height)
+        return replace(figure, images=[self.image(f"{name}-resized", drawing, image.alt)])
 
     def top(self, items: Sequence[T], most: int) -> tuple[Sequence[T], str]:
         """The first items, and a sentence that says how many were left out."""

@@ -179,7 +179,7 @@ def _draw(axes: Any, layer: Layer) -> None:
                 x, y, color=colour, linestyle=layer.style, linewidth=1.3 if len(x) < 150 else 0.9
             )
         case "bars":
-            axes.barh(y, x, height=min(0.62, 0.16 * len(y)), color=colour)
+            axes.barh(y, x, height=min(0.62, 0.1 * len(y)), color=colour)
             for end, place, label in zip(x, y, layer.labels, strict=True):
                 axes.text(end, place, f" {label} ", ha="right" if end < 0 else "left", va="center")
         case "steps":

@@ -22,6 +22,10 @@ def ticks(
         if len(powers) > 1:
             kept = powers[:: -(-len(powers) // (most + 1))]
             return {10.0**power: _short(10.0**power, 10.0**power, names) for power in kept}
+        around = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+        marks = [digit * 10.0**power for power in around for digit in (1, 2, 5)]
+        if len(marks := [mark for mark in marks if low <= mark <= high]) > 2:
+            return {mark: _short(mark, mark, names) for mark in marks[:: 1 + (len(marks) > most)]}
     locator = ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.scale == "whole")
     places = [float(place) for place in locator.tick_values(low, high) if low <= place <= high]
     step = min((second - first for first, second in pairwise(places)), default=high - low)
@@ -39,7 +43,7 @@ def _short(value: float, step: float, names: list[tuple[float, str]], largest: f
     if largest >= 1e15 or largest < 1e-4:
         return numbers.trimmed(value, max(1, 2 + math.floor(math.log10(largest / step))))
     size, name = next(
-        ((s, n) for s, n in names if largest >= max(s, 1e5) and step >= s / 10), (1, "")
+        ((s, n) for s, n in names if largest >= max(s, 1e6) and step >= s / 10), (1, "")
     )
     return numbers.fixed(value / size, max(0, -math.floor(math.log10(step / size) + 1e-6))) + name
 

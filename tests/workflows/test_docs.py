@@ -34,7 +34,7 @@ def test_every_config_runs(tmp_path, monkeypatch):
     sales = houses.assign(sold=sold, zip=["10001", "10002"] * 60).rename(
         columns={"price": "litres"}
     )
-    sales.assign(revenue=2 * houses.price).to_csv(
+    sales.assign(price=houses.price + random.normal(0, 9000, 120)).to_csv(
         tmp_path / "sales.csv", index=False, sep=";", decimal=","
     )
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -19,7 +19,9 @@ def single(
 
 
 def panel_size(count: int) -> tuple[Size, float]:
-    return ("half", HALF_HEIGHT) if count in (1, 2, 4) else ("third", PANEL_HEIGHT)
+    if count == 1:
+        return "full", 1.8
+    return ("half", HALF_HEIGHT) if count in (2, 4) else ("third", PANEL_HEIGHT)
 
 
 def column_axis(page: Page, column: str, with_name: bool = True) -> Axis:

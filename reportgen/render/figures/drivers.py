@@ -25,22 +25,13 @@ def importance(page: Page, size: Size = "half") -> Figure | None:
     if not result.drivers or not result.drivers[0].importance > 0:
         return None
     shown, left_out = page.top(result.drivers, RANKED[size])
-    values = [driver.importance for driver in shown]
-    method, transform = result.importance_method, result.winner.target_transform
-    label = page.say(f"axis.{method}")
-    is_transformed = transform and method == "contribution"
-    label = f"{label} ({transform})" if is_transformed else page.titled(label)
-    names = [page.label(driver.column) for driver in shown]
-    decimals = len(numbers.significant(values[0], 3).partition(".")[2])
-    written = [numbers.fixed(value, decimals) for value in values]
-    drawing = bars(
-        page,
-        label,
-        names,
-        values,
-        written if values[0] > 1e-4 else numbers.aligned(values, 2),
-        size,
-    )
+    method, names = result.importance_method, [page.label(driver.column) for driver in shown]
+    label, values = page.say(f"axis.{method}"), [driver.importance for driver in shown]
+    if method == "share":
+        written, values = list(map(numbers.percent, values)), [100 * share for share in values]
+    else:
+        label, written = page.titled(label), numbers.like(values, values[0], 3)
+    drawing = bars(page, label, names, values, written, size)
     title = page.say("figure.importance.title", column=names[0])
     note = f"{page.say(f'figure.importance.{method}')} {left_out}"
     return single(page, f"importance-{size}", drawing, title, note)
@@ -54,16 +45,7 @@ def effects(page: Page) -> Figure | None:
     limits = min(min(each.y) for each in curves), max(max(each.y) for each in curves)
     images = []
     for at, effect in enumerate(curves):
-        ends = [effect.y.index(max(effect.y)), effect.y.index(min(effect.y))]
-        high, low = (
-            page.level(effect.levels[end])
-            if effect.levels
-            else page.value(effect.x[end], effect.column)
-            for end in ends
-        )
-        heading = page.say(
-            "figure.effects.panel", column=page.label(effect.column), high=high, low=low
-        )
+        ends, heading = _extremes(page, effect)
         drawing = _effect(page, effect, ends, limits, size, height)
         images.append(page.image(f"effect-{at}", drawing, heading, heading))
     widest = max(curves, key=lambda effect: max(effect.y) - min(effect.y))
@@ -73,6 +55,20 @@ def effects(page: Page) -> Figure | None:
         amount=page.amount(max(widest.y) - min(widest.y)),
     )
     return Figure(title, page.say("figure.effects.note"), images)
+
+
+def _extremes(page: Page, effect: Effect) -> tuple[list[int], str]:
+    """Where the prediction is highest and lowest, and that in words."""
+    ends = [effect.y.index(max(effect.y)), effect.y.index(min(effect.y))]
+    high, low = (
+        page.level(effect.levels[end])
+        if effect.levels
+        else page.value(effect.x[end], effect.column)
+        for end in ends
+    )
+    return ends, page.say(
+        "figure.effects.panel", column=page.label(effect.column), high=high, low=low
+    )
 
 
 def _effect(
@@ -114,8 +110,13 @@ def fitted_curves(page: Page, size: Size = "full") -> Figure | None:
         column=page.label(fitted.column),
         model=keys[0].label,
     )
-    drawing = _over_points(page, layers[::-1], size, 2.8 if size == "full" else HALF_HEIGHT)
     note = page.say("figure.fitted.note")
+    for effect in page.charts.effects if size == "full" else []:
+        ends, words = _extremes(page, effect)
+        x, y = ([values[end] for end in ends] for values in (effect.x, effect.y))
+        layers.insert(0, Layer("marks", x, y, WARM, "diamond"))
+        note += " " + page.say("figure.fitted.extremes", extremes=words)
+    drawing = _over_points(page, layers[::-1], size, 2.8 if size == "full" else HALF_HEIGHT)
     return single(page, f"fitted-{size}", drawing, title, note, keys * (size == "full"))
 
 

@@ -81,6 +81,11 @@ def _equation(
     return f"{left} = {right or 0}"
 
 
+def table_equation(page: Page, table: Inference) -> str:
+    estimates = {term.name: term.estimate for term in table.terms}
+    return _equation(page, table.target_transform, table.formula, estimates)
+
+
 def _inference(page: Page, table: Inference) -> dict[str, Any]:
     say = page.say
     notes = [
@@ -100,11 +105,10 @@ def _inference(page: Page, table: Inference) -> dict[str, Any]:
     for key in ("constant_terms", "collinear_terms"):
         if names := getattr(table, key):
             notes.append(say(f"coefficients.{key}", terms=say.listing(map(page.term, names), 12)))
-    estimates = {term.name: term.estimate for term in table.terms}
     return {
         "model": page.model(table.model),
         "notes": notes,
-        "equation": _equation(page, table.target_transform, table.formula, estimates),
+        "equation": table_equation(page, table),
         "table": _estimates(page, table),
         "statistics": [
             (say(f"statistic.{name}"), _statistic(name, value))

@@ -32,10 +32,11 @@ def drivers(page: Page) -> dict[str, Any]:
     }
 
 
-def sentences(page: Page) -> list[str]:
-    return [
-        _sentence(page, driver) for driver in page.result.drivers if driver.shape and driver.effect
-    ]
+def sentences(page: Page, only_sure: bool = False) -> list[str]:
+    """With `only_sure`, effects whose interval spans zero are left out, unless all do."""
+    explained = [driver for driver in page.result.drivers if driver.shape and driver.effect]
+    sure = [driver for driver in explained if only_sure and not driver.low <= 0 <= driver.high]
+    return [_sentence(page, driver) for driver in sure or explained]
 
 
 def _sentence(page: Page, driver: Driver) -> str:
@@ -59,6 +60,8 @@ def _sentence(page: Page, driver: Driver) -> str:
         "end": page.value(driver.end, column),
     }
     text = say(f"drivers.{driver.shape}", **values)
+    if len(page.result.drivers) > 1:
+        text = say("drivers.others_equal", claim=text)
     if not math.isfinite(driver.low):
         return say("drivers.plain", claim=text)
     low, high = sorted((sign * driver.low, sign * driver.high))
@@ -78,12 +81,23 @@ def scenarios(page: Page) -> dict[str, Any] | None:
         caution = say("scenarios.outside", columns=page.labels(outside)) if outside else ""
         return f"{', '.join(parts) or say('scenarios.typical')} {caution}".strip()
 
+    largest = max(abs(each.prediction) for each in found)
+    headings = {
+        "prediction": page.titled(say("axis.prediction")),
+        "lower": say("heading.from"),
+        "upper": say("heading.to"),
+    }
     columns = [
         texts(say("heading.scenario"), [each.name for each in found]),
         texts(say("heading.inputs"), [inputs(each.inputs, each.outside_range) for each in found]),
-        number_column(page.titled(say("axis.prediction")), [each.prediction for each in found]),
-        number_column(say("heading.from"), [each.lower for each in found]),
-        number_column(say("heading.to"), [each.upper for each in found]),
+        *(
+            number_column(
+                heading,
+                [getattr(each, key) for each in found],
+                lambda value: numbers.like([value], largest)[0],
+            )
+            for key, heading in headings.items()
+        ),
     ]
     note = say("scenarios.note", level=numbers.percent(page.result.accuracy.prediction_level))
     return {"table": Table(say("scenarios.table", target=page.target), columns, note)}

@@ -8,15 +8,18 @@ from reportgen.render import numbers
 from reportgen.render.blocks import Figure
 from reportgen.render.figures import drivers as driver_figures
 from reportgen.render.figures import errors
+from reportgen.render.figures.common import HALF_HEIGHT
 from reportgen.render.findings import advise
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
+from reportgen.render.sections.coefficients import table_equation
 from reportgen.render.sections.drivers import sentences
 
 DRIVERS = 3
 WARNINGS = 3
 CHANGES = 3
 LINES_THAT_LEAVE_ROOM_FOR_FIGURES = 21
+TALLEST_FIGURE = 3.3  # inches
 STRENGTHS = ((0.9, "closely"), (0.7, "well"), (0.4, "partly"), (-math.inf, "roughly"))
 
 
@@ -32,7 +35,8 @@ def summary(page: Page) -> dict[str, Any]:
     critical = [advise(page, each) for each in findings if each.severity == "critical"]
     warnings = [advise(page, each) for each in findings if each.severity == "warning"]
     shown = warnings[: max(1, WARNINGS - len(critical))]
-    drivers = [] if critical else sentences(page)[:DRIVERS]
+    drivers = [] if critical else sentences(page, only_sure=True)[: DRIVERS + 2 * (not shown)]
+    equation = "" if critical else _short_equation(page)
     changes = headlines(page)[:CHANGES]
     prose = [
         *drivers,
@@ -40,10 +44,14 @@ def summary(page: Page) -> dict[str, Any]:
         *(part for a in critical + shown for part in (a.title + a.text, a.remedy)),
     ]
     # Hangul is twice as wide, and takes three bytes.
-    lines = sum(1 + (len(text) + len(text.encode())) // 2 // 115 for text in prose) + 2 * bool(
-        changes
+    lines = (
+        sum(1 + (len(text) + len(text.encode())) // 2 // 115 for text in prose)
+        + 2 * bool(changes)
+        + 2 * bool(equation)
     )
-    has_room = lines <= LINES_THAT_LEAVE_ROOM_FOR_FIGURES
+    spare = LINES_THAT_LEAVE_ROOM_FOR_FIGURES - lines
+    height = min(HALF_HEIGHT + 0.1 * spare, TALLEST_FIGURE)
+    figures = [lead_figure(page), errors.actual_against_predicted(page)] if spare >= 0 else []
     return {
         "verdict": verdict(page),
         "trust": trust(page),
@@ -53,10 +61,23 @@ def summary(page: Page) -> dict[str, Any]:
         "more_warnings": len(warnings) - len(shown),
         "tiles": tiles(page),
         "model": chosen_model(page),
+        "equation": equation,
         "drivers": drivers,
         "changes": changes,
-        "figures": [lead_figure(page), errors.actual_against_predicted(page)] if has_room else [],
+        "figures": [page.resized(figure, height) for figure in figures if figure],
     }
+
+
+def _short_equation(page: Page) -> str:
+    """With one or two inputs, as in a calibration, the equation is the answer."""
+    table = page.result.main_table
+    if table is None or table.model != page.result.best:
+        return ""
+    return (
+        table_equation(page, table)
+        if len(page.result.drivers) <= 2 and len(table.terms) <= 6
+        else ""
+    )
 
 
 def lead_figure(page: Page) -> Figure | None:
@@ -146,7 +167,7 @@ def _range_tile(page: Page) -> Tile:
     if math.isfinite(accuracy.coverage):
         expected, rows = accuracy.prediction_level, accuracy.rows
         short = expected - accuracy.coverage > max(
-            0.05, 2 * math.sqrt(expected * (1 - expected) / rows)
+            0.05, 2.5 * math.sqrt(expected * (1 - expected) / rows)
         )
         detail += " " + say(
             "tile.range_short" if short else "tile.range_held",
