@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reportgen.cli.common import config_argument, configs_argument, env_file_option, out_option
+from reportgen.cli.terminal import aligned_rows
 from reportgen.core.errors import ReportgenError
 
 if TYPE_CHECKING:
@@ -168,6 +169,5 @@ def _table(entries: list[dict[str, Any]]) -> str:
                 + (" (gate failed)" if entry["held"] and not entry["delivery"] else ""),
             ]
         )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map("{:{}{}}".format, row, "<<><>><<", widths)).rstrip() for row in rows]
+    lines = aligned_rows(rows, "<<><>><<")
     return "\n".join([*lines, *(entry["error"] for entry in entries if entry["error"])])

@@ -43,7 +43,7 @@ def make_table(seed):
 
 def assert_holds(dataset, frame):
     columns = dataset.columns
-    assert set(columns) == set(frame)
+    assert {dataset.target, *dataset.features} == set(frame)
     assert_array_equal(columns["day"].values, (frame["day"] - pd.Timestamp(0)).dt.days)
     for name in ("flag", "amount", "y"):
         assert_array_equal(columns[name].values, frame[name].astype(float))

@@ -42,7 +42,8 @@ def test_roles(load, name, values, role):
     name = name or "column 3"
     dataset = load(frame)
     assert roles(dataset)[name] == role
-    assert (name in dataset.columns) == (role == "feature")
+    assert (name in dataset.features) == (role == "feature")
+    assert (name in dataset.columns) == (role not in ("identifier", "free_text"))
     if role != "empty":
         assert load(frame, features=[name]).columns[name].kind in ("number", "category")
         assert name in load(frame, models=[{"type": "linear", "features": [name]}]).features

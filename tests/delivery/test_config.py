@@ -38,7 +38,7 @@ def test_security_follows_the_port():
         ({"to": "a@example.org b@example.org"}, "is not a mail address"),
         ({"to": "영업@example.org"}, "only ASCII before the @"),
         ({"to": []}, "names nobody"),
-        ({"to": {"a": "b"}}, "email.to: should be a list"),
+        ({"to": {"a": "b"}}, r"email.to\[0\]: should be"),
         ({"bcc": "a@example.org\nBcc: b@example.org"}, "line break"),
         ({"from": "a@example.org, b@example.org"}, "email.from: .* is not a mail address"),
         ({"subject": "A\r\nBcc: b@example.org"}, "line break"),
