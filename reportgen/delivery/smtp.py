@@ -1,5 +1,6 @@
 """Talking to the mail server, and telling its failures apart."""
 
+import re
 import smtplib
 import ssl
 from base64 import b64encode
@@ -14,7 +15,13 @@ from reportgen.core.secrets import redact
 
 LOGIN_REQUIRED = 530
 TOO_LARGE = 552
+# Postfix and Exchange answer for the sender or the connection only once a recipient is named.
+_NOT_THE_RECIPIENT = re.compile(
+    r"(?i)relay(ing)? (access )?(denied|not)|unable to relay|not (permitted|allowed) to relay"
+    r"|authenticat|(sender address|client host|helo command) rejected"
+)
 _SHRINK = "Attach less (email.attach), or have the limit raised."
+_CHECK_SENDER = "Check email.from, and the login and security in email.smtp."
 
 
 @dataclass(frozen=True)
@@ -58,8 +65,8 @@ class Connection:
 
     def _refusal(self, code: int, text: bytes) -> Failure:
         reply = _reply(self.settings, code, text)
-        if code == LOGIN_REQUIRED:
-            return Failure("setup", f"{reply}. Check the login and security in email.smtp.")
+        if code == LOGIN_REQUIRED or (code >= 500 and _NOT_THE_RECIPIENT.search(reply)):
+            return Failure("setup", f"{reply}. {_CHECK_SENDER}")
         # RFC 5321 has a 552 to a recipient read as "too many recipients, send again".
         if code < 500 or (code == TOO_LARGE and b"recipients" in text.lower()):
             return Failure("temporary", f"{reply}.")
@@ -79,6 +86,8 @@ def connect(settings: Smtp) -> Iterator[Connection]:
         )
     except OSError as error:
         raise UnreachableError(_diagnose(settings, error)) from None
+    if not client.local_hostname.isascii():  # EHLO would raise on such a computer's name
+        client.local_hostname = "[127.0.0.1]"
     with closing(client):
         try:
             if settings.security == "starttls":
@@ -140,7 +149,8 @@ def _diagnose(settings: Smtp, error: OSError) -> Failure:
             reply = _reply(settings, code, text)
             if code < 500:
                 return Failure("temporary", f"{server} answered {reply}.")
-            if code == TOO_LARGE:
+            # RFC 3463: 5.3.4 and 5.2.3 are about size whatever the code, and 5.7 about policy.
+            if re.match(rf"{TOO_LARGE}(?! 5\.7\.)|\d+ 5\.(3\.4|2\.3)\b", reply):
                 reason = f"the message is too large for the size limit of {server} ({reply})."
                 return Failure("setup", f"{reason} {_SHRINK}")
             if isinstance(error, smtplib.SMTPDataError):
@@ -148,8 +158,7 @@ def _diagnose(settings: Smtp, error: OSError) -> Failure:
             if isinstance(error, smtplib.SMTPAuthenticationError):
                 remedy = "Check email.smtp.username and password."
                 return Failure("setup", f"{server} refused the login: {reply}. {remedy}")
-            remedy = "Check email.from, and the login and security in email.smtp."
-            return Failure("setup", f"{server} answered {reply}. {remedy}")
+            return Failure("setup", f"{server} answered {reply}. {_CHECK_SENDER}")
         case ssl.SSLCertVerificationError():
             return Failure(
                 "setup",

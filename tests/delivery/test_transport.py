@@ -88,3 +88,28 @@ def test_an_oversize_message_is_reported_as_that_and_goes_once_it_fits(tmp_path)
         assert "too large for the size limit" in office.send().problems[0]
         assert office.send().exit_code == Exit.DONE
         assert len(inbox.to(TEAM)) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["554 5.7.1 Relay access denied", "553 5.7.1 Sender address rejected: not owned by user"],
+)
+def test_a_refusal_that_is_not_about_the_recipient_keeps_the_mail_owed(office, inbox, reply):
+    inbox.script[TEAM] = [reply]
+    assert "Check email.from" in office.night().problems[0]
+    assert office.send().exit_code == Exit.DONE
+    assert len(inbox.to(TEAM)) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [("552 5.7.0 blocked content", "rejected the message"), ("554 5.3.4 too big", "too large")],
+)
+def test_size_is_told_from_policy_by_the_enhanced_code(office, inbox, reply, words):
+    inbox.script["DATA"] = [reply]
+    assert words in office.night().problems[0]
+
+
+def test_a_computer_with_a_korean_name_can_send(office, monkeypatch):
+    monkeypatch.setattr(socket, "getfqdn", lambda *_: "영업-pc.local")
+    assert office.night().exit_code == Exit.DONE
