@@ -69,9 +69,7 @@ def read_batches(
     with ExitStack() as cleanup:
         reader = Reader(source, [reading.name for reading in expected], cleanup, jobs)
         for raw in reader.parts(in_blocks=True):
-            # A batch may outlive the open file.
-            cells = [raw.column(index) for index in range(len(raw.header))]
-            raw = replace(raw, column=cells.__getitem__)
+            raw = raw.loaded()
             yield Batch(raw, typist.read(raw))
 
 

@@ -15,10 +15,14 @@ MONTHS = {
 MONTH = rf"(?P<b>{'|'.join(MONTHS)})\.?"
 YEAR = r"(?:(?P<Y>\d{4})|(?P<y>\d\d))"
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+# Hours ahead of UTC. CST, IST and BST each name several zones, so they are not here.
+ZONES = {"utc": 0, "kst": 9, "jst": 9, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8}
+ZONES |= {"pdt": -7}
 CLOCK = (
-    r"(?:(?P<ko>오전|오후) ?)?(?P<H>\d\d?)(?:[:시] ?(?P<M>\d\d?)분?|시|(?= ?[ap]m))"
-    r"(?:[: ](?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?초?)?(?: ?(?P<p>[ap]m))?"
+    r"(?:(?P<ko>오전|오후) ?)?(?P<H>\d\d?)(?:[:시] ?(?P<M>\d\d?)분?|시|(?= ?[ap]\.?m))"
+    r"(?:[: ](?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?초?)?(?: ?(?P<p>[ap]\.?m\.?))?"
     r"(?: ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zH>\d\d):?(?P<zM>\d\d)?)?)"
+    rf"(?: (?P<Z>{'|'.join(ZONES)}))?"
 )
 DAYS = [
     r"(?P<Y>\d{4})(?P<sep>[-/.]) ?(?P<m>\d\d?)(?P=sep) ?(?P<d>\d\d?)\.?",
@@ -36,13 +40,18 @@ PERIODS = [
     r"(?P<m>\d\d?)[-/](?P<Y>\d{4})",
     MONTH + r",?[-/ ](?P<Y>\d{4})",
     r"(?P<Y>\d{4})[-/ ]" + MONTH,
+    MONTH + r"[- ]'?(?P<y>\d\d)",
+    r"(?P<y>\d\d)-" + MONTH,
     r"(?P<Y>\d{4})[- ]?q(?P<q>\d)",
     r"q(?P<q>\d)[- ](?P<Y>\d{4})",
     r"(?P<Y>\d{4})년 ?(?P<q>\d)분기",
 ]
 KOREAN_WEEKDAY = r"(?: ?\([월화수목금토일]\)| [월화수목금토일]요일)?"
 PATTERNS = [
-    *(f"{WEEKDAY}{day}{KOREAN_WEEKDAY}(?:(?:t|,? ){CLOCK})?" for day in DAYS),
+    *(f"{WEEKDAY}{day}{KOREAN_WEEKDAY}(?:(?:[t_:]|,? | at ){CLOCK})?" for day in DAYS),
+    r"(?P<Y>\d{4})(?P<m>\d\d)(?P<d>\d\d)[t_ ](?P<H>\d\d)(?P<M>\d\d)(?P<S>\d\d)?z?",
+    r"(?P<Y>\d{4})-(?P<m>\d\d)-(?P<d>\d\d)[t ](?P<H>\d\d?)",
+    rf"{WEEKDAY}{MONTH} (?P<d>\d\d?) {CLOCK} (?P<Y>\d{{4}})",
     *PERIODS,
     CLOCK,
 ]
@@ -73,6 +82,11 @@ class DateForm:
     @property
     def is_clock(self) -> bool:
         return not (self.word("Y") or self.word("y") or self.needs_order)
+
+    @property
+    def may_lack_year(self) -> bool:
+        """Jan-24 is how Excel writes a month, but it may be the 24th of January."""
+        return bool(self.word("b") and self.word("y") and not self.word("d"))
 
     def format(self, names: dict[str, str]) -> str:
         """The form in strptime's notation, given what its open fields are."""

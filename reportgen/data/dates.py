@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.table import Floats
-from reportgen.data.date_forms import MONTHS, DateForm, date_form_of
+from reportgen.data.date_forms import MONTHS, ZONES, DateForm, date_form_of
 from reportgen.data.days import SECONDS, Dates, civil_days, with_seconds
 from reportgen.data.distinct import ZERO, Shapes
 from reportgen.data.request import AmbiguousError, CellError, Request, are_few
@@ -37,8 +37,10 @@ def read_dates(shapes: Shapes, request: Request) -> Dates | None:
     readable = np.any([~np.isnan(days) for days in readings.values()], axis=0)
     if request.kind is None and not are_few(shaped - int(counts[readable].sum()), shaped):
         return None  # versions, codes or durations that only look like dates
-    _check_one_style(shapes, forms)
     usual = forms[max(forms, key=lambda shape: int(shapes.counts[shape]))]
+    if request.kind is None and usual.may_lack_year and not _are_months(readings[ORDERS[0]]):
+        return None
+    _check_one_style(shapes, forms)
     order = _choose_order(shapes, readings, usual, request)
     days = readings[order]
     strays = cells - int(counts[~np.isnan(days)].sum())
@@ -105,9 +107,11 @@ def _days(fields: Fields, form: DateForm) -> Floats:
     exists = (minute < 60) & (second <= 60) & ((hour < 24) | (hour + minute + second == 24))
     if half := form.word("p") or form.word("ko"):
         exists &= hour <= 12
-        hour = hour % 12 + (12 if half in ("pm", "오후") else 0)
+        hour = hour % 12 + (12 if half.startswith(("p", "오후")) else 0)
     offset = 60 * fields.get("zH", 0) + fields.get("zM", 0)
     minutes = 60 * hour + minute + (offset if form.word("sign") == "-" else -offset)
+    if not form.word("sign"):
+        minutes = minutes - 60 * ZONES.get(form.word("Z"), 0)
     fraction = fields.get("f", 0) / 10 ** len(form.word("f"))
     return np.where(exists, with_seconds(days, 60 * minutes + second + fraction), np.nan)
 
@@ -181,3 +185,12 @@ def _is_regular(dates: NDArray[Any]) -> bool:
     """Whether the dates step evenly, by days or by months."""
     steps = [np.unique(np.diff(dates.astype(f"datetime64[{unit}]")).astype(int)) for unit in "DM"]
     return len(dates) > 4 and any(len(step) == 1 and step[0] > 0 for step in steps)
+
+
+def _are_months(days: Floats) -> bool:
+    """Whether nearly all follow the month or quarter before. Days taken for years would not."""
+    months = _calendar(days).astype("datetime64[M]").astype(int)
+    steps, years = np.diff(months), len(np.unique(months // 12))
+    if len(months) < 5 or years >= MONTH_OF_DAYS:
+        return False
+    return bool(steps.max() <= 12 and np.mean(steps <= 3) > 0.9)

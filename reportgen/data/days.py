@@ -16,7 +16,10 @@ TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # The years 1000 to 2999: beyond them lie placeholders such as 9999-12-31.
 FIRST_DAY, LAST_DAY = -354_285, 376_200
 SERIAL_OF_1970 = 25_569
-DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|datum|fecha|timestamp)|(?-i:Date)|날짜|일자|일시")
+DATE_NAME = re.compile(
+    r"(?i)(?<![a-z])(date|datum|fecha|timestamp)|(?-i:Date)|날짜|일자(?!리)|일시(?![불금적])"
+)
+RUNNING_TOTAL = re.compile(r"(?i:[^\W_][-_ ]to[-_ ]date)|[a-z]ToDate")  # sales to date
 MONTH_NAME = re.compile(r"(?i)month|period|yyyymm|년월|연월|기간|시점")
 
 
@@ -61,9 +64,9 @@ def dates_from_numbers(values: Floats, name: str, is_asked: bool, hint: str | No
         return None
     present = ~np.isnan(values)
     numbers = values[present]
-    if not len(numbers) or not np.all((numbers >= 1900) & (numbers < 5e12)):
+    if not len(numbers) or not np.all((numbers >= 1900) & (numbers < 2.2e13)):
         return None
-    is_dated = is_asked or bool(DATE_NAME.search(name))
+    is_dated = is_asked or bool(DATE_NAME.search(name) and not RUNNING_TOTAL.search(name))
     is_monthly = is_dated or bool(MONTH_NAME.search(name))
     if (found := _decode(numbers, is_asked, is_dated, is_monthly, hint)) is None:
         return None
@@ -93,6 +96,8 @@ def _decode(
     elif is_whole and low >= 1900_01_01 and high <= 2100_12_31:
         if is_dated or len(np.unique(whole)) > 5:
             days, form = civil_days(whole // 10_000, whole // 100 % 100, whole % 100), "%Y%m%d"
+    elif is_dated and is_whole and (stamps := _stamps(whole)):
+        days, form = stamps
     elif is_dated and low >= 20_000 and high < 75_000:
         seconds = np.rint((numbers - SERIAL_OF_1970) * SECONDS)
         days, form = with_seconds(0, seconds), "Excel serial"
@@ -101,3 +106,18 @@ def _decode(
     elif is_dated and low >= 3e11 and high < 2e12:
         days, form = with_seconds(0, numbers / 1000), "Unix milliseconds"
     return None if days is None or np.isnan(days).any() else (days, form)
+
+
+def _stamps(whole: NDArray[np.int64]) -> tuple[Floats, str] | None:
+    """2024013118, with or without minutes and seconds. As a Unix time it would be after 2033."""
+    for fields in (1, 2, 3):
+        day, clock = np.divmod(whole, 100**fields)
+        if day.min() >= 2000_01_01 and day.max() <= 2100_12_31:
+            hour, rest = np.divmod(clock * 100 ** (3 - fields), 10_000)
+            minute, second = np.divmod(rest, 100)
+            if (hour > 24).any() or (minute > 59).any() or (second > 60).any():
+                return None
+            days = civil_days(day // 10_000, day // 100 % 100, day % 100)
+            seconds = 3600 * hour + 60 * minute + second
+            return with_seconds(days, seconds), "%Y%m%d" + "%H%M%S"[: 2 * fields]
+    return None

@@ -150,6 +150,10 @@ def _read_as(
     index, found = find_header(rows[:1] if header_row else rows, wanted)
     header, named = rows[index], _filled_width(rows[index])
     body = [row for row in rows[index + 1 :] if _filled_width(row)]
+    if delimiter == " " and header[:1] == ["#"] and body and len(body[0]) < len(header):
+        header, named = header[1:], named - 1  # numpy writes its header as a comment
+    elif _has_row_names(header, body):
+        header, named = ["", *header], named + 1
     fitting = [row for row in body if _filled_width(row) <= len(header) and len(row) >= named]
     usual = Counter(map(len, fitting)).most_common(1)[0][0] if fitting else len(header)
     return Dialect(
@@ -163,6 +167,12 @@ def _read_as(
         names_found=found,
         steadiness=len(fitting) / len(body) if body else 1,
     )
+
+
+def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
+    """R's write.table numbers the rows, and leaves that column out of the header."""
+    is_wider = all(_filled_width(row) == len(header) + 1 for row in body)
+    return len(body) > 2 and is_wider and all(row[0] == str(n) for n, row in enumerate(body, 1))
 
 
 def _filled_width(row: list[str]) -> int:

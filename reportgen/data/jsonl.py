@@ -14,18 +14,32 @@ from reportgen.data.arrays import from_texts
 from reportgen.data.delimited import text_blocks
 from reportgen.data.dialect import TextFile, open_text
 from reportgen.data.layout import check_width
-from reportgen.data.raw import RawTable, numbered, stack
+from reportgen.data.raw import RawTable, numbered
 from reportgen.data.values import from_values
 
 LARGE_BLOCK = 2**20  # below this, Python's parser is quick enough
 
 
-def read_json(text: TextFile) -> RawTable:
+def read_json(text: TextFile) -> Iterator[RawTable]:
+    """Blocks of rows, each with the keys and types that it happens to hold."""
     source = SourceReading(name=text.file.name, format="jsonl", encoding=text.encoding)
     with open_text(text.file, text.encoding) as stream:
-        if "".join(text.first_lines).lstrip().startswith("["):
-            return _from_records(dict(enumerate(_parse(stream.read(), 1, source), 1)), source)
-        return stack(list(_blocks(text_blocks(stream), source)))
+        first, *others = filter(None, map(str.strip, text.first_lines))
+        if others and not first.startswith("[") and not first.endswith(("{", "[")):
+            yield from _blocks(text_blocks(stream), source)
+        else:
+            records = _records_in(_parse(stream.read(), 1, source))
+            yield _from_records(dict(enumerate(records, 1)), source)
+
+
+def _records_in(document: Any) -> list[Any]:
+    """A web service wraps its rows, as in {"count": 2, "data": [...]}."""
+    if isinstance(document, list):
+        return document
+    values = document.values() if isinstance(document, dict) else ()
+    lists = [each for each in values if isinstance(each, list) and each]
+    tables = [each for each in lists if isinstance(each[0], dict)]
+    return tables[0] if len(tables) == 1 else [document]
 
 
 def _blocks(blocks: Iterator[str], source: SourceReading) -> Iterator[RawTable]:

@@ -17,7 +17,8 @@ from reportgen.data.markers import is_blank
 from reportgen.data.plan import PRIVATE, Plan
 from reportgen.data.raw import RawTable
 from reportgen.data.sources import Reader
-from reportgen.data.target import check_target, totals_row
+from reportgen.data.summaries import summary_rows
+from reportgen.data.target import check_target
 from reportgen.data.tidy import blank_cells
 
 if TYPE_CHECKING:
@@ -49,12 +50,11 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
     outcomes = plan.read_all()
     target = outcomes[config.target]
     assert isinstance(target, Column)
-    has_target = ~target.missing()
-    missing_targets = len(raw) - int(has_target.sum())
     typed = {name: each for name, each in outcomes.items() if isinstance(each, Column)}
-    total = totals_row(target, typed.values())
-    if total is not None:
-        has_target[total] = False
+    summaries = summary_rows(target, typed.values(), raw)
+    has_target = ~(target.missing() | summaries)
+    notes = int(summaries.sum())
+    missing_targets = len(raw) - notes - int(has_target.sum())
     rows = None if has_target.all() else np.flatnonzero(has_target)
     check_target(target if rows is None else target.take(rows), raw.source.name)
     del target, typed
@@ -74,7 +74,6 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
     features = [fate.reading.name for fate in fates if fate.role == "feature"]
     if not features:
         raise _no_features(fates, raw.source.name)
-    notes = int(total is not None)
     counts = {"empty_columns": len(raw.header) - len(positions)}
     source = raw.source.model_copy(update=counts | {"note_rows": raw.source.note_rows + notes})
     starts = {file: int(has_target[:start].sum()) for file, start in raw.file_starts.items()}

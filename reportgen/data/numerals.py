@@ -6,18 +6,22 @@ from functools import lru_cache
 
 from reportgen.data.request import Mark
 
-MARKS: tuple[Mark, Mark] = (".", ",")
+MARKS: tuple[Mark, ...] = (".", ",")
 CURRENCY = (
-    r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₩￦₹₽₺₪฿₫]|원|円|元|zł|kr\.?|Rs\.?"
+    r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₩￦₹₽₺₪฿₫]|원|円|元|zł|kr\.?|R[sp]\.?|Fr\."
     r"|USD|EUR|GBP|JPY|KRW|CNY|CHF|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN"
+    r"|MXN|NZD|SGD|HKD|TWD|ZAR|AED|IDR|THB|VND|CZK|HUF|TRY|RUB"
+    r"|\\"  # CP949 holds the won sign as a backslash
 )
 SYMBOL = re.compile(f"{CURRENCY}|[%‰]")
 NUMERAL = re.compile(
     rf"(?P<before>[-+( ]*)(?P<prefix>{CURRENCY})?(?P<between>[-+( ]*)"
     r"(?P<body>[.,]?[09](?:[09.,' ]*[09])?\.?)(?P<exponent>[eE][-+]?[09]+)?(?P<closing>\)?) ?"
-    r"(?P<suffix>[^-+\d\s.,:;()/'\"][^-+\d\s,:;()]{0,11}9?)?(?P<after>[-) ]*)"
+    r"(?P<suffix>(?:(?:sq|cu)\.? )?[^-+\d\s.,:;()/'\"][^-+\d\s,:;()]{0,11}9?)?(?P<after>[-) ]*)"
 )
-SPELLINGS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+SPELLINGS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ", "\u200b\u200e\u200f\u202a\u202c\ufeff")
+AS_TEXT = re.compile(r'^="(.*)"$')  # how exports keep Excel from reformatting a cell
+NO_CENTS = re.compile(r"(?<=[09])([.,])--?(?=[^-\d]*$)")  # 12.- is a round price, not -12
 WORDS = {"true": "1", "false": "0"} | {
     sign + word: sign + "inf" for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")
 }
@@ -48,7 +52,11 @@ class Numeral:
 
 @lru_cache(maxsize=4096)
 def numeral_of(shape: str) -> Numeral | None:
-    shape = " ".join(shape.translate(SPELLINGS).split())
+    shape = AS_TEXT.sub(r"\1", " ".join(shape.translate(SPELLINGS).split()))
+    marks = MARKS
+    if round_price := NO_CENTS.search(shape):
+        shape = NO_CENTS.sub("", shape)
+        marks = tuple(mark for mark in MARKS if mark == round_price[1])
     if word := WORDS.get(shape.lower()):
         return Numeral({".": word, ",": word})
     if not (parts := NUMERAL.fullmatch(shape)) or (parts["prefix"] and parts["suffix"]):
@@ -60,7 +68,7 @@ def numeral_of(shape: str) -> Numeral | None:
         return None
     exponent = parts["exponent"] or ""
     templates: dict[Mark, str] = {}
-    for mark in MARKS:
+    for mark in marks:
         if plain := _plain(parts["body"], mark, may_group=not exponent):
             templates[mark] = re.sub("[09]", "#", sign + plain + exponent)
     if not templates:

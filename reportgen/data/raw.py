@@ -1,6 +1,6 @@
 """A table's cells as its source holds them, before any is given a meaning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from reportgen.core.errors import DataError
 from reportgen.core.names import fold_name
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import (
@@ -46,6 +47,16 @@ class RawTable:
         unit = "line" if self.source.format in ("text", "jsonl") else "row"
         return f"{files[-1] if files else self.source.name}, {unit} {self.row_numbers[row]}"
 
+    def loaded(self) -> "RawTable":
+        """The table with its cells in memory, so that it can outlive its file."""
+        columns = [self.column(index) for index in range(len(self.header))]
+        return replace(self, column=columns.__getitem__)
+
+    def outline(self) -> "RawTable":
+        """The names and types, without the rows."""
+        columns = [pa.nulls(0, self.column(index).type) for index in range(len(self.header))]
+        return RawTable(self.header, columns.__getitem__, numbered(0), self.source)
+
     def without(self, rows: Mask, counted_as: str) -> "RawTable":
         """The table less some rows, which are added to one of the source's counts."""
         if not rows.any():
@@ -82,6 +93,21 @@ def stack(parts: Sequence[RawTable]) -> RawTable:
     counts = {key: sum(getattr(part.source, key) for part in parts) for key in COUNTS}
     rows = np.concatenate([part.row_numbers for part in parts])
     return RawTable(header, column, rows, parts[0].source.model_copy(update=counts))
+
+
+def conformed(parts: Iterator[RawTable], outlines: list[RawTable]) -> Iterator[RawTable]:
+    """The parts one at a time, each with the columns and types that `stack` would give them all."""
+    joint = stack(outlines).loaded()
+    expected = zip(outlines, _align(outlines)[1], strict=True)
+    for part in parts:
+        outline, at = next(expected, (None, {}))
+        if outline is None or part.header != outline.header:
+            raise DataError(f"{part.source.name}: changed while it was being read. Try again.")
+        columns = [
+            concatenate([joint.column(i), part.column(at[i]) if i in at else pa.nulls(len(part))])
+            for i in range(len(joint.header))
+        ]
+        yield replace(part, header=joint.header, column=columns.__getitem__)
 
 
 def stack_files(files: dict[str, RawTable], name: str) -> RawTable:

@@ -13,6 +13,7 @@ MOSTLY = 0.5
 NEARLY_UNIQUE = 0.9
 KEY_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "code", "sku", "serial", "identifier"}
 KEY_ENDINGS = ("번호", "코드", "아이디")
+NOT_IDS = ("paid", "bid", "acid", "humid", "liquid", "fluid", "solid", "lipid", "covid")
 # These also name real quantities (a price index, the number of staff), so the values must count.
 COUNTER_WORDS = {"index", "idx", "row", "rownum", "rownames", "no", "nr", "num", "number", "seq"}
 COUNTER_WORDS |= {"order", "instant", "obs", "observation", "record", "case", "sno", "순번", "연번"}
@@ -46,7 +47,7 @@ def _is_identifier(column: Column) -> bool:
     last = words[-1] if words else ""
     is_key = last in KEY_WORDS or words[:1] == ["id"] or last.endswith(KEY_ENDINGS)
     is_key = is_key or is_unnamed(column.name) or column.name == "#"
-    may_count = last in COUNTER_WORDS or last.endswith("id")
+    may_count = last in COUNTER_WORDS or (last.endswith("id") and not last.endswith(NOT_IDS))
     if column.kind == "date" or not (is_key or may_count):
         return False
     values = column.values[~column.missing()]

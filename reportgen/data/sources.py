@@ -1,9 +1,11 @@
 """From the `data` section to raw cells. Each format's libraries are imported when it is met."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
@@ -13,8 +15,11 @@ from reportgen.data.dialect import find_dialect, sample_text
 from reportgen.data.files import LocalFile, matching_files, open_local, scratch_file
 from reportgen.data.frames import read_builtin
 from reportgen.data.layout import check_width
-from reportgen.data.raw import RawTable, stack, stack_files
+from reportgen.data.raw import RawTable, conformed, stack, stack_files
 from reportgen.data.tidy import tidy
+
+# Past this, `predict` reads a glob or JSON Lines twice: for the joint columns, then for the rows.
+STREAMED_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -47,14 +52,23 @@ class Reader:
         elif len(paths := matching_files(source.path)) == 1:
             [(name, path)] = paths.items()
             yield from self._file(open_local(path, name, self.cleanup), in_blocks)
+        elif in_blocks and _is_large(paths.values()):
+            outlines = [part.outline() for part in self._members(paths, in_blocks)]
+            self._check_alike({each.source.name: each for each in outlines})
+            yield from conformed(self._members(paths, in_blocks), outlines)
         else:
-            files = {}
-            for name, path in paths.items():
-                with ExitStack() as cleanup:  # a glob may name more files than can be open at once
-                    member = Reader(source, self.wanted, cleanup, self.jobs)
-                    files[name] = member._loaded(open_local(path, name, cleanup))
+            by_file = groupby(self._members(paths, in_blocks=False), lambda part: part.source.name)
+            files = {name: stack(list(parts)) for name, parts in by_file}
             self._check_alike(files)
             yield stack_files(files, source.path.name)
+
+    def _members(self, paths: dict[str, Path], in_blocks: bool) -> Iterator[RawTable]:
+        for name, path in paths.items():
+            with ExitStack() as cleanup:  # a glob may name more files than can be open at once
+                member = replace(self, cleanup=cleanup)
+                for part in member._file(open_local(path, name, cleanup), in_blocks):
+                    check_width(len(part.header), name)
+                    yield part.loaded()
 
     def _file(self, file: LocalFile, in_blocks: bool) -> Iterator[RawTable]:
         if file.format == "parquet":
@@ -68,18 +82,15 @@ class Reader:
         elif (text := sample_text(file, self.source)).is_json:
             from reportgen.data.jsonl import read_json
 
-            yield read_json(text)
+            if in_blocks and _is_large([file.path]):
+                yield from conformed(read_json(text), [part.outline() for part in read_json(text)])
+            else:
+                yield stack(list(read_json(text)))
         else:
             # Arrow's thread pool is the process's, and has a thread for each core: all or none.
             threaded = self.jobs is None or self.jobs >= (os.cpu_count() or 1)
             dialect = find_dialect(text, self.source, self.wanted)
             yield from tidy(read_delimited(text, dialect, threaded))
-
-    def _loaded(self, file: LocalFile) -> RawTable:
-        table = stack(list(self._file(file, in_blocks=False)))
-        check_width(len(table.header), file.name)
-        columns = [table.column(index) for index in range(len(table.header))]
-        return RawTable(table.header, columns.__getitem__, table.row_numbers, table.source)
 
     def _check_alike(self, files: dict[str, RawTable]) -> None:
         """A name that every file lacks is the config's mistake, and is reported there."""
@@ -91,3 +102,7 @@ class Reader:
                     f"{lacking[0]}: has no column '{wanted}', as the other files do. "
                     f"{suggest(wanted, names[lacking[0]])} Rename it, or narrow the pattern."
                 )
+
+
+def _is_large(paths: Iterable[Path]) -> bool:
+    return sum(path.stat().st_size for path in paths) > STREAMED_BYTES

@@ -6,7 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
@@ -26,6 +32,7 @@ class _Candidate:
     header_index: int
     names_found: int
     is_visible: bool
+    merged: list[Any]
 
 
 def read_spreadsheet(file: LocalFile, source: Source, wanted: Collection[str]) -> RawTable:
@@ -33,6 +40,7 @@ def read_spreadsheet(file: LocalFile, source: Source, wanted: Collection[str]) -
         _check_extent(file)
         best = _choose_sheet(file, source, wanted)
         header, *rows = best.sheet.to_python(skip_empty_area=False)[best.header_index :]
+        _fill_merged(rows, best)
     by_column = zip(*rows, strict=True) if rows else [()] * len(header)
     columns = [from_values([None if v == "" else v for v in values]) for values in by_column]
     reading = SourceReading(
@@ -43,6 +51,18 @@ def read_spreadsheet(file: LocalFile, source: Source, wanted: Collection[str]) -
     )
     numbers = numbered(len(rows), best.header_index + 2)
     return RawTable(list(map(text_of, header)), columns.__getitem__, numbers, reading)
+
+
+def _fill_merged(rows: list[list[Any]], candidate: _Candidate) -> None:
+    """A label merged down its group's rows belongs to each. Only the first of them holds it."""
+    first = candidate.header_index + 1
+    for (top, left), (bottom, right) in candidate.merged:
+        if left == right and 0 <= top - first < len(rows) and left < len(rows[0]):
+            label = rows[top - first][left]
+            # A merged amount may be the group's total, so numbers are filled only as keys.
+            if left == 0 or not isinstance(label, int | float):
+                for row in rows[top - first + 1 : bottom - first + 1]:
+                    row[left] = label
 
 
 def _choose_sheet(file: LocalFile, source: Source, wanted: Collection[str]) -> _Candidate:
@@ -63,14 +83,14 @@ def _choose_sheet(file: LocalFile, source: Source, wanted: Collection[str]) -> _
         sheets = {name: sheets[name]}
     candidates = []
     for name, about in sheets.items():
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet, merged = _open_sheet(book, name)
         above = (source.header_row or 1) - 1
         rows = sheet.to_python(skip_empty_area=False, nrows=above + SAMPLE_ROWS)[above:]
         texts = [list(map(text_of, row)) for row in rows[: 1 if source.header_row else None]]
         if texts:
             index, found = find_header(texts, wanted)
             is_visible = about.visible == SheetVisibleEnum.Visible
-            candidates.append(_Candidate(sheet, above + index, found, is_visible))
+            candidates.append(_Candidate(sheet, above + index, found, is_visible, merged))
     if not candidates:
         raise DataError(f"{file.name}: holds no table. Check data.sheet and data.header_row.")
     # A cover sheet or a list of variables may name the target too, but not above figures.
@@ -85,6 +105,14 @@ def _choose_sheet(file: LocalFile, source: Source, wanted: Collection[str]) -> _
         names = ", ".join(f"'{each.sheet.name}'" for each in best)
         raise DataError(f"{file.name}: the sheets {names} all fit. Choose one with data.sheet.")
     return best[0]
+
+
+def _open_sheet(book: Any, name: str) -> tuple[Any, list[Any]]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # ods
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
 
 
 def _has_figures(candidate: _Candidate, wanted: Collection[str]) -> bool:

@@ -25,6 +25,7 @@ DRIVERS = {
     "mariadb": "mariadb+pymysql",
 }
 EXTRAS = {"postgresql": "postgres", "mysql": "mysql", "mariadb": "mysql"}
+BAD_OPTION = "data.sql.url: the driver's name, or an option after the ?, is not valid. Correct it."
 READING = re.compile(r"(?is)(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(select|with|values|table)\b")
 
 
@@ -38,6 +39,7 @@ def read_sql(sql: Sql, seconds: float) -> RawTable:
         raise DataError(f"{name}: data.sql.query may only read. Begin it with SELECT or WITH.")
     engine = _engine(url, sql.folder, seconds)
     remedy = "Check data.sql.url, and that the database is running."
+    connection = None
     try:
         with engine.connect() as connection:  # never committed
             remedy = "Correct data.sql.query, which may only read, or raise data.timeout."
@@ -49,6 +51,10 @@ def read_sql(sql: Sql, seconds: float) -> RawTable:
         cause = redact(str(getattr(error, "orig", error)), [url.password or "", *options])
         first_line = cause.strip().partition("\n")[0]
         raise DataError(f"{name}: the query failed ({first_line}). {remedy}") from None
+    except (ValueError, TypeError):
+        if connection is not None:
+            raise
+        raise DataError(BAD_OPTION) from None  # drivers take the options as keyword arguments
     finally:
         engine.dispose()
     # SQLite takes a quoted name that matches no column for a piece of text.
@@ -85,11 +91,14 @@ def _engine(url: sa.URL, folder: Path, seconds: float) -> sa.Engine:
         waits["read_timeout"] = math.ceil(seconds)
     try:
         return sa.create_engine(url, connect_args=waits if backend in EXTRAS else {})
-    except (ImportError, sa.exc.ArgumentError):
-        package = f"'reportgen[{EXTRAS[backend]}]'" if backend in EXTRAS else "its driver"
+    except (ImportError, sa.exc.NoSuchModuleError):
+        is_ours = url.drivername in DRIVERS.values()
+        package = f"'reportgen[{EXTRAS[backend]}]'" if is_ours else "its driver"
         raise SetupError(
             f"data.sql.url: no driver for {url.drivername} is installed. Install {package}."
         ) from None
+    except (sa.exc.ArgumentError, ValueError, TypeError):
+        raise DataError(BAD_OPTION) from None
 
 
 def _open_sqlite(path: Path, seconds: float) -> sqlite3.Connection:

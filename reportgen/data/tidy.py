@@ -70,7 +70,7 @@ def _rows_where(table: RawTable, holds: Callable[[Cells, int], Mask]) -> Mask:
     return passing
 
 
-def _edge(table: RawTable, start: int) -> list[tuple[str, ...]]:
+def edge_rows(table: RawTable, start: int) -> list[tuple[str, ...]]:
     named = [index for index, name in enumerate(table.header) if index == 0 or not is_blank(name)]
     columns = (as_text(table.column(i).slice(start, EDGE_ROWS)) for i in named[:EDGE_COLUMNS])
     texts = ([(cell or "").strip() for cell in column.to_pylist()] for column in columns)
@@ -78,7 +78,7 @@ def _edge(table: RawTable, start: int) -> list[tuple[str, ...]]:
 
 
 def _without_opening(table: RawTable) -> RawTable:
-    rows = _edge(table, 0)
+    rows = edge_rows(table, 0)
     notes = np.zeros(len(table), bool)
     if len(rows) > 1:
         notes[0] = _is_units(rows[0], rows[1:]) or _is_total(rows[0], rows[1:])
@@ -87,7 +87,7 @@ def _without_opening(table: RawTable) -> RawTable:
 
 def _without_closing(table: RawTable) -> RawTable:
     start = max(0, len(table) - EDGE_ROWS)
-    rows = _edge(table, start)
+    rows = edge_rows(table, start)
     gaps = np.diff(table.row_numbers[start:]) > 1
     first_note = len(rows)
     for index in range(len(rows) - 1, 0, -1):

@@ -39,6 +39,13 @@ def test_forms_agree_with_strptime(read_cells, form):
         ("2024년 1월 31일 (수)", "2024-01-31"),
         ("Wednesday, January 31st, 2024", "2024-01-31"),
         ("1/31/2024 12:10 AM", "2024-01-31T00:10"),
+        ("2024-01-31 10:30:00 KST", "2024-01-31T01:30"),
+        ("2024-01-31 10:30:00 +0900 KST", "2024-01-31T01:30"),
+        ("January 31, 2024 at 3:05 p.m.", "2024-01-31T15:05"),
+        ("Wed Jan 31 10:30:00 2024", "2024-01-31T10:30"),
+        ("31JAN2024:10:30:00", "2024-01-31T10:30"),
+        ("20240131T103000Z", "2024-01-31T10:30"),
+        ("2024-01-31 18", "2024-01-31T18:00"),
         ("2024Q3", "2024-07-01"),
         ("\t1907-10-01", "1907-10-01"),
     ],
@@ -103,3 +110,25 @@ def test_impossible_dates_and_words_are_counted(read_cells):
         [f"2024-01-{day:02}" for day in range(1, 30)] + ["2024-02-30", "soon", "NA"]
     )
     assert (column.reading.stray_cells, np.isnan(column.values).sum()) == (2, 3)
+
+
+@pytest.mark.parametrize("name", ["일자리 수", "일시불", "sales_to_date", "YearToDate"])
+def test_amounts_under_a_name_that_only_contains_a_date_word(read_cells, name):
+    assert read_cells(["45322", "31000", "52000"], name=name).kind == "number"
+
+
+@pytest.mark.parametrize("cell", ["2024013118", "202401311800", "20240131180000"])
+def test_times_written_as_digits_alone(read_cells, cell):
+    assert read_cells([cell] * 3, name="일시").values[0] == days("2024-01-31T18:00")[0]
+    assert read_cells([cell] * 3, name="account").kind == "number"
+
+
+@pytest.mark.parametrize("form", ["%b-%y", "%y-%b"])
+def test_excels_months_are_told_from_days_without_a_year(read_cells, form):
+    months = [datetime(2023 + n // 12, n % 12 + 1, 1) for n in range(18)]
+    column = read_cells([month.strftime(form) for month in months])
+    assert column.values.tolist() == days(*(month.isoformat() for month in months))
+    spaced = [[datetime(2023, 1, 1) + timedelta(n) for n in range(0, 365, by)] for by in (1, 7)]
+    halves = [month.replace(day=day) for month in months[:12] for day in (1, 15)]
+    for dates in (*spaced, halves):
+        assert read_cells([day.strftime(form.replace("y", "d")) for day in dates]).kind != "date"

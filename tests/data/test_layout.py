@@ -36,6 +36,14 @@ FORMS = {
     "total on top": HEADER + "합계,20,220\n" + ROWS,
     "unlabelled total": CLEAN + ",20,220\n",
     "total and average": CLEAN + "\nTotal,,220\nAverage,,36.7\n",
+    "total in other words": CLEAN + "Total general,3.3,220\n",
+    "whole country on top": HEADER + "전국,20,220\n" + ROWS,
+    "statistics": CLEAN + "Mean,3.3,36.7\nStd. Dev.,2.5,19.9\nMax,7.5,65\n",
+    "pivot margin": CLEAN + "All,3.33,36.67\n",
+    "subtotals": CLEAN.replace("35\n", "35\nEast Total,,65\n") + "West Total,,155\nTotal,,220\n",
+    "subtotals on top": HEADER + "동부 소계,,65\n" + ROWS.replace("35\n", "35\n서부 소계,,155\n"),
+    "numpy": "# " + CLEAN.replace(",", " "),
+    "R": HEADER + "".join(f"{n},{row}\n" for n, row in enumerate(ROWS.split(), 1)),
     "footnotes": CLEAN + "\nSource: the office, 2024\n* provisional\n",
     "padded footnotes": CLEAN + ",,\nProvisional,,\nNote: rounded,,\n",
     "row count": CLEAN + "(6 rows)\n",
@@ -93,6 +101,17 @@ def test_real_last_rows_are_kept(read, last):
 
 def test_a_level_called_total_is_kept(read):
     assert read(CLEAN + "Total,1,2\nTotal,3,4").rows_read == 8
+
+
+def test_levels_that_sound_like_summaries_but_sum_nothing_are_kept(read):
+    assert read(CLEAN + "Total Wine,1,2\n" + ROWS + "Total Wine,3,4\nAll,1,2\n").rows_read == 15
+
+
+def test_subtotals_in_a_column_of_numbers(read):
+    years = [[f"{year},{n},{n * year}" for n in range(1, 21)] for year in (2023, 2024)]
+    rows = [*years[0], f"2023 Total,,{210 * 2023}", *years[1], f"2024 Total,,{210 * 2024}"]
+    dataset = read("\n".join(["year,x,y", *rows]))
+    assert (len(dataset.y), dataset.table.source.note_rows) == (40, 2)
 
 
 def test_a_totals_row_that_follows_a_whole_block(read, monkeypatch):

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError, SetupError
 from reportgen.core.reading import ColumnReading
-from reportgen.data import delimited, parquet
+from reportgen.data import delimited, parquet, sources
 from reportgen.data.batches import read_batches, typed_cells
 from reportgen.data.write import write_table
 
@@ -95,6 +95,24 @@ def test_large_files_come_in_batches_that_agree(batches, monkeypatch, tmp_path):
     assert list(map(len, parts)) == [1000, 1000, 500]
     write_table(tmp_path / "o.parquet", ((b, {"p": b.columns["area"].values}) for b in parts))
     assert pd.read_parquet(tmp_path / "o.parquet")["p"].tolist() == list(range(2500))
+
+
+@pytest.mark.parametrize("pattern", ["day*", "day3.jsonl"])
+def test_globs_and_json_lines_stream_to_the_same_output(
+    batches, save, monkeypatch, tmp_path, pattern
+):
+    save("area,note\n1,a\n2,b\n", "day1.csv")
+    save(",extra,AREA\nq,7,3\n", "day2.csv")
+    save('{"area": 4}\n' * 3 + '{"area": 5.5, "note": 1}\n{"area": "?", "late": "x"}', "day3.jsonl")
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 20)
+    outputs = []
+    for limit in (2**20, 0):
+        monkeypatch.setattr(sources, "STREAMED_BYTES", limit)
+        parts = batches(Source(path=tmp_path / pattern), ColumnReading(name="area", kind="number"))
+        assert (len(parts) > 1) == (limit == 0)
+        write_table(tmp_path / "o.parquet", ((b, {"p": b.columns["area"].values}) for b in parts))
+        outputs.append(pd.read_parquet(tmp_path / "o.parquet"))
+    pd.testing.assert_frame_equal(*outputs)
 
 
 def test_typed_cells():

@@ -27,6 +27,7 @@ def roles(dataset):
         ("Order", np.append(COUNT[:-1], 24), "identifier"),
         ("price index", COUNT * 37 % 1009, "feature"),
         ("paid", COUNT * 37 % 1009, "feature"),
+        ("paid", COUNT * 37, "feature"),
         ("store_id", COUNT % 5, "feature"),
         ("x", [f"A-{i}-B" for i in COUNT], "identifier"),
         ("x", [f"{i * 7919:09}" for i in COUNT], "identifier"),

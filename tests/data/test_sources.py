@@ -170,3 +170,22 @@ def test_california_without_a_network(load, monkeypatch):
     monkeypatch.setattr(datasets, "fetch_california_housing", offline)
     with pytest.raises(DataError, match="internet connection"):
         load({"builtin": "california_housing"}, "MedHouseVal")
+
+
+def test_a_label_merged_down_its_group_fills_the_group(load, workbook):
+    rows = [["a", 1, 9, 2], [None, 2, None, 3], ["b", 3, 8, 5], [None, 4, 7, 6]]
+    path = workbook(data=[["Title"], ["town", "x", "budget", "y"], *rows])
+    book = openpyxl.load_workbook(path)
+    for cells in ("A1:D1", "A3:A4", "A5:A9", "C3:C4"):
+        book["data"].merge_cells(cells)
+    book.save(path)
+    dataset = load(path)
+    assert (dataset.columns["town"].values.tolist(), dataset.rows_read) == ([0, 0, 1, 1], 4)
+    assert_array_equal(dataset.columns["budget"].values, [9, np.nan, 8, 7])
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_records_wrapped_in_an_object(load, save, indent):
+    records = [{"x": x, "y": y} for x, y in ROWS[1:]]
+    text = json.dumps({"count": 3, "fields": ["x", "y"], "data": records}, indent=indent)
+    assert load(save(text)).y.tolist() == [2, 3, 5]

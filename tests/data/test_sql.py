@@ -138,3 +138,10 @@ def test_sqlite_paths_start_at_the_config_and_are_never_created(sqlite):
 def test_a_missing_driver_is_named(query):
     with pytest.raises(SetupError, match="no driver for nodb"):
         query("nodb:///sales", "select 1")
+
+
+@pytest.mark.parametrize("address", ["a+b+c://me:Sekret9@/d", "postgresql://me:Sekret9@/d?port=x"])
+def test_a_malformed_driver_or_option_is_named(query, address):
+    with pytest.raises(DataError, match="is not valid") as caught:
+        query(address, "select 1")
+    assert "Sekret9" not in str(caught.value)
