@@ -29,7 +29,7 @@ from reportgen.data.plain_numbers import read_plain
 from reportgen.data.quantities import Quantities, read_quantities
 from reportgen.data.request import PLAIN_HABITS, CellError, Request, are_few
 
-NUMERIC_DATES = (None, "%Y", "%Y.%m", "%Y%m", "%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S")
+NUMERIC_DATES = (None, "%Y", "%Y.%m", "%Y%m", "%Y%m%d")
 SLIPS = 3  # so few cells say nothing about their column, even if none can be read
 
 

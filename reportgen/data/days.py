@@ -109,15 +109,15 @@ def _decode(
 
 
 def _stamps(whole: NDArray[np.int64]) -> tuple[Floats, str] | None:
-    """2024013118, with or without minutes and seconds. As a Unix time it would be after 2033."""
+    """2024013118, with or without minutes and seconds. Unix times seldom all pass for that."""
     for fields in (1, 2, 3):
         day, clock = np.divmod(whole, 100**fields)
-        if day.min() >= 2000_01_01 and day.max() <= 2100_12_31:
+        if day.min() >= 1900_01_01 and day.max() <= 2100_12_31:
             hour, rest = np.divmod(clock * 100 ** (3 - fields), 10_000)
             minute, second = np.divmod(rest, 100)
-            if (hour > 24).any() or (minute > 59).any() or (second > 60).any():
-                return None
             days = civil_days(day // 10_000, day // 100 % 100, day % 100)
+            if (np.isnan(days) | (hour > 24) | (minute > 59) | (second > 60)).any():
+                return None
             seconds = 3600 * hour + 60 * minute + second
             return with_seconds(days, seconds), "%Y%m%d" + "%H%M%S"[: 2 * fields]
     return None

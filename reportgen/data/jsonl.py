@@ -1,7 +1,7 @@
 """JSON Lines, and a JSON array of records."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from reportgen.core.errors import DataError
+from reportgen.core.names import find_name
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
 from reportgen.data.delimited import text_blocks
@@ -20,7 +21,7 @@ from reportgen.data.values import from_values
 LARGE_BLOCK = 2**20  # below this, Python's parser is quick enough
 
 
-def read_json(text: TextFile) -> Iterator[RawTable]:
+def read_json(text: TextFile, wanted: Collection[str]) -> Iterator[RawTable]:
     """Blocks of rows, each with the keys and types that it happens to hold."""
     source = SourceReading(name=text.file.name, format="jsonl", encoding=text.encoding)
     with open_text(text.file, text.encoding) as stream:
@@ -28,16 +29,17 @@ def read_json(text: TextFile) -> Iterator[RawTable]:
         if others and not first.startswith("[") and not first.endswith(("{", "[")):
             yield from _blocks(text_blocks(stream), source)
         else:
-            records = _records_in(_parse(stream.read(), 1, source))
+            records = _records_in(_parse(stream.read(), 1, source), wanted)
             yield _from_records(dict(enumerate(records, 1)), source)
 
 
-def _records_in(document: Any) -> list[Any]:
+def _records_in(document: Any, wanted: Collection[str]) -> list[Any]:
     """A web service wraps its rows, as in {"count": 2, "data": [...]}."""
     if isinstance(document, list):
         return document
-    values = document.values() if isinstance(document, dict) else ()
-    lists = [each for each in values if isinstance(each, list) and each]
+    if not isinstance(document, dict) or any(find_name(name, document) for name in wanted):
+        return [document]
+    lists = [each for each in document.values() if isinstance(each, list) and each]
     tables = [each for each in lists if isinstance(each[0], dict)]
     return tables[0] if len(tables) == 1 else [document]
 

@@ -18,7 +18,7 @@ from reportgen.data.plan import PRIVATE, Plan
 from reportgen.data.raw import RawTable
 from reportgen.data.sources import Reader
 from reportgen.data.summaries import summary_rows
-from reportgen.data.target import check_target
+from reportgen.data.target import check_one_table, check_target
 from reportgen.data.tidy import blank_cells
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
     target = outcomes[config.target]
     assert isinstance(target, Column)
     typed = {name: each for name, each in outcomes.items() if isinstance(each, Column)}
+    check_one_table(target, raw, [positions[n] for n in typed if typed[n].kind == "number"])
     summaries = summary_rows(target, typed.values(), raw)
     has_target = ~(target.missing() | summaries)
     notes = int(summaries.sum())

@@ -11,7 +11,7 @@ CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₩￦₹₽₺₪฿₫]|원|円|元|zł|kr\.?|R[sp]\.?|Fr\."
     r"|USD|EUR|GBP|JPY|KRW|CNY|CHF|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN"
     r"|MXN|NZD|SGD|HKD|TWD|ZAR|AED|IDR|THB|VND|CZK|HUF|TRY|RUB"
-    r"|\\"  # CP949 holds the won sign as a backslash
+    r"|\\"  # CP949 holds ₩ as a backslash, and Shift JIS ¥, so it names no currency
 )
 SYMBOL = re.compile(f"{CURRENCY}|[%‰]")
 NUMERAL = re.compile(
@@ -77,7 +77,8 @@ def numeral_of(shape: str) -> Numeral | None:
     restored = None
     if not exponent and (short := re.fullmatch(r"9{1,3}\.([09]9?)", parts["body"])):
         restored = templates["."].replace(".", "") + "0" * (3 - len(short[1]))
-    return Numeral(templates, parts["prefix"] or parts["suffix"], is_code, restored)
+    symbol = (parts["prefix"] or parts["suffix"] or "").strip("\\") or None
+    return Numeral(templates, symbol, is_code, restored)
 
 
 def _plain(body: str, mark: Mark, may_group: bool) -> str | None:

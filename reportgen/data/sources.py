@@ -83,9 +83,10 @@ class Reader:
             from reportgen.data.jsonl import read_json
 
             if in_blocks and _is_large([file.path]):
-                yield from conformed(read_json(text), [part.outline() for part in read_json(text)])
+                outlines = [part.outline() for part in read_json(text, self.wanted)]
+                yield from conformed(read_json(text, self.wanted), outlines)
             else:
-                yield stack(list(read_json(text)))
+                yield stack(list(read_json(text, self.wanted)))
         else:
             # Arrow's thread pool is the process's, and has a thread for each core: all or none.
             threaded = self.jobs is None or self.jobs >= (os.cpu_count() or 1)

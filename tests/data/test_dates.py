@@ -132,3 +132,10 @@ def test_excels_months_are_told_from_days_without_a_year(read_cells, form):
     halves = [month.replace(day=day) for month in months[:12] for day in (1, 15)]
     for dates in (*spaced, halves):
         assert read_cells([day.strftime(form.replace("y", "d")) for day in dates]).kind != "date"
+
+
+def test_hourly_stamps_are_told_from_unix_times(read_cells):
+    stamps = read_cells(["1999123123", "2000010100", "2000010101"], name="date")
+    assert stamps.values[1] == days("2000-01-01")[0]
+    unix = read_cells(["1900000000", "1900086400", "1900172800"], name="date")
+    assert unix.reading.date_format == "Unix seconds"

@@ -164,6 +164,7 @@ def test_bad_overrides(read, wrong):
         ("<!DOCTYPE html><html>Please log in", "web page"),
         (CLEAN + "a,1,500,6\n" + ROWS, "line 8: has 4 cells, but the header has 3"),
         (CLEAN + "a,1", "line 8: has 2 cells.*cut short"),
+        (CLEAN + "\nCosts,,\nitem,count,cost\nink,1,2\n", "line 10: another table"),
         (CLEAN + "New Yo", "line 8: has 1 cell"),
         (HEADER + ROWS.replace("\n", ",\n") + "a,1,500,6\n", "line 8: has 4 cells"),
         (CLEAN + "a", "line 8: has 1 cell"),
