@@ -90,6 +90,11 @@ FAULTS = [
         models=[{"type": "elasticnet", "params": {"alpha": 17, "l1_ratio": 0}}],
     ),
     Fault(
+        "biased",
+        "the latest fifth of dated rows is raised by 6",
+        lambda t, r: dated(t.assign(y=t.y + 6 * (t.index >= 0.8 * len(t)))),
+    ),
+    Fault(
         "capped_target",
         "top 5% cut off",
         lambda t, r: t.assign(y=t.y.clip(upper=t.y.quantile(0.95))),

@@ -13,6 +13,8 @@ from reportgen.core.table import Floats
 @dataclass(frozen=True)
 class Loss:
     per_row: Callable[[Floats, Floats], Floats]  # actual (n), predicted (n or models × n)
+    best_constant: Callable[[Floats], Any]
+    power: int  # of the miss
     counts: Callable[[Floats], Any] = lambda actual: np.ones(len(actual), bool)
 
 
@@ -26,10 +28,15 @@ def _squared_log(actual: Floats, predicted: Floats) -> Floats:
     return np.square(np.log1p(defined) - np.log1p(np.maximum(predicted, 0)))
 
 
-SQUARED = Loss(lambda actual, predicted: np.square(actual - predicted))
-ABSOLUTE = Loss(lambda actual, predicted: np.abs(actual - predicted))
-PERCENT = Loss(_percent, counts=lambda actual: actual != 0)
-SQUARED_LOG = Loss(_squared_log)
+def _percent_constant(actual: Floats) -> Any:
+    counted = actual[actual != 0]
+    return np.quantile(counted, 0.5, weights=1 / np.abs(counted), method="inverted_cdf")
+
+
+SQUARED = Loss(lambda actual, predicted: np.square(actual - predicted), np.mean, 2)
+ABSOLUTE = Loss(lambda actual, predicted: np.abs(actual - predicted), np.median, 1)
+PERCENT = Loss(_percent, _percent_constant, 1, counts=lambda actual: actual != 0)
+SQUARED_LOG = Loss(_squared_log, lambda actual: np.expm1(np.log1p(actual).mean()), 2)
 
 
 @dataclass(frozen=True)
@@ -74,3 +81,10 @@ def adjusted_r2(r2: float, rows: int, terms: int | None) -> float:
     if terms is None or rows <= terms + 1:
         return np.nan
     return 1 - (1 - r2) * (rows - 1) / (rows - terms - 1)
+
+
+def beats(first: Floats, second: Floats, least: float, errors: float = 1) -> bool:
+    """Whether the first fold-by-fold losses are lower by `least` and by some standard errors."""
+    gaps = second - first
+    noise = gaps.std(ddof=1) / np.sqrt(len(gaps)) if len(gaps) > 1 else 0.0
+    return bool(gaps.mean() > max(errors * noise, least))

@@ -63,10 +63,11 @@ def measure_accuracy(
         levels.prediction,
     )
     lower, upper = interval(predicted, radius, fit.transform)
-    measurable = split.test and np.isfinite(radius)
+    covered = (lower <= actual) & (actual <= upper)
     middle = float(np.nanmedian(predicted))
     typical_lower, typical_upper = interval(middle, radius, fit.transform)
     errors = predicted - actual
+    measures = {"mae": np.abs(errors), "bias": errors, "coverage": covered.astype(float)}
     scores = scores_of(actual, predicted, fit.term_count(), bool(dataset.y.min() >= 0))
     intervals = _bootstrap(actual, predicted, _units(unseen.rows, split), levels.confidence)
     return Accuracy(
@@ -75,13 +76,14 @@ def measure_accuracy(
         scores=scores,
         intervals={k: v for k, v in intervals.items() if np.isfinite(getattr(scores, k))},
         confidence=levels.confidence,
+        bias=errors.mean(),
         baseline_mae=np.abs(guessed - actual).mean(),
         baseline_rmse=np.sqrt(np.square(guessed - actual).mean()),
         prediction_level=levels.prediction,
         radius=radius,
         typical_range=(typical_lower, middle, typical_upper),
-        coverage=np.mean((lower <= actual) & (actual <= upper)) if measurable else np.nan,
-        segments=_bands(predicted, errors) + _levels(dataset, unseen.rows, errors),
+        coverage=covered.mean() if split.test else np.nan,
+        segments=_bands(predicted, measures) + _levels(dataset, unseen.rows, measures),
         worst=[
             Miss(
                 **source_row(dataset.table, unseen.rows[at]),
@@ -94,10 +96,11 @@ def measure_accuracy(
 
 
 def conformal_radius(residuals: Floats, level: float) -> float:
-    """The size that a new residual stays within with this probability; NaN from too few rows."""
+    """The size that a new residual stays within with this probability."""
     rank = math.ceil((len(residuals) + 1) * level - 1e-9)
-    if rank > len(residuals):
-        return np.nan
+    if rank > len(residuals):  # too few to rank, so their shape is taken to be normal
+        size = np.sqrt(np.square(residuals).mean())
+        return float(special.stdtrit(len(residuals), (1 + level) / 2) * size)
     return float(np.partition(np.abs(residuals), rank - 1)[rank - 1])
 
 
@@ -147,33 +150,30 @@ def _bootstrap(
     }
 
 
-def _tally(codes: Rows, errors: Floats) -> list[tuple[int, dict[str, float]]]:
+def _tally(codes: Rows, measures: dict[str, Floats]) -> list[tuple[int, dict[str, float]]]:
     counts = np.bincount(codes)
-    sizes, sums = np.bincount(codes, np.abs(errors)), np.bincount(codes, errors)
+    means = {name: np.bincount(codes, values) / counts for name, values in measures.items()}
     return [
-        (
-            int(at),
-            {"rows": counts[at], "mae": sizes[at] / counts[at], "bias": sums[at] / counts[at]},
-        )
+        (int(at), {"rows": counts[at], **{name: values[at] for name, values in means.items()}})
         for at in np.sort(largest(counts.astype(float), MAX_SEGMENTS_PER_COLUMN))
         if counts[at] >= MIN_SEGMENT_ROWS
     ]
 
 
-def _bands(predicted: Floats, errors: Floats) -> list[Segment]:
+def _bands(predicted: Floats, measures: dict[str, Floats]) -> list[Segment]:
     edges = np.unique(np.quantile(predicted, np.linspace(0, 1, BANDS + 1)))
     if len(edges) < 3:
         return []
-    tallies = _tally(np.searchsorted(edges[1:-1], predicted, "right"), errors)
+    tallies = _tally(np.searchsorted(edges[1:-1], predicted, "right"), measures)
     return [
         Segment(column=None, low=edges[at], high=edges[at + 1], **facts) for at, facts in tallies
     ]
 
 
-def _levels(dataset: Dataset, rows: Rows, errors: Floats) -> list[Segment]:
+def _levels(dataset: Dataset, rows: Rows, measures: dict[str, Floats]) -> list[Segment]:
     return [
         Segment(column=column.name, level=(MISSING_LEVEL, *column.levels)[at], **facts)
         for column in dataset.modelled
         if column.kind == "category"
-        for at, facts in _tally(column.values[rows] + 1, errors)
+        for at, facts in _tally(column.values[rows] + 1, measures)
     ]

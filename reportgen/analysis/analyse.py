@@ -22,16 +22,17 @@ from reportgen.analysis.leaks import find_leak
 from reportgen.analysis.residuals import measure_residuals
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.scores import model_results
+from reportgen.analysis.skill import measure_skill
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts, Points
 from reportgen.core.measurements import Measurements, Residuals
 from reportgen.core.result import Choice, DataSummary, Result
-from reportgen.core.table import Dataset, Floats
+from reportgen.core.table import Dataset
 from reportgen.core.terms import Term
 from reportgen.features.sample import Partition
 from reportgen.features.target import transformed
 from reportgen.models.catalogue import BASELINE
-from reportgen.models.fit import Fit, LinearFit, predict_together
+from reportgen.models.fit import Fit, LinearFit
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 from reportgen.models.tuned import Tuned
@@ -60,21 +61,24 @@ def analyse(
     correlate = correlator(dataset, split.everything, plan.recipe)
     data, edges = describe(dataset, split.everything, plan.recipe, plan.keys, correlate)
     fits = {model.name: model.fit for model in models if isinstance(model.fit, Fit)}
-    predicted = predict_together(list(fits.values()), dataset.columns, len(y))
-    predictions = dict(zip(fits, predicted, strict=True))
     tables = coefficient_tables(models, dataset, split, plan.recipe, config.intervals.confidence)
     own_table = next((t.inference for t in tables if t.inference.model == winner.name), None)
 
-    fit, folded = fits[winner.name], out_of_fold(winner, split)
+    fit, folded, guessed = (
+        fits[winner.name],
+        out_of_fold(winner, split),
+        out_of_fold(models[-1], split),
+    )
+    pooled, pooled_guess = folded, guessed.values
+    unseen = folded
     if split.test:
         rows = split.test.ascending()
-        unseen, guessed = (
-            Predicted(rows, predictions[winner.name][rows]),
-            predictions[BASELINE][rows],
-        )
-    else:
-        unseen, guessed = folded, out_of_fold(models[-1], split).values
-    accuracy = measure_accuracy(fit, folded, unseen, guessed, dataset, split, config.intervals)
+        unseen, guessed = (Predicted(rows, each.predicted[rows]) for each in (winner, models[-1]))
+        pooled = Predicted(np.append(folded.rows, rows), np.append(folded.values, unseen.values))
+        pooled_guess = np.append(pooled_guess, guessed.values)
+    accuracy = measure_accuracy(
+        fit, folded, unseen, guessed.values, dataset, split, config.intervals
+    )
 
     final = refit_on_all_rows(winner, split)
     importance = _importance(winner, fit, final, split)
@@ -87,7 +91,7 @@ def analyse(
         split=split.summary,
         best=winner.name,
         choice=choice,
-        models=model_results(models, predictions, split, config.cv.metric),
+        models=model_results(models, split, config.cv.metric),
         terms=_terms(list(fits.values()), [term for each in tables for term in each.terms]),
         inference=[each.inference for each in tables],
         accuracy=accuracy,
@@ -95,9 +99,10 @@ def analyse(
         drivers=drivers,
     )
     measurements = Measurements(
+        skill=measure_skill(pooled, pooled_guess, split, config.cv.metric),
         edges=edges,
         leak=find_leak(dataset, data),
-        residuals=_residuals(winner, fit, predictions[winner.name], folded, dataset, split, ranked),
+        residuals=_residuals(winner, fit, folded, dataset, split, ranked),
         age_in_days=_age(dataset.newest_date, result.created),
     )
     drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
@@ -117,9 +122,7 @@ def analyse(
         quantiles=model_charts.normal_quantiles(errors),
         leverage=leverage,
         learning=model_charts.learning_curve(winner, split, config.cv.metric),
-        timeline=None
-        if times is None
-        else model_charts.timeline(times, y, predictions[winner.name]),
+        timeline=None if times is None else model_charts.timeline(times, y, winner.predicted),
         fitted=model_charts.fitted_curves(models, dataset),
         surface=model_charts.fitted_surface(shown, dataset),
     )
@@ -152,13 +155,12 @@ def _terms(fits: list[Fit], in_tables: list[Term]) -> list[Term]:
 def _residuals(
     winner: Tuned,
     fit: Fit,
-    predicted: Floats,
     folded: Predicted,
     dataset: Dataset,
     split: Partition,
     ranked: list[str],
 ) -> Residuals | None:
-    rows = np.arange(len(predicted))
+    predicted, rows = winner.predicted, np.arange(len(dataset.y))
     if not winner.family.light or 5 * (fit.term_count() or 0) > len(split.train):
         # A flexible model hides its errors on the rows it was fitted to.
         predicted = predicted.copy()
@@ -168,8 +170,8 @@ def _residuals(
     if split.times is not None:
         rows = rows[np.argsort(split.times[rows], kind="stable")]
     actual, fitted = (transformed(values[rows], fit.transform) for values in (dataset.y, predicted))
-    numbers = [dataset.columns[name] for name in ranked if dataset.columns[name].kind == "number"]
-    return measure_residuals(actual - fitted, fitted, rows, numbers, float(actual.std()))
+    columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
+    return measure_residuals(actual - fitted, fitted, rows, columns, float(actual.std()))
 
 
 def _age(newest: float | None, now: datetime) -> float | None:

@@ -17,7 +17,7 @@ from reportgen.core.findings import Changes, MovedCoefficient, PastRun
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset, Rows
 from reportgen.features.identity import Keys, row_keys
-from reportgen.metrics import METRICS
+from reportgen.metrics import METRICS, beats
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 
@@ -39,7 +39,9 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         return None
     comparable = _settings(before) == _settings(now)
     new, removed = _new_rows(dataset, plan, earlier)
-    tested = new is not None and len(new) >= MIN_NEW_ROWS
+    # Where the new rows cannot be told from the old, the whole table is set against the old one.
+    judged = np.arange(len(dataset.y)) if new is None else new
+    tested = len(judged) >= MIN_NEW_ROWS
     past = before.changes.history if before.changes else [_point(before)]
     names = [[column.name for column in each.data.columns] for each in (before, now)]
     return Changes(
@@ -61,9 +63,7 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         history=[*(past if comparable else []), _point(now)][-RUNS_REMEMBERED:],
         moved=_moved(now, before) if comparable else [],
         drift_tested=tested,
-        shifts=find_shifts(dataset, before, new, _in_time_order(plan, new))
-        if new is not None and tested
-        else [],
+        shifts=find_shifts(dataset, before, judged, _in_time_order(plan, judged)) if tested else [],
         live=live_test(earlier.model, before.accuracy, dataset, new)
         if earlier.model and new is not None
         else None,
@@ -129,10 +129,10 @@ def _levels_only_in(first: Result, second: Result) -> dict[str, list[str]]:
 def _clearly_overtaken(now: Result, former: str) -> bool:
     if former == now.best:
         return False
-    winner = np.array(now.winner.cv.scores)
-    gaps = METRICS[now.choice.metric].sign * (np.array(now.model(former).cv.scores) - winner)
-    noise = gaps.std(ddof=1) / np.sqrt(len(gaps))
-    return not gaps.mean() <= max(3 * noise, MIN_RELATIVE_CHANGE * abs(winner.mean()))
+    sign = METRICS[now.choice.metric].sign
+    winner, other = (sign * np.array(now.model(name).cv.scores) for name in (now.best, former))
+    least = MIN_RELATIVE_CHANGE * abs(winner.mean())
+    return bool(np.isnan(other).any()) or beats(winner, other, least, errors=3)
 
 
 def _accuracy_trend(now: Result, before: Result) -> Literal["better", "worse", "same"] | None:

@@ -120,29 +120,34 @@ def _encoding_facts(encoding: Encoding | None) -> dict[str, Any]:
 
 
 def _edges(name: str, ordered: Floats, distinct: int) -> list[Edge]:
-    if distinct <= NEIGHBOURS + 1:
-        return []
     edges = []
-    for is_top in (False, True):
-        values, ends = [], [0]  # from the edge inwards
-        for _ in range(NEIGHBOURS + 1):
-            values.append(float(ordered[-1 - ends[-1] if is_top else ends[-1]]))
-            place = int(ordered.searchsorted(values[-1], "left" if is_top else "right"))
-            ends.append(len(ordered) - place if is_top else place)
-        rest = ordered[: -ends[1]] if is_top else ordered[ends[1] :]
-        edges.append(
-            Edge(
-                column=name,
-                is_top=is_top,
-                value=values[0],
-                rows=ends[1],
-                neighbour_rows=(ends[-1] - ends[1]) / NEIGHBOURS,
-                gap=abs(values[1] - values[0]),
-                step=abs(values[-1] - values[1]) / (NEIGHBOURS - 1),
-                spread=_quantile(rest, 0.95) - _quantile(rest, 0.05),
-                rest_min=float(rest[0]),
-                rest_max=float(rest[-1]),
-                distinct=distinct,
-            )
-        )
+    for is_top in (False, True) if distinct > 2 else ():
+        edges.append(_edge(name, ordered, distinct, is_top))
+        if distinct > 3 and edges[-1].rows < 3:  # a stray beyond it must not hide a marker or a cap
+            inner = ordered[: -edges[-1].rows] if is_top else ordered[edges[-1].rows :]
+            if (second := _edge(name, inner, distinct - 1, is_top)).rows >= 5:
+                edges.append(second)
     return edges
+
+
+def _edge(name: str, ordered: Floats, distinct: int, is_top: bool) -> Edge:
+    neighbours = min(NEIGHBOURS, distinct - 1)
+    values, ends = [], [0]  # from the edge inwards
+    for _ in range(neighbours + 1):
+        values.append(float(ordered[-1 - ends[-1] if is_top else ends[-1]]))
+        place = int(ordered.searchsorted(values[-1], "left" if is_top else "right"))
+        ends.append(len(ordered) - place if is_top else place)
+    rest = ordered[: -ends[1]] if is_top else ordered[ends[1] :]
+    return Edge(
+        column=name,
+        is_top=is_top,
+        value=values[0],
+        rows=ends[1],
+        neighbour_rows=(ends[-1] - ends[1]) / neighbours,
+        gap=abs(values[1] - values[0]),
+        step=abs(values[-1] - values[1]) / (neighbours - 1),
+        spread=_quantile(rest, 0.95) - _quantile(rest, 0.05),
+        rest_min=float(rest[0]),
+        rest_max=float(rest[-1]),
+        distinct=distinct,
+    )

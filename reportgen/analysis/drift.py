@@ -6,12 +6,15 @@ from scipy import special
 from reportgen.core.findings import LiveTest, Shift
 from reportgen.core.result import Accuracy, ColumnSummary, Result
 from reportgen.core.table import Column, Dataset, Floats, Rows
+from reportgen.core.terms import MISSING_LEVEL
 from reportgen.models.predictor import Predictor
 
 MIN_NEW_ROWS = 10
 FALSE_ALARM_RATE = 0.003  # per test and night, so that all of them stay well under 1 in 20
+DRIFT_ALARM_RATE = 0.01  # it gets the largest share, since a night may bring few rows
 MIN_SHIFT = 0.3  # standard deviations
 MIN_LEVEL_SHARE = 0.05
+MIN_GAP_SPREAD = 0.3  # a column that never had gaps still has a scale to shift on
 MIN_WINDOWS = 8
 WORSE_RATIO = 1.2
 
@@ -22,8 +25,8 @@ def rmse_error(accuracy: Accuracy) -> float:
     return float((high - low) / 2 / special.ndtri((1 + accuracy.confidence) / 2))
 
 
-def critical_value(tests: int) -> float:
-    return float(-special.ndtri(FALSE_ALARM_RATE / 2 / max(tests, 1)))
+def critical_value(tests: int, rate: float = FALSE_ALARM_RATE) -> float:
+    return float(-special.ndtri(rate / 2 / max(tests, 1)))
 
 
 def find_shifts(dataset: Dataset, before: Result, new: Rows, history: Rows | None) -> list[Shift]:
@@ -35,7 +38,7 @@ def find_shifts(dataset: Dataset, before: Result, new: Rows, history: Rows | Non
         if column.name in earlier and earlier[column.name].kind == column.kind
         for shift in _shifts(column, earlier[column.name], before.data.rows_used, new, history)
     ]
-    limit = critical_value(len(candidates))
+    limit = critical_value(len(candidates), DRIFT_ALARM_RATE)
     found = [shift for shift, z in candidates if abs(z) > limit and abs(shift.size) >= MIN_SHIFT]
     found.sort(key=lambda shift: abs(shift.size))
     return list({shift.column: shift for shift in found}.values())[::-1]
@@ -59,11 +62,16 @@ def _shifts(
         )
         return shift, gap / noise
 
+    gaps = []
+    if earlier.role == "feature" and (column.has_gaps or earlier.missing):
+        share = earlier.missing / rows_before
+        spread = max(np.sqrt(share * (1 - share)), MIN_GAP_SPREAD)
+        gaps = [compare(column.missing().astype(float), share, spread, MISSING_LEVEL)]
     if earlier.mean is not None:
-        return [compare(column.values, earlier.mean, earlier.std, None)]
+        return [*gaps, compare(column.values, earlier.mean, earlier.std, None)]
     codes = {level: code for code, level in enumerate(column.levels)}
     shares = {level: rows / rows_before for level, rows in earlier.levels.items()}
-    return [
+    return gaps + [
         compare(
             (column.values == codes.get(level, -2)) * 1.0,
             share,

@@ -11,14 +11,21 @@ from reportgen.core.charts import Effect
 from reportgen.core.inference import Inference
 from reportgen.core.result import ColumnSummary, DataSummary, Driver
 from reportgen.core.table import Column, Dataset, Floats
-from reportgen.features.encodings import CategoryEncoding, Encoding
+from reportgen.features.encodings import (
+    WEEKDAYS,
+    YEAR,
+    CategoryEncoding,
+    DateEncoding,
+    Encoding,
+    weekday,
+)
 from reportgen.models.estimator_fit import EstimatorFit
 from reportgen.models.fit import Fit
 
 EXPLAINED_DRIVERS = 6
 BACKGROUND_ROWS = 200
 LEVELS_DRAWN = 8
-MONOTONE_SHARE = 0.8  # of the curve's whole swing, between its ends
+MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
 
 
 def explain(
@@ -56,6 +63,9 @@ def _effect_curve(
         common = [level for level in summary.levels if level in own] or list(encoding.levels)
         levels = [encoding.reference, *common[: LEVELS_DRAWN - 1]]
         grid: Any = np.arange(len(levels), dtype=np.int32)
+    elif isinstance(encoding, DateEncoding) and summary.time_terms == ["week"]:
+        days = np.unique(weekday(column.values[~column.missing()]))
+        levels, grid = [WEEKDAYS[day] for day in days], days + 4.0  # day 4 was a Monday
     else:
         grid = _grid(column, summary, 25 if isinstance(fit, EstimatorFit) else 101)
     settings = np.empty((len(grid), encoding.width))
@@ -66,16 +76,17 @@ def _effect_curve(
         matrix[:, span] = settings[variant]
 
     means = predict_variants(fit, background, len(grid), set_column).mean(axis=1)
-    return Effect(
-        column=column.name, kind=column.kind, x=grid.tolist(), y=means.tolist(), levels=levels
-    )
+    x = list(range(len(levels))) or grid.tolist()
+    return Effect(column=column.name, kind=column.kind, x=x, y=means.tolist(), levels=levels)
 
 
 def _grid(column: Column, summary: ColumnSummary, points: int) -> Floats:
+    if "week" in summary.time_terms:  # whole weeks apart, or the weekdays would look like noise
+        start = summary.min if "trend" in summary.time_terms else summary.max - YEAR
+        step = 7 * np.ceil((summary.max - start) / 7 / points)
+        return np.arange(summary.max, start, -step)[::-1]
     if (summary.distinct or 0) <= points:
         return np.unique(column.values[~column.missing()])
-    if column.kind == "date" and summary.time_terms == ["week"]:
-        return summary.max - np.arange(6.0, -1, -1)
     return np.linspace(*central_range(column.values), points)
 
 
@@ -84,36 +95,42 @@ def _sentence(
 ) -> dict[str, Any]:
     x, y = np.array(effect.x), np.array(effect.y)
     has_coefficient = is_additive(fit) and fit.transform in (None, "log")
+    if effect.kind == "date" and effect.levels:
+        best, worst = effect.levels[y.argmax()], effect.levels[y.argmin()]
+        return {"shape": "level", "level": best, "reference": worst, "effect": np.ptp(y)}
     if effect.kind == "category":
         rows = np.array([summary.levels.get(level, summary.missing) for level in effect.levels])
         at = 1 + int(np.argmax((np.abs(y - y[0]) * np.sqrt(rows))[1:]))
         facts = {"shape": "level", "level": effect.levels[at], "reference": effect.levels[0]}
-        term = f"{effect.column}[{effect.levels[at]}]"
         return {**facts, "effect": y[at] - y[0]} | (
-            _of(term, 1, fit, table) if has_coefficient else {}
+            _of(effect.column, effect.levels[at], 1, fit, table) if has_coefficient else {}
         )
     if effect.kind == "number" and has_coefficient:
         step = _round_step(summary)
-        return {"shape": "step", "step": step} | _of(effect.column, step, fit, table)
+        return {"shape": "step", "step": step} | _of(effect.column, None, step, fit, table)
     if effect.kind == "number" and abs(y[-1] - y[0]) >= MONOTONE_SHARE * np.ptp(y):
         ends = (summary.q1, summary.q3) if summary.q1 < summary.q3 else (x[0], x[-1])
         before, after = np.interp(ends, x, y)
         # The middle half can miss a curve that does all its moving at one end.
-        if (after - before) * np.sign(y[-1] - y[0]) < 0.15 * np.ptp(y):
+        if (after - before) * np.sign(y[-1] - y[0]) < 0.03 * np.ptp(y):
             ends, before, after = (x[0], x[-1]), y[0], y[-1]
         return {"shape": "rise", "start": ends[0], "end": ends[1], "effect": after - before}
     return {"shape": "swing", "start": x[y.argmin()], "end": x[y.argmax()], "effect": np.ptp(y)}
 
 
-def _of(term: str, step: float, fit: Fit, table: Inference | None) -> dict[str, Any]:
-    """The effect of `step` more of a term, with its interval where the table has one."""
-    row = next((each for each in table.terms if each.name == term), None) if table else None
-    if row:
-        values = np.array([row.estimate, row.robust_ci_low, row.robust_ci_high]) * step
-    else:
-        _, weights = fit.coefficients() or (None, [])
-        weight = next(value for each, value in weights if each.name == term)
-        values = np.array([weight * step, np.nan, np.nan])
+def _of(
+    column: str, level: str | None, step: float, fit: Fit, table: Inference | None
+) -> dict[str, Any]:
+    """The effect of `step` more of a term, with an interval where the table bears it out."""
+    _, weights = fit.coefficients() or (None, [])
+    term, weight = next(
+        pair for pair in weights if (pair[0].column, pair[0].part) == (column, level)
+    )
+    row = next((each for each in table.terms if each.name == term.name), None) if table else None
+    values = np.array([weight, np.nan, np.nan]) * step
+    # The table treats missing numbers its own way, and may then describe another fit.
+    if row and abs(row.estimate - weight) <= row.robust_std_error + 1e-9 * abs(weight):
+        values[1:] = row.robust_ci_low * step, row.robust_ci_high * step
     percent = fit.transform == "log"
     effect, low, high = 100 * np.expm1(values) if percent else values
     return {"effect": effect, "low": low, "high": high, "percent": percent}

@@ -37,6 +37,7 @@ def predictor_for(
         fit=ready,
         level=accuracy.prediction_level,
         radius=accuracy.radius,
+        never_negative=bool(dataset.y.min() >= 0),
     )
 
 

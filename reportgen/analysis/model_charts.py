@@ -126,6 +126,7 @@ def learning_curve(model: Tuned, split: Partition, metric: MetricName) -> Learni
     measured = np.array(parallel_map(scores, jobs)).reshape(len(sizes), len(places), 2).mean(axis=1)
     attempts = [model.attempts[model.chosen][at] for at in places]
     return LearningCurve(
+        folds=len(places),
         rows=[*sizes.tolist(), full],
         train=[*measured[:, 0], np.mean([attempt.train_score for attempt in attempts])],
         held=[*measured[:, 1], np.mean([attempt.score for attempt in attempts])],

@@ -1,61 +1,102 @@
 """Patterns left in the residuals, measured as effect sizes with their significance."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
 from scipy import special
 
-from reportgen.analysis.sampling import spread_out
+from reportgen.analysis.sampling import largest, spread_out
 from reportgen.analysis.sandwich import lag_correlation
 from reportgen.core.measurements import Pattern, Residuals
 from reportgen.core.table import Column, Floats, Rows
 
 MIN_ROWS = 30
+MIN_ROWS_FOR_ARC = 6
 MIN_BAND_ROWS = 8
 SCREENING_ROWS = 20_000  # enough to pick the column that is then measured on every row
 MAX_COLUMNS = 60
+MAX_PAIRED_COLUMNS = 8
 BEND_BANDS = 8
 FAN_BANDS = 5
 
+Names = tuple[str, ...]
 Measure = Callable[[Floats, Floats], tuple[float, float]]
 
 
 def measure_residuals(
     residuals: Floats, fitted: Floats, rows: Rows, columns: list[Column], target_spread: float
 ) -> Residuals | None:
-    """`rows` are in time order where there is one; `columns` are numbers, most important first."""
+    """`rows` are in time order where there is one; `columns` come most important first."""
     centred = residuals - residuals.mean()
     squares = np.square(centred)
     variance = squares.mean()
-    if len(rows) < MIN_ROWS or not 1e-9 * target_spread < np.sqrt(variance) < np.inf:
+    if len(rows) < MIN_ROWS_FOR_ARC or not 1e-9 * target_spread < np.sqrt(variance) < np.inf:
         return None
+    if len(rows) < MIN_ROWS:
+        return Residuals(len(rows), _arc(fitted, centred))
     few = spread_out(len(rows), SCREENING_ROWS)
     # A few wild rows are the business of other checks.
     tamed = np.clip(centred, *np.quantile(centred[few], [0.005, 0.995]))
-    screened = {None: fitted[few]} | {
-        column.name: column.values[rows[few]] for column in columns[:MAX_COLUMNS]
-    }
+    by_name = {column.name: column for column in columns[:MAX_COLUMNS]}
+    numbers = [name for name, column in by_name.items() if column.kind == "number"]
 
-    def strongest(measure: Measure) -> Pattern | None:
-        found = {name: measure(values, tamed[few]) for name, values in screened.items()}
-        usable = [name for name in found if np.isfinite(found[name]).all()]
+    def values_of(names: Names, chosen: Rows | slice) -> Floats:
+        if not names:
+            return fitted[chosen]
+        found = [_as_numbers(by_name[name], rows[chosen]) for name in names]
+        return found[0] if len(found) == 1 else _centred(found[0]) * _centred(found[1])
+
+    def strongest(measure: Measure, candidates: list[Names]) -> Pattern | None:
+        found = {names: measure(values_of(names, few), tamed[few]) for names in candidates}
+        usable = [names for names in found if np.isfinite(found[names]).all()]
         if not usable:
             return None
-        name = max(usable, key=lambda name: (found[name][1] * len(usable) < 1e-3, found[name][0]))
-        size, p_value = found[name]
-        if len(few) < len(rows):
-            values = next((each.values[rows] for each in columns if each.name == name), fitted)
-            size, p_value = measure(values, tamed)
-        return Pattern(name, size, min(1.0, p_value * len(usable)))
+        best = max(usable, key=lambda n: (found[n][1] * len(usable) < 1e-3, found[n][0]))
+        if () in usable and found[()][1] < 1e-4 and found[()][0] > 0.75 * found[best][0]:
+            best = ()  # nearly as telling, and the report breaks the errors down by it
+        size, p_value = (
+            found[best] if len(few) == len(rows) else measure(values_of(best, slice(None)), tamed)
+        )
+        return Pattern(best, size, min(1.0, p_value * len(usable)))
 
+    pairs: list[Names] = list(itertools.combinations(numbers[:MAX_PAIRED_COLUMNS], 2))
     return Residuals(
         rows=len(rows),
-        bend=strongest(_bend),
-        fan=strongest(_fan),
+        bend=strongest(_bend, [(), *((name,) for name in numbers), *pairs]),
+        fan=strongest(_fan, [(), *((name,) for name in by_name)]),
         lag_correlation=lag_correlation(tamed),
         skew=float(squares @ centred / len(rows) / variance**1.5),
         excess_kurtosis=float(squares @ squares / len(rows) / variance**2 - 3),
     )
+
+
+def _arc(fitted: Floats, residuals: Floats) -> Pattern | None:
+    """With too few rows for bands, a parabola in the prediction can still show a bend."""
+    if len(np.unique(fitted)) < 3:
+        return None
+    straight, bent = (
+        np.square(residuals - np.polynomial.Polynomial.fit(fitted, residuals, degree)(fitted)).sum()
+        for degree in (1, 2)
+    )
+    freedom = len(fitted) - 3
+    p_value = special.fdtrc(1, freedom, (straight - bent) / bent * freedom)
+    return Pattern((), float((straight - bent) / (residuals @ residuals)), float(p_value))
+
+
+def _as_numbers(column: Column, rows: Rows) -> Floats:
+    """A category's most common levels by their rank, and the others as gaps."""
+    if column.kind == "number":
+        return column.values[rows]
+    codes = column.values[rows] + 1
+    common = largest(np.bincount(codes).astype(float), FAN_BANDS)
+    ranks = np.full(codes.max() + 1, np.nan)
+    ranks[common] = np.arange(len(common))
+    return ranks[codes]
+
+
+def _centred(values: Floats) -> Floats:
+    return values - np.nanmean(values)
 
 
 def _bands(values: Floats, residuals: Floats, count: int) -> tuple[Rows, Floats]:
@@ -64,14 +105,18 @@ def _bands(values: Floats, residuals: Floats, count: int) -> tuple[Rows, Floats]
         residuals, values = residuals[~np.isnan(values)], values[~np.isnan(values)]
     bands = np.zeros(len(values), np.int8)
     ordered = np.sort(values[:: max(1, len(values) // SCREENING_ROWS)])
-    count, placed = min(count, len(values) // MIN_BAND_ROWS), 0
-    for band in range(1, count):
-        edge = ordered[len(ordered) * band // count]
-        sides = (int(ordered.searchsorted(edge, "left")), int(ordered.searchsorted(edge, "right")))
-        for below in sides[: 1 + (sides[0] < placed + MIN_BAND_ROWS)]:
-            if placed + MIN_BAND_ROWS <= below <= len(ordered) - MIN_BAND_ROWS:
-                bands += values >= ordered[below]
-                placed = below
+    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # of each distinct value
+    if len(starts) >= count:
+        starts = starts[
+            np.minimum(
+                starts.searchsorted(len(ordered) * np.arange(1, count) // count), len(starts) - 1
+            )
+        ]
+    placed = 0
+    for start in starts.tolist():
+        if placed + MIN_BAND_ROWS <= start <= len(ordered) - MIN_BAND_ROWS:
+            bands += values >= ordered[start]
+            placed = start
     return bands.astype(np.intp), residuals
 
 

@@ -14,7 +14,7 @@ from reportgen.models.catalogue import BASELINE
 from reportgen.models.fit import Fit, FitError
 from reportgen.models.tuned import Tuned
 
-OVERFIT_RATIO = 1.25  # of cross-validated to training RMSE
+OVERFIT_RATIO = 1.5  # of cross-validated to training RMSE
 OVERFIT_GAP = 0.1  # of R²
 UNDERFIT_R2 = 0.15
 UNDERFIT_RATIO = 1.25  # of its cross-validated RMSE to the best model's
@@ -33,10 +33,7 @@ def scores_of(actual: Floats, predicted: Floats, terms: int | None, log_defined:
     )
 
 
-def model_results(
-    models: list[Tuned], predictions: dict[str, Floats], split: Partition, metric: MetricName
-) -> list[ModelResult]:
-    """`predictions` holds every table row's, from each model that fitted the training rows."""
+def model_results(models: list[Tuned], split: Partition, metric: MetricName) -> list[ModelResult]:
     y = split.train.target
     log_defined = bool(y.min() >= 0)
     rows = {"train": split.train.ascending()} | (
@@ -45,25 +42,29 @@ def model_results(
     actual = {part: y[chosen] for part, chosen in rows.items()}
 
     def result(model: Tuned) -> ModelResult:
-        facts = _search_facts(model, metric)
+        facts = _search_facts(model, models[-1], metric)
         if isinstance(model.fit, FitError):
             return ModelResult(status="failed", failure=model.fit.failure, **facts)
         terms = model.fit.term_count()
         for part, chosen in rows.items():
-            facts[part] = scores_of(
-                actual[part], predictions[model.name][chosen], terms, log_defined
-            )
+            facts[part] = scores_of(actual[part], model.predicted[chosen], terms, log_defined)
         return ModelResult(status="ok", **facts, **_fit_facts(model.fit))
 
     results = parallel_map(result, models)
-    best_rmse = np.nanmin([each.cv.rmse for each in results])
+    # Under a time split, only the later folds learn from about as many rows as the final fit.
+    judged = slice(len(split.folds) // 2 if split.times is not None else 0, None)
+    held = np.array([_fold_rmse(model)[judged].mean() for model in models])
     return [
-        each.model_copy(update={"verdict": _verdict(each, results[-1], best_rmse)})
-        for each in results
+        each.model_copy(update={"verdict": _verdict(each, own, held[-1], np.nanmin(held))})
+        for each, own in zip(results, held, strict=True)
     ]
 
 
-def _search_facts(model: Tuned, metric: MetricName) -> dict[str, Any]:
+def _fold_rmse(model: Tuned) -> Floats:
+    return np.sqrt([attempt.mse for attempt in model.attempts[model.chosen]])
+
+
+def _search_facts(model: Tuned, baseline: Tuned, metric: MetricName) -> dict[str, Any]:
     setup, attempts = model.family.setup, model.attempts[model.chosen]
     scores = model.fold_scores()
     errors = [attempt.error.failure for attempt in attempts if attempt.error]
@@ -78,7 +79,8 @@ def _search_facts(model: Tuned, metric: MetricName) -> dict[str, Any]:
             scores=scores.tolist(),
             mean=scores.mean(),
             std=scores.std(),
-            rmse=np.sqrt([attempt.mse for attempt in attempts]).mean(),
+            rmse=_fold_rmse(model).mean(),
+            explained=1 - np.square(_fold_rmse(model).mean() / _fold_rmse(baseline).mean()),
             failure=errors[0] if errors else None,
         ),
         "search": [
@@ -90,6 +92,7 @@ def _search_facts(model: Tuned, metric: MetricName) -> dict[str, Any]:
             )
             for at, params in enumerate(model.candidates)
         ],
+        "default_grid": not setup.grid,
         "tuned_parameter": model.parameter,
         "tuned_points": model.line,
     }
@@ -105,13 +108,16 @@ def _fit_facts(fit: Fit) -> dict[str, Any]:
     return facts
 
 
-def _verdict(model: ModelResult, baseline: ModelResult, best_rmse: float) -> Verdict | None:
+def _verdict(model: ModelResult, held: float, baseline: float, best: float) -> Verdict | None:
+    """From its own, the baseline's and the best model's RMSE on held-out rows."""
     if model.type == BASELINE or not model.train or not np.isfinite(model.cv.rmse):
         return None
-    held_r2 = 1 - np.square(np.divide(model.cv.rmse, baseline.cv.rmse))
-    behind = model.cv.rmse > UNDERFIT_RATIO * best_rmse + 1e-6 * baseline.cv.rmse
-    if model.cv.rmse > OVERFIT_RATIO * model.train.rmse and model.train.r2 - held_r2 > OVERFIT_GAP:
+    if model.train.rmse > OVERFIT_RATIO * best + 1e-6 * baseline:
+        return "underfit"
+    gap = model.train.r2 - (1 - np.square(np.divide(held, baseline)))
+    if held > OVERFIT_RATIO * model.train.rmse and gap > OVERFIT_GAP:
         return "overfit"
-    if behind:  # with too much freedom if it fits its own rows as well as the best does new ones
-        return "overfit" if model.train.rmse <= best_rmse else "underfit"
-    return "underfit" if held_r2 < UNDERFIT_R2 else "good"
+    if held > UNDERFIT_RATIO * best + 1e-6 * baseline:
+        # It has too much freedom if it fits its own rows as well as the best model does new ones.
+        return "overfit" if model.train.rmse <= best else "underfit"
+    return "underfit" if model.cv.explained < UNDERFIT_R2 else "good"

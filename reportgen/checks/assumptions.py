@@ -15,7 +15,9 @@ JARQUE_BERA = 30
 ROWS_THAT_FORGIVE_SHAPE = 100
 MAX_VIF = 10
 COOKS_DISTANCE = 0.5
-ONE_ROW_ERROR_SHARE = 0.25
+OFF_THE_LINE = 3.3  # externally studentised
+WILD_RESIDUAL = 5
+WILD_ERROR_SHARE = 0.25
 
 
 def _judge(pattern: Pattern | None, limit: float, evidence_name: str) -> Outcome:
@@ -24,9 +26,8 @@ def _judge(pattern: Pattern | None, limit: float, evidence_name: str) -> Outcome
     values = {evidence_name: max(pattern.size, 0)}
     if pattern.size < limit or not pattern.p_value < SIGNIFICANCE:
         return Pass(values)
-    if pattern.column is None:
-        return Flag("warning", values, variant="prediction")
-    return Flag("warning", values, [pattern.column])
+    variant = ("prediction", "default", "pair")[len(pattern.columns)]
+    return Flag("warning", values, list(pattern.columns), variant)
 
 
 def nonlinear(evidence: Evidence) -> Outcome:
@@ -43,7 +44,7 @@ def heteroscedastic(evidence: Evidence) -> Outcome:
 
 def autocorrelated(evidence: Evidence) -> Outcome:
     residuals, split = evidence.measured.residuals, evidence.result.split
-    if residuals is None:
+    if residuals is None or math.isnan(residuals.lag_correlation):
         return None
     values = {"correlation": residuals.lag_correlation}
     strong = abs(residuals.lag_correlation) > max(LAG_CORRELATION, 3.3 / math.sqrt(residuals.rows))
@@ -57,7 +58,7 @@ def autocorrelated(evidence: Evidence) -> Outcome:
 
 def non_normal(evidence: Evidence) -> Outcome:
     residuals = evidence.measured.residuals
-    if residuals is None:
+    if residuals is None or math.isnan(residuals.skew):
         return None
     skew, kurtosis = residuals.skew, residuals.excess_kurtosis
     values = {"skew": skew, "kurtosis": kurtosis}
@@ -68,24 +69,29 @@ def non_normal(evidence: Evidence) -> Outcome:
 
 
 def influential(evidence: Evidence) -> Outcome:
-    result, table = evidence.result, evidence.result.main_table
+    table = evidence.result.main_table
     if table is None or not table.influential or table.rows < 2 * len(table.terms) + 6:
         return None
     if table.r2 > 1 - 1e-14:  # the residuals are rounding alone
         return None
     limit = max(COOKS_DISTANCE, 40 / table.rows)  # in a small table every row counts for much
-    rows = [
-        each
-        for each in table.influential
-        if each.cooks_distance > limit
-        or each.residual**2 > max(ONE_ROW_ERROR_SHARE * table.rows, 25)
-    ]
+    swaying = [each for each in table.influential if each.cooks_distance > limit]
+    wild = [each for each in table.influential if abs(each.residual) > WILD_RESIDUAL]
+    if sum(each.residual**2 for each in wild) < WILD_ERROR_SHARE * table.rows:
+        wild = []
     values = {"distance": table.influential[0].cooks_distance}
-    if not rows:
+    if not swaying and not wild:
         return Pass(values)
-    places = [{"row": each.row, "file": each.file} for each in rows]
-    matters = not evidence.is_flexible and result.best != "baseline"
-    return Flag("warning" if matters else "info", {**values, "places": places})
+    places = [{"row": e.row, "file": e.file} for e in table.influential if e in swaying + wild]
+    # A far-out row that lies on the line is what any skewed column has.
+    freedom = table.rows - len(table.terms)
+    off_the_line = any(
+        each.residual**2 * (freedom - 1) > OFF_THE_LINE**2 * (freedom - each.residual**2)
+        for each in swaying
+    )
+    matters = wild or (off_the_line and not evidence.is_flexible)
+    variant = "default" if swaying else "wild"
+    return Flag("warning" if matters else "info", {**values, "places": places}, variant=variant)
 
 
 def collinear(evidence: Evidence) -> Outcome:

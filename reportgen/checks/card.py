@@ -21,6 +21,7 @@ CHECKS: dict[FindingCode, Callable[[Evidence], Outcome]] = {
     "few_rows": data.few_rows,
     "overfit": fit.overfit,
     "underfit": fit.underfit,
+    "biased": fit.biased,
     "capped_target": data.capped_target,
     "nonlinear": assumptions.nonlinear,
     "heteroscedastic": assumptions.heteroscedastic,

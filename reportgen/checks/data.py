@@ -98,7 +98,8 @@ def duplicates(evidence: Evidence) -> Outcome:
         "rows": split.repeated_rows,
         "share": split.repeated_rows / evidence.result.data.rows_used,
     }
-    return Flag("warning", values) if split.repeats_excessive else Pass(values)
+    variant = "group" if split.method == "group" else "default"
+    return Flag("warning", values, variant=variant) if split.repeats_excessive else Pass(values)
 
 
 def few_rows(evidence: Evidence) -> Outcome:

@@ -13,7 +13,9 @@ from reportgen.models.catalogue import BASELINE
 
 SKILL_SIGNIFICANCE = 0.001
 MIN_SKILL = 0.01  # of the mean's squared error
-OWN_LOSS = ("mae", "mape", "msle")
+MIN_TEST_ROWS = 10
+BIAS_SHARE = 0.3  # of the RMSE
+BIAS_ERRORS = 4.5  # of the test rows alone; the fit has errors of its own
 STEEP_EDGE = 0.01  # the gain over the neighbouring grid point
 # Ends of a grid beyond which nothing is gained: a weaker penalty is the linear model, and the
 # others are the parameter's own limits.
@@ -23,44 +25,23 @@ BOUNDED_BY_ONE = {"degree", "l1_ratio", "max_features", "subsample", "n_neighbor
 
 
 def _severity(model: ModelResult, result: Result) -> Severity:
-    return "warning" if model.name == result.best else "info"
+    return "warning" if model.name == result.best and not model.default_grid else "info"
 
 
 def no_skill(evidence: Evidence) -> Outcome:
-    result, accuracy = evidence.result, evidence.result.accuracy
+    result, skill = evidence.result, evidence.measured.skill
     if not evidence.has_model:
         scored = any(math.isfinite(model.cv.mean) for model in result.models[:-1])
         return Flag("critical", variant="default" if scored else "unscored")
-    ratio = np.divide(accuracy.scores.rmse, accuracy.baseline_rmse)
-    # A model chosen for another metric may give up squared error to gain on its own.
-    metric, baseline = result.choice.metric, result.model(BASELINE)
-    if metric in OWN_LOSS and result.winner.test and baseline.test:
-        own = np.divide(getattr(result.winner.test, metric), getattr(baseline.test, metric))
-        ratio = np.fmin(ratio, own)
-    values = {"gain": 1 - ratio}
     # A handful of test rows cannot overturn what the folds show plainly.
-    if accuracy.basis == "test" and accuracy.rows >= 10 and not ratio**2 < 1 - MIN_SKILL:
-        return Flag("critical", values, variant="test")
-    return Pass(values) if _beyond_luck(result, ratio) else Flag("critical", values, variant="luck")
-
-
-def _beyond_luck(result: Result, test_ratio: float) -> bool:
-    """Whether predictions this good on unseen rows would be rare for a shuffled target."""
-    split, baseline = result.split, result.model(BASELINE)
-    fold_ratio = np.divide(result.winner.cv.rmse, baseline.cv.rmse)
-    if result.choice.metric in OWN_LOSS:
-        fold_ratio = np.fmin(fold_ratio, np.divide(result.winner.cv.mean, baseline.cv.mean))
-    # Folds and test rows are pooled by how much error the mean makes in each.
-    weights = (
-        split.train_rows * baseline.cv.rmse**2,
-        split.test_rows * result.accuracy.baseline_rmse**2,
-    )
-    left = np.divide(
-        weights[0] * fold_ratio**2 + weights[1] * np.nan_to_num(test_ratio) ** 2, sum(weights)
-    )
-    freedom = max(result.data.rows_used - 2, 1)
-    t = np.sqrt(freedom * np.divide(1 - left, left))
-    return bool(left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < SKILL_SIGNIFICANCE)
+    if result.split.test_rows >= MIN_TEST_ROWS and skill.left_on_test > 1 - MIN_SKILL:
+        return Flag("critical", variant="test")
+    # Predictions this good on unseen rows must be rare for a shuffled target.
+    freedom = max(skill.independent_rows - 2, 1)
+    t = np.sqrt(freedom * np.divide(1 - skill.left, skill.left))
+    if skill.left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < SKILL_SIGNIFICANCE:
+        return Pass({"gain": 1 - math.sqrt(skill.left)})
+    return Flag("critical", variant="luck")
 
 
 def overfit(evidence: Evidence) -> Outcome:
@@ -79,9 +60,20 @@ def underfit(evidence: Evidence) -> Outcome:
     result = evidence.result
     if not evidence.has_model:
         return None
-    explained = 1 - np.square(np.divide(result.winner.cv.rmse, result.model(BASELINE).cv.rmse))
-    values = {"share": max(float(explained), 0.0)}
+    values = {"share": max(result.winner.cv.explained, 0.0)}
     return Flag("warning", values) if result.winner.verdict == "underfit" else Pass(values)
+
+
+def biased(evidence: Evidence) -> Outcome:
+    accuracy = evidence.result.accuracy
+    if accuracy.basis != "test" or accuracy.rows < MIN_TEST_ROWS or not evidence.has_model:
+        return None
+    values = {"offset": abs(accuracy.bias)}
+    noise = np.sqrt(max(accuracy.scores.mse - accuracy.bias**2, 0) / accuracy.rows)
+    floor = max(BIAS_SHARE * accuracy.scores.rmse, 1e-6 * accuracy.baseline_rmse)
+    if abs(accuracy.bias) <= max(floor, BIAS_ERRORS * noise):
+        return Pass(values)
+    return Flag("warning", values, variant="default" if accuracy.bias < 0 else "high")
 
 
 def model_failed(evidence: Evidence) -> Outcome:

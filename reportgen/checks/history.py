@@ -18,7 +18,7 @@ def drift(evidence: Evidence) -> Outcome:
     changes = evidence.result.changes
     if changes is None or not changes.drift_tested:
         return None
-    values = {"rows": changes.rows_added}
+    values = {"rows": changes.rows_added or evidence.result.data.rows_used}
     columns = [shift.column for shift in changes.shifts]
     return Flag("warning", values, columns) if columns else Pass(values)
 

@@ -117,7 +117,7 @@ def _show(finished: "Finished", config: "Config", options: _Options) -> None:
     if options.as_json:
         click.echo(result.model_dump_json().encode())
     if options.as_json or options.quiet:
-        problems = terminal.finding_lines(result, ("critical",)) + (
+        problems = terminal.finding_lines(result, finished.headlines, ("critical",)) + (
             delivery.problems if delivery else []
         )
         lines = []
@@ -130,7 +130,7 @@ def _show(finished: "Finished", config: "Config", options: _Options) -> None:
         lines = [
             *terminal.leaderboard(result),
             "",
-            *terminal.finding_lines(result, ("critical", "warning")),
+            *terminal.finding_lines(result, finished.headlines, ("critical", "warning")),
             *(f"Wrote {path}" for path in paths),
             *(line for line in (delivery.messages if delivery else []) if line not in problems),
         ]

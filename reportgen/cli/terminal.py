@@ -77,12 +77,11 @@ def leaderboard(result: "Result") -> list[str]:
     return [styled(header, dim=True), styled(best, bold=True), *others]
 
 
-def finding_lines(result: "Result", severities: tuple[str, ...]) -> list[str]:
+def finding_lines(result: "Result", headlines: list[str], severities: tuple[str, ...]) -> list[str]:
     lines = []
-    for finding in result.findings:
+    for finding, headline in zip(result.findings, headlines, strict=True):
         if finding.severity in severities:
-            subject = ", ".join(finding.columns[:5]) or finding.values.get("model", "")
             label = styled(finding.severity, fg=_COLOURS[finding.severity])
-            lines.append(f"{label}: {finding.code}" + (f" ({subject})" if subject else ""))
+            lines.append(f"{label}: {headline} ({', '.join([finding.code, *finding.columns[:5]])})")
     failed = (model for model in result.models if model.failure and "warning" in severities)
     return lines + [f"{model.name}: {model.failure.message}" for model in failed if model.failure]

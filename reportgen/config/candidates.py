@@ -32,8 +32,8 @@ class ModelSpec(Section):
     target_transform: TransformName | None = None
     formula: Text | None = Field(None, description="For a curve, such as a * exp(b * x).")
     start: dict[str, Number] = Field({}, description="A first guess for each parameter.")
-    form: Literal["exponential", "power", "logarithmic", "logistic"] | None = Field(
-        None, description="A curve in one column that finds its own start values."
+    form: Literal["exponential", "power", "logarithmic", "logistic", "michaelis_menten"] | None = (
+        Field(None, description="A curve in one column that finds its own start values.")
     )
 
     @model_validator(mode="before")

@@ -17,7 +17,7 @@ def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
     for each in error.errors():
         place = tuple(key for key in each["loc"] if key != "[key]")
         if each["type"] == "extra_forbidden":
-            yield place, f"unknown key. {suggest(str(place[-1]), _keys_at(place[:-1]))}"
+            yield place, f"unknown key. {_hint(str(place[-1]), place[:-1])}"
         elif each["type"] == "missing":
             yield place, "is required. Add it."
         elif each["input"] is None:
@@ -94,6 +94,15 @@ def conflicts(config: Config) -> Iterator[Mistake]:
         if section not in sections:
             hint = suggest(section, sections)
             yield ("report", "sections", index), f"unknown section '{section}'. {hint}"
+
+
+def _hint(key: str, place: Place) -> str:
+    here = _keys_at(place)
+    for name, field in Config.model_fields.items():
+        if any(key in section.model_fields for section in _sections_in(field.annotation)):
+            where = {"models": "an entry of `models`", "columns": "`columns.NAME`"}
+            return f"It belongs under {where.get(name, f'`{name}`')}."
+    return "It belongs at the top level." if key in Config.model_fields else suggest(key, here)
 
 
 def _keys_at(place: Place) -> list[str]:

@@ -88,6 +88,7 @@ class ColumnOptions(Section):
     missing: Texts = Field([], description="Markers that mean 'no value' in this column.")
     decimal: Decimal | None = Field(None, description="This column's decimal mark.")
     date_format: Text | None = Field(None, description="A strptime format such as %d/%m/%Y.")
+    levels: dict[str, Text] = Field({}, description="The names that readers see for its levels.")
     reference: Text | None = Field(None, description="The level that others are compared with.")
 
     @field_validator("date_format")

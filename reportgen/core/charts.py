@@ -49,6 +49,7 @@ class Effect(Points):
 
 
 class LearningCurve(Record):
+    folds: int  # that it averages, ending with the last
     rows: list[int]
     train: Values
     held: Values

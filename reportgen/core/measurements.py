@@ -1,5 +1,6 @@
 """What the analysis measures for the checks to judge. None means that it could not be measured."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,9 +31,9 @@ class Leak:
 
 @dataclass(frozen=True)
 class Pattern:
-    """How the residuals vary across bands of a column, or of the prediction (no column)."""
+    """How residuals vary across bands of a column, of two's product, or of the prediction."""
 
-    column: str | None
+    columns: tuple[str, ...]
     size: float
     p_value: float  # allowing for every column that was tried
 
@@ -41,14 +42,25 @@ class Pattern:
 class Residuals:
     rows: int
     bend: Pattern | None  # size: the share of their variance that the bands' means explain
-    fan: Pattern | None  # size: the widest band's typical residual over the narrowest's
-    lag_correlation: float
-    skew: float
-    excess_kurtosis: float
+    # A small table has none of the rest.
+    fan: Pattern | None = None  # size: the widest band's typical residual over the narrowest's
+    lag_correlation: float = math.nan
+    skew: float = math.nan
+    excess_kurtosis: float = math.nan
+
+
+@dataclass(frozen=True)
+class Skill:
+    """The share of a constant guess's squared error that the model leaves."""
+
+    left: float  # on the folds' held rows and the test rows together
+    left_on_test: float
+    independent_rows: float
 
 
 @dataclass(frozen=True)
 class Measurements:
+    skill: Skill
     edges: list[Edge]
     leak: Leak | None
     residuals: Residuals | None

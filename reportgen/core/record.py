@@ -24,6 +24,7 @@ FindingCode = Literal[
     "few_rows",
     "overfit",
     "underfit",
+    "biased",
     "capped_target",
     "nonlinear",
     "heteroscedastic",

@@ -96,6 +96,7 @@ class CrossValidated(Record):
     mean: Real
     std: Real
     rmse: Real  # the mean of the folds' RMSE, whatever the metric
+    explained: Real = NAN  # the share of the baseline's squared error that it removes
     failure: Failure | None = None  # why a fold has no score
 
 
@@ -116,6 +117,7 @@ class ModelResult(Record):
     formula: str | None = None
     cv: CrossValidated
     search: list[GridPoint]
+    default_grid: bool = False
     tuned_parameter: str | None = None
     tuned_points: list[int] = []  # positions in `search` along that parameter
     train: Scores | None = None
@@ -156,6 +158,7 @@ class Segment(Record):
     rows: int
     mae: Real
     bias: Real  # mean of predicted minus actual
+    coverage: Real  # of the prediction interval
 
 
 class Accuracy(Record):
@@ -166,6 +169,7 @@ class Accuracy(Record):
     scores: Scores
     intervals: dict[str, tuple[Real, Real]]
     confidence: float
+    bias: Real  # mean of predicted minus actual
     baseline_mae: Real
     baseline_rmse: Real
     prediction_level: float
@@ -201,6 +205,7 @@ class Scenario(Record):
     lower: Real
     upper: Real
     outside_range: list[str]
+    ignored: list[str] = []  # inputs that the chosen model does not use
 
 
 class Result(Record):

@@ -34,7 +34,10 @@ class Dates:
 def civil_days(year: NDArray[Any], month: Any, day: Any) -> Floats:
     """NaN where there is no such day."""
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    first, following = (each.astype("datetime64[D]").astype(float) for each in (months, months + 1))
+    first, following = (
+        each.astype("datetime64[D]").astype(float)
+        for each in (months, months + np.timedelta64(1, "M"))
+    )
     days = first + day - 1
     exists = (month >= 1) & (month <= 12) & (day >= 1) & (days < following)
     return np.where(exists & (days >= FIRST_DAY) & (days < LAST_DAY), days, np.nan)

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.core.record import Record
 from reportgen.core.table import Columns, Floats
-from reportgen.core.terms import Term
+from reportgen.core.terms import INTERCEPT, Term
 from reportgen.features.encoder import Encoder
 from reportgen.features.encodings import Selection
 
@@ -56,6 +56,11 @@ class Design(Record):
             powers = [(terms[at].name, power) for at, power in Counter(monomial).items()]
             name = "*".join(name if power == 1 else f"{name}^{power}" for name, power in powers)
             terms.append(Term(name=name, kind="product", powers=powers))
+        taken = {INTERCEPT}
+        for at, term in enumerate(terms):  # a column may be named `x^2`, or `Intercept`
+            while terms[at].name in taken:
+                terms[at] = term.model_copy(update={"name": f"{terms[at].name}'"})
+            taken.add(terms[at].name)
         return terms
 
     def matrix(self, columns: Columns, rows: Selection, spare: int = 0) -> Floats:

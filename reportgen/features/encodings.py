@@ -16,6 +16,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 Selection = Rows | slice
 Cycle = Literal["year", "week", "day"]
 CYCLE_DAYS: dict[Cycle, float] = {"year": YEAR, "week": 7, "day": 1}
+MIN_CYCLE_ROWS: dict[Cycle, int] = {"year": 8, "week": 21, "day": 12}
 
 
 def _part(column: str, part: str, kind: Literal["level", "missing", "time"]) -> Term:
@@ -139,7 +140,11 @@ class DateEncoding(Record):
         # A fold that has not been round a cycle once would guess wildly at the rest of it.
         if not column.reading.time_of_day:
             span = span_in_days(days)
-            cycles = tuple(each for each in cycles if span >= CYCLE_DAYS[each] * 0.99)
+            cycles = tuple(
+                each
+                for each in cycles
+                if span >= CYCLE_DAYS[each] * 0.99 and len(days) >= MIN_CYCLE_ROWS[each]
+            )
         return cls(
             column=column.name,
             origin=float(np.floor(np.nanmin(column.values))) if trend else None,

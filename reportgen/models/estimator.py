@@ -28,7 +28,18 @@ DEFAULT_GRIDS: dict[str, list[Params]] = {
     "GradientBoostingRegressor": [{"n_estimators": size} for size in (50, 100, 200)],
     "DecisionTreeRegressor": [{"min_samples_leaf": leaf} for leaf in (1, 3, 10, 30, 100)],
     "KNeighborsRegressor": [{"n_neighbors": count} for count in (1, 3, 5, 10, 20, 40)],
+    "SVR": [{"C": cost} for cost in (0.1, 1.0, 10.0)],
     "HuberRegressor": [{"epsilon": epsilon, "max_iter": 1000} for epsilon in (1.35, 2.0)],
+}
+# Their defaults suit a target near 0 ± 1, so they get one unless the user sets their parameters.
+NEED_STANDARD_TARGET = {
+    "SVR",
+    "NuSVR",
+    "LinearSVR",
+    "KernelRidge",
+    "GaussianProcessRegressor",
+    "MLPRegressor",
+    "SGDRegressor",
 }
 
 
@@ -40,16 +51,11 @@ class Estimator(Family):
         self.class_name = model_type(setup.type).estimator or setup.type
         own = setup.estimator
         self.prototype = regressor_class(self.class_name)() if own is None else own
+        self.is_type_alone = not (setup.params or setup.grid or own is not None)
 
     def default_grid(self, sample: Sample) -> list[Params]:
-        if self.setup.params or self.setup.grid or self.setup.estimator is not None:
+        if not self.is_type_alone:
             return [{}]
-        return self.suggested_grid(sample)
-
-    def suggested_grid(self, sample: Sample) -> list[Params]:
-        if self.class_name == "SVR":  # both have the target's unit
-            spread = float(np.std(transformed(sample.target[sample.rows], self.setup.transform)))
-            return [{"C": cost * spread, "epsilon": 0.1 * spread} for cost in (0.1, 1, 10)]
         if self.class_name == "HistGradientBoostingRegressor":
             leaf = int(np.clip(len(sample) // 20, 2, 20))
             return [
@@ -75,9 +81,10 @@ class Estimator(Family):
         matrix = design.matrix(sample.columns, rows)
         matrix -= centre
         matrix /= scale
-        estimator = self._fitted(
-            largest, matrix, transformed(sample.target[rows], self.setup.transform)
-        )
+        y = transformed(sample.target[rows], self.setup.transform)
+        standardises = self.is_type_alone and self.class_name in NEED_STANDARD_TARGET
+        y_centre, y_scale = (y.mean(), y.std() or 1.0) if standardises else (0.0, 1.0)
+        estimator = self._fitted(largest, matrix, (y - y_centre) / y_scale)
         limit, used = getattr(estimator, "max_iter", None), getattr(estimator, "n_iter_", None)
         ran_out = not size and limit and used is not None and np.max(used) >= limit > 0
         return [
@@ -85,6 +92,8 @@ class Estimator(Family):
                 design=design,
                 centre=centre,
                 scale=scale,
+                target_centre=y_centre,
+                target_scale=y_scale,
                 estimator=estimator,
                 size=None if params.get(size) == largest.get(size) else params[size],
                 converged=not ran_out,

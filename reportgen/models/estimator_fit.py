@@ -28,6 +28,8 @@ class EstimatorFit(Fit):
     kind: Literal["estimator"] = "estimator"
     centre: Array
     scale: Array
+    target_centre: float = 0.0
+    target_scale: float = 1.0
     estimator: Any = Field(None, exclude=True)  # stored beside the JSON
     size: int | None = None  # use only this many members of the ensemble
 
@@ -47,7 +49,12 @@ class EstimatorFit(Fit):
                     values[[at for at in sizes if sizes[at] == size]] = predicted
             # Early stopping may end the ensemble before the size that was asked for.
             values[[at for at in sizes if (sizes[at] or np.inf) > size]] = predicted
-        return values
+        return np.array(
+            [
+                row * fit.target_scale + fit.target_centre
+                for fit, row in zip(fits, values, strict=True)
+            ]
+        )
 
 
 def _stages(ensemble: Any, matrix: Floats) -> Iterator[Floats]:

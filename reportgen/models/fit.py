@@ -50,6 +50,9 @@ class Fit(Record):
     def term_count(self) -> int | None:
         return None
 
+    def uses(self, column: str) -> bool:
+        return column in self.design.encoder.spans
+
     def restore(self, values: Floats) -> Floats:
         if self.transform is None:
             return values
@@ -86,6 +89,9 @@ class LinearFit(Fit):
 
     def term_count(self) -> int:
         return int(np.count_nonzero(self.weights))
+
+    def uses(self, column: str) -> bool:
+        return super().uses(column) and bool(self.weights[self.design.encoder.spans[column]].any())
 
 
 def evaluate_together(fits: Sequence[Fit], columns: Columns, rows: Rows | slice) -> Floats:

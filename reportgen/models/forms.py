@@ -53,6 +53,13 @@ def _logistic(x: Floats, y: Floats) -> list[float]:
     return [height, rate[best], middle[best]]
 
 
+def _michaelis_menten(x: Floats, y: Floats) -> list[float]:
+    _require(bool((x >= 0).all() and x.any()), "Michaelis-Menten", "0 or more")
+    halves = x.max() * np.geomspace(1e-3, 30, 30)
+    best, height = _best_shape(x / (halves[:, None] + x), y)
+    return [height, halves[best]]
+
+
 def _require(holds: bool, form: str, domain: str) -> None:
     if not holds:
         raise FitError("undefined", f"A {form} curve needs every value of its column {domain}.")
@@ -63,4 +70,5 @@ FORMS = {
     "power": Form("{a} * {x} ^ {b}", ("a", "b"), _power),
     "logarithmic": Form("{a} + {b} * log({x})", ("a", "b"), _logarithmic),
     "logistic": Form("{a} / (1 + exp(-{b} * ({x} - {c})))", ("a", "b", "c"), _logistic),
+    "michaelis_menten": Form("{a} * {x} / ({b} + {x})", ("a", "b"), _michaelis_menten),
 }

@@ -105,8 +105,8 @@ class Polynomial(Linear):
         # leaks nothing, and lets every fold share its summaries.
         centre, scale = np.zeros(plain.width), np.ones(plain.width)
         for at, term in enumerate(plain.terms):
-            if term.kind == "number":
-                values = sample.columns[term.name].values
+            if term.kind == "number" and term.column is not None:
+                values = sample.columns[term.column].values
                 values = values[:: max(1, len(values) // 1000)]
                 if len(values := values[~np.isnan(values)]):
                     centre[at], scale[at] = np.median(values), np.ptp(values) / 2 or 1.0

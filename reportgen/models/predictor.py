@@ -8,7 +8,7 @@ from pydantic import Field
 
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import FORMAT_VERSION, FindingCode, Real, Record, TransformName
-from reportgen.core.table import Column, Columns
+from reportgen.core.table import Column, Columns, Floats
 from reportgen.features.encodings import CategoryEncoding
 from reportgen.features.target import restored, transformed
 from reportgen.models.curve_fit import CurveFit
@@ -33,6 +33,7 @@ class Predictor(Record):
     fit: Annotated[LinearFit | CurveFit | EstimatorFit, Field(discriminator="kind")]
     level: float
     radius: Real
+    never_negative: bool = False  # of the training targets
     critical: list[FindingCode] = []
     versions: dict[str, str] = {}
 
@@ -47,15 +48,21 @@ class Predictor(Record):
     def predict(self, columns: Columns, count: int) -> dict[str, NDArray[Any]]:
         with np.errstate(all="ignore"):
             prediction = self.fit.predict(columns, count)
-            lower, upper = interval(prediction, self.radius, self.fit.transform)
+            lower, upper = self.bounds(prediction)
         undefined = ~np.isfinite(prediction)
         cautions = {f"{why}: {name}": rows for why, name, rows in self.cautions(columns)}
         cautions["the model has no value for this row"] = undefined
+        cautions["negative, although the target never was"] = (prediction < 0) & self.never_negative
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}
         return {
             **{name: np.where(undefined, np.nan, values) for name, values in numbers.items()},
             "caution": _joined(cautions, count),
         }
+
+    def bounds(self, prediction: Floats) -> tuple[Floats, Floats]:
+        lower, upper = interval(prediction, self.radius, self.fit.transform)
+        floored = self.never_negative & (prediction > 0)
+        return np.where(floored, np.maximum(lower, 0), lower), upper
 
     def cautions(self, columns: Columns) -> list[tuple[str, str, Flags]]:
         found = []
@@ -66,7 +73,7 @@ class Predictor(Record):
                     ("unseen level", column.name, encoding.slots(column, slice(None)) == -2)
                 )
             elif encoding.width:
-                found.append(("missing value filled in", column.name, column.missing()))
+                found.append(("missing or unreadable", column.name, column.missing()))
             if each.bounds:
                 outside = (column.values < each.bounds[0]) | (column.values > each.bounds[1])
                 found.append(("outside the training range", column.name, outside))

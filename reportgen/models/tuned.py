@@ -20,7 +20,7 @@ class Attempt:
     held: Fit | Floats | None = None  # a light fit, or its predictions for the held rows, ascending
 
 
-@dataclass
+@dataclass(eq=False)
 class Tuned:
     family: Family
     candidates: list[Params]
@@ -30,6 +30,7 @@ class Tuned:
     parameter: str | None = None  # the one that the grid varies most
     line: list[int] = field(default_factory=list)  # the candidates that differ only in it
     path: list[Fit | FitError] = field(default_factory=list)  # their fits, for a light family
+    predicted: Floats = field(default_factory=lambda: np.empty(0))  # by `fit`, for every table row
 
     @property
     def name(self) -> str:

@@ -40,6 +40,13 @@ class TableColumn:
     is_number: bool = False
 
     @property
+    def heading_padding(self) -> int:
+        """Keeps the heading over the bulk of the numbers."""
+        return (
+            sorted(cell.padding for cell in self.cells)[len(self.cells) // 2] if self.cells else 0
+        )
+
+    @property
     def has_long_heading(self) -> bool:
         return _has_long_word(self.heading)
 

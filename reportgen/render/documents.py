@@ -13,6 +13,7 @@ from reportgen.core.errors import SetupError
 from reportgen.core.letter import Letter
 from reportgen.core.result import Result
 from reportgen.render.figures import errors
+from reportgen.render.findings import advise
 from reportgen.render.letter import write_letter
 from reportgen.render.markup import fill
 from reportgen.render.outline import Section, outline
@@ -29,6 +30,7 @@ class Documents:
     chart: bytes  # for the mail
     letter: Letter
     warnings: list[str]
+    headlines: list[str]  # of the findings, in their order
 
 
 def render_documents(
@@ -70,7 +72,11 @@ def render_documents(
     warnings = [f"The PDF leaves something out: {problem}" for problem in problems]
     warnings += glyph_warnings(missing)
     return Documents(
-        files, pictures[chart.images[0].src], write_letter(page, chart, warnings), warnings
+        files,
+        pictures[chart.images[0].src],
+        write_letter(page, chart, warnings),
+        warnings,
+        [advise(page, each).title for each in result.findings],
     )
 
 

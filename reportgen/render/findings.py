@@ -40,7 +40,13 @@ def advise(page: Page, finding: Finding) -> Advice:
         )
 
     badge = page.say(f"status.{finding.severity}")
-    return Advice(finding.code, finding.severity, badge, *map(phrase, ("title", "text", "remedy")))
+    title, text, remedy = map(phrase, ("title", "text", "remedy"))
+    lowest = page.columns[page.result.data.target].min
+    tried = any(model.target_transform for model in page.result.models)
+    if finding.code == "heteroscedastic" and lowest >= 0 and not tried:
+        values["entry"] = f"{{type: linear, target_transform: {'log' if lowest else 'sqrt'}}}"
+        remedy += " " + phrase("transform")
+    return Advice(finding.code, finding.severity, badge, title, text, remedy)
 
 
 def evidence(page: Page, check: Check) -> str:
@@ -62,7 +68,7 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
                 return numbers.UNDEFINED
             case "share" | "gain":
                 return numbers.percent(value)
-            case "train" | "held" | "expected":
+            case "train" | "held" | "expected" | "offset":
                 return page.amount(value)
             case "limit":
                 return page.value(value, digits=6)

@@ -53,13 +53,7 @@ def write_letter(page: Page, chart: Figure, notices: list[str]) -> Letter:
         text=fill("email/body.txt.j2", config.report.templates, values),
         html=fill("email/body.html.j2", config.report.templates, values),
         attachment_stem=f"{stem}-{date}",
-        changed=result.changes is None or bool(news(page)) or _has_new_alarm(page),
+        changed=result.changes is None or bool(news(page)),
         hold_reasons=holds,
         notices=[line for line in told("stale_data") if line not in holds] + notices,
     )
-
-
-def _has_new_alarm(page: Page) -> bool:
-    """Stale data is for `alert_to`, and a known warning is no news."""
-    known = {"stale_data", *(page.result.changes.findings_before if page.result.changes else [])}
-    return any(f.severity != "info" and f.code not in known for f in page.result.findings)

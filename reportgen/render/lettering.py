@@ -11,6 +11,7 @@ from matplotlib import font_manager, ft2font
 from reportgen.render import fonts
 
 SIZE = 8  # points
+HINTING = 1.05  # drawn text is a little wider than its outlines
 _SYMBOLS = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
@@ -64,7 +65,7 @@ def _advance(character: str) -> float:
 
 def width(text: str) -> float:
     """In inches."""
-    return max(sum(map(_advance, line)) for line in text.split("\n")) / 72
+    return max(sum(map(_advance, line)) for line in text.split("\n")) / 72 * HINTING
 
 
 def fitted(text: str, inches: float, lines: int = 1) -> str:

@@ -10,7 +10,7 @@ from reportgen.config.schema import Config
 from reportgen.config.source import ColumnOptions
 from reportgen.core.charts import Charts
 from reportgen.core.names import find_name
-from reportgen.core.result import ModelResult, Result
+from reportgen.core.result import ColumnSummary, ModelResult, Result
 from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL
 from reportgen.models.catalogue import BASELINE
 from reportgen.render import numbers
@@ -22,6 +22,11 @@ T = TypeVar("T")
 ASSET_SCHEME = "reportgen:"
 _LEADING_UNITS = ("$", "€", "£", "¥", "₩")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def holds_years(column: ColumnSummary) -> bool:
+    """Years are written without a thousands separator."""
+    return 1800 <= column.min <= column.max <= 2250
 
 
 class Page:
@@ -96,8 +101,7 @@ class Page:
         text = numbers.trimmed(
             value, max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
         )
-        is_year = 1800 <= summary.min <= summary.max <= 2200
-        return self.with_unit(text.replace(",", "") if is_year else text, column)
+        return self.with_unit(text.replace(",", "") if holds_years(summary) else text, column)
 
     def titled(self, text: str, column: str | None = None) -> str:
         """An axis or a heading, with the unit of a column (the target by default)."""
@@ -107,9 +111,14 @@ class Page:
     def column_title(self, column: str) -> str:
         return self.titled(self.label(column), column)
 
-    def level(self, level: str | None) -> str:
+    def level(self, level: str | None, column: str | None = None) -> str:
         special = {MISSING_LEVEL: "level.missing", OTHER_LEVEL: "level.other"}
-        return self.say(special[level]) if level in special else level or ""
+        if level in special:
+            return self.say(special[level])
+        if column in self.columns and self.columns[column].kind == "date":
+            return self.say.phrases.get(f"term.{level}", level or "")
+        own = self._options[column].levels if column in self._options else {}
+        return own.get(level or "", level or "")
 
     def term(self, name: str) -> str:
         term = self._terms.get(name)
@@ -122,7 +131,11 @@ class Page:
                 self.label(column) + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")
                 for column, power in term.powers
             )
-        part = self.level(term.part) if term.kind == "level" else self.say(f"term.{term.part}")
+        part = (
+            self.level(term.part, term.column)
+            if term.kind == "level"
+            else self.say(f"term.{term.part}")
+        )
         return f"{self.label(term.column or '')}[{part}]"
 
     def model(self, name: str) -> str:

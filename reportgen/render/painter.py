@@ -218,7 +218,7 @@ def _heat(axes: Any, layer: Layer) -> None:
     )
     for (row, column), value in np.ndenumerate(grid):
         if row > column and math.isfinite(value):
-            colour = "white" if value > 0.62 or value < -0.75 else INK
+            colour = "white" if value > 0.55 or value < -0.75 else INK
             axes.text(column, row, numbers.fixed(value, 2), ha="center", va="center", color=colour)
 
 

@@ -37,14 +37,20 @@ def particle(word: str, after_consonant: str, after_vowel: str) -> str:
 
 
 class _Grammar(string.Formatter):
-    """`{n:row|rows}` adds an English noun, and `{name:은/는}` a Korean particle."""
+    """`{n:row|rows}` adds an English noun, and `{name:은/는}` a Korean particle.
+
+    `{name:값 은/는}` puts that noun between a foreign name and its particle.
+    """
 
     def format_field(self, value: Any, format_spec: str) -> str:
         text = f"{value:,}" if type(value) is int else str(value)
         if "|" in format_spec:
             return f"{text} {format_spec.split('|')[text != '1']}"
         if "/" in format_spec:
-            return text + particle(text, *format_spec.split("/"))
+            noun, _, pair = format_spec.rpartition(" ")
+            if noun and "(" in particle(text, *pair.split("/")):
+                text += f" {noun}"
+            return text + particle(text, *pair.split("/"))
         return text
 
     def get_field(self, field_name: str, args: Any, kwargs: Any) -> tuple[Any, str]:

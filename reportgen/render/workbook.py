@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,7 +29,7 @@ def write_workbook(page: Page) -> bytes:
         ]
         for number, table in enumerate(tables, 1):
             name = re.sub(r"[\[\]:*?/\\']", " ", f"{number} {table.title}")
-            sheet = book.add_worksheet(name[:31].strip())
+            sheet = book.add_worksheet(textwrap.wrap(name, 31)[0].rstrip(","))
             sheet.write_string(0, 0, table.title, bold)
             sheet.write_string(1, 0, table.note)
             sheet.freeze_panes(3, 0)

@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.core.record import MetricName
 from reportgen.core.result import Choice
 from reportgen.core.table import Floats
-from reportgen.metrics import METRICS
+from reportgen.metrics import METRICS, beats
 from reportgen.models.catalogue import BASELINE, model_type
 from reportgen.models.fit import Fit
 from reportgen.models.tuned import Tuned
@@ -14,11 +14,9 @@ TIE_SHARE = 0.005
 ROUNDING = 1e-9  # of the baseline's error: two exact fits differ by no more
 
 
-def beats(first: Floats, second: Floats, floor: float = 0.0) -> bool:
+def is_ahead(first: Floats, second: Floats, floor: float = 0.0) -> bool:
     """Whether the first fold-by-fold losses are lower by more than a tie."""
-    gaps = second - first
-    noise = gaps.std(ddof=1) / np.sqrt(len(gaps)) if len(gaps) > 1 else 0.0
-    return bool(gaps.mean() > max(noise, TIE_SHARE * abs(first.mean()), floor))
+    return beats(first, second, max(TIE_SHARE * abs(first.mean()), floor))
 
 
 def choose(models: list[Tuned], metric: MetricName) -> tuple[Tuned, Choice]:
@@ -28,15 +26,15 @@ def choose(models: list[Tuned], metric: MetricName) -> tuple[Tuned, Choice]:
     floor = ROUNDING * abs(np.nan_to_num(losses[BASELINE].mean()))
     contenders = [each for each in models[:-1] if each.can_win]
     # The mean wins only where nothing beats it: an erratic leader must not drag it into a tie.
-    if not any(beats(losses[each.name], losses[BASELINE], floor) for each in contenders):
-        tied = [e.name for e in contenders if not beats(losses[BASELINE], losses[e.name], floor)]
+    if not any(is_ahead(losses[each.name], losses[BASELINE], floor) for each in contenders):
+        tied = [e.name for e in contenders if not is_ahead(losses[BASELINE], losses[e.name], floor)]
         leader = min([baseline, *contenders], key=lambda each: losses[each.name].mean())
         return baseline, Choice(metric=metric, leader=leader.name, tied=tied)
     leader = min(contenders, key=lambda each: losses[each.name].mean())
-    level = [e for e in contenders if not beats(losses[leader.name], losses[e.name], floor)]
-    skilled = [each for each in level if beats(losses[each.name], losses[BASELINE], floor)]
+    level = [e for e in contenders if not is_ahead(losses[leader.name], losses[e.name], floor)]
+    skilled = [each for each in level if is_ahead(losses[each.name], losses[BASELINE], floor)]
     winner = min(skilled or [leader], key=lambda e: (*_complexity(e), losses[e.name].mean()))
-    tied = [each.name for each in level if each is not winner]
+    tied = [each.name for each in skilled if each is not winner]
     return winner, Choice(metric=metric, leader=leader.name, tied=tied)
 
 

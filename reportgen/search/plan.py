@@ -1,7 +1,6 @@
 """From the config's models to families and grids, refusing what cannot work before any fitting."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,12 +17,13 @@ from reportgen.features.encodings import supported_cycles
 from reportgen.features.identity import row_keys
 from reportgen.features.sample import Partition
 from reportgen.features.target import TRANSFORMS
+from reportgen.metrics import score_all
 from reportgen.models.catalogue import BASELINE
 from reportgen.models.family import Setup, family_for
 from reportgen.models.least_squares import MAX_TERMS, Polynomial
 from reportgen.models.plan import Plan
-from reportgen.search.split import partition
-from reportgen.search.trend import trend_helps
+from reportgen.search.date_terms import settle_date_terms
+from reportgen.search.split import partition, rows_to_start
 
 MAX_ENCODED_TERMS = 25_000
 MAX_MAGNITUDE = 1e100  # squares of sums of these still fit in a float
@@ -35,6 +35,7 @@ def make_plan(config: Config, dataset: Dataset, estimators: Sequence[tuple[str, 
         raise config.document.error(mistakes)
     keys = row_keys(dataset.modelled)
     split = partition(config, dataset, keys)
+    _require_scorable_folds(config, split)
     recipe = _recipe(config, dataset, split)
     grids = []
     for index, setup in enumerate(_setups(config, dataset, recipe, estimators)):
@@ -73,8 +74,8 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
             f"limit is {MAX_ENCODED_TERMS:,}. Choose columns with `features` or `exclude`."
         )
     for column in dates:
-        if not column.reading.time_of_day and trend_helps(recipe, column, split, config.cv.folds):
-            recipe = replace(recipe, trends=(*recipe.trends, column.name))
+        if not column.reading.time_of_day:
+            recipe = settle_date_terms(recipe, column, split, rows_to_start(dataset))
     return recipe
 
 
@@ -111,6 +112,16 @@ def _setups(
 
 def _columns(spec: ModelSpec, dataset: Dataset) -> list[str]:
     return model_columns(spec, dataset.columns) or dataset.features
+
+
+def _require_scorable_folds(config: Config, split: Partition) -> None:
+    for number, fold in enumerate(split.folds if config.cv.metric in ("r2", "mape") else (), 1):
+        actual = fold.held.target[fold.held.ascending()]
+        if not np.isfinite(score_all(actual, actual)[config.cv.metric]):
+            problem = f"is not defined in fold {number}, where every target is {actual[0]:g}."
+            raise config.document.error(
+                [(("cv", "metric"), f"{problem} Use rmse, or fewer folds.")]
+            )
 
 
 def _refuse_huge_numbers(dataset: Dataset) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.core.result import SplitReason, SplitSummary
 from reportgen.core.table import Column, Dataset, Floats, Rows
+from reportgen.features.encodings import MAX_LEVELS
 from reportgen.features.identity import Keys, row_keys
 from reportgen.features.sample import Fold, Partition, Sample
 
@@ -32,13 +33,12 @@ def partition(config: Config, dataset: Dataset, keys: Keys) -> Partition:
     if config.split.method == "group" and column:
         method, groups = "group", np.unique(column.values, return_inverse=True)[1]
     elif column:
-        # A row without a date can be neither tested nor ordered; it trains from the start.
-        method, times = "time", np.nan_to_num(column.values, nan=-np.inf)
+        method, times = "time", times_of(column)
     else:
         method, groups = "random", np.unique(keys, return_inverse=True)[1] if excessive else None
 
     if times is not None:
-        cut = _cut_by_time(config, times, test_size)
+        cut = _cut_by_time(config, times, test_size, rows_to_start(dataset))
     elif groups is not None:
         cut = _cut_by_group(config, groups, test_size)
     else:
@@ -68,18 +68,33 @@ def partition(config: Config, dataset: Dataset, keys: Keys) -> Partition:
     return Partition(summary, everything, train, test, folds, times, groups)
 
 
+def times_of(column: Column) -> Floats:
+    """A row without a date can be neither tested nor ordered; it trains from the start."""
+    return np.nan_to_num(column.values, nan=-np.inf)
+
+
+def rows_to_start(dataset: Dataset) -> int:
+    """How many rows the first forward fold should learn from: three per term."""
+    columns = (dataset.columns[name] for name in dataset.features)
+    return 3 * (1 + sum(min(max(len(column.levels) - 1, 1), MAX_LEVELS) for column in columns))
+
+
 def forward_folds(parts: list[Sample]) -> list[Fold]:
     return [Fold(parts[0].of(parts[:at]), parts[at]) for at in range(1, len(parts))]
 
 
-def parts_in_time_order(rows: Rows, times: Floats, count: int) -> list[Rows]:
-    """Up to `count` stretches of about equal size, with no timestamp in two of them."""
+def parts_in_time_order(rows: Rows, times: Floats, count: int, first: int) -> list[Rows]:
+    """Up to `count` stretches, with no timestamp in two of them.
+
+    They are of about equal size, unless the first needs more to reach `first` rows.
+    """
     ordered = rows[np.argsort(times[rows], kind="stable")]
     starts = np.flatnonzero(times[ordered][1:] != times[ordered][:-1]) + 1
     if not len(starts):
         return [ordered]
     # Where timestamps are distinct, these are the cuts of scikit-learn's TimeSeriesSplit.
-    wanted = len(rows) - max(1, len(rows) // count) * np.arange(1, count)
+    size = min(len(rows) // count, (len(rows) - min(first, len(rows) // 2)) // (count - 1))
+    wanted = len(rows) - max(1, size) * np.arange(1, count)
     return np.split(ordered, np.unique([_nearest(starts, place) for place in wanted.tolist()]))
 
 
@@ -132,8 +147,20 @@ def _repeated_rows(dataset: Dataset, keys: Keys) -> tuple[int, bool]:
     repeats = count(keys)
     if repeats < max(2, MIN_REPEATED_SHARE * len(keys)) or len(keys) - repeats < MIN_GROUPS:
         return repeats, False
-    by_chance = count(row_keys(dataset.modelled, shuffle=np.random.default_rng(0)))
-    return repeats, repeats > 2 * by_chance + 4 * math.sqrt(by_chance)
+
+    def beyond_chance(found: int, columns: list[Column]) -> bool:
+        by_chance = count(row_keys(columns, shuffle=np.random.default_rng(0)))
+        return found > 2 * by_chance + 4 * math.sqrt(by_chance)
+
+    if not beyond_chance(repeats, dataset.modelled):
+        return repeats, False
+    if len(np.unique(dataset.y)) > len(keys) / 4:
+        return repeats, True
+    # A coarse target that follows its features repeats with them. Copies are features that
+    # themselves repeat beyond chance, nearly always with the same target.
+    features = dataset.modelled[1:]
+    alike = count(row_keys(features))
+    return repeats, repeats >= 0.7 * alike and beyond_chance(alike, features)
 
 
 def _fold_count(config: Config, rows: int) -> int:
@@ -164,11 +191,11 @@ def _cut_by_group(config: Config, groups: Rows, test_size: float) -> _Cut:
     return _Cut(np.split(train, cuts), order[:held])
 
 
-def _cut_by_time(config: Config, times: Floats, test_size: float) -> _Cut:
+def _cut_by_time(config: Config, times: Floats, test_size: float, first: int) -> _Cut:
     order = np.argsort(times, kind="stable")
     starts = np.flatnonzero(times[order][1:] != times[order][:-1]) + 1
     wanted = len(times) - math.ceil(test_size * len(times))
     first_test = _nearest(starts[2:], wanted) if test_size else len(times)
     train = order[:first_test]
     count = _fold_count(config, len(train) - 2) + 1
-    return _Cut(parts_in_time_order(train, times, count), order[first_test:])
+    return _Cut(parts_in_time_order(train, times, count, first), order[first_test:])

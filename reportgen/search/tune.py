@@ -7,10 +7,10 @@ import numpy as np
 
 from reportgen.core.parallel import parallel_map
 from reportgen.core.record import MetricName
-from reportgen.features.sample import Fold, Partition
+from reportgen.features.sample import Fold, Partition, Sample
 from reportgen.metrics import METRICS
 from reportgen.models.family import Family, Params, as_fit_error
-from reportgen.models.fit import Fit, FitError, predict_together
+from reportgen.models.fit import Fit, FitError, LinearFit, predict_together
 from reportgen.models.plan import Plan
 from reportgen.models.scoring import needs_rows, score_fits, score_predictions
 from reportgen.models.tuned import Attempt, Tuned
@@ -54,10 +54,30 @@ def tune(plan: Plan, metric: MetricName, run_tasks: RunTasks = run_locally) -> l
     for (model, batch, _), done in zip(places, run_tasks(plan.partition, tasks), strict=True):
         for at, attempt in zip(batch, done, strict=True):
             attempts[model][at].append(attempt)
-    return [
+    models = [
         _refit(family, grid, tried, plan.partition, metric)
         for (family, grid), tried in zip(plan.grids, attempts, strict=True)
     ]
+    _predict_every_row(models, plan.partition.everything)
+    return models
+
+
+def _predict_every_row(models: list[Tuned], everything: Sample) -> None:
+    """A model that cannot give a number for every row has failed. Linear ones share a pass."""
+    linear = [model for model in models if isinstance(model.fit, LinearFit)]
+    for group in (linear, *([model] for model in models if model not in linear)):
+        if not (fits := [model.fit for model in group if isinstance(model.fit, Fit)]):
+            continue
+        try:
+            predicted = predict_together(fits, everything.columns, len(everything))
+        except Exception as error:
+            group[0].fit = as_fit_error(error)
+            continue
+        for model, values in zip(group, predicted, strict=True):
+            model.predicted = values
+            if undefined := np.count_nonzero(~np.isfinite(values)):
+                message = f"It has no finite prediction for {undefined:,} of the rows."
+                model.fit = FitError("undefined", message)
 
 
 def _attempts(fits: list[Fit], fold: Fold, metric: MetricName, light: bool) -> list[Attempt]:

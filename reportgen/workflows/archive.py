@@ -18,7 +18,6 @@ from reportgen.core.table import Dataset
 from reportgen.data.arrays import from_numpy, from_texts
 from reportgen.data.write_delimited import delimited_lines
 from reportgen.features.identity import Keys
-from reportgen.models.predictor import interval
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model
 
@@ -97,7 +96,7 @@ def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> b
         analysis.unseen.values[:count],
         dataset.table,
     )
-    lower, upper = interval(predicted, result.accuracy.radius, result.winner.target_transform)
+    lower, upper = analysis.predictor.bounds(predicted)
     numbers = {
         "row": table.row_numbers[rows],
         "actual": dataset.y[rows],

@@ -52,7 +52,7 @@ def _plan(prepared: Prepared) -> str:
     aside = [fate for fate in dataset.fates if fate.role not in ("target", "feature", "not_listed")]
     lines = [
         f"{dataset.table.source.name}: {dataset.rows_read:,} rows read, {len(dataset.y):,} used, "
-        f"{len(dataset.features):,} features",
+        f"features: {len(dataset.features):,}",
         f"{split.method} split{f' by {split.column}' if split.column else ''}: "
         f"{split.train_rows:,} training rows, {split.test_rows:,} test rows, {split.folds} folds",
         f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}",

@@ -99,6 +99,8 @@ def _text(data: dict[str, Any], target: str, language: str, dataset: Dataset) ->
         "# columns:",
         f"#   {_yaml(target)}: {{label: A plain name, unit: its unit}}",
         "",
+        "# output: {formats: [html, pdf, xlsx]}",
+        "",
         "models:",
         *(f"  - {model}" for model in _models(dataset)),
         "",

@@ -1,6 +1,5 @@
 """New rows through a stored model."""
 
-import math
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,8 +67,4 @@ def predict_to_file(config: Config, source: Source, output: Path, run_id: str | 
     ]
     if cautioned:
         lines.append(f"{cautioned:,} of them need care; the `caution` column says why.")
-    if math.isnan(model.radius):
-        lines.append(
-            "`lower` and `upper` are empty: the training table was too small for an interval."
-        )
     return lines

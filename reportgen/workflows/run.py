@@ -30,6 +30,7 @@ class Finished:
     result: Result
     predictor: Predictor
     run: StoredRun
+    headlines: list[str]
     warnings: list[str]
     delivery: "Delivery | None"
 
@@ -84,4 +85,4 @@ def run_job(
             with journal.stage("Mailing"):
                 delivery = deliver(config, folder)
         folder.prune(config.output.keep)
-    return Finished(found.result, found.predictor, run, warnings, delivery)
+    return Finished(found.result, found.predictor, run, documents.headlines, warnings, delivery)

@@ -50,6 +50,7 @@ def predict_scenarios(
             Scenario(
                 name=title,
                 inputs=config.scenarios[title],
+                ignored=[name for name in columns if not model.fit.uses(name)],
                 outside_range=[name for _, name, _ in model.cautions(row)],
                 **{key: predicted[key][0] for key in ("prediction", "lower", "upper")},
             )

@@ -66,9 +66,9 @@ def test_only_a_model_with_its_own_table_gives_intervals():
     frame = linear_table()
     frame["x0"] *= 40
     plain, penalised = (result_of(frame, models=[kind]).drivers[0] for kind in ("linear", "ridge"))
-    assert (plain.column, plain.step) == ("x0", 100)
+    assert (plain.column, plain.step) == ("x0", 10)
     assert plain.low < plain.effect < plain.high
-    assert penalised.effect == pytest.approx(7.5, abs=0.5)
+    assert penalised.effect == pytest.approx(0.75, abs=0.05)
     assert np.isnan(penalised.low)
 
 
@@ -105,3 +105,14 @@ def test_figure_data_does_not_grow_with_the_rows():
         for rows in (10_000, 200_000)
     )
     assert large < 1.05 * small
+
+
+def test_a_driver_is_the_stored_models_even_where_the_table_differs():
+    frame = linear_table(rows=1000, weights=(5, 0))
+    frame["x1"] = 0.95 * frame.x0 + 0.2 * frame.x1
+    frame.loc[:89, "x0"] = np.nan
+    found, _ = study_of(frame, models=["linear"])
+    weights = {term.name: weight for term, weight in found.predictor.fit.coefficients()[1]}
+    for driver in found.result.drivers:
+        assert driver.effect == pytest.approx(weights[driver.column] * driver.step)
+        assert np.isnan(driver.low)

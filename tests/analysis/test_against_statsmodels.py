@@ -154,6 +154,7 @@ def bundled_tables():
             loaded = module.load_pandas()
             if (
                 isinstance(target := getattr(loaded, "endog_name", None), str)
+                and target in loaded.data
                 and loaded.data.shape[1] > 1
             ):
                 yield pytest.param(loaded.data, target, id=name)

@@ -140,3 +140,97 @@ def test_the_public_tables_show_their_known_faults(shared_data):
     assert run("SeoulBikeData.csv", "Rented Bike Count").winner.test.r2 > 0.5
     assert run("winequality-red.csv", "quality").split.repeats_excessive
     assert run("AmesHousing.tsv", "SalePrice").inference[0].missing == "imputed"
+
+
+@pytest.mark.parametrize(
+    ("extra", "target"),
+    [
+        ("(units + price + discount) / 3", "units + price + discount"),
+        ("1000 * price", "price + discount"),
+        ("0.1 * price", "price + extra"),
+        ("discount / 100", "units * price * (1 - extra)"),
+        ("other ** 2", "(price + discount) / units"),
+    ],
+)
+def test_a_leak_is_found_among_overlapping_columns(extra, target):
+    frame = shop().eval(f"extra = {extra}").eval(f"y = {target}").iloc[:, ::-1]
+    expression = finding(result_of(frame, models=["linear"]), "leak").values["expression"]
+    arithmetic = expression.translate(str.maketrans("−×÷", "-*/"))
+    assert frame.eval(arithmetic).to_numpy() == pytest.approx(frame.y.to_numpy())
+
+
+@pytest.mark.parametrize("metric", ["mae", "mape", "msle"])
+def test_a_median_is_no_skill(metric):
+    frame = linear_table(rows=1000).assign(y=np.random.default_rng(5).lognormal(size=1000))
+    assert "no_skill" in alarms(result_of(frame, models=["HuberRegressor"], cv={"metric": metric}))
+
+
+def daily(frame):
+    return frame.assign(day=pd.date_range("2024-01-01", periods=len(frame)))
+
+
+def test_a_random_walk_is_rarely_taken_for_skill():
+    frames = (daily(linear_table(seed, 300, weights=(0, 0, 0))) for seed in range(20))
+    walks = (frame.assign(y=(frame.y - 20).cumsum()) for frame in frames)
+    assert sum("no_skill" in alarms(result_of(walk, models=["linear"])) for walk in walks) >= 18
+
+
+def skewed(seed):
+    frame = np.exp(linear_table(seed, weights=np.zeros(5)))
+    return frame.assign(y=frame.drop(columns="y").sum(axis=1) + np.log(frame.y))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda seed: daily(linear_table(seed, 60)),
+        lambda seed: linear_table(seed, weights=np.full(30, 0.3)),
+        lambda seed: (linear_table(seed, 300, noise=0.3).round().clip(-2, 40)).assign(
+            y=lambda t: 3 * t.x0 - 2 * t.x1 + t.x2 + t.y % 2
+        ),
+        skewed,
+    ],
+    ids=["short and dated", "many features", "coarse", "skewed"],
+)
+def test_clean_tables_of_other_shapes(make):
+    raised = [alarms(result_of(make(seed), models=["linear"])) for seed in range(20)]
+    assert len([each for each in raised if each]) <= 2, raised
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code", "columns"),
+    [
+        (lambda t: t.assign(y=t.y + 2 * t.x1 * t.x2), "nonlinear", {"x1", "x2"}),
+        (
+            lambda t: t.assign(
+                g=list("abc") * 100, y=t.y + (t.index % 3 == 0) * 6 * np.sin(t.index**2)
+            ),
+            "heteroscedastic",
+            {"g"},
+        ),
+        (lambda t: t.assign(y=t.y + (t.index % 50 == 0) * 40), "influential", set()),
+        (lambda t: t.assign(x0=t.x0.mask(t.index == 0, 200)), "influential", set()),
+        (
+            lambda t: t.assign(stars=np.where(t.index % 30, t.index % 5 + 1, 99)),
+            "sentinel_values",
+            {"stars"},
+        ),
+        (
+            lambda t: t.assign(x1=t.x1.mask(t.index < 10, -999).mask(t.index == 50, -5000)),
+            "sentinel_values",
+            {"x1"},
+        ),
+    ],
+)
+def test_faults_of_other_shapes(spoil, code, columns):
+    found = finding(result_of(spoil(linear_table(rows=300)), models=["linear"]), code)
+    assert (found.severity, set(found.columns)) == ("warning", columns)
+
+
+def test_drift_sees_new_gaps_and_survives_a_lost_column():
+    before, new = linear_table(rows=400), linear_table(1)
+    _, earlier = study_of(before)
+    emptied = study_of(pd.concat([before, new.assign(x2=np.nan)]), earlier)[0].result
+    assert finding(emptied, "drift").columns == ["x2"]
+    narrowed = study_of(new.drop(columns="x2").assign(x1=new.x1 + 2), earlier)[0].result
+    assert finding(narrowed, "drift").columns == ["x1"]

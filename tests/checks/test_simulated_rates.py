@@ -20,7 +20,7 @@ def test_clean_data_is_left_in_peace(with_dates):
 
 @pytest.mark.parametrize("appended", [True, False])
 def test_nights(appended):
-    assert np.sum([bool(simulation.next_night(seed, appended, None)) for seed in range(20)]) <= 1
+    assert np.sum([bool(simulation.next_night(seed, appended, None)) for seed in range(60)]) <= 3
     for seed in range(3):
         assert "drift" in simulation.next_night(seed, appended, "shift")
         assert "degraded" in simulation.next_night(seed, appended, "flip")

@@ -47,7 +47,7 @@ def test_new_rows_take_the_median_and_the_average_level():
         "",
         "",
         "unseen level: g",
-        "missing value filled in: x0",
+        "missing or unreadable: x0",
         "outside the training range: x0",
     ]
 

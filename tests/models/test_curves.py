@@ -14,6 +14,7 @@ SHAPES = {
     "power": (lambda x, a, b: a * x**b, (0.7, 1.6)),
     "logarithmic": (lambda x, a, b: a + b * np.log(x), (4, -2)),
     "logistic": (lambda x, a, b, c: a / (1 + np.exp(-b * (x - c))), (50, 0.12, 60)),
+    "michaelis_menten": (lambda x, a, b: a * x / (b + x), (8, 15)),
 }
 
 

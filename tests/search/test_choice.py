@@ -93,3 +93,34 @@ def test_impossible_metrics_and_transforms_name_the_row():
         result_of(
             frame, cv={"metric": "msle"}, models=[{"type": "linear", "target_transform": "log"}]
         )
+
+
+def test_a_model_that_cannot_predict_every_row_has_failed():
+    frame = linear_table(rows=40).assign(x0=lambda table: table.x0 + 9)
+    frame.loc[prepared_for(frame).plan.partition.test.rows[0], "x0"] = -1
+    neighbours = {"type": "KNeighborsRegressor", "params": {"n_neighbors": 50}}
+    result = result_of(
+        frame,
+        models=[neighbours, {"type": "curve", "form": "logarithmic", "features": ["x0"]}, "linear"],
+    )
+    assert [model.status for model in result.models] == ["failed", "failed", "ok", "ok"]
+
+
+def test_a_metric_that_a_fold_cannot_have_is_refused():
+    frame = linear_table(rows=60).assign(y=[0] * 57 + [1, 2, 3])
+    with pytest.raises(ConfigError, match=r"cv\.metric: is not defined in fold"):
+        result_of(frame, cv={"metric": "r2"})
+
+
+def test_a_kernel_model_by_name_alone_ignores_the_targets_units():
+    frame = linear_table()
+    first, second = (result_of(frame.assign(y=frame.y * unit), models=["SVR"]) for unit in (1, 1e6))
+    assert first.winner.test.r2 == pytest.approx(second.winner.test.r2, abs=1e-3)
+    assert first.winner.test.r2 > 0.8
+
+
+def test_terms_keep_apart_from_columns_named_like_them():
+    frame = linear_table().set_axis(["Intercept", "x", "x^2", "y"], axis=1)
+    result = result_of(frame, models=["linear", {"type": "polynomial", "params": {"degree": 2}}])
+    assert len(result.model("polynomial").coefficients) == 9
+    assert result.drivers[0].effect == pytest.approx(3, abs=0.3)

@@ -69,7 +69,13 @@ def _panel(page: Page, panel: FeaturePanel, size: Size, height: float) -> Drawin
     low, middle, high = ([each[at] for each in panel.quartiles] for at in range(3))
     places = range(len(panel.levels))
     layers = [Layer("spans", low, places, PALE, more=high), Layer("marks", middle, places, WARM)]
-    return Drawing(size, height, target_axis(page), Axis(categories=panel.levels), layers)
+    return Drawing(
+        size,
+        height,
+        target_axis(page),
+        Axis(categories=[page.level(level, panel.column) for level in panel.levels]),
+        layers,
+    )
 
 
 def correlation_ranking(page: Page) -> Figure | None:
@@ -78,7 +84,7 @@ def correlation_ranking(page: Page) -> Figure | None:
         each for each in columns if each.role == "feature" and math.isfinite(each.correlation)
     ]
     ranked.sort(key=lambda column: -abs(column.correlation))
-    if not ranked:
+    if len(ranked) < 2:
         return None
     shown, left_out = page.top(ranked, RANKED)
     values = [column.correlation for column in shown]
@@ -96,7 +102,7 @@ def correlation_ranking(page: Page) -> Figure | None:
 
 def heat_map(page: Page) -> Figure | None:
     found = page.charts.correlations
-    if found is None:
+    if found is None or len(found.columns) < 3:
         return None
     names, matrix = [page.label(name) for name in found.columns], found.matrix
     pairs = [(row, column) for row in range(len(names)) for column in range(row)]
@@ -114,7 +120,7 @@ def heat_map(page: Page) -> Figure | None:
     )
     # Columns go by number: names across the bottom would need slanting or cutting.
     drawing = Drawing(
-        "full" if len(names) > 5 else "half",
+        "full",
         0.4 + 0.21 * len(names),
         Axis(categories=[str(at) for at in range(1, len(names) + 1)]),
         Axis(categories=[f"{at}. {name}" for at, name in enumerate(names, 1)]),

@@ -61,7 +61,7 @@ def _extremes(page: Page, effect: Effect) -> tuple[list[int], str]:
     """Where the prediction is highest and lowest, and that in words."""
     ends = [effect.y.index(max(effect.y)), effect.y.index(min(effect.y))]
     high, low = (
-        page.level(effect.levels[end])
+        page.level(effect.levels[end], effect.column)
         if effect.levels
         else page.value(effect.x[end], effect.column)
         for end in ends
@@ -87,7 +87,11 @@ def _effect(
             Layer("marks", y, at, WARM, "diamond"),
         ]
         return Drawing(
-            size, height, predicted, Axis(categories=list(map(page.level, effect.levels))), layers
+            size,
+            height,
+            predicted,
+            Axis(categories=[page.level(level, effect.column) for level in effect.levels]),
+            layers,
         )
     layers = [
         Layer("line", effect.x, effect.y, page.accent),

@@ -135,10 +135,8 @@ def timeline(page: Page) -> Figure | None:
             start=start,
             amount=page.amount(page.result.accuracy.scores.mae),
         )
-    note = (
-        page.say("figure.timeline.note")
-        + (" " + page.say("figure.timeline.averaged")) * line.averaged
-    )
+    parts = ["note"] * (split.test_from is not None) + ["averaged"] * line.averaged
+    note = " ".join(page.say(f"figure.timeline.{part}") for part in parts)
     drawing = Drawing(
         "full", HALF_HEIGHT, column_axis(page, split.column), target_axis(page), layers
     )

@@ -81,14 +81,16 @@ def learning(page: Page) -> Figure | None:
         page.say("axis.training_rows"), "log" if curve.rows[-1] > 20 * curve.rows[0] else "whole"
     )
     y = Axis(_metric_axis(page).label, limits=_tame_limits(curve.held, curve.train))
-    before, last = (1 - v if page.result.choice.metric == "r2" else v for v in curve.held[-2:])
-    title = page.say("figure.learning." + ("falling" if before > 1.03 * last else "flat"))
+    losses = [1 - v if page.result.choice.metric == "r2" else v for v in curve.held[-3:]]
+    title = page.say(
+        "figure.learning." + ("falling" if losses[0] > losses[1] > 1.04 * losses[2] else "flat")
+    )
     return single(
         page,
         "learning",
         Drawing("half", HALF_HEIGHT, x, y, layers),
         title,
-        page.say("figure.learning.note"),
+        page.say("figure.learning.note", folds=curve.folds),
         keys,
     )
 
@@ -189,7 +191,7 @@ def paths(page: Page) -> Figure | None:
 def side_by_side(page: Page) -> Figure | None:
     by_model = dict(list(page.charts.standardised.items())[:COMPARED])
     terms = list(dict.fromkeys(name for weights in by_model.values() for name in weights))
-    if not terms:
+    if len(terms) < 2:
         return None
     keys, layers = [], [Layer("upright", x=[0], colour=GREY)]
     for at, (label, weights) in enumerate(by_model.items()):

@@ -16,9 +16,7 @@ MEASURES = ("mae", "rmse", "mape", "r2")
 def accuracy(page: Page) -> dict[str, Any]:
     found, say = page.result.accuracy, page.say
     level = formats.percent(found.prediction_level)
-    if not math.isfinite(found.radius):
-        coverage = say("tile.range_unknown")
-    elif math.isfinite(found.coverage):
+    if math.isfinite(found.coverage):
         coverage = say("accuracy.coverage", level=level, share=formats.percent(found.coverage))
     else:
         coverage = say("accuracy.coverage_untested", level=level)
@@ -68,7 +66,7 @@ def _segments(page: Page) -> Table | None:
 
     def which(segment: Segment) -> str:
         if segment.column is not None:
-            return page.level(segment.level)
+            return page.level(segment.level, segment.column)
         digits = formats.digits_to_tell_apart(segment.low, segment.high)
         return say(
             "list.range",
@@ -83,6 +81,7 @@ def _segments(page: Page) -> Table | None:
         counts(say("heading.rows"), [segment.rows for segment in segments]),
         numbers(page.titled(say("tile.error")), [segment.mae for segment in segments]),
         numbers(page.titled(say("heading.bias")), [segment.bias for segment in segments]),
+        numbers(say("heading.coverage"), [each.coverage for each in segments], formats.percent),
     ]
     return (
         Table(say("table.segments.title"), columns, f"{say('table.segments.note')} {left_out}")

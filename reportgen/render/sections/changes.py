@@ -5,6 +5,7 @@ from typing import Any
 from reportgen.core.findings import Changes
 from reportgen.render.blocks import Table, texts, unlike_numbers
 from reportgen.render.figures import errors
+from reportgen.render.findings import advise
 from reportgen.render.page import Page
 
 ROWS = 10
@@ -49,6 +50,10 @@ def news(page: Page) -> list[str]:
         lines.append(
             say("changes.moved", terms=say.listing(page.term(each.term) for each in found.moved))
         )
+    # Stale data is for `alert_to`, and the other two have their own sentences.
+    known = {"stale_data", "drift", "degraded", *found.findings_before}
+    fresh = [each for each in result.findings if each.severity != "info" and each.code not in known]
+    lines += [say("changes.finding", title=advise(page, each).title) for each in fresh]
     if found.new_winner:
         lines.append(
             say("changes.winner", now=page.model(result.best), before=page.model(found.best_before))
@@ -105,7 +110,10 @@ def _live(page: Page, found: Changes) -> str:
 def _shifts(page: Page, found: Changes) -> Table | None:
     shifts, left_out = page.top(found.shifts, ROWS)
     say = page.say
-    names = [page.column_title(s.column) + (f" = {s.level}" if s.level else "") for s in shifts]
+    names = [
+        page.column_title(s.column) + (f" = {page.level(s.level, s.column)}" if s.level else "")
+        for s in shifts
+    ]
     columns = [
         texts(say("heading.column"), names),
         unlike_numbers(say("heading.before"), [shift.before for shift in shifts]),

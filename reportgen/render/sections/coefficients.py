@@ -42,14 +42,24 @@ def coefficients(page: Page) -> dict[str, Any]:
             _equation(page, model.target_transform, model.formula, model.all_coefficients),
         )
         for model in fitted[:1]
+        if page.result.split.test_rows or all(t.model != model.name for t in page.result.inference)
     ]
     return {
-        "tables": [_inference(page, table) for table in page.result.inference],
+        "tables": [
+            _inference(page, table)
+            for table in sorted(page.result.inference, key=lambda t: t.model != page.result.best)
+        ],
         "train_rows": page.result.split.train_rows,
         "equations": equations,
         "compared": _compared(page, [model for model in fitted if not model.formula]),
         "figures": [figures.side_by_side(page), figures.paths(page)],
     }
+
+
+def _ranks(page: Page) -> dict[str, int]:
+    """The intercept, then the terms with the largest standardised coefficients."""
+    largest = [name for weights in page.charts.standardised.values() for name in weights]
+    return {name: at for at, name in enumerate(dict.fromkeys([INTERCEPT, *largest]))}
 
 
 def _term(page: Page, name: str) -> str:
@@ -68,6 +78,9 @@ def _equation(
             "coefficients.where", equation=f"{left} = {formula}", values="; ".join(parameters)
         )
     terms = [(name, value) for name, value in values.items() if value]
+    if len(terms) > EQUATION_TERMS + 1:
+        rank = _ranks(page)
+        terms.sort(key=lambda term: rank.get(term[0], len(rank)))
     # Powers of a raw number cancel each other, so they need more digits to add up.
     digits = EQUATION_DIGITS + 4 * any("^" in name for name in values)
     parts = [
@@ -177,8 +190,7 @@ def _compared(page: Page, ranked: list[ModelResult]) -> Table | None:
     values = [model.all_coefficients for model in models]
     names = list(dict.fromkeys(name for each in values for name in each))
     if len(names) > COMPARED_TERMS and not page.whole:
-        largest = [name for weights in page.charts.standardised.values() for name in weights]
-        rank = {name: at for at, name in enumerate(dict.fromkeys([INTERCEPT, *largest]))}
+        rank = _ranks(page)
         names.sort(key=lambda name: rank.get(name, len(rank)))
     shown, left_out = page.top(names, COMPARED_TERMS)
     columns = [texts(page.say("heading.term"), [_term(page, name) for name in shown])]
@@ -188,6 +200,8 @@ def _compared(page: Page, ranked: list[ModelResult]) -> Table | None:
         )
         columns.append(unlike_numbers(heading, [each.get(name) for name in shown]))
     note = f"{page.say('table.compared.note')} {left_out}"
+    if any("alpha" in model.params for model in models):
+        note += " " + page.say("table.compared.penalised")
     if others := [model.name for model in ranked[len(models) :]]:
         note += " " + page.say("table.compared.others", models=page.models(others))
     return Table(page.say("table.compared.title", rows=page.result.split.train_rows), columns, note)

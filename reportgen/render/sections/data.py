@@ -1,12 +1,14 @@
 """How the source was read, and what became of every row and column."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from reportgen.core.result import ColumnSummary
 from reportgen.render import numbers as formats
-from reportgen.render.blocks import Table, counts, numbers, texts
+from reportgen.render.blocks import Table, TableColumn, counts, numbers, texts
 from reportgen.render.figures import data as figures
-from reportgen.render.page import Page
+from reportgen.render.page import Page, holds_years
 
 COLUMNS = 100
 LEVELS = 3
@@ -90,14 +92,20 @@ def _numbers(page: Page) -> Table:
     columns = [
         texts(say("heading.column"), [page.column_title(column.name) for column in shown]),
         counts(say("heading.missing"), [column.missing for column in shown]),
-        *(
-            numbers(say(f"heading.{name}"), [getattr(c, name) for c in shown], formats.trimmed)
-            for name in STATISTICS
-        ),
+        *(_statistic(say(f"heading.{name}"), name, shown) for name in STATISTICS),
     ]
     return Table(
         say("table.numbers.title"), columns, f"{say('table.numbers.note')} {left_out}", [0]
     )
+
+
+def _statistic(heading: str, name: str, columns: Sequence[ColumnSummary]) -> TableColumn:
+    column = numbers(heading, [getattr(each, name) for each in columns], formats.trimmed)
+    cells = [
+        replace(cell, text=cell.text.replace(",", "")) if holds_years(each) else cell
+        for cell, each in zip(column.cells, columns, strict=True)
+    ]
+    return replace(column, cells=cells)
 
 
 def _others(page: Page) -> Table | None:
@@ -123,7 +131,10 @@ def _contents(page: Page, column: ColumnSummary) -> str:
         )
         return f"{span} ({column.reading.date_format})" if column.reading.date_format else span
     total = page.result.data.rows_used
-    common = [f"{level} {formats.percent(rows / total)}" for level, rows in column.levels.items()]
+    common = [
+        f"{page.level(level, column.name)} {formats.percent(rows / total)}"
+        for level, rows in column.levels.items()
+    ]
     return ", ".join(common[:LEVELS] + ["…"] * (len(common) > LEVELS))
 
 
@@ -134,4 +145,4 @@ def _use(page: Page, column: ColumnSummary) -> str:
     if column.kind == "date":
         return say.listing(say(f"use.{term}") for term in column.time_terms) or say("use.no_terms")
     key = "use.pooled" if column.pooled_levels else "use.reference"
-    return say(key, level=page.level(column.reference), count=column.pooled_levels)
+    return say(key, level=page.level(column.reference, column.name), count=column.pooled_levels)

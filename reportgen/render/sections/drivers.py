@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from reportgen.core.result import Driver
+from reportgen.core.result import Driver, Scenario
 from reportgen.render import numbers
 from reportgen.render.blocks import Table, texts
 from reportgen.render.blocks import numbers as number_column
@@ -53,8 +53,8 @@ def _sentence(page: Page, driver: Driver) -> str:
         "target": page.target,
         "amount": size(abs(driver.effect)),
         "direction": say("drivers.higher" if sign > 0 else "drivers.lower"),
-        "level": page.level(driver.level),
-        "reference": page.level(driver.reference),
+        "level": page.level(driver.level, column),
+        "reference": page.level(driver.reference, column),
         "step": page.with_unit(numbers.trimmed(driver.step), column, difference=True),
         "start": page.value(driver.start, column),
         "end": page.value(driver.end, column),
@@ -64,9 +64,15 @@ def _sentence(page: Page, driver: Driver) -> str:
         text = say("drivers.others_equal", claim=text)
     if not math.isfinite(driver.low):
         return say("drivers.plain", claim=text)
-    low, high = sorted((sign * driver.low, sign * driver.high))
-    key = "drivers.with_interval" if low > 0 else "drivers.unsure"
-    return say(key, claim=text, low=size(low, False), high=size(high, False))
+    if driver.low <= 0 <= driver.high:
+        return say(
+            "drivers.unsure",
+            claim=text,
+            low=size(-driver.low, False),
+            high=size(driver.high, False),
+        )
+    low, high = sorted((abs(driver.low), abs(driver.high)))
+    return say("drivers.with_interval", claim=text, low=size(low, False), high=size(high, False))
 
 
 def scenarios(page: Page) -> dict[str, Any] | None:
@@ -74,12 +80,17 @@ def scenarios(page: Page) -> dict[str, Any] | None:
     if not found:
         return None
 
-    def inputs(given: dict[str, str], outside: list[str]) -> str:
+    def inputs(scenario: Scenario) -> str:
         parts = (
-            f"{page.label(name)} = {page.with_unit(value, name)}" for name, value in given.items()
+            f"{page.label(name)} = {page.with_unit(page.level(value, name), name)}"
+            for name, value in scenario.inputs.items()
         )
-        caution = say("scenarios.outside", columns=page.labels(outside)) if outside else ""
-        return f"{', '.join(parts) or say('scenarios.typical')} {caution}".strip()
+        cautions = (
+            say(f"scenarios.{key}", columns=page.labels(names))
+            for key, names in (("outside", scenario.outside_range), ("ignored", scenario.ignored))
+            if names
+        )
+        return " ".join([", ".join(parts) or say("scenarios.typical"), *cautions])
 
     largest = max(abs(each.prediction) for each in found)
     headings = {
@@ -89,7 +100,7 @@ def scenarios(page: Page) -> dict[str, Any] | None:
     }
     columns = [
         texts(say("heading.scenario"), [each.name for each in found]),
-        texts(say("heading.inputs"), [inputs(each.inputs, each.outside_range) for each in found]),
+        texts(say("heading.inputs"), [inputs(each) for each in found]),
         *(
             number_column(
                 heading,

@@ -19,6 +19,7 @@ DRIVERS = 3
 WARNINGS = 3
 CHANGES = 3
 LINES_THAT_LEAVE_ROOM_FOR_FIGURES = 21
+ROWS_FOR_A_VERDICT = 6
 TALLEST_FIGURE = 3.3  # inches
 STRENGTHS = ((0.9, "closely"), (0.7, "well"), (0.4, "partly"), (-math.inf, "roughly"))
 
@@ -63,9 +64,18 @@ def summary(page: Page) -> dict[str, Any]:
         "model": chosen_model(page),
         "equation": equation,
         "drivers": drivers,
+        "caveat": _caveat(page),
         "changes": changes,
         "figures": [page.resized(figure, height) for figure in figures if figure],
     }
+
+
+def _caveat(page: Page) -> str:
+    text = page.say("drivers.caveat")
+    if any(math.isfinite(driver.low) for driver in page.result.drivers):
+        level = numbers.percent(page.result.accuracy.confidence)
+        text += " " + page.say("summary.brackets", level=level)
+    return text
 
 
 def _short_equation(page: Page) -> str:
@@ -95,10 +105,10 @@ def verdict(page: Page) -> str:
         )
     skill = 1 - (accuracy.scores.rmse / (accuracy.baseline_rmse or math.nan)) ** 2
     # Against a stale mean any model looks good, so R² about the rows' own mean counts too.
-    skill = min(skill, accuracy.scores.r2) if accuracy.rows >= 10 else skill
+    skill = min(skill, accuracy.scores.r2)
     strength = next((name for least, name in STRENGTHS if skill >= least), "roughly")
     return page.say(
-        f"verdict.{strength}",
+        f"verdict.{strength if accuracy.rows >= ROWS_FOR_A_VERDICT else 'unsure'}",
         target=page.target,
         error=page.amount(accuracy.scores.mae),
         baseline=page.amount(accuracy.baseline_mae),
@@ -149,7 +159,9 @@ def tiles(page: Page) -> list[Tile]:
     return [
         Tile(say("tile.error"), page.amount(accuracy.scores.mae), detail),
         _range_tile(page),
-        Tile(say("tile.explained"), numbers.percent(max(r2, 0.0)), explained),
+        Tile(say("tile.explained"), numbers.percent(max(r2, 0.0)), explained)
+        if accuracy.rows >= ROWS_FOR_A_VERDICT
+        else Tile(say("tile.explained"), numbers.UNDEFINED, say("tile.explained_unknown")),
     ]
 
 
@@ -157,10 +169,8 @@ def _range_tile(page: Page) -> Tile:
     accuracy, say = page.result.accuracy, page.say
     heading = say("tile.range", level=numbers.percent(accuracy.prediction_level))
     lower, middle, upper = accuracy.typical_range
-    if not math.isfinite(upper - lower):
-        return Tile(heading, numbers.UNDEFINED, say("tile.range_unknown"))
     if page.result.winner.target_transform:
-        number = f"−{numbers.rounded(middle - lower)} / +{page.amount(upper - middle)}"
+        number = f"−{page.amount(middle - lower)} / +{page.amount(upper - middle)}"
         detail = say("tile.range_around", middle=page.with_unit(numbers.rounded(middle)))
     else:
         number, detail = f"± {page.amount(accuracy.radius)}", say("tile.range_detail")
