@@ -13,7 +13,7 @@ TEMPLATES = [
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("utf-8", "Łódź µg/m³ 매출액 café"),
+        ("utf-8", "Łódź µg/m³ 매출액 café £12 −12 °C"),
         ("utf-8-sig", "a °C 층"),
         ("cp949", "매출액 몸무게 강남구"),
         ("cp1252", "Zürich café"),
