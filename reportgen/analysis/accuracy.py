@@ -1,15 +1,14 @@
 """How well the chosen model does on rows it did not see, with honest uncertainty."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.held_out import HeldOut
 from reportgen.analysis.sampling import largest, source_row
 from reportgen.analysis.scores import scores_of
 from reportgen.config.schema import Intervals
-from reportgen.core.parallel import parallel_map
 from reportgen.core.result import Accuracy, Miss, Segment
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
@@ -18,7 +17,6 @@ from reportgen.features.target import transformed
 from reportgen.metrics import METRICS
 from reportgen.models.fit import Fit
 from reportgen.models.predictor import interval
-from reportgen.models.tuned import Tuned
 
 MIN_UNITS_FOR_INTERVAL = 8
 MAX_UNITS = 500
@@ -29,33 +27,15 @@ MAX_SEGMENTS_PER_COLUMN = 12
 WORST_ROWS = 5
 
 
-@dataclass(frozen=True)
-class Predicted:
-    rows: Rows
-    values: Floats
-
-
-def out_of_fold(model: Tuned, split: Partition) -> Predicted:
-    def predict(at: int) -> Floats:
-        kept, held = model.attempts[model.chosen][at].held, split.folds[at].held
-        if isinstance(kept, Fit):
-            return kept.predict(held.columns, held.ascending())
-        return np.full(len(held), np.nan) if kept is None else kept
-
-    rows = np.concatenate([fold.held.ascending() for fold in split.folds])
-    return Predicted(rows, np.concatenate(parallel_map(predict, range(len(split.folds)))))
-
-
 def measure_accuracy(
     fit: Fit,
-    folded: Predicted,
-    unseen: Predicted,
-    guessed: Floats,
+    model: HeldOut,
+    baseline: HeldOut,
     dataset: Dataset,
     split: Partition,
     levels: Intervals,
 ) -> Accuracy:
-    """`unseen` is the test rows, or `folded` again without any; `guessed` is the baseline's."""
+    folded, unseen, guessed = model.folded, model.reported, baseline.reported.values
     actual, predicted = dataset.y[unseen.rows], unseen.values
     radius = conformal_radius(
         transformed(dataset.y[folded.rows], fit.transform)

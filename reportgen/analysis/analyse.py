@@ -7,30 +7,24 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis import data_charts, model_charts
-from reportgen.analysis.accuracy import Predicted, measure_accuracy, out_of_fold
+from reportgen.analysis.accuracy import measure_accuracy
 from reportgen.analysis.describe import correlator, describe
 from reportgen.analysis.effects import explain
 from reportgen.analysis.final import predictor_for, refit_on_all_rows
-from reportgen.analysis.importance import (
-    PERMUTED_ROWS,
-    is_additive,
-    permutation_importance,
-    variance_shares,
-)
+from reportgen.analysis.held_out import Predicted, held_out
+from reportgen.analysis.importance import importance_of, is_additive
 from reportgen.analysis.inference import coefficient_tables
 from reportgen.analysis.leaks import find_leak
-from reportgen.analysis.residuals import measure_residuals
+from reportgen.analysis.residuals import residuals_of
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.scores import model_results
 from reportgen.analysis.skill import measure_skill
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts, Points
-from reportgen.core.measurements import Measurements, Residuals
+from reportgen.core.measurements import Measurements
 from reportgen.core.result import Choice, DataSummary, Result
 from reportgen.core.table import Dataset
 from reportgen.core.terms import Term
-from reportgen.features.sample import Partition
-from reportgen.features.target import transformed
 from reportgen.models.catalogue import BASELINE
 from reportgen.models.fit import Fit, LinearFit
 from reportgen.models.plan import Plan
@@ -64,24 +58,10 @@ def analyse(
     tables = coefficient_tables(models, dataset, split, plan.recipe, config.intervals.confidence)
     own_table = next((t.inference for t in tables if t.inference.model == winner.name), None)
 
-    fit, folded, guessed = (
-        fits[winner.name],
-        out_of_fold(winner, split),
-        out_of_fold(models[-1], split),
-    )
-    pooled, pooled_guess = folded, guessed.values
-    unseen = folded
-    if split.test:
-        rows = split.test.ascending()
-        unseen, guessed = (Predicted(rows, each.predicted[rows]) for each in (winner, models[-1]))
-        pooled = Predicted(np.append(folded.rows, rows), np.append(folded.values, unseen.values))
-        pooled_guess = np.append(pooled_guess, guessed.values)
-    accuracy = measure_accuracy(
-        fit, folded, unseen, guessed.values, dataset, split, config.intervals
-    )
-
+    fit, held, guessed = fits[winner.name], held_out(winner, split), held_out(models[-1], split)
+    accuracy = measure_accuracy(fit, held, guessed, dataset, split, config.intervals)
     final = refit_on_all_rows(winner, split)
-    importance = _importance(winner, fit, final, split)
+    importance = importance_of(winner, fit, final, split)
     drivers, effects = explain(final, importance, dataset, data, own_table)
     ranked = _ranked_features(data, importance)
 
@@ -99,12 +79,13 @@ def analyse(
         drivers=drivers,
     )
     measurements = Measurements(
-        skill=measure_skill(pooled, pooled_guess, split, config.cv.metric),
+        skill=measure_skill(held, guessed, split, config.cv.metric),
         edges=edges,
         leak=find_leak(dataset, data),
-        residuals=_residuals(winner, fit, folded, dataset, split, ranked),
+        residuals=residuals_of(winner, fit, held.folded, dataset, split, ranked),
         age_in_days=_age(dataset.newest_date, result.created),
     )
+    unseen = held.reported
     drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
     leverage = next((t.leverage for t in tables if t.inference is result.main_table), None)
     shown = winner if winner.name != BASELINE else models[0]
@@ -130,16 +111,6 @@ def analyse(
     return Analysis(result, charts, measurements, predictor, unseen)
 
 
-def _importance(winner: Tuned, fit: Fit, final: Fit, split: Partition) -> dict[str, float]:
-    if isinstance(final, LinearFit) and is_additive(final):
-        return variance_shares(final, split.everything)
-    held = split.test or split.folds[-1].held
-    if not split.test:  # the training fit has seen every row
-        (refit,) = winner.family.fit(split.folds[-1].train, [winner.params])
-        fit = refit if isinstance(refit, Fit) else fit
-    return permutation_importance(fit, held, held.ascending()[spread_out(len(held), PERMUTED_ROWS)])
-
-
 def _ranked_features(data: DataSummary, importance: dict[str, float]) -> list[str]:
     features = [column for column in data.columns if column.role == "feature"]
     features.sort(key=lambda c: (-importance.get(c.name, 0), -np.nan_to_num(abs(c.correlation))))
@@ -150,28 +121,6 @@ def _terms(fits: list[Fit], in_tables: list[Term]) -> list[Term]:
     """Those that are more than a column's own name."""
     terms = [term for fit in fits if isinstance(fit, LinearFit) for term in fit.design.terms]
     return list({term.name: term for term in terms + in_tables if term.kind != "number"}.values())
-
-
-def _residuals(
-    winner: Tuned,
-    fit: Fit,
-    folded: Predicted,
-    dataset: Dataset,
-    split: Partition,
-    ranked: list[str],
-) -> Residuals | None:
-    predicted, rows = winner.predicted, np.arange(len(dataset.y))
-    if not winner.family.light or 5 * (fit.term_count() or 0) > len(split.train):
-        # A flexible model hides its errors on the rows it was fitted to.
-        predicted = predicted.copy()
-        predicted[split.train.ascending()] = np.nan
-        predicted[folded.rows] = folded.values
-        rows = np.flatnonzero(~np.isnan(predicted))
-    if split.times is not None:
-        rows = rows[np.argsort(split.times[rows], kind="stable")]
-    actual, fitted = (transformed(values[rows], fit.transform) for values in (dataset.y, predicted))
-    columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
-    return measure_residuals(actual - fitted, fitted, rows, columns, float(actual.std()))
 
 
 def _age(newest: float | None, now: datetime) -> float | None:

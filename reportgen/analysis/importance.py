@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from reportgen.analysis.sampling import spread_out
 from reportgen.core.parallel import BLOCK_CELLS, parallel_map
 from reportgen.core.table import Floats, Rows
-from reportgen.features.sample import Sample
+from reportgen.features.sample import Partition, Sample
 from reportgen.models.fit import Fit, LinearFit
+from reportgen.models.tuned import Tuned
 
 PERMUTED_ROWS = 3000  # per column: all the held-out rows a few times, or this many once
 MAX_REPEATS = 10
@@ -16,6 +18,17 @@ MAX_REPEATS = 10
 def is_additive(fit: Fit) -> bool:
     """Whether the fit is a weighted sum of the encoded columns."""
     return isinstance(fit, LinearFit) and len(fit.weights) <= fit.design.encoder.width
+
+
+def importance_of(winner: Tuned, fit: Fit, final: Fit, split: Partition) -> dict[str, float]:
+    """`fit` is on the training rows, and `final` on all of them."""
+    if isinstance(final, LinearFit) and is_additive(final):
+        return variance_shares(final, split.everything)
+    held = split.test or split.folds[-1].held
+    if not split.test:  # the training fit has seen every row
+        (refit,) = winner.family.fit(split.folds[-1].train, [winner.params])
+        fit = refit if isinstance(refit, Fit) else fit
+    return permutation_importance(fit, held, held.ascending()[spread_out(len(held), PERMUTED_ROWS)])
 
 
 def variance_shares(fit: LinearFit, sample: Sample) -> dict[str, float]:

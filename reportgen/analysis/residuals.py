@@ -6,10 +6,15 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.held_out import Predicted
 from reportgen.analysis.sampling import largest, spread_out
 from reportgen.analysis.sandwich import lag_correlation
 from reportgen.core.measurements import Pattern, Residuals
-from reportgen.core.table import Column, Floats, Rows
+from reportgen.core.table import Column, Dataset, Floats, Rows
+from reportgen.features.sample import Partition
+from reportgen.features.target import transformed
+from reportgen.models.fit import Fit
+from reportgen.models.tuned import Tuned
 
 MIN_ROWS = 30
 MIN_ROWS_FOR_ARC = 6
@@ -24,7 +29,29 @@ Names = tuple[str, ...]
 Measure = Callable[[Floats, Floats], tuple[float, float]]
 
 
-def measure_residuals(
+def residuals_of(
+    winner: Tuned,
+    fit: Fit,
+    folded: Predicted,
+    dataset: Dataset,
+    split: Partition,
+    ranked: list[str],
+) -> Residuals | None:
+    predicted, rows = winner.predicted, np.arange(len(dataset.y))
+    if not winner.family.light or 5 * (fit.term_count() or 0) > len(split.train):
+        # A flexible model hides its errors on the rows it was fitted to.
+        predicted = predicted.copy()
+        predicted[split.train.ascending()] = np.nan
+        predicted[folded.rows] = folded.values
+        rows = np.flatnonzero(~np.isnan(predicted))
+    if split.times is not None:
+        rows = rows[np.argsort(split.times[rows], kind="stable")]
+    actual, fitted = (transformed(values[rows], fit.transform) for values in (dataset.y, predicted))
+    columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
+    return _measure(actual - fitted, fitted, rows, columns, float(actual.std()))
+
+
+def _measure(
     residuals: Floats, fitted: Floats, rows: Rows, columns: list[Column], target_spread: float
 ) -> Residuals | None:
     """`rows` are in time order where there is one; `columns` come most important first."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.accuracy import Predicted
+from reportgen.analysis.held_out import HeldOut, Predicted
 from reportgen.analysis.sandwich import lag_correlation
 from reportgen.core.measurements import Skill
 from reportgen.core.record import MetricName
@@ -11,10 +11,8 @@ from reportgen.features.sample import Partition
 from reportgen.metrics import METRICS, SQUARED
 
 
-def measure_skill(
-    unseen: Predicted, guessed: Floats, split: Partition, metric: MetricName
-) -> Skill:
-    """`unseen` is the folds' held rows and then the test rows; `guessed` is the baseline's."""
+def measure_skill(model: HeldOut, baseline: HeldOut, split: Partition, metric: MetricName) -> Skill:
+    unseen, guessed = model.pooled, baseline.pooled.values
     actual, loss = split.train.target[unseen.rows], METRICS[metric].loss
     rivals = {SQUARED: guessed}
     if loss is not SQUARED:

@@ -195,7 +195,9 @@ def _plain_scalar(text: str) -> str:
 def _map_scalars(value: Any, change: Any, place: Place = ()) -> Any:
     if isinstance(value, Mapping):
         return {key: _map_scalars(item, change, (*place, key)) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if hasattr(value, "tolist"):  # numpy and pandas values, in a config given from Python
+        value = value.tolist()
+    if isinstance(value, list | tuple | range):
         return [_map_scalars(item, change, (*place, index)) for index, item in enumerate(value)]
     return change(value, place)
 

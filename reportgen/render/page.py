@@ -1,6 +1,7 @@
 """One rendering of one result: its language, labels, units and figures."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -69,7 +70,11 @@ class Page:
 
     def label(self, column: str) -> str:
         options = self._options.get(column) or ColumnOptions.model_construct()
-        return options.label or " ".join(column.split()) or self.say("report.unnamed")
+        return (
+            options.label
+            or unicodedata.normalize("NFC", " ".join(column.split()))
+            or self.say("report.unnamed")
+        )
 
     def labels(self, columns: Sequence[str], most: int = 5) -> str:
         return self.say.listing(map(self.label, columns), most)

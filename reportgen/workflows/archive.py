@@ -10,16 +10,15 @@ import numpy as np
 from reportgen import __version__
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.changes import Earlier
-from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError
 from reportgen.core.letter import RunSummary
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset
 from reportgen.data.arrays import from_numpy, from_texts
 from reportgen.data.write_delimited import delimited_lines
-from reportgen.features.identity import Keys
 from reportgen.store.folder import OutputFolder
-from reportgen.store.model import load_model
+from reportgen.store.model import load_model, model_files
+from reportgen.workflows.study import Prepared, Study
 
 RESULTS, CHARTS, ROWS = "results.json", "charts.json", "rows.npy"
 LIBRARIES = (
@@ -60,9 +59,10 @@ def previous_run(folder: OutputFolder) -> tuple[Earlier | None, list[str]]:
     return None, problems[:3]
 
 
-def data_files(
-    config: Config, dataset: Dataset, analysis: Analysis, result: Result, keys: Keys
-) -> dict[str, bytes]:
+def run_files(prepared: Prepared, found: Study) -> tuple[dict[str, bytes], list[str]]:
+    """All but the documents, and a warning where the model cannot be stored."""
+    result, analysis = found.result, found.analysis
+    files, warnings = model_files(found.predictor)
     summary = RunSummary(
         run_id=result.run_id,
         created=result.created,
@@ -74,18 +74,19 @@ def data_files(
         held=result.gate.holds,
     )
     rows = io.BytesIO()
-    np.save(rows, np.sort(keys))
+    np.save(rows, np.sort(prepared.plan.keys))
     stored_config = json.dumps(
-        config.document.without_secrets(), indent=2, ensure_ascii=False, default=str
+        prepared.config.document.without_secrets(), indent=2, ensure_ascii=False, default=str
     )
-    return {
+    files |= {
         RESULTS: result.model_dump_json(indent=2).encode(),
         CHARTS: analysis.charts.model_dump_json().encode(),
         ROWS: rows.getvalue(),
         "summary.json": summary.model_dump_json(indent=2).encode(),
         "config.json": stored_config.encode(errors="replace"),
-        "test_predictions.csv": _test_predictions(dataset, analysis, result),
+        "test_predictions.csv": _test_predictions(prepared.dataset, analysis, result),
     }
+    return files, warnings
 
 
 def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> bytes:

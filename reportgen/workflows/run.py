@@ -1,6 +1,7 @@
 """The whole job: config → table → models → result → documents → store → mail."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -13,9 +14,8 @@ from reportgen.models.predictor import Predictor
 from reportgen.render.documents import render_documents
 from reportgen.render.processes import Workshop
 from reportgen.store.folder import OutputFolder
-from reportgen.store.model import model_files
 from reportgen.store.run import StoredRun
-from reportgen.workflows.archive import data_files, previous_run, versions
+from reportgen.workflows.archive import previous_run, run_files, versions
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import prepare, study
 
@@ -56,24 +56,23 @@ def run_job(
         prepared = prepare(config, journal, frame, estimators)
         earlier, warnings = previous_run(folder)
         found = study(prepared, stamp, earlier, journal)
-        with journal.stage("Drawing and typesetting"):
+        with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
+            packing = meanwhile.submit(run_files, prepared, found)
+            if config.compute.jobs == 1:
+                packing.result()
             documents = render_documents(found.result, found.analysis.charts, config, workshop)
         with journal.stage("Storing"):
-            files, unstorable = model_files(found.predictor)
-            files |= data_files(
-                config, prepared.dataset, found.analysis, found.result, prepared.plan.keys
-            )
-            warnings += unstorable
+            files, unstorable = packing.result()
+            notices = [*warnings, *unstorable]
             letter = documents.letter.model_copy(
-                update={"notices": documents.letter.notices + warnings}
+                update={"notices": documents.letter.notices + notices}
             )
-            warnings += documents.warnings
+            warnings = notices + documents.warnings
+            log = config.document.redact("\n".join([*journal.lines, *warnings, ""]))
             files |= documents.files | {
                 "chart.png": documents.chart,
                 "letter.json": letter.model_dump_json().encode(),
-                "run.log": config.document.redact(
-                    "\n".join([*journal.lines, *warnings, ""])
-                ).encode(errors="replace"),
+                "run.log": log.encode(errors="replace"),
             }
             if mail and config.email:
                 from reportgen.workflows.deliver import deliver, queue_files

@@ -196,3 +196,14 @@ def test_the_schema_accepts_short_forms_and_refuses_unknown_keys():
     )
     assert not validator.is_valid(short | {"modles": []})
     assert not validator.is_valid(short | {"cv": {"metric": "rmes"}})
+
+
+def test_a_dict_may_hold_numpy_values():
+    import numpy as np
+
+    models = [
+        {"type": "ridge", "grid": {"alpha": np.logspace(0, 1, 2)}},
+        {"type": "polynomial", "grid": {"degree": range(1, 3)}},
+    ]
+    config = load_config({"target": "y", "models": models, "cv": {"folds": np.int64(3)}}, needs=())
+    assert [each.grid for each in config.models] == [{"alpha": [1, 10]}, {"degree": [1, 2]}]
