@@ -8,6 +8,9 @@ from contextlib import suppress
 
 
 def start() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # no Korean file name could be opened
+        command = [sys.executable, "-P", "-m", "reportgen", *sys.argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
     # Work is spread over reportgen's own threads; idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The libraries make a million lasting objects as they load, and little garbage.

@@ -30,7 +30,7 @@ def test_from_a_spreadsheet_to_a_report_in_two_commands(tmp_path):
         linear_table().rename(columns={"y": "매출: $"}).assign(id=range(200), kind=["a", "b"] * 100)
     )
     frame.to_excel(folder / "sales.xlsx", index=False)
-    plain = {"cwd": folder, "env": os.environ | {"LC_ALL": "C"}}
+    plain = {"cwd": folder, "env": os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}}
     assert reportgen("init", "sales.xlsx", "--target", "매출: $", **plain).returncode == 0
     text = (folder / "sales.yaml").read_text("utf-8")
     assert "set aside: identifier" in text
