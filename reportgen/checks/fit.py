@@ -11,7 +11,8 @@ from reportgen.core.result import ModelResult, Result
 from reportgen.metrics import METRICS
 from reportgen.models.catalogue import BASELINE
 
-SKILL_SIGNIFICANCE = 0.001
+SKILL_SIGNIFICANCE = 1e-4
+SMALL_TABLE_SIGNIFICANCE = 1e-3  # or a plain line through a dozen points could never pass
 MIN_SKILL = 0.01  # of the mean's squared error
 MIN_TEST_ROWS = 10
 BIAS_SHARE = 0.3  # of the RMSE
@@ -39,7 +40,8 @@ def no_skill(evidence: Evidence) -> Outcome:
     # Predictions this good on unseen rows must be rare for a shuffled target.
     freedom = max(skill.independent_rows - 2, 1)
     t = np.sqrt(freedom * np.divide(1 - skill.left, skill.left))
-    if skill.left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < SKILL_SIGNIFICANCE:
+    limit = SKILL_SIGNIFICANCE if freedom >= 30 else SMALL_TABLE_SIGNIFICANCE
+    if skill.left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < limit:
         return Pass({"gain": 1 - math.sqrt(skill.left)})
     return Flag("critical", variant="luck")
 

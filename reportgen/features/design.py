@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -81,22 +81,23 @@ class Design(Record):
 
     def to_data_units(self, coefficients: Floats) -> Floats:
         """Rewrites coefficients of [1, matrix] (along the first axis) for the raw terms."""
-        return self._change_of_basis @ coefficients if self.centre else coefficients
+        return _change_of_basis(self) @ coefficients if self.centre else coefficients
 
-    @cached_property
-    def _change_of_basis(self) -> Floats:
-        """Column j is matrix column j multiplied out, by the binomial theorem."""
-        position = {monomial: at for at, monomial in enumerate([(), *self.monomials])}
-        change = np.zeros((len(position), len(position)))
-        for monomial, column in position.items():
-            powers = Counter(monomial)
-            for kept in itertools.product(*(range(power + 1) for power in powers.values())):
-                factors = list(zip(powers, powers.values(), kept, strict=True))
-                raw = tuple(at for at, _, times in factors for _ in range(times))
-                change[position[raw], column] = math.prod(
-                    math.comb(power, times)
-                    * np.float64(-self.centre[at] / self.scale[at]) ** (power - times)
-                    / np.float64(self.scale[at]) ** times
-                    for at, power, times in factors
-                )
-        return change
+
+@lru_cache(maxsize=4)  # an array kept on the design would break its equality
+def _change_of_basis(design: Design) -> Floats:
+    """Column j is matrix column j multiplied out, by the binomial theorem."""
+    position = {monomial: at for at, monomial in enumerate([(), *design.monomials])}
+    change = np.zeros((len(position), len(position)))
+    for monomial, column in position.items():
+        powers = Counter(monomial)
+        for kept in itertools.product(*(range(power + 1) for power in powers.values())):
+            factors = list(zip(powers, powers.values(), kept, strict=True))
+            raw = tuple(at for at, _, times in factors for _ in range(times))
+            change[position[raw], column] = math.prod(
+                math.comb(power, times)
+                * np.float64(-design.centre[at] / design.scale[at]) ** (power - times)
+                / np.float64(design.scale[at]) ** times
+                for at, power, times in factors
+            )
+    return change

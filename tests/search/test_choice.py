@@ -124,3 +124,9 @@ def test_terms_keep_apart_from_columns_named_like_them():
     result = result_of(frame, models=["linear", {"type": "polynomial", "params": {"degree": 2}}])
     assert len(result.model("polynomial").coefficients) == 9
     assert result.drivers[0].effect == pytest.approx(3, abs=0.3)
+
+
+def test_two_models_may_share_a_polynomial_design():
+    square = {"type": "polynomial", "params": {"degree": 2}}
+    result = result_of(linear_table(), models=[square, square], split={"test_size": 0})
+    assert result.inference[0].terms[1:] == result.inference[1].terms[1:]
