@@ -17,7 +17,7 @@ TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 FIRST_DAY, LAST_DAY = -354_285, 376_200
 SERIAL_OF_1970 = 25_569
 DATE_NAME = re.compile(
-    r"(?i)(?<![a-z])(date|datum|fecha|timestamp)|(?-i:Date)|날짜|일자(?!리)|일시(?![불금적])"
+    r"(?i)^day$|(?<![a-z])(date|datum|fecha|timestamp)|(?-i:Date)|날짜|일자(?!리)|일시(?![불금적])"
 )
 RUNNING_TOTAL = re.compile(r"(?i:[^\W_][-_ ]to[-_ ]date)|[a-z]ToDate")  # sales to date
 MONTH_NAME = re.compile(r"(?i)month|period|yyyymm|년월|연월|기간|시점")

@@ -139,3 +139,8 @@ def test_hourly_stamps_are_told_from_unix_times(read_cells):
     assert stamps.values[1] == days("2000-01-01")[0]
     unix = read_cells(["1900000000", "1900086400", "1900172800"], name="date")
     assert unix.reading.date_format == "Unix seconds"
+
+
+def test_a_column_named_day_holds_serials_or_a_count(read_cells):
+    assert read_cells(["45322", "45323"], name="Day").kind == "date"
+    assert read_cells(["1", "2", "365"], name="Day").kind == "number"
