@@ -142,5 +142,5 @@ def test_hourly_stamps_are_told_from_unix_times(read_cells):
 
 
 def test_a_column_named_day_holds_serials_or_a_count(read_cells):
-    assert read_cells(["45322", "45323"], name="Day").kind == "date"
+    assert read_cells(["45322", "45323", "45324"], name="Day").kind == "date"
     assert read_cells(["1", "2", "365"], name="Day").kind == "number"
