@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -196,8 +197,13 @@ def test_ctrl_c_is_clean(tmp_path):
     slow = {"type": "random_forest", "params": {"n_estimators": 5000}}
     job = write_job(tmp_path, linear_table(rows=20_000, weights=np.ones(8)), models=[slow])
     command = [sys.executable, "-m", "reportgen", "run", job, "--verbose"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        while "Planning" not in process.stderr.readline():
-            assert process.poll() is None
-        process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read()) == (130, "Interrupted.\n")
+    # A shell starts background jobs with SIGINT ignored, and children inherit that.
+    listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listening) as run:
+        try:
+            while "Planning" not in run.stderr.readline():
+                assert run.poll() is None
+            run.send_signal(signal.SIGINT)
+            assert (run.wait(30), run.stderr.read()) == (130, "Interrupted.\n")
+        finally:
+            run.kill()
