@@ -50,7 +50,9 @@ def summary(page: Page) -> dict[str, Any]:
         + 2 * bool(changes)
         + 2 * bool(equation)
     )
-    spare = LINES_THAT_LEAVE_ROOM_FOR_FIGURES - lines
+    # Long names add lines to the verdict and the figures' titles.
+    names = [page.target, *(page.label(each.column) for each in page.result.drivers[:1])]
+    spare = LINES_THAT_LEAVE_ROOM_FOR_FIGURES - lines - sum(len(name) // 12 for name in names)
     height = min(HALF_HEIGHT + 0.1 * spare, TALLEST_FIGURE)
     figures = [lead_figure(page), errors.actual_against_predicted(page)] if spare >= 0 else []
     return {
