@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.core.table import Floats, Rows, Table
+from reportgen.core.table import Floats, Rows, Table, file_of_row
 
 POINTS_DRAWN = 1500
 
@@ -23,8 +23,7 @@ def largest(values: Floats, count: int) -> Rows:
 
 
 def source_row(table: Table, row: int) -> dict[str, Any]:
-    files = [name for name, start in table.file_starts.items() if start <= row]
-    return {"row": int(table.row_numbers[row]), "file": files[-1] if files else None}
+    return {"row": int(table.row_numbers[row]), "file": file_of_row(table.file_starts, row)}
 
 
 def central_range(values: Floats) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reportgen.core.errors import Exit, ReportgenError
+from reportgen.core.errors import Exit, exit_code_of
 
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
@@ -52,4 +52,4 @@ class Commands(click.Group):
             from reportgen.workflows.failure import describe_failure
 
             click.echo(describe_failure(error, None, with_trace=ctx.params["verbose"]), err=True)
-            ctx.exit(error.exit_code if isinstance(error, ReportgenError) else Exit.UNEXPECTED)
+            ctx.exit(exit_code_of(error))

@@ -8,7 +8,7 @@ import click
 
 from reportgen.cli import terminal
 from reportgen.cli.common import PATH, configs_argument, env_file_option, out_option, read_config
-from reportgen.core.errors import Exit, ReportgenError
+from reportgen.core.errors import Exit, exit_code_of
 
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
@@ -91,7 +91,7 @@ def _run_one(path: Path, options: _Options, workshop: "Workshop") -> Exit:
         if options.mail:
             for line in report_failure(cause, config or salvage_config(path, options.env_file)):
                 click.echo(line, err=True)
-        return error.exit_code if isinstance(error, ReportgenError) else Exit.UNEXPECTED
+        return exit_code_of(error)
     _show(finished, config, options)
     return finished.exit_code
 

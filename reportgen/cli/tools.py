@@ -36,10 +36,9 @@ def reading_options(command: Any) -> Any:
 
 
 def _data_section(data: str, query: str | None, **overrides: Any) -> dict[str, Any]:
-    if query:
-        origin: dict[str, Any] = {"sql": {"url": data, "query": query}}
-    else:
-        origin = {"url" if data.lower().startswith(("http://", "https://")) else "path": data}
+    from reportgen.config.source import origin_of
+
+    origin = {"sql": {"url": data, "query": query}} if query else origin_of(data)
     return origin | {key: value for key, value in overrides.items() if value is not None}
 
 

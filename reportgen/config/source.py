@@ -14,6 +14,11 @@ Decimal = Literal[".", ","]
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
+def origin_of(place: str | Path) -> dict[str, Any]:
+    """The `data` key that a path or an address stands for."""
+    return {"url" if str(place).lower().startswith(("http://", "https://")) else "path": place}
+
+
 class Sql(Section):
     url: Secret = Field(description="A SQLAlchemy address, best given as ${NAME}.")
     query: Text = Field(description="One statement that reads rows.")
@@ -47,10 +52,7 @@ class Source(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_path_alone(cls, value: Any) -> Any:
-        if isinstance(value, str | Path):
-            is_url = str(value).lower().startswith(("http://", "https://"))
-            return {"url" if is_url else "path": value}
-        return value
+        return origin_of(value) if isinstance(value, str | Path) else value
 
     @field_validator("encoding")
     @classmethod

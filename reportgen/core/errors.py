@@ -35,3 +35,7 @@ class BusyError(ReportgenError):
     """Another run is using the output folder."""
 
     exit_code = Exit.BUSY
+
+
+def exit_code_of(error: Exception) -> Exit:
+    return error.exit_code if isinstance(error, ReportgenError) else Exit.UNEXPECTED

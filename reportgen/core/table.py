@@ -49,6 +49,11 @@ class Column:
 Columns = dict[str, Column]
 
 
+def file_of_row(file_starts: dict[str, int], row: int) -> str | None:
+    """Which of a glob's files a row came from; None where there is one source."""
+    return next((name for name, start in reversed(file_starts.items()) if start <= row), None)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: Columns

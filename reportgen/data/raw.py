@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from reportgen.core.errors import DataError
 from reportgen.core.names import fold_name
 from reportgen.core.reading import SourceReading
+from reportgen.core.table import file_of_row
 from reportgen.data.arrays import (
     Cells,
     Mask,
@@ -43,9 +44,9 @@ class RawTable:
 
     def place(self, row: int) -> str:
         """The file and line of a row, for a message."""
-        files = [name for name, start in self.file_starts.items() if start <= row]
+        file = file_of_row(self.file_starts, row) or self.source.name
         unit = "line" if self.source.format in ("text", "jsonl") else "row"
-        return f"{files[-1] if files else self.source.name}, {unit} {self.row_numbers[row]}"
+        return f"{file}, {unit} {self.row_numbers[row]}"
 
     def loaded(self) -> "RawTable":
         """The table with its cells in memory, so that it can outlive its file."""

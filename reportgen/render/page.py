@@ -12,7 +12,7 @@ from reportgen.config.source import ColumnOptions
 from reportgen.core.charts import Charts
 from reportgen.core.names import find_name
 from reportgen.core.result import ColumnSummary, ModelResult, Result
-from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL
+from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL
 from reportgen.models.catalogue import BASELINE
 from reportgen.render import numbers
 from reportgen.render.blocks import Figure, Image
@@ -126,11 +126,11 @@ class Page:
         return own.get(level or "", level or "")
 
     def term(self, name: str) -> str:
+        if name == INTERCEPT:
+            return self.say("term.intercept")
         term = self._terms.get(name)
         if term is None or term.kind == "parameter":
             return self.label(name) if term is None and name in self.columns else name
-        if term.kind == "intercept":
-            return self.say("term.intercept")
         if term.kind == "product":
             return " × ".join(
                 self.label(column) + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")

@@ -62,10 +62,6 @@ def _ranks(page: Page) -> dict[str, int]:
     return {name: at for at, name in enumerate(dict.fromkeys([INTERCEPT, *largest]))}
 
 
-def _term(page: Page, name: str) -> str:
-    return page.say("term.intercept") if name == INTERCEPT else page.term(name)
-
-
 def _equation(
     page: Page, transform: TransformName | None, formula: str | None, values: dict[str, float]
 ) -> str:
@@ -149,7 +145,7 @@ def _estimates(page: Page, table: Inference) -> Table:
         return [getattr(term, name) for term in terms]
 
     columns = [
-        texts(say("heading.term"), [_term(page, term.name) for term in terms]),
+        texts(say("heading.term"), [page.term(term.name) for term in terms]),
         unlike_numbers(say("heading.estimate"), of("estimate")),
         unlike_numbers(say("heading.std_error"), of("std_error"), 3),
         numbers(
@@ -193,7 +189,7 @@ def _compared(page: Page, ranked: list[ModelResult]) -> Table | None:
         rank = _ranks(page)
         names.sort(key=lambda name: rank.get(name, len(rank)))
     shown, left_out = page.top(names, COMPARED_TERMS)
-    columns = [texts(page.say("heading.term"), [_term(page, name) for name in shown])]
+    columns = [texts(page.say("heading.term"), [page.term(name) for name in shown])]
     for model, each in zip(models, values, strict=True):
         heading = page.model(model.name) + (
             f" ({model.target_transform})" if model.target_transform else ""
