@@ -132,7 +132,7 @@ def _contents(page: Page, column: ColumnSummary) -> str:
         return f"{span} ({column.reading.date_format})" if column.reading.date_format else span
     total = page.result.data.rows_used
     common = [
-        f"{page.level(level, column.name)} {formats.percent(rows / total)}"
+        f"{page.level(level, column.name)} ({formats.percent(rows / total)})"
         for level, rows in column.levels.items()
     ]
     return ", ".join(common[:LEVELS] + ["…"] * (len(common) > LEVELS))
