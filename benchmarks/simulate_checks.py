@@ -17,6 +17,7 @@ import pandas as pd
 from reportgen.analysis.changes import Earlier
 from reportgen.config.load import load_config
 from reportgen.core.result import Result
+from reportgen.data.load import load_dataset
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import prepare, study
 
@@ -25,7 +26,9 @@ SIZES = (200, 100_000)
 
 
 def run(table: pd.DataFrame, earlier: Earlier | None = None, **config: Any) -> Earlier:
-    prepared = prepare(load_config({"target": "y", **config}, needs=()), Journal(), table)
+    prepared = prepare(
+        *load_dataset(load_config({"target": "y", **config}, needs=()), table), Journal()
+    )
     stamp = {"run_id": "simulated", "created": datetime.now(UTC), "versions": {}}
     found = study(prepared, stamp, earlier, Journal())
     return Earlier(found.result, np.sort(prepared.plan.keys), found.predictor)

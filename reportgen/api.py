@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen.config.load import Need, load_config
 from reportgen.config.schema import Config
 from reportgen.core.errors import ConfigError, Exit
-from reportgen.render.processes import Workshop
+from reportgen.render.processes import RenderProcesses
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,7 +107,7 @@ class Report:
         return f"<Report {self.result.run_id}: best is {self.best!r}, in {self.path}>"
 
     def _repr_html_(self) -> str:
-        from reportgen.render.notebook import notebook_view
+        from reportgen.render.documents.notebook import notebook_view
 
         run = self._finished.run
         has_page = run.has("report.html")
@@ -134,15 +134,20 @@ def run(
     settings = load_config(
         config, needs=[*needs, "email"] if email else needs, out=Path(out) if out else None
     )
-    with Workshop() as workshop, warnings.catch_warnings():
-        workshop.warm_up(settings)
+    with RenderProcesses() as processes, warnings.catch_warnings():
+        processes.warm_up(settings)
         from reportgen.workflows.failure import describe_failure, report_failure
         from reportgen.workflows.journal import Journal
         from reportgen.workflows.run import run_job
 
         try:
             finished = run_job(
-                settings, workshop, Journal(), mail=email, frame=data, estimators=_named(estimators)
+                settings,
+                processes,
+                Journal(),
+                mail=email,
+                frame=data,
+                estimators=_named(estimators),
             )
         except Exception as error:
             if email:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from reportgen.analysis.changes import Earlier
 from reportgen.config.load import load_config
+from reportgen.data.load import load_dataset
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import prepare, study
 
@@ -18,7 +19,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def prepared_for(frame, **config):
-    return prepare(load_config({"target": "y", **config}, needs=()), Journal(), frame)
+    return prepare(
+        *load_dataset(load_config({"target": "y", **config}, needs=()), frame), Journal()
+    )
 
 
 def study_of(frame, earlier=None, **config):

@@ -9,7 +9,7 @@ from reportgen.analysis.held_out import HeldOut
 from reportgen.analysis.sampling import largest, source_row
 from reportgen.analysis.scores import scores_of
 from reportgen.config.schema import Intervals
-from reportgen.core.result import Accuracy, Miss, Segment
+from reportgen.core.result import Accuracy, Miss, Slice
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.sample import Partition
@@ -140,19 +140,17 @@ def _tally(codes: Rows, measures: dict[str, Floats]) -> list[tuple[int, dict[str
     ]
 
 
-def _bands(predicted: Floats, measures: dict[str, Floats]) -> list[Segment]:
+def _bands(predicted: Floats, measures: dict[str, Floats]) -> list[Slice]:
     edges = np.unique(np.quantile(predicted, np.linspace(0, 1, BANDS + 1)))
     if len(edges) < 3:
         return []
     tallies = _tally(np.searchsorted(edges[1:-1], predicted, "right"), measures)
-    return [
-        Segment(column=None, low=edges[at], high=edges[at + 1], **facts) for at, facts in tallies
-    ]
+    return [Slice(column=None, low=edges[at], high=edges[at + 1], **facts) for at, facts in tallies]
 
 
-def _levels(dataset: Dataset, rows: Rows, measures: dict[str, Floats]) -> list[Segment]:
+def _levels(dataset: Dataset, rows: Rows, measures: dict[str, Floats]) -> list[Slice]:
     return [
-        Segment(column=column.name, level=(MISSING_LEVEL, *column.levels)[at], **facts)
+        Slice(column=column.name, level=(MISSING_LEVEL, *column.levels)[at], **facts)
         for column in dataset.modelled
         if column.kind == "category"
         for at, facts in _tally(column.values[rows] + 1, measures)

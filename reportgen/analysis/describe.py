@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.measurements import Edge
 from reportgen.core.parallel import parallel_map
-from reportgen.core.reading import ColumnFate
+from reportgen.core.reading import ColumnUse
 from reportgen.core.result import ColumnSummary, DataSummary
 from reportgen.core.table import Column, Dataset, Floats
 from reportgen.features.encoder import Recipe
@@ -26,9 +26,9 @@ def describe(
 ) -> tuple[DataSummary, list[Edge]]:
     encodings = {each.column: each for each in everything.encoder(recipe).encodings}
 
-    def describe_one(fate: ColumnFate) -> tuple[ColumnSummary, list[Edge]]:
-        name, used = fate.reading.name, fate.role in ("target", "feature")
-        column = dataset.columns.get(name) if fate.role != "split" else None
+    def describe_one(use: ColumnUse) -> tuple[ColumnSummary, list[Edge]]:
+        name, used = use.reading.name, use.role in ("target", "feature")
+        column = dataset.columns.get(name) if use.role != "split" else None
         facts: dict[str, Any] = _encoding_facts(encodings.get(name))
         edges = []
         if column and column.kind == "category":
@@ -40,16 +40,16 @@ def describe(
                 edges = _edges(name, ordered, facts["distinct"])
         summary = ColumnSummary(
             name=name,
-            kind=fate.reading.kind,
-            role=fate.role,
+            kind=use.reading.kind,
+            role=use.role,
             used=used,
-            missing=fate.missing,
-            reading=fate.reading,
+            missing=use.missing,
+            reading=use.reading,
             **facts,
         )
         return summary, edges
 
-    described = parallel_map(describe_one, dataset.fates)
+    described = parallel_map(describe_one, dataset.uses)
     summary = DataSummary(
         source=dataset.table.source,
         fingerprint=f"{int(keys.sum()):016x}",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.table import Floats
-from reportgen.features.summary import independent_columns
+from reportgen.features.factor import independent_columns
 
 MIN_ROWS = 8
 MAX_COMBINED_COLUMNS = 12

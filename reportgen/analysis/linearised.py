@@ -9,8 +9,8 @@ from scipy.linalg import block_diag, solve_triangular
 from reportgen.core.table import Floats
 from reportgen.core.terms import INTERCEPT_TERM, Term
 from reportgen.features.encodings import Selection
+from reportgen.features.factor import independent_columns, r_factor, triangular
 from reportgen.features.sample import Sample
-from reportgen.features.summary import independent_columns, r_factor, triangular
 from reportgen.features.target import transformed
 from reportgen.models.curve_fit import CurveFit
 from reportgen.models.family import Family, Params

@@ -2,7 +2,7 @@
 
 import math
 
-from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Outcome, Pass
+from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
 from reportgen.core.measurements import Pattern
 
@@ -20,7 +20,7 @@ WILD_RESIDUAL = 5
 WILD_ERROR_SHARE = 0.25
 
 
-def _judge(pattern: Pattern | None, limit: float, evidence_name: str) -> Outcome:
+def _judge(pattern: Pattern | None, limit: float, evidence_name: str) -> Judgement:
     if pattern is None:
         return None
     values = {evidence_name: max(pattern.size, 0)}
@@ -30,19 +30,19 @@ def _judge(pattern: Pattern | None, limit: float, evidence_name: str) -> Outcome
     return Flag("warning", values, list(pattern.columns), variant)
 
 
-def nonlinear(evidence: Evidence) -> Outcome:
+def nonlinear(evidence: Evidence) -> Judgement:
     residuals = evidence.measured.residuals
     if residuals is None or evidence.is_flexible:
         return None
     return _judge(residuals.bend, BEND_SHARE, "share")
 
 
-def heteroscedastic(evidence: Evidence) -> Outcome:
+def heteroscedastic(evidence: Evidence) -> Judgement:
     residuals = evidence.measured.residuals
     return _judge(residuals.fan, FAN_RATIO, "ratio") if residuals else None
 
 
-def autocorrelated(evidence: Evidence) -> Outcome:
+def autocorrelated(evidence: Evidence) -> Judgement:
     residuals, split = evidence.measured.residuals, evidence.result.split
     if residuals is None or math.isnan(residuals.lag_correlation):
         return None
@@ -56,7 +56,7 @@ def autocorrelated(evidence: Evidence) -> Outcome:
     )
 
 
-def non_normal(evidence: Evidence) -> Outcome:
+def non_normal(evidence: Evidence) -> Judgement:
     residuals = evidence.measured.residuals
     if residuals is None or math.isnan(residuals.skew):
         return None
@@ -68,7 +68,7 @@ def non_normal(evidence: Evidence) -> Outcome:
     return Flag("info" if residuals.rows >= ROWS_THAT_FORGIVE_SHAPE else "warning", values)
 
 
-def influential(evidence: Evidence) -> Outcome:
+def influential(evidence: Evidence) -> Judgement:
     table = evidence.result.main_table
     if table is None or not table.influential or table.rows < 2 * len(table.terms) + 6:
         return None
@@ -94,7 +94,7 @@ def influential(evidence: Evidence) -> Outcome:
     return Flag("warning" if matters else "info", {**values, "places": places}, variant=variant)
 
 
-def collinear(evidence: Evidence) -> Outcome:
+def collinear(evidence: Evidence) -> Judgement:
     result = evidence.result
     table = next((each for each in result.inference if each.type == "linear"), None)
     if table is None or len(table.terms) + len(table.collinear_terms) < 3:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from reportgen.checks import assumptions, data, fit, history
-from reportgen.checks.evidence import Evidence, Flag, Outcome, Pass
+from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
 from reportgen.config.schema import Config
 from reportgen.core.findings import Check, Finding, Gate, MissedThreshold
 from reportgen.core.measurements import Measurements
 from reportgen.core.record import FindingCode
 from reportgen.core.result import Result
 
-CHECKS: dict[FindingCode, Callable[[Evidence], Outcome]] = {
+CHECKS: dict[FindingCode, Callable[[Evidence], Judgement]] = {
     "leak": data.leak,
     "no_skill": fit.no_skill,
     "sentinel_values": data.sentinel_values,

@@ -2,7 +2,7 @@
 
 import re
 
-from reportgen.checks.evidence import Evidence, Flag, Outcome, Pass
+from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
 from reportgen.core.measurements import Edge
 
@@ -17,14 +17,14 @@ _NINES = re.compile(r"-?9{2,}(\.9+)?|-?9{2,}[87]|-9")
 _ROUND_NEGATIVE = re.compile(r"-[1-9]0*|-32768|-(\d)\1{2,}")
 
 
-def leak(evidence: Evidence) -> Outcome:
+def leak(evidence: Evidence) -> Judgement:
     found = evidence.measured.leak
     if found is None:
         return Pass()
     return Flag("critical", {"expression": found.expression}, found.columns, found.kind)
 
 
-def near_perfect(evidence: Evidence) -> Outcome:
+def near_perfect(evidence: Evidence) -> Judgement:
     result = evidence.result
     if evidence.measured.leak or not evidence.has_model:
         return None
@@ -56,7 +56,7 @@ def _marker_certainty(edge: Edge) -> str | None:
     return "likely" if edge.gap > max(edge.spread, 10 * edge.step) and piled_up else None
 
 
-def sentinel_values(evidence: Evidence) -> Outcome:
+def sentinel_values(evidence: Evidence) -> Judgement:
     target, flags = evidence.result.data.target, []
     markers = [(edge, _marker_certainty(edge)) for edge in evidence.measured.edges]
     by_value: dict[float, list[Edge]] = {}
@@ -74,7 +74,7 @@ def sentinel_values(evidence: Evidence) -> Outcome:
     return flags
 
 
-def capped_target(evidence: Evidence) -> Outcome:
+def capped_target(evidence: Evidence) -> Judgement:
     data = evidence.result.data
     edges = [edge for edge in evidence.measured.edges if edge.column == data.target]
     if not edges or edges[0].distinct < CAP_MIN_DISTINCT:
@@ -92,7 +92,7 @@ def capped_target(evidence: Evidence) -> Outcome:
     ]
 
 
-def duplicates(evidence: Evidence) -> Outcome:
+def duplicates(evidence: Evidence) -> Judgement:
     split = evidence.result.split
     values = {
         "rows": split.repeated_rows,
@@ -102,7 +102,7 @@ def duplicates(evidence: Evidence) -> Outcome:
     return Flag("warning", values, variant=variant) if split.repeats_excessive else Pass(values)
 
 
-def few_rows(evidence: Evidence) -> Outcome:
+def few_rows(evidence: Evidence) -> Judgement:
     result = evidence.result
     values = {"rows": result.data.rows_used, "terms": result.winner.nonzero_terms or 0}
     if values["rows"] < MIN_ROWS:

@@ -44,4 +44,4 @@ class Pass:
 
 
 # None means "not applicable"; an empty list is a pass with nothing to show.
-Outcome = Pass | Flag | list[Flag] | None
+Judgement = Pass | Flag | list[Flag] | None

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from reportgen.checks.evidence import Evidence, Flag, Outcome, Pass
+from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
 from reportgen.core.result import ModelResult, Result
 from reportgen.metrics import METRICS
@@ -29,7 +29,7 @@ def _severity(model: ModelResult, result: Result) -> Severity:
     return "warning" if model.name == result.best and not model.default_grid else "info"
 
 
-def no_skill(evidence: Evidence) -> Outcome:
+def no_skill(evidence: Evidence) -> Judgement:
     result, skill = evidence.result, evidence.measured.skill
     if not evidence.has_model:
         scored = any(math.isfinite(model.cv.mean) for model in result.models[:-1])
@@ -46,7 +46,7 @@ def no_skill(evidence: Evidence) -> Outcome:
     return Flag("critical", variant="luck")
 
 
-def overfit(evidence: Evidence) -> Outcome:
+def overfit(evidence: Evidence) -> Judgement:
     """Where nothing beat the mean, the best model tried may show why."""
     model = next(each for each in evidence.result.leaderboard if each.name != BASELINE)
     if not model.train or not model.verdict:
@@ -58,7 +58,7 @@ def overfit(evidence: Evidence) -> Outcome:
     return Flag("info" if evidence.is_flexible else "warning", values)
 
 
-def underfit(evidence: Evidence) -> Outcome:
+def underfit(evidence: Evidence) -> Judgement:
     result = evidence.result
     if not evidence.has_model:
         return None
@@ -66,7 +66,7 @@ def underfit(evidence: Evidence) -> Outcome:
     return Flag("warning", values) if result.winner.verdict == "underfit" else Pass(values)
 
 
-def biased(evidence: Evidence) -> Outcome:
+def biased(evidence: Evidence) -> Judgement:
     accuracy = evidence.result.accuracy
     if accuracy.basis != "test" or accuracy.rows < MIN_TEST_ROWS or not evidence.has_model:
         return None
@@ -78,7 +78,7 @@ def biased(evidence: Evidence) -> Outcome:
     return Flag("warning", values, variant="default" if accuracy.bias < 0 else "high")
 
 
-def model_failed(evidence: Evidence) -> Outcome:
+def model_failed(evidence: Evidence) -> Judgement:
     return [
         Flag("warning", {"model": model.name}, variant="default" if model.failure else "fold")
         for model in evidence.result.models
@@ -86,7 +86,7 @@ def model_failed(evidence: Evidence) -> Outcome:
     ]
 
 
-def not_converged(evidence: Evidence) -> Outcome:
+def not_converged(evidence: Evidence) -> Judgement:
     result, flags = evidence.result, []
     for model in result.models:
         if model.failure and model.failure.code == "diverged":
@@ -96,7 +96,7 @@ def not_converged(evidence: Evidence) -> Outcome:
     return flags
 
 
-def grid_edge(evidence: Evidence) -> Outcome:
+def grid_edge(evidence: Evidence) -> Judgement:
     result = evidence.result
     tuned = [model for model in result.models if len(model.tuned_points) > 2]
     if not tuned or not evidence.has_model:

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from reportgen.checks.evidence import Evidence, Flag, Outcome, Pass
+from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
 
 
-def stale_data(evidence: Evidence) -> Outcome:
+def stale_data(evidence: Evidence) -> Judgement:
     changes, age, limit = evidence.result.changes, evidence.measured.age_in_days, evidence.max_age
     if limit is not None and age is not None and age > limit / timedelta(days=1):
         return Flag("critical", {"age": age, "allowed": limit / timedelta(days=1)}, variant="age")
@@ -14,7 +14,7 @@ def stale_data(evidence: Evidence) -> Outcome:
     return Pass() if changes or limit is not None else None
 
 
-def drift(evidence: Evidence) -> Outcome:
+def drift(evidence: Evidence) -> Judgement:
     changes = evidence.result.changes
     if changes is None or not changes.drift_tested:
         return None
@@ -23,7 +23,7 @@ def drift(evidence: Evidence) -> Outcome:
     return Flag("warning", values, columns) if columns else Pass(values)
 
 
-def degraded(evidence: Evidence) -> Outcome:
+def degraded(evidence: Evidence) -> Judgement:
     live = evidence.result.changes.live if evidence.result.changes else None
     if live is None:
         return None

@@ -32,7 +32,7 @@ def read_config(
     from reportgen.config.load import load_config
 
     def peek(*arguments: Any) -> list[str] | None:
-        from reportgen.data.peek import peek_names
+        from reportgen.data.sources.peek import peek_names
 
         return peek_names(*arguments)
 

@@ -12,7 +12,7 @@ from reportgen.core.errors import Exit, exit_code_of
 
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
-    from reportgen.render.processes import Workshop
+    from reportgen.render.processes import RenderProcesses
     from reportgen.workflows.run import Finished
 
 # With several configs, the most serious outcome is the exit code.
@@ -64,18 +64,18 @@ def run(context: click.Context, /, configs: tuple[Path, ...], **flags: object) -
       reportgen run sales.yaml --no-email --out /tmp/trial
       reportgen run north.yaml south.yaml --quiet
     """
-    from reportgen.render.processes import Workshop
+    from reportgen.render.processes import RenderProcesses
 
     flags["verbose"] = flags["verbose"] or context.find_root().params["verbose"]
     options = _Options(**flags)  # type: ignore[arg-type]
     if len(configs) > 1 and (options.out or options.preview_email):
         raise click.UsageError("Two configs cannot share --out or --preview-email.")
-    with Workshop() as workshop:
-        codes = [_run_one(path, options, workshop) for path in configs]
+    with RenderProcesses() as processes:
+        codes = [_run_one(path, options, processes) for path in configs]
     context.exit(min(codes, key=_BY_SERIOUSNESS.index))
 
 
-def _run_one(path: Path, options: _Options, workshop: "Workshop") -> Exit:
+def _run_one(path: Path, options: _Options, processes: "RenderProcesses") -> Exit:
     """A failure here must not stop the next config."""
     from reportgen.config.load import salvage_config
     from reportgen.workflows.failure import describe_failure, report_failure
@@ -84,7 +84,7 @@ def _run_one(path: Path, options: _Options, workshop: "Workshop") -> Exit:
     try:
         needs = ("data",) if options.no_email else ("data", "email")
         config = read_config(path, needs, options.env_file, options.out)
-        finished = _execute(config, options, workshop)
+        finished = _execute(config, options, processes)
     except Exception as error:
         cause = describe_failure(error, config, with_trace=options.verbose)
         click.echo(cause, err=True)
@@ -96,17 +96,17 @@ def _run_one(path: Path, options: _Options, workshop: "Workshop") -> Exit:
     return finished.exit_code
 
 
-def _execute(config: "Config", options: _Options, workshop: "Workshop") -> "Finished":
+def _execute(config: "Config", options: _Options, processes: "RenderProcesses") -> "Finished":
     if options.preview_email:
         from reportgen.workflows.deliver import preview, required_email
 
         required_email(config)
-    workshop.warm_up(config)
+    processes.warm_up(config)
     from reportgen.workflows.journal import Journal
     from reportgen.workflows.run import run_job
 
     journal = Journal(terminal.progress(options.verbose, options.quiet))
-    finished = run_job(config, workshop, journal, mail=options.mail)
+    finished = run_job(config, processes, journal, mail=options.mail)
     if options.preview_email:
         preview(config, finished.run, options.preview_email)
     return finished

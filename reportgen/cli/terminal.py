@@ -47,7 +47,7 @@ def aligned_rows(rows: list[list[str]], sides: str) -> list[str]:
 
 
 def leaderboard(result: "Result") -> list[str]:
-    from reportgen.render.numbers import is_defined, significant
+    from reportgen.render.wording.numbers import is_defined, significant
 
     def number(value: float | None) -> str:
         return significant(value, 5).replace("−", "-") if is_defined(value) else "-"

@@ -74,14 +74,14 @@ def check(config: Path, out: Path | None, env_file: Path | None) -> None:
       reportgen check sales.yaml --env-file secrets.env
     """
     from reportgen.cli.terminal import styled
-    from reportgen.render.processes import Workshop
+    from reportgen.render.processes import RenderProcesses
 
     settings, failed = read_config(config, ("data", "email"), env_file, out), False
-    with Workshop() as workshop:
-        workshop.warm_up(settings)
+    with RenderProcesses() as processes:
+        processes.warm_up(settings)
         from reportgen.workflows.check import check_all
 
-        for topic, is_sound, text in check_all(settings, workshop):
+        for topic, is_sound, text in check_all(settings, processes):
             label = styled("ok  ", fg="green") if is_sound else styled("FAIL", fg="red")
             indented = settings.document.redact(text).replace("\n", "\n" + " " * 16)
             click.echo(f"{label}  {topic:<10}{indented}", err=not is_sound)
@@ -168,7 +168,7 @@ def render(
       reportgen render sales.yaml --language ko --format pdf --format xlsx -o korean
     """
     from reportgen.config.load import load_config
-    from reportgen.render.processes import Workshop
+    from reportgen.render.processes import RenderProcesses
 
     settings = load_config(config, needs=(), env_file=env_file, out=out)
     changes = {
@@ -181,11 +181,11 @@ def render(
         ),
     }
     settings = settings.model_copy(update=changes)
-    with Workshop() as workshop:
-        workshop.warm_up(settings)
+    with RenderProcesses() as processes:
+        processes.warm_up(settings)
         from reportgen.workflows.rerender import rerender
 
-        paths, warnings = rerender(settings, run_id, to, workshop)
+        paths, warnings = rerender(settings, run_id, to, processes)
     for path in paths:
         click.echo(f"Wrote {path}")
     for warning in warnings:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from reportgen.config.fields import Number, OneOrMore, Section, Text, Texts, Typed
+from reportgen.config.fields import Number, OneOrMore, Settings, Text, Texts, Typed
 from reportgen.core.record import TransformName
 from reportgen.models.catalogue import CONFIGURABLE_TYPES
 from reportgen.models.formula import names_in, parse_formula
@@ -16,7 +16,7 @@ MAX_GRID_POINTS = 10_000
 Value = Annotated[Any, Typed]
 
 
-class ModelSpec(Section):
+class ModelSpec(Settings):
     type: Text = Field(
         description="A built-in type, or the class name of a scikit-learn regressor.",
         examples=list(CONFIGURABLE_TYPES),

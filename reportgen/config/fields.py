@@ -23,7 +23,7 @@ class Spelled(str):
     value: Any
 
 
-class Section(BaseModel):
+class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         strict=True,

@@ -13,7 +13,7 @@ from reportgen.config.fields import (
     LocalPath,
     OneOrMore,
     Secret,
-    Section,
+    Settings,
     Text,
     Whole,
     typed,
@@ -82,7 +82,7 @@ Address = Annotated[Line, AfterValidator(_address)]
 Addresses = Annotated[list[Address], BeforeValidator(_separated), OneOrMore]
 
 
-class Smtp(Section):
+class Smtp(Settings):
     host: Line = Field(description="The mail server's name or IP address.")
     port: Annotated[Whole, Field(ge=1, le=65535)] | None = Field(
         None, description="By default 587 for starttls, 465 for tls and 25 for none."
@@ -134,7 +134,7 @@ class Smtp(Section):
         return self
 
 
-class Email(Section):
+class Email(Settings):
     smtp: Smtp
     sender: Address = Field(alias="from", description="The sender's address.")
     to: Addresses = Field(description="Who gets the report.")
@@ -175,7 +175,7 @@ class Email(Section):
         return subject
 
 
-class Schedule(Section):
+class Schedule(Settings):
     cron: Text = Field(description="Minute, hour, day of month, month and day of week, in quotes.")
     timezone: Line | None = Field(None, description="Such as Asia/Seoul; by default the machine's.")
     timeout: Duration = Field(

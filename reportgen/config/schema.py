@@ -11,7 +11,7 @@ from reportgen.config.fields import (
     LocalPath,
     Number,
     OneOrMore,
-    Section,
+    Settings,
     Text,
     Texts,
     Whole,
@@ -43,19 +43,19 @@ Level = Annotated[Number, Field(ge=0.5, lt=1)]
 Thresholds = dict[Literal[MetricName, "adj_r2"], Number]
 
 
-class Split(Section):
+class Split(Settings):
     method: Literal["auto", "random", "time", "group"] = "auto"
     column: Text | None = Field(None, description="What orders or groups the rows.")
     test_size: Annotated[Number, Field(ge=0, le=0.9)] = 0.2
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 42
 
 
-class CrossValidation(Section):
+class CrossValidation(Settings):
     folds: Annotated[Whole, Field(ge=2, le=1000)] = 5
     metric: MetricName = "rmse"
 
 
-class Output(Section):
+class Output(Settings):
     dir: LocalPath | None = Field(None, description="By default, reports/<config name>.")
     formats: Annotated[list[Format], Field(min_length=1), OneOrMore] = Field(["html", "pdf"])
     keep: Literal["all"] | int = Field("all", description="How many runs to keep.")
@@ -69,7 +69,7 @@ class Output(Section):
         return value
 
 
-class Look(Section):
+class Look(Settings):
     author: Text | None = None
     logo: LocalPath | None = Field(None, description="A PNG, JPEG or SVG file.")
     accent: Text = Field("#1f5f8b", description="A colour as '#rrggbb', in quotes.")
@@ -87,12 +87,12 @@ class Look(Section):
         return value
 
 
-class Intervals(Section):
+class Intervals(Settings):
     prediction: Level = 0.9
     confidence: Level = 0.95
 
 
-class Gate(Section):
+class GateRules(Settings):
     min: Thresholds = Field({}, description="Lowest acceptable test scores.")
     max: Thresholds = Field({}, description="Highest acceptable test scores.")
     accept: Annotated[list[FindingCode], OneOrMore] = Field(
@@ -100,14 +100,14 @@ class Gate(Section):
     )
 
 
-class Compute(Section):
+class Compute(Settings):
     jobs: Annotated[Whole, Field(ge=1, le=1024)] | None = Field(
         None, description="How many cores to use; all by default."
     )
     scheduler: Text | None = Field(None, description="The address of a Dask scheduler.")
 
 
-class Config(Section):
+class Config(Settings):
     title: Text | None = None
     language: Language = "en"
     data: Source = Field(default_factory=Source)
@@ -128,7 +128,7 @@ class Config(Section):
     output: Output = Field(default_factory=Output)
     report: Look = Field(default_factory=Look)
     intervals: Intervals = Field(default_factory=Intervals)
-    gate: Gate = Field(default_factory=Gate)
+    gate: GateRules = Field(default_factory=GateRules)
     compute: Compute = Field(default_factory=Compute)
     schedule: Schedule | None = None
     email: Email | None = None

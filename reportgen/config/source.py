@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from reportgen.config.fields import Duration, LocalPath, Secret, Section, Text, Texts, Whole
+from reportgen.config.fields import Duration, LocalPath, Secret, Settings, Text, Texts, Whole
 
 Decimal = Literal[".", ","]
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -19,7 +19,7 @@ def origin_of(place: str | Path) -> dict[str, Any]:
     return {"url" if str(place).lower().startswith(("http://", "https://")) else "path": place}
 
 
-class Sql(Section):
+class Sql(Settings):
     url: Secret = Field(description="A SQLAlchemy address, best given as ${NAME}.")
     query: Text = Field(description="One statement that reads rows.")
 
@@ -34,7 +34,7 @@ class Sql(Section):
         return self._folder
 
 
-class Source(Section):
+class Source(Settings):
     path: LocalPath | None = Field(None, description="A file, or a glob of files.")
     url: Secret | None = Field(None, description="An http or https address.")
     sql: Sql | None = None
@@ -83,7 +83,7 @@ class Source(Section):
         return any((self.path, self.url, self.sql, self.builtin))
 
 
-class ColumnOptions(Section):
+class ColumnOptions(Settings):
     label: Text | None = Field(None, description="The name that readers see.")
     unit: Text | None = None
     kind: Literal["number", "category", "date"] | None = None

@@ -21,6 +21,15 @@ LANES = 8  # fixed, so that sums add up in the same order on any number of cores
 _threads = ContextVar("threads", default=1)
 
 
+def core_count(jobs: int | None) -> int:
+    """The config's `jobs`, or else what affinity and a container's quota allow."""
+    if jobs:
+        return jobs
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
 def thread_budget() -> int:
     return _threads.get()
 

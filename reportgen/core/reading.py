@@ -48,7 +48,7 @@ class SourceReading(Record):
     empty_columns: int = 0  # with neither a name nor a value
 
 
-class ColumnFate(Record):
+class ColumnUse(Record):
     reading: ColumnReading
     role: Role
     missing: int  # among the used rows; for the target, among the rows read

@@ -71,7 +71,7 @@ class SplitSummary(Record):
     repeats_excessive: bool
 
 
-class Failure(Record):
+class FitFailure(Record):
     code: FailureCode
     message: str
 
@@ -97,7 +97,7 @@ class CrossValidated(Record):
     std: Real
     rmse: Real  # the mean of the folds' RMSE, whatever the metric
     explained: Real = NAN  # the share of the baseline's squared error that it removes
-    failure: Failure | None = None  # why a fold has no score
+    failure: FitFailure | None = None  # why a fold has no score
 
 
 class GridPoint(Record):
@@ -111,7 +111,7 @@ class ModelResult(Record):
     name: str
     type: str
     status: Literal["ok", "failed"]
-    failure: Failure | None = None
+    failure: FitFailure | None = None
     params: dict[str, Any]
     target_transform: TransformName | None = None
     formula: str | None = None
@@ -150,7 +150,7 @@ class Miss(SourceRow):
     predicted: Real
 
 
-class Segment(Record):
+class Slice(Record):
     column: str | None  # None for a band of the prediction
     level: str | None = None
     low: Real = NAN
@@ -176,7 +176,7 @@ class Accuracy(Record):
     radius: Real  # half the prediction interval, on the model's (transformed) scale
     typical_range: tuple[Real, Real, Real]  # lower, the median prediction, upper
     coverage: Real  # measured on the test rows
-    segments: list[Segment]
+    segments: list[Slice]
     worst: list[Miss]
 
 

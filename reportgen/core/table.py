@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.reading import ColumnFate, ColumnReading, SourceReading
+from reportgen.core.reading import ColumnReading, ColumnUse, SourceReading
 from reportgen.core.record import Kind
 
 Floats = NDArray[np.float64]
@@ -69,7 +69,7 @@ class Dataset:
     table: Table  # also constant and (mostly) empty columns, to describe; never IDs or excluded
     target: str
     features: list[str]
-    fates: list[ColumnFate]  # every column of the source, in its order
+    uses: list[ColumnUse]  # every column of the source, in its order
     rows_read: int
     newest_date: float | None = None  # in any date column, used or not
 

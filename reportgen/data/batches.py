@@ -12,17 +12,17 @@ from reportgen.config.source import Source
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column, Columns
 from reportgen.data.arrays import MIXED, Cells, as_text, from_texts
-from reportgen.data.columns import read_column
-from reportgen.data.frames import read_frame
-from reportgen.data.labels import KnownLevels
-from reportgen.data.raw import RawTable
-from reportgen.data.request import (
-    PLAIN_HABITS,
+from reportgen.data.cells.columns import read_column
+from reportgen.data.cells.labels import KnownLevels
+from reportgen.data.cells.new_rows import NewRowReader, request_for
+from reportgen.data.cells.request import (
+    PLAIN_CONVENTIONS,
     CellError,
     order_of,
 )
-from reportgen.data.sources import Reader
-from reportgen.data.typist import Typist, request_for
+from reportgen.data.raw import RawTable
+from reportgen.data.sources.frames import read_frame
+from reportgen.data.sources.reader import Reader
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,14 +63,14 @@ def read_batches(
     """At least one batch, which has no rows if the source has none."""
     if not isinstance(source, Source):
         raw = read_frame(source)
-        yield Batch(raw, Typist(expected, levels, Source(), jobs).read(raw), source)
+        yield Batch(raw, NewRowReader(expected, levels, Source(), jobs).read(raw), source)
         return
-    typist = Typist(expected, levels, source, jobs)
+    new_rows = NewRowReader(expected, levels, source, jobs)
     with ExitStack() as cleanup:
         reader = Reader(source, [reading.name for reading in expected], cleanup, jobs)
         for raw in reader.parts(in_blocks=True):
             raw = raw.loaded()
-            yield Batch(raw, typist.read(raw))
+            yield Batch(raw, new_rows.read(raw))
 
 
 def typed_cells(reading: ColumnReading, cells: list[str], levels: list[str]) -> Column:
@@ -80,10 +80,10 @@ def typed_cells(reading: ColumnReading, cells: list[str], levels: list[str]) -> 
         codes = np.where(column.values < len(levels), column.values, -1).astype(np.int32)
         return Column(reading, codes, tuple(levels))
     # In YAML, 1.234 is a decimal whatever the table's custom.
-    habits = replace(
-        PLAIN_HABITS, comma=reading.decimal or ".", order=order_of(reading.date_format)
+    conventions = replace(
+        PLAIN_CONVENTIONS, comma=reading.decimal or ".", order=order_of(reading.date_format)
     )
-    request = request_for(reading, habits)
+    request = request_for(reading, conventions)
     values = np.full(len(cells), np.nan)
     for index, cell in enumerate(cells):
         try:

@@ -9,17 +9,17 @@ import pyarrow as pa
 from reportgen.config.references import bind_columns, model_columns
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
-from reportgen.core.reading import ColumnFate
+from reportgen.core.reading import ColumnUse
 from reportgen.core.table import Column, Dataset, Table
-from reportgen.data.frames import read_frame
-from reportgen.data.layout import check_width
+from reportgen.data.column_plan import PRIVATE, ColumnPlan
+from reportgen.data.layout.header import check_width
+from reportgen.data.layout.summaries import summary_rows
+from reportgen.data.layout.tidy import blank_cells
 from reportgen.data.markers import is_blank
-from reportgen.data.plan import PRIVATE, Plan
 from reportgen.data.raw import RawTable
-from reportgen.data.sources import Reader
-from reportgen.data.summaries import summary_rows
+from reportgen.data.sources.frames import read_frame
+from reportgen.data.sources.reader import Reader
 from reportgen.data.target import check_one_table, check_target
-from reportgen.data.tidy import blank_cells
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,7 +46,9 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
     }
     config = bind_columns(config, positions)
     named = {name for spec in config.models for name in model_columns(spec, positions)}
-    plan = Plan(config, raw, positions, named, set(config.features or ()), set(config.exclude))
+    plan = ColumnPlan(
+        config, raw, positions, named, set(config.features or ()), set(config.exclude)
+    )
     outcomes = plan.read_all()
     target = outcomes[config.target]
     assert isinstance(target, Column)
@@ -60,21 +62,21 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
     check_target(target if rows is None else target.take(rows), raw.source.name)
     del target, typed
 
-    columns, fates, newest = {}, [], {}
+    columns, uses, newest = {}, [], {}
     for name in positions:  # each column is let go as its shorter copy is made
-        column, fate = plan.settle(name, outcomes.pop(name), rows)
-        if fate.role == "target":
-            fate = fate.model_copy(update={"missing": missing_targets})
-        if column and fate.role not in PRIVATE:
+        column, use = plan.settle(name, outcomes.pop(name), rows)
+        if use.role == "target":
+            use = use.model_copy(update={"missing": missing_targets})
+        if column and use.role not in PRIVATE:
             columns[name] = column
         if column and column.kind == "date" and not column.reading.time_of_day:
             newest[name] = float(np.fmax.reduce(column.values, initial=-np.inf))
-        fates.append(fate)
+        uses.append(use)
         if rows is not None and len(rows) > LONG:
             pa.default_memory_pool().release_unused()  # numpy cannot reuse what Arrow has freed
-    features = [fate.reading.name for fate in fates if fate.role == "feature"]
+    features = [use.reading.name for use in uses if use.role == "feature"]
     if not features:
-        raise _no_features(fates, raw.source.name)
+        raise _no_features(uses, raw.source.name)
     counts = {"empty_columns": len(raw.header) - len(positions)}
     source = raw.source.model_copy(update=counts | {"note_rows": raw.source.note_rows + notes})
     starts = {file: int(has_target[:start].sum()) for file, start in raw.file_starts.items()}
@@ -82,11 +84,11 @@ def _load(config: Config, raw: RawTable) -> tuple[Config, Dataset]:
         columns, raw.row_numbers if rows is None else raw.row_numbers[rows], source, starts
     )
     newest_date = newest.get(config.split.column or "", max(newest.values(), default=None))
-    return config, Dataset(table, config.target, features, fates, len(raw) - notes, newest_date)
+    return config, Dataset(table, config.target, features, uses, len(raw) - notes, newest_date)
 
 
-def _no_features(fates: list[ColumnFate], source_name: str) -> DataError:
-    others = [fate for fate in fates if fate.role != "target"]
+def _no_features(uses: list[ColumnUse], source_name: str) -> DataError:
+    others = [use for use in uses if use.role != "target"]
     reasons = ", ".join(f"'{f.reading.name}' ({f.role.replace('_', ' ')})" for f in others[:12])
     return DataError(
         f"{source_name}: no column is left to predict from. "

@@ -23,7 +23,7 @@ from reportgen.data.arrays import (
     is_numeric,
     is_text,
 )
-from reportgen.data.layout import unique_names
+from reportgen.data.layout.header import unique_names
 
 COUNTS = ("rows_above_header", "empty_rows", "note_rows")
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from reportgen.config.nightly import Email, split_address
-from reportgen.delivery.smtp import Failure, UnreachableError, connect
+from reportgen.delivery.smtp import SendFailure, UnreachableError, connect
 
-Failures = Mapping[str, Failure]
-Transmit = Callable[[bytes], Failures]
+SendFailures = Mapping[str, SendFailure]
+Transmit = Callable[[bytes], SendFailures]
 
 
 class Envelope(ABC):
@@ -18,19 +18,19 @@ class Envelope(ABC):
     def __init__(self, mailboxes: Sequence[str]) -> None:
         self.due = list(mailboxes)  # worth another try in this run
         self.delivered: list[str] = []
-        self.failures: dict[str, Failure] = {}
+        self.failures: dict[str, SendFailure] = {}
 
     @abstractmethod
     def send(self, transmit: Transmit) -> None:
         """Composes the message, transmits it to `due`, and calls `note` with the outcome."""
 
-    def note(self, failures: Failures) -> None:
+    def note(self, failures: SendFailures) -> None:
         self.delivered += [mailbox for mailbox in self.due if mailbox not in failures]
         earlier = {key: failure for key, failure in self.failures.items() if key not in self.due}
         self.failures = {**earlier, **failures}
         self.due = [key for key, failure in failures.items() if failure.kind == "temporary"]
 
-    def mailboxes_by_failure(self) -> dict[Failure, str]:
+    def mailboxes_by_failure(self) -> dict[SendFailure, str]:
         return {
             failure: ", ".join(key for key, each in self.failures.items() if each == failure)
             for failure in self.failures.values()
@@ -43,7 +43,7 @@ def send_all(email: Email, envelopes: Sequence[Envelope]) -> bool:
     All envelopes share each wait, so a backlog takes no longer to give up on than one message.
     """
     sender = split_address(email.sender)[1]
-    outage: Failure | None = None
+    outage: SendFailure | None = None
     for attempt in range(email.smtp.retries + 1):
         if not (due := [envelope for envelope in envelopes if envelope.due]):
             break

@@ -8,7 +8,7 @@ from typing import Literal, Self, get_args
 from reportgen.config.nightly import Email, split_address
 from reportgen.core.letter import Letter
 from reportgen.core.record import FORMAT_VERSION, Record
-from reportgen.delivery.smtp import Failure
+from reportgen.delivery.smtp import SendFailure
 
 RECORD_FILE = "delivery.json"
 
@@ -65,7 +65,9 @@ class DeliveryRecord(Record):
         owed = {each: Receipt() for each in audience(kind, email) if each.lower() not in served}
         return self._with(kind, posting, owed)
 
-    def tried(self, kind: Kind, mailboxes: Iterable[str], failures: Mapping[str, Failure]) -> Self:
+    def tried(
+        self, kind: Kind, mailboxes: Iterable[str], failures: Mapping[str, SendFailure]
+    ) -> Self:
         now = datetime.now(UTC)
         receipts = dict.fromkeys(mailboxes, Receipt(state="delivered", at=now))
         for mailbox, failure in failures.items():

@@ -25,7 +25,7 @@ _CHECK_SENDER = "Check email.from, and the login and security in email.smtp."
 
 
 @dataclass(frozen=True)
-class Failure:
+class SendFailure:
     # `temporary` may pass by itself; `setup` passes once someone mends it; `permanent` never does.
     kind: Literal["temporary", "setup", "permanent"]
     reason: str
@@ -34,7 +34,7 @@ class Failure:
 class UnreachableError(SetupError):
     """No mail at all can be sent just now."""
 
-    def __init__(self, failure: Failure) -> None:
+    def __init__(self, failure: SendFailure) -> None:
         super().__init__(failure.reason)
         self.failure = failure
 
@@ -44,7 +44,7 @@ class Connection:
         self.settings = settings
         self.client = client
 
-    def send(self, sender: str, mailboxes: Sequence[str], message: bytes) -> dict[str, Failure]:
+    def send(self, sender: str, mailboxes: Sequence[str], message: bytes) -> dict[str, SendFailure]:
         """The failures, by mailbox. The server has accepted the message for all the others."""
         limit = self.client.esmtp_features.get("size", "")
         if limit.isdecimal() and 0 < int(limit) < len(message):
@@ -52,7 +52,7 @@ class Connection:
                 f"the message is too large: {len(message):,} bytes, over the server's size limit "
                 f"of {int(limit):,}. {_SHRINK}"
             )
-            return dict.fromkeys(mailboxes, Failure("setup", reason))
+            return dict.fromkeys(mailboxes, SendFailure("setup", reason))
         try:
             refused = self.client.sendmail(sender, mailboxes, message)
         except smtplib.SMTPRecipientsRefused as error:
@@ -63,14 +63,14 @@ class Connection:
             return dict.fromkeys(mailboxes, _diagnose(self.settings, error))
         return {mailbox: self._refusal(*reply) for mailbox, reply in refused.items()}
 
-    def _refusal(self, code: int, text: bytes) -> Failure:
+    def _refusal(self, code: int, text: bytes) -> SendFailure:
         reply = _reply(self.settings, code, text)
         if code == LOGIN_REQUIRED or (code >= 500 and _NOT_THE_RECIPIENT.search(reply)):
-            return Failure("setup", f"{reply}. {_CHECK_SENDER}")
+            return SendFailure("setup", f"{reply}. {_CHECK_SENDER}")
         # RFC 5321 has a 552 to a recipient read as "too many recipients, send again".
         if code < 500 or (code == TOO_LARGE and b"recipients" in text.lower()):
-            return Failure("temporary", f"{reply}.")
-        return Failure("permanent", f"{reply}. Check the address.")
+            return SendFailure("temporary", f"{reply}.")
+        return SendFailure("permanent", f"{reply}. Check the address.")
 
 
 @contextmanager
@@ -110,7 +110,7 @@ def _verifying_context(settings: Smtp) -> ssl.SSLContext:
         return ssl.create_default_context(cafile=settings.ca_file)
     except OSError:
         reason = f"email.smtp.ca_file: {settings.ca_file} is not a readable PEM certificate file."
-        raise UnreachableError(Failure("setup", reason)) from None
+        raise UnreachableError(SendFailure("setup", reason)) from None
 
 
 def _login(settings: Smtp) -> list[str]:
@@ -142,25 +142,25 @@ def _reply(settings: Smtp, code: int, text: bytes | str) -> str:
     return f"{code} {words[:300].rstrip('.')}"
 
 
-def _diagnose(settings: Smtp, error: OSError) -> Failure:
+def _diagnose(settings: Smtp, error: OSError) -> SendFailure:
     server = f"the mail server {settings.host}:{_port(settings)}"
     match error:
         case smtplib.SMTPResponseException(smtp_code=code, smtp_error=text):
             reply = _reply(settings, code, text)
             if code < 500:
-                return Failure("temporary", f"{server} answered {reply}.")
+                return SendFailure("temporary", f"{server} answered {reply}.")
             # RFC 3463: 5.3.4 and 5.2.3 are about size whatever the code, and 5.7 about policy.
             if re.match(rf"{TOO_LARGE}(?! 5\.7\.)|\d+ 5\.(3\.4|2\.3)\b", reply):
                 reason = f"the message is too large for the size limit of {server} ({reply})."
-                return Failure("setup", f"{reason} {_SHRINK}")
+                return SendFailure("setup", f"{reason} {_SHRINK}")
             if isinstance(error, smtplib.SMTPDataError):
-                return Failure("permanent", f"{server} rejected the message: {reply}.")
+                return SendFailure("permanent", f"{server} rejected the message: {reply}.")
             if isinstance(error, smtplib.SMTPAuthenticationError):
                 remedy = "Check email.smtp.username and password."
-                return Failure("setup", f"{server} refused the login: {reply}. {remedy}")
-            return Failure("setup", f"{server} answered {reply}. {_CHECK_SENDER}")
+                return SendFailure("setup", f"{server} refused the login: {reply}. {remedy}")
+            return SendFailure("setup", f"{server} answered {reply}. {_CHECK_SENDER}")
         case ssl.SSLCertVerificationError():
-            return Failure(
+            return SendFailure(
                 "setup",
                 f"the certificate of {server} is not trusted ({error.verify_message}). "
                 "Check email.smtp.host, or give a private CA's certificate as email.smtp.ca_file.",
@@ -168,7 +168,7 @@ def _diagnose(settings: Smtp, error: OSError) -> Failure:
     # Lost connections come as SMTP and TLS errors too; the rest of those mean a mismatch.
     is_lost = isinstance(error, smtplib.SMTPServerDisconnected | ssl.SSLEOFError)
     is_mismatch = isinstance(error, smtplib.SMTPException | ssl.SSLError) and not is_lost
-    return Failure(
+    return SendFailure(
         "setup" if is_mismatch else "temporary",
         f"cannot talk to {server} ({str(error.strerror or error).rstrip('.')}). Check that it is "
         f"up, and email.smtp.host, port and security (now {settings.security}).",

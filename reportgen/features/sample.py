@@ -13,7 +13,7 @@ from reportgen.core.result import SplitSummary
 from reportgen.core.table import Columns, Floats, Rows
 from reportgen.features.design import Design
 from reportgen.features.encoder import Encoder, Recipe
-from reportgen.features.summary import Summary, combine, summarise
+from reportgen.features.factor import Factor, combine, summarise
 from reportgen.features.target import transformed
 from reportgen.metrics import variance_of
 
@@ -75,7 +75,7 @@ class Sample:
     def design(self, recipe: Recipe) -> Design:
         return self.once((recipe, "design"), lambda: Design(encoder=self.encoder(recipe)))
 
-    def summary(self, design: Design, transform: TransformName | None) -> Summary:
+    def summary(self, design: Design, transform: TransformName | None) -> Factor:
         return self.once((design, transform), lambda: self._summarise(design, transform))
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -89,7 +89,7 @@ class Sample:
         learns = any(column.kind != "number" or column.has_gaps for column in columns)
         return self.ascending() if learns else np.empty(0, np.intp)
 
-    def _summarise(self, design: Design, transform: TransformName | None) -> Summary:
+    def _summarise(self, design: Design, transform: TransformName | None) -> Factor:
         width = design.width + 1
         # Few large parts are worth summarising apart: the next fold can often reuse them.
         if 0 < len(self.parts) <= 25 and self.count > 8 * width * len(self.parts):

@@ -8,7 +8,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from reportgen.core.parallel import for_blocks
 from reportgen.core.record import Record, TransformName
-from reportgen.core.result import Failure, FailureCode
+from reportgen.core.result import FailureCode, FitFailure
 from reportgen.core.table import Columns, Floats, Rows
 from reportgen.core.terms import Term
 from reportgen.features.design import Design
@@ -24,7 +24,7 @@ Array = Annotated[
 class FitError(Exception):
     def __init__(self, code: FailureCode, message: str, losses: Any = ()) -> None:
         super().__init__(message)
-        self.failure = Failure(code=code, message=message)
+        self.failure = FitFailure(code=code, message=message)
         self.losses = list(losses)
 
     def __reduce__(self) -> tuple[Any, ...]:

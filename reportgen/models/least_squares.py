@@ -7,8 +7,8 @@ from scipy.linalg import solve_triangular
 
 from reportgen.core.table import Floats, Rows
 from reportgen.features.design import Design, product_count
+from reportgen.features.factor import Factor, independent_columns, r_factor
 from reportgen.features.sample import Sample
-from reportgen.features.summary import Summary, independent_columns, r_factor
 from reportgen.models.family import Family, Params
 from reportgen.models.fit import Fit, FitError, LinearFit
 
@@ -24,7 +24,7 @@ class Solution:
     weights: Floats
 
 
-def solve(summary: Summary, width: int, intercept: bool) -> Solution:
+def solve(summary: Factor, width: int, intercept: bool) -> Solution:
     """Least squares on the design's first `width` columns."""
     factor = summary.factor(centred=intercept)
     rounding = 1e-15 * np.sqrt(summary.count) * np.abs(summary.mean[:width])

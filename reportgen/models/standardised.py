@@ -8,8 +8,8 @@ import numpy as np
 
 from reportgen.core.table import Floats
 from reportgen.features.design import Design
+from reportgen.features.factor import Factor
 from reportgen.features.sample import Sample
-from reportgen.features.summary import Summary
 from reportgen.models.family import Params, Setup
 from reportgen.models.fit import LinearFit
 
@@ -19,7 +19,7 @@ class Standardised:
     """`x.T @ x` and `x.T @ y` equal those of the scaled rows, divided by their count."""
 
     design: Design
-    summary: Summary
+    summary: Factor
     intercept: bool
     scale: Floats
     x: Floats

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
-from reportgen.render.numbers import aligned, fixed, significant
+from reportgen.render.wording.numbers import aligned, fixed, significant
 
 MAX_PADDING = 8
 LONG_WORD = 18  # in digits' widths

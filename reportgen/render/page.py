@@ -10,14 +10,15 @@ from typing import Any, TypeVar
 from reportgen.config.schema import Config
 from reportgen.config.source import ColumnOptions
 from reportgen.core.charts import Charts
+from reportgen.core.conclusions import Conclusions
 from reportgen.core.names import find_name
 from reportgen.core.result import ColumnSummary, ModelResult, Result
 from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL
 from reportgen.models.catalogue import BASELINE
-from reportgen.render import numbers
 from reportgen.render.blocks import Figure, Image
-from reportgen.render.drawing import SERIES, Drawing
-from reportgen.render.wording import Wording
+from reportgen.render.painting.drawing import SERIES, Drawing
+from reportgen.render.wording import numbers
+from reportgen.render.wording.phrases import Wording
 
 T = TypeVar("T")
 ASSET_SCHEME = "reportgen:"
@@ -31,9 +32,17 @@ def holds_years(column: ColumnSummary) -> bool:
 
 
 class Page:
-    def __init__(self, result: Result, charts: Charts, config: Config, whole: bool = False) -> None:
+    def __init__(
+        self,
+        result: Result,
+        conclusions: Conclusions,
+        charts: Charts,
+        config: Config,
+        whole: bool = False,
+    ) -> None:
         """With `whole`, tables leave nothing out: the workbook has room."""
         self.result, self.charts, self.config, self.whole = result, charts, config, whole
+        self.conclusions = conclusions
         self.say = Wording(config.language, config.report.templates)
         self.accent = config.report.accent
         self.colours = (self.accent, *SERIES)

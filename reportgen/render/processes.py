@@ -65,7 +65,7 @@ class Worker:
             pass
 
 
-class Workshop:
+class RenderProcesses:
     """One set of processes serves any number of reports."""
 
     def __init__(self) -> None:

@@ -18,12 +18,12 @@ PDF_LIBRARIES = (
 
 def _service(role: str) -> Any:
     if role == "painter":
-        from reportgen.render import painter
+        from reportgen.render.painting import painter
 
         painter.prepare()
         return painter
     try:
-        from reportgen.render.typesetter import Typesetter
+        from reportgen.render.documents.typesetter import Typesetter
     except OSError as error:
         reason = str(error).split(":")[0]
         raise SetupError(f"The PDF needs the Pango libraries ({reason}). {PDF_LIBRARIES}") from None

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from reportgen.core.errors import SetupError
 from reportgen.store.files import sync_folder, write_atomically, writing
+from reportgen.store.names import RESULTS, TEST_PREDICTIONS
 from reportgen.store.run import StoredRun
 
-ALWAYS_COPIED = ("results.json", "test_predictions.csv")
+ALWAYS_COPIED = (RESULTS, TEST_PREDICTIONS)
 COPIED = ("report.html", "report.pdf", "report.xlsx", *ALWAYS_COPIED)
 
 

@@ -17,8 +17,9 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import BusyError, SetupError
 from reportgen.store.copies import ALWAYS_COPIED, COPIED, Copies
 from reportgen.store.files import clear_partials, sync_folder, write_durably, writing
+from reportgen.store.names import MAIL_HELD, MAIL_OWED, SUMMARY
 from reportgen.store.owner import Claim
-from reportgen.store.run import MAIL_HELD, MAIL_OWED, SUMMARY, StoredRun
+from reportgen.store.run import StoredRun
 
 _RUN_ID = re.compile(r"\d{8}T\d{6}Z", re.ASCII)
 

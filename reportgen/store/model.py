@@ -5,9 +5,9 @@ from typing import Any
 from reportgen.core.errors import SetupError
 from reportgen.models.estimator_fit import EstimatorFit
 from reportgen.models.predictor import Predictor
+from reportgen.store.names import ESTIMATOR, MODEL
 from reportgen.store.run import StoredRun
 
-MODEL, ESTIMATOR = "model.json", "model.skops"
 # Beyond what skops trusts by itself: scikit-learn's containers of plain numbers.
 _TRUSTED_MODULES = (
     "sklearn._loss.",

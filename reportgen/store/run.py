@@ -8,11 +8,8 @@ from typing import TypeVar
 from reportgen.core.errors import SetupError
 from reportgen.core.letter import Letter, RunSummary
 from reportgen.core.record import FORMAT_VERSION, Record
-
-SUMMARY = "summary.json"
-# Empty files in a run's folder, so that finding undelivered mail opens no run.
-MAIL_OWED = "mail-owed"
-MAIL_HELD = "mail-held"
+from reportgen.store.migrations import migrated
+from reportgen.store.names import LETTER, SUMMARY
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
@@ -29,7 +26,7 @@ class StoredRun:
         return self.record(SUMMARY, RunSummary)
 
     def letter(self) -> Letter:
-        return self.record("letter.json", Letter)
+        return self.record(LETTER, Letter)
 
     def has(self, name: str) -> bool:
         try:
@@ -53,7 +50,7 @@ class StoredRun:
                     f"{self.path / name}: stored by a newer reportgen (format {version}; this one "
                     f"reads up to {FORMAT_VERSION}). Upgrade reportgen, or use another run."
                 )
-            return kind.model_validate(values)
+            return kind.model_validate(migrated(name, values))
         except (ValueError, RecursionError):
             raise self._damaged(name, "not what reportgen wrote") from None
 

@@ -15,12 +15,12 @@ from reportgen.core.letter import RunSummary
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset
 from reportgen.data.arrays import from_numpy, from_texts
-from reportgen.data.write_delimited import delimited_lines
+from reportgen.data.output.delimited import delimited_lines
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model, model_files
+from reportgen.store.names import CHARTS, CONFIG, RESULTS, ROW_KEYS, SUMMARY, TEST_PREDICTIONS
 from reportgen.workflows.study import Prepared, Study
 
-RESULTS, CHARTS, ROWS = "results.json", "charts.json", "rows.npy"
 LIBRARIES = (
     "numpy",
     "scipy",
@@ -51,7 +51,7 @@ def previous_run(folder: OutputFolder) -> tuple[Earlier | None, list[str]]:
             continue
         keys = model = None
         try:
-            keys = np.load(io.BytesIO(run.read(ROWS)), allow_pickle=False)
+            keys = np.load(io.BytesIO(run.read(ROW_KEYS)), allow_pickle=False)
             model = load_model(run)
         except (ReportgenError, ValueError, EOFError) as error:
             problems.append(f"The model of run {run.run_id} was not tested on new rows. {error}")
@@ -81,10 +81,10 @@ def run_files(prepared: Prepared, found: Study) -> tuple[dict[str, bytes], list[
     files |= {
         RESULTS: result.model_dump_json(indent=2).encode(),
         CHARTS: analysis.charts.model_dump_json().encode(),
-        ROWS: rows.getvalue(),
-        "summary.json": summary.model_dump_json(indent=2).encode(),
-        "config.json": stored_config.encode(errors="replace"),
-        "test_predictions.csv": _test_predictions(prepared.dataset, analysis, result),
+        ROW_KEYS: rows.getvalue(),
+        SUMMARY: summary.model_dump_json(indent=2).encode(),
+        CONFIG: stored_config.encode(errors="replace"),
+        TEST_PREDICTIONS: _test_predictions(prepared.dataset, analysis, result),
     }
     return files, warnings
 

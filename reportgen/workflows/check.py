@@ -4,26 +4,27 @@ from collections.abc import Callable, Iterator
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError, SetupError
-from reportgen.render.processes import Workshop
-from reportgen.render.trial import try_rendering
+from reportgen.data.load import load_dataset
+from reportgen.render.processes import RenderProcesses
+from reportgen.render.rehearsal import try_rendering
 from reportgen.search.cluster import task_runner
 from reportgen.store.folder import OutputFolder
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import Prepared, prepare
 
 
-def check_all(config: Config, workshop: Workshop) -> Iterator[tuple[str, bool, str]]:
+def check_all(config: Config, processes: RenderProcesses) -> Iterator[tuple[str, bool, str]]:
     """Each topic, whether it is sound, and what was found. One failure does not hide the next."""
     texts = [config.title or "", *(f"{o.label} {o.unit}" for o in config.columns.values())]
 
     def data() -> str:
-        prepared = prepare(config, Journal())
+        prepared = prepare(*load_dataset(config), Journal())
         for column in prepared.dataset.modelled:
             texts.extend((column.name, *column.levels[:100]))
         return _plan(prepared)
 
     def documents() -> str:
-        if problems := try_rendering(config, " ".join(texts), workshop):
+        if problems := try_rendering(config, " ".join(texts), processes):
             raise SetupError("\n".join(problems))
         return f"{', '.join(config.output.formats)}: templates, fonts and libraries are ready"
 
@@ -49,7 +50,7 @@ def check_all(config: Config, workshop: Workshop) -> Iterator[tuple[str, bool, s
 def _plan(prepared: Prepared) -> str:
     dataset, plan = prepared.dataset, prepared.plan
     split = plan.partition.summary
-    aside = [fate for fate in dataset.fates if fate.role not in ("target", "feature", "not_listed")]
+    aside = [use for use in dataset.uses if use.role not in ("target", "feature", "not_listed")]
     lines = [
         f"{dataset.table.source.name}: {dataset.rows_read:,} rows read, {len(dataset.y):,} used, "
         f"features: {len(dataset.features):,}",

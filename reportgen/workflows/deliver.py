@@ -11,13 +11,14 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import Exit, ReportgenError, SetupError
 from reportgen.core.letter import Letter
 from reportgen.delivery.alerts import release_command, run_alert, send_alert
-from reportgen.delivery.courier import Envelope, Failures, Transmit, send_all
+from reportgen.delivery.courier import Envelope, SendFailures, Transmit, send_all
 from reportgen.delivery.message import alert_message, report_message
 from reportgen.delivery.record import RECORD_FILE, DeliveryRecord, Kind, message_id
-from reportgen.delivery.smtp import Failure, connect
+from reportgen.delivery.smtp import SendFailure, connect
 from reportgen.store.files import clear_partials, staged, write_atomically, writing
 from reportgen.store.folder import OutputFolder
-from reportgen.store.run import MAIL_HELD, MAIL_OWED, StoredRun
+from reportgen.store.names import CHART, MAIL_HELD, MAIL_OWED
+from reportgen.store.run import StoredRun
 
 
 @dataclass
@@ -163,7 +164,7 @@ def _clear_markers(run: StoredRun, record: DeliveryRecord) -> None:
 def _report_message(
     email: Email, run: StoredRun, identifier: str, promised: Collection[str] = ()
 ) -> bytes:
-    chart = run.read("chart.png") if run.has("chart.png") else None
+    chart = run.read(CHART) if run.has(CHART) else None
     formats = [name for name in email.attach if name in promised or run.has(f"report.{name}")]
     documents: dict[str, bytes] = {name: run.read(f"report.{name}") for name in formats}
     return report_message(email, run.letter(), identifier, chart, documents)
@@ -188,10 +189,10 @@ class _StoredEnvelope(Envelope):
                     commit()
                     _clear_markers(self.run, done)
         except ReportgenError as error:
-            failures = dict.fromkeys(self.due, Failure("setup", str(error)))
+            failures = dict.fromkeys(self.due, SendFailure("setup", str(error)))
         self.note(failures)
 
-    def note(self, failures: Failures) -> None:
+    def note(self, failures: SendFailures) -> None:
         if failures:
             # Where this cannot be written, the mail stays owed and the failure is still reported.
             with suppress(ReportgenError):

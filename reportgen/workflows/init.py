@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.config.load import load_config
 from reportgen.core.errors import DataError, SetupError
-from reportgen.core.reading import ColumnFate
+from reportgen.core.reading import ColumnUse
 from reportgen.core.secrets import redact
 from reportgen.core.table import Dataset
 from reportgen.data.load import load_dataset
@@ -77,8 +77,8 @@ def _yaml(value: Any) -> str:
 
 
 def _text(data: dict[str, Any], target: str, language: str, dataset: Dataset) -> str:
-    fates = [fate for fate in dataset.fates if fate.role != "target"]
-    names = [" ".join(fate.reading.name.split()) for fate in fates[:COLUMNS_LISTED]]
+    uses = [use for use in dataset.uses if use.role != "target"]
+    names = [" ".join(use.reading.name.split()) for use in uses[:COLUMNS_LISTED]]
     width = min(30, max(map(len, names)))
     lines = [
         f"data: {_yaml(data['path'] if list(data) == ['path'] else data)}",
@@ -87,10 +87,10 @@ def _text(data: dict[str, Any], target: str, language: str, dataset: Dataset) ->
         "",
         f"# {len(dataset.y):,} rows have a target. The other columns are treated like this:",
         *(
-            f"#   {name:{width}}  {_treatment(fate, dataset)}"
-            for name, fate in zip(names, fates, strict=False)
+            f"#   {name:{width}}  {_treatment(use, dataset)}"
+            for name, use in zip(names, uses, strict=False)
         ),
-        *([f"#   ... and {len(fates) - len(names):,} more"] if len(fates) > len(names) else []),
+        *([f"#   ... and {len(uses) - len(names):,} more"] if len(uses) > len(names) else []),
         "",
         "# Leave out any column that is not known until the target is.",
         "exclude: []",
@@ -109,16 +109,16 @@ def _text(data: dict[str, Any], target: str, language: str, dataset: Dataset) ->
     return "\n".join(lines)
 
 
-def _treatment(fate: ColumnFate, dataset: Dataset) -> str:
-    if fate.role != "feature":
-        return f"set aside: {fate.role.replace('_', ' ')}"
-    column = dataset.columns[fate.reading.name]
+def _treatment(use: ColumnUse, dataset: Dataset) -> str:
+    if use.role != "feature":
+        return f"set aside: {use.role.replace('_', ' ')}"
+    column = dataset.columns[use.reading.name]
     text = {
         "number": "number",
         "category": f"category with {len(column.levels):,} levels",
-        "date": "time of day" if fate.reading.time_of_day else "date; the latest rows are the test",
+        "date": "time of day" if use.reading.time_of_day else "date; the latest rows are the test",
     }[column.kind]
-    return text + (f", {fate.missing:,} missing" if fate.missing else "")
+    return text + (f", {use.missing:,} missing" if use.missing else "")
 
 
 def _models(dataset: Dataset) -> list[str]:

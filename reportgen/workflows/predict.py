@@ -8,7 +8,7 @@ from reportgen.config.schema import Config
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
 from reportgen.data.batches import read_batches
-from reportgen.data.write import Piece, check_clash, write_table
+from reportgen.data.output.table import Piece, check_clash, write_table
 from reportgen.models.predictor import Predictor
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model

@@ -2,23 +2,25 @@
 
 from pathlib import Path
 
+from reportgen.checks.conclusions import conclude
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts
 from reportgen.core.errors import SetupError
 from reportgen.core.result import Result
-from reportgen.render.documents import render_documents
-from reportgen.render.processes import Workshop
+from reportgen.render.processes import RenderProcesses
+from reportgen.render.report import render_documents
 from reportgen.store.files import write_atomically, writing
 from reportgen.store.folder import OutputFolder
+from reportgen.store.names import CHARTS, RESULTS
 
 
 def rerender(
-    config: Config, run_id: str | None, to: Path | None, workshop: Workshop
+    config: Config, run_id: str | None, to: Path | None, processes: RenderProcesses
 ) -> tuple[list[Path], list[str]]:
     """The files written, and any warnings. The run keeps the documents that it was mailed with."""
     run = OutputFolder.of(config).run(run_id)
-    result, charts = run.record("results.json", Result), run.record("charts.json", Charts)
-    documents = render_documents(result, charts, config, workshop)
+    result, charts = run.record(RESULTS, Result), run.record(CHARTS, Charts)
+    documents = render_documents(result, conclude(result), charts, config, processes)
     folder = to or run.path / f"rendered-{config.language}"
     paths = [folder / name for name in documents.files]
     if to and (taken := [path for path in paths if path.exists()]):

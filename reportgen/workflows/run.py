@@ -7,13 +7,16 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
+from reportgen.checks.conclusions import conclude
 from reportgen.config.schema import Config
 from reportgen.core.errors import Exit
 from reportgen.core.result import Result
+from reportgen.data.load import load_dataset
 from reportgen.models.predictor import Predictor
-from reportgen.render.documents import render_documents
-from reportgen.render.processes import Workshop
+from reportgen.render.processes import RenderProcesses
+from reportgen.render.report import render_documents
 from reportgen.store.folder import OutputFolder
+from reportgen.store.names import CHART, LETTER, LOG
 from reportgen.store.run import StoredRun
 from reportgen.workflows.archive import previous_run, run_files, versions
 from reportgen.workflows.journal import Journal
@@ -41,7 +44,7 @@ class Finished:
 
 def run_job(
     config: Config,
-    workshop: Workshop,
+    processes: RenderProcesses,
     journal: Journal,
     *,
     mail: bool,
@@ -53,14 +56,18 @@ def run_job(
         created = datetime.now().astimezone(ZoneInfo(zone) if zone else None).replace(microsecond=0)
         stamp = {"run_id": folder.new_run_id(created), "created": created, "versions": versions()}
         folder.prune(config.output.keep)  # a lowered `keep` must be able to free a full disk
-        prepared = prepare(config, journal, frame, estimators)
+        with journal.stage("Reading the table"):
+            config, dataset = load_dataset(config, frame)
+        prepared = prepare(config, dataset, journal, estimators)
         earlier, warnings = previous_run(folder)
         found = study(prepared, stamp, earlier, journal)
         with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
             packing = meanwhile.submit(run_files, prepared, found)
             if config.compute.jobs == 1:
                 packing.result()
-            documents = render_documents(found.result, found.analysis.charts, config, workshop)
+            documents = render_documents(
+                found.result, conclude(found.result), found.analysis.charts, config, processes
+            )
         with journal.stage("Storing"):
             files, unstorable = packing.result()
             notices = [*warnings, *unstorable]
@@ -70,9 +77,9 @@ def run_job(
             warnings = notices + documents.warnings
             log = config.document.redact("\n".join([*journal.lines, *warnings, ""]))
             files |= documents.files | {
-                "chart.png": documents.chart,
-                "letter.json": letter.model_dump_json().encode(),
-                "run.log": log.encode(errors="replace"),
+                CHART: documents.chart,
+                LETTER: letter.model_dump_json().encode(),
+                LOG: log.encode(errors="replace"),
             }
             if mail and config.email:
                 from reportgen.workflows.deliver import deliver, queue_files

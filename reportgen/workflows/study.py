@@ -1,20 +1,18 @@
 """The numbers of a run: table → plan → search → analysis → findings → result."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reportgen.analysis.analyse import Analysis, analyse
 from reportgen.analysis.changes import Earlier, compare
 from reportgen.checks.card import judge
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
-from reportgen.core.parallel import using_threads
+from reportgen.core.parallel import core_count, using_threads
 from reportgen.core.result import Result
 from reportgen.core.table import Columns, Dataset
-from reportgen.data.load import load_dataset
 from reportgen.models.fit import FitError
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
@@ -25,9 +23,6 @@ from reportgen.search.plan import make_plan
 from reportgen.search.tune import tune
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.scenarios import predict_scenarios, read_scenarios
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -47,20 +42,14 @@ class Study:
 
 @contextmanager
 def cores(config: Config) -> Iterator[None]:
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with using_threads(config.compute.jobs or available or 1):
+    with using_threads(core_count(config.compute.jobs)):
         yield
 
 
 def prepare(
-    config: Config,
-    journal: Journal,
-    frame: "pd.DataFrame | None" = None,
-    estimators: Sequence[tuple[str, Any]] = (),
+    config: Config, dataset: Dataset, journal: Journal, estimators: Sequence[tuple[str, Any]] = ()
 ) -> Prepared:
     """Everything that can be refused without fitting a model."""
-    with journal.stage("Reading the table"):
-        config, dataset = load_dataset(config, frame)
     with journal.stage("Planning"), cores(config):
         if config.data.max_age and dataset.newest_date is None:
             problem = "needs a date column. Add one to the table, or set its `kind: date`."

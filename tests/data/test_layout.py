@@ -11,8 +11,9 @@ import pytest
 
 from reportgen.config.source import Source
 from reportgen.core.errors import ConfigError, DataError
-from reportgen.data import delimited, dialect, files
-from reportgen.data.peek import peek_names
+from reportgen.data.layout import dialect
+from reportgen.data.sources import delimited, files
+from reportgen.data.sources.peek import peek_names
 
 HEADER, ROWS = "town,x,y\n", "a,1.5,10\nb,2.5,20\na,3.5,35\nb,4.5,40\na,0.5,50\nb,7.5,65\n"
 CLEAN = HEADER + ROWS
@@ -207,7 +208,7 @@ def test_heavy_libraries_are_imported_only_when_needed(save):
     script = """if True:
         import sys
         from reportgen.config.load import load_config
-        from reportgen.data.peek import peek_names
+        from reportgen.data.sources.peek import peek_names
         config = load_config({"data": sys.argv[1], "target": "y"})
         assert peek_names(config.data, "y") == ["town", "x", "y"]
         assert not {"numpy", "pandas", "pyarrow"} & set(sys.modules)

@@ -10,9 +10,9 @@ from numpy.testing import assert_array_equal
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError, SetupError
 from reportgen.core.reading import ColumnReading
-from reportgen.data import delimited, parquet, sources
 from reportgen.data.batches import read_batches, typed_cells
-from reportgen.data.write import write_table
+from reportgen.data.output.table import write_table
+from reportgen.data.sources import delimited, parquet, reader
 
 AREA = ColumnReading(name="area", kind="number", decimal=",", markers=["-1"])
 DAY = ColumnReading(name="day", kind="date", date_format="%d/%m/%Y")
@@ -107,7 +107,7 @@ def test_globs_and_json_lines_stream_to_the_same_output(
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 20)
     outputs = []
     for limit in (2**20, 0):
-        monkeypatch.setattr(sources, "STREAMED_BYTES", limit)
+        monkeypatch.setattr(reader, "STREAMED_BYTES", limit)
         parts = batches(Source(path=tmp_path / pattern), ColumnReading(name="area", kind="number"))
         assert (len(parts) > 1) == (limit == 0)
         write_table(tmp_path / "o.parquet", ((b, {"p": b.columns["area"].values}) for b in parts))

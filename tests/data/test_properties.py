@@ -13,8 +13,8 @@ from reportgen.config.source import Source
 from reportgen.core.errors import ReportgenError
 from reportgen.core.reading import ColumnReading
 from reportgen.data.batches import read_batches, typed_cells
-from reportgen.data.peek import peek_names
-from reportgen.data.write import write_table
+from reportgen.data.output.table import write_table
+from reportgen.data.sources.peek import peek_names
 
 ROWS = 40
 PIECES = [

@@ -18,20 +18,18 @@ def test_wild_files_match_their_manifest(load, shared_data):
         assert (dataset.rows_read, len(dataset.y)) == (truth["rows"], truth["target_non_missing"])
         assert dataset.y.mean() == pytest.approx(truth["target_mean"], rel=1e-12)
         assert dataset.table.source.empty_columns == truth["empty_columns"]
-        fates = {fate.reading.name: fate for fate in dataset.fates}
-        assert all(fates[name or "column 1"].role == "identifier" for name in truth["id"])
-        assert all(fates[name].role == "constant" for name in truth["constant"])
-        assert all(
-            fates[name].reading.kind in ("category", "text") for name in truth["categorical"]
-        )
-        formats = {name: fates[name].reading.date_format for name in truth["date"]}
+        uses = {use.reading.name: use for use in dataset.uses}
+        assert all(uses[name or "column 1"].role == "identifier" for name in truth["id"])
+        assert all(uses[name].role == "constant" for name in truth["constant"])
+        assert all(uses[name].reading.kind in ("category", "text") for name in truth["categorical"])
+        formats = {name: uses[name].reading.date_format for name in truth["date"]}
         assert formats == truth["date_formats"]
         # The manifest's means are over every row, so take a target that no row lacks.
         means = {
             name: mean for name, mean in truth["numeric_means"].items() if name != "MS SubClass"
         }
         for name, mean in means.items():
-            assert fates[name].reading.kind == "number", name
+            assert uses[name].reading.kind == "number", name
             if len(dataset.y) == dataset.rows_read and name in dataset.columns:
                 assert np.nanmean(dataset.columns[name].values) == pytest.approx(mean), name
             elif len(dataset.y) < dataset.rows_read and dataset.rows_read < 5000:

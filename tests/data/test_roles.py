@@ -14,7 +14,7 @@ def table(**columns):
 
 
 def roles(dataset):
-    return {fate.reading.name: fate.role for fate in dataset.fates}
+    return {use.reading.name: use.role for use in dataset.uses}
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_levels(read_cells):
 
 def test_rows_without_a_target_go_with_their_levels(read):
     dataset = read("x,y\na,1\nb,\nc,2\n,3\nd,oops\na,4\n")
-    assert (dataset.rows_read, [fate.missing for fate in dataset.fates]) == (6, [1, 2])
+    assert (dataset.rows_read, [use.missing for use in dataset.uses]) == (6, [1, 2])
     assert dataset.columns["x"].levels == ("a", "c")
     assert dataset.columns["x"].values.tolist() == [0, 1, -1, 0]
 
@@ -89,7 +89,7 @@ def test_long_group_keys_stay_apart(load):
 
 def test_nothing_of_an_excluded_column_is_recorded(load):
     dataset = load(table(x=[f"{i}.5 secrets" for i in COUNT]), exclude=["x"])
-    assert "secrets" not in repr(dataset.fates)
+    assert "secrets" not in repr(dataset.uses)
 
 
 @pytest.mark.parametrize(

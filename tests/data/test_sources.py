@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 from sklearn import datasets
 
 from reportgen.core.errors import DataError
-from reportgen.data import jsonl
+from reportgen.data.sources import jsonl
 
 ROWS = [["x", "y"], [1, 2], [2, 3], [3, 5]]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.delivery.office import Office
+from tests.delivery.mail_job import MailJob
 from tests.delivery.server import mail_server
 
 
@@ -11,5 +11,5 @@ def inbox(tmp_path):
 
 
 @pytest.fixture
-def office(tmp_path, inbox):
-    return Office(tmp_path, inbox)
+def mail_job(tmp_path, inbox):
+    return MailJob(tmp_path, inbox)

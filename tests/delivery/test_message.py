@@ -7,15 +7,19 @@ from hypothesis import strategies as st
 from reportgen.core.letter import CHART_CONTENT_ID
 from reportgen.delivery.message import report_message
 from reportgen.workflows.deliver import preview
-from tests.delivery.office import BOSS, TEAM
+from tests.delivery.mail_job import BOSS, TEAM
 from tests.delivery.server import Mail
 from tests.store.sample import make_letter
 
 
-def test_the_mail_has_both_bodies_the_chart_and_the_pdf(office, inbox):
-    office.configure(to=f'"영업, 서울" <{TEAM}>', cc=[BOSS, TEAM.upper()], bcc="quiet@example.org")
-    run = office.queue(subject="서울 아파트 가격", text="가격\n.\n끝", attachment_stem="서울 가격")
-    assert office.send().exit_code == 0
+def test_the_mail_has_both_bodies_the_chart_and_the_pdf(mail_job, inbox):
+    mail_job.configure(
+        to=f'"영업, 서울" <{TEAM}>', cc=[BOSS, TEAM.upper()], bcc="quiet@example.org"
+    )
+    run = mail_job.queue(
+        subject="서울 아파트 가격", text="가격\n.\n끝", attachment_stem="서울 가격"
+    )
+    assert mail_job.send().exit_code == 0
     (mail,) = inbox.mails
     assert mail.recipients == [TEAM, BOSS, "quiet@example.org"]
     assert mail.raw.isascii()
@@ -36,28 +40,28 @@ def test_the_mail_has_both_bodies_the_chart_and_the_pdf(office, inbox):
 )
 @example(["=?utf-8?q?Hello?="])
 @example(["x" * 1200])
-def test_subjects_and_file_names_arrive_intact(office, words):
+def test_subjects_and_file_names_arrive_intact(mail_job, words):
     text = " ".join(words)
     letter = make_letter(subject=text, attachment_stem=text)
-    mail = Mail([], report_message(office.config.email, letter, "<1@x>", None, {"pdf": b"%PDF"}))
+    mail = Mail([], report_message(mail_job.config.email, letter, "<1@x>", None, {"pdf": b"%PDF"}))
     assert mail.message["Subject"] == text
     assert list(mail.attachments) == [f"{text.replace('?', '-')}.pdf"]
     assert max(map(len, mail.raw.split(b"\r\n"))) < 998
 
 
 @pytest.mark.parametrize("gap", ["\r\n", "\n", "\x0b", "\u2028", "\x85"])
-def test_a_title_cannot_add_a_header(office, inbox, gap):
+def test_a_title_cannot_add_a_header(mail_job, inbox, gap):
     text = f"../Prices{gap}Bcc: thief@example.org"
-    office.night(title=text, subject=text, attachment_stem=text, notices=["Stale."])
+    mail_job.night(title=text, subject=text, attachment_stem=text, notices=["Stale."])
     report, alert = inbox.mails
     assert report.message["Subject"] == "../Prices Bcc: thief@example.org"
     assert list(report.attachments) == ["..-Prices-Bcc- thief@example.org.pdf"]
     assert (report.message["Bcc"], alert.message["Bcc"]) == (None, None)
 
 
-def test_a_preview_is_a_file_and_nothing_more(office, inbox, tmp_path):
-    office.configure(attach=["html", "pdf"])
-    preview(office.config, office.queue(), tmp_path / "mail.eml")
+def test_a_preview_is_a_file_and_nothing_more(mail_job, inbox, tmp_path):
+    mail_job.configure(attach=["html", "pdf"])
+    preview(mail_job.config, mail_job.queue(), tmp_path / "mail.eml")
     message = message_from_bytes((tmp_path / "mail.eml").read_bytes(), policy=policy.default)
     kinds = [part.get_content_type() for part in message.iter_attachments()]
     assert kinds == ["text/html", "application/pdf"]

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from examples.nightly.add_sales import add_sales
 from reportgen.cli import main
 from reportgen.store.folder import OutputFolder
-from tests.delivery.office import email_section
+from tests.delivery.mail_job import email_section
 
 
 class Project:

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from reportgen.cli import main
-from tests.delivery.office import TEAM
+from tests.delivery.mail_job import TEAM
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from reportgen.delivery.job import DAY_SECONDS, Job, Timer
-from tests.delivery.office import ANALYST, TEAM
+from tests.delivery.mail_job import ANALYST, TEAM
 from tests.nightly.project import Project
 from tests.store.faults import needs_posix
 

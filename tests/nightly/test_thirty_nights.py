@@ -3,7 +3,7 @@ import json
 import pytest
 
 from examples.nightly.add_sales import add_sales
-from tests.delivery.office import ANALYST, BOSS, TEAM
+from tests.delivery.mail_job import ANALYST, BOSS, TEAM
 from tests.delivery.server import HANG_UP, free_port
 from tests.store.sample import snapshot
 

@@ -12,13 +12,14 @@ import pytest
 from PIL import Image
 
 from benchmarks import simulate_checks as simulation
+from reportgen.checks.conclusions import conclude
 from reportgen.config.load import load_config
 from reportgen.core.errors import SetupError
-from reportgen.render.documents import render_documents
-from reportgen.render.findings import advise
 from reportgen.render.page import Page
-from reportgen.render.processes import Workshop
+from reportgen.render.processes import RenderProcesses
+from reportgen.render.report import render_documents
 from reportgen.render.sections.summary import summary
+from reportgen.render.wording.findings import advise
 from tests.support import linear_table, study_of
 
 pytestmark = pytest.mark.xdist_group("documents")
@@ -37,15 +38,17 @@ ALL_FORMATS = {"formats": ["html", "pdf", "xlsx"]}
 
 
 @pytest.fixture(scope="module")
-def workshop():
-    with Workshop() as started:
+def processes():
+    with RenderProcesses() as started:
         yield started
 
 
-def render(workshop, frame, earlier=None, **config):
+def render(processes, frame, earlier=None, **config):
     found, _ = study_of(frame, earlier, **config)
     settings = load_config({"target": "y", **config}, needs=())
-    return found.result, render_documents(found.result, found.analysis.charts, settings, workshop)
+    return found.result, render_documents(
+        found.result, conclude(found.result), found.analysis.charts, settings, processes
+    )
 
 
 def pages(documents):
@@ -65,12 +68,12 @@ def assert_inside_the_margins(documents):
 
 
 @pytest.fixture(scope="module")
-def awkward(workshop):
+def awkward(processes):
     frame = linear_table(weights=np.arange(7.0, 0, -1)).set_axis([*AWKWARD, "y"], axis=1)
     frame["kind"] = ["=cmd|' /C calc'!A0", "<b>bold</b>"] * 100
     frame["secret"], frame["y"] = "swordfish", frame.y * 1e9
     return render(
-        workshop, frame, exclude=["secret"], output=ALL_FORMATS, title="A & B </title> $x$"
+        processes, frame, exclude=["secret"], output=ALL_FORMATS, title="A & B </title> $x$"
     )
 
 
@@ -125,9 +128,9 @@ def test_the_workbook_has_exact_numbers_and_no_formula(awkward):
     assert pytest.approx(result.winner.test.rmse, rel=1e-14) in values
 
 
-def test_page_one_and_the_mail_agree(workshop):
+def test_page_one_and_the_mail_agree(processes):
     columns = {"y": {"label": "Rent", "unit": "$"}, "x0": {"label": "Floor area", "unit": "m²"}}
-    result, documents = render(workshop, linear_table(), columns=columns)
+    result, documents = render(processes, linear_table(), columns=columns)
     first = " ".join(pages(documents)[0].split())
     estimate = result.inference[0].terms[1]
     sentence = f"Floor area: 1 m² more goes with ${estimate.estimate:.2f} higher Rent, "
@@ -143,17 +146,17 @@ def test_page_one_and_the_mail_agree(workshop):
     assert Image.open(io.BytesIO(documents.chart)).format == "PNG"
 
 
-def test_a_critical_finding_leads_page_one(workshop):
+def test_a_critical_finding_leads_page_one(processes):
     frame = linear_table()
-    _, documents = render(workshop, frame.assign(rest=frame.y - frame.x0))
+    _, documents = render(processes, frame.assign(rest=frame.y - frame.x0))
     first = " ".join(pages(documents)[0].split())
     assert first.index("Do not act on this report") < first.index("Typical error")
     assert "[leak]" in documents.letter.hold_reasons[0]
 
 
-def test_korean_words_stay_whole(workshop):
+def test_korean_words_stay_whole(processes):
     frame = linear_table().rename(columns={"x0": "전용면적"})
-    _, documents = render(workshop, frame, language="ko", output=ALL_FORMATS)
+    _, documents = render(processes, frame, language="ko", output=ALL_FORMATS)
     printed = "\n".join(pages(documents))
     for term in ("결정계수", "수정된 결정계수", "잔차", "과적합", "교차 검증"):
         assert term.replace(" ", "") in printed.replace(" ", "")
@@ -162,9 +165,9 @@ def test_korean_words_stay_whole(workshop):
     assert_inside_the_margins(documents)
 
 
-def test_a_missing_glyph_is_never_silent(workshop):
+def test_a_missing_glyph_is_never_silent(processes):
     _, documents = render(
-        workshop, linear_table().rename(columns={"x0": "x\u0378"}), models=["linear"]
+        processes, linear_table().rename(columns={"x0": "x\u0378"}), models=["linear"]
     )
     assert "U+0378" in documents.warnings[0]
     assert documents.letter.notices == documents.warnings
@@ -177,7 +180,10 @@ def test_every_finding_has_its_words(fault, language):
     config = {"language": language, "models": fault.models or ["linear"]}
     found, _ = study_of(fault.spoil(simulation.clean(random, 300), random), **config)
     page = Page(
-        found.result, found.analysis.charts, load_config({"target": "y", **config}, needs=())
+        found.result,
+        conclude(found.result),
+        found.analysis.charts,
+        load_config({"target": "y", **config}, needs=()),
     )
     advice = next(advise(page, each) for each in found.result.findings if each.code == fault.code)
     assert not re.search(r"\bnan\b|None", f"{advice} {summary(page)['verdict']}")
@@ -205,13 +211,13 @@ def odd_tables():
 
 
 @pytest.mark.parametrize(("frame", "config"), list(odd_tables()))
-def test_odd_tables_still_make_a_tidy_report(workshop, frame, config):
-    _, documents = render(workshop, frame, output=ALL_FORMATS, **config)
+def test_odd_tables_still_make_a_tidy_report(processes, frame, config):
+    _, documents = render(processes, frame, output=ALL_FORMATS, **config)
     assert_inside_the_margins(documents)
     assert not re.search(r"\b(nan|inf|None)\b(?! failed)", "".join(pages(documents)))
 
 
-def test_changes_reach_page_one_and_decide_whether_to_mail(workshop):
+def test_changes_reach_page_one_and_decide_whether_to_mail(processes):
     before, html_only = linear_table(rows=400), {"formats": ["html"]}
     _, earlier = study_of(before)
     calm, shifted = (
@@ -219,7 +225,7 @@ def test_changes_reach_page_one_and_decide_whether_to_mail(workshop):
         linear_table(1, 60, weights=(-3, -2, 1)) + np.array([0, 2, 0, 0]),
     )
     letters = [
-        render(workshop, pd.concat([before, new]), earlier, output=html_only)[1].letter
+        render(processes, pd.concat([before, new]), earlier, output=html_only)[1].letter
         for new in (calm, shifted, before[:0])
     ]
     assert [letter.changed for letter in letters] == [False, True, False]
@@ -227,7 +233,7 @@ def test_changes_reach_page_one_and_decide_whether_to_mail(workshop):
     assert "[stale_data]" in letters[2].notices[0]
 
 
-def test_own_templates_shadow_and_fetch_nothing(workshop, tmp_path):
+def test_own_templates_shadow_and_fetch_nothing(processes, tmp_path):
     (tmp_path / "sections").mkdir()
     (tmp_path / "private.txt").write_text("private")
     Image.new("RGB", (30, 10), "red").save(tmp_path / "logo.png")
@@ -243,7 +249,7 @@ def test_own_templates_shadow_and_fetch_nothing(workshop, tmp_path):
             "author": "Data team",
             "logo": tmp_path / "logo.png",
         }
-        _, documents = render(workshop, linear_table(), report=look)
+        _, documents = render(processes, linear_table(), report=look)
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
@@ -252,7 +258,7 @@ def test_own_templates_shadow_and_fetch_nothing(workshop, tmp_path):
     assert len(documents.warnings) == 2
 
 
-def test_templates_are_sandboxed(workshop, tmp_path):
+def test_templates_are_sandboxed(processes, tmp_path):
     (tmp_path / "report.html.j2").write_text("\n{{ t.__class__.__init__.__globals__ }}")
     with pytest.raises(SetupError, match=r"report.html.j2:2: SecurityError"):
-        render(workshop, linear_table(), report={"templates": tmp_path})
+        render(processes, linear_table(), report={"templates": tmp_path})

@@ -2,8 +2,8 @@ import string
 
 import pytest
 
-from reportgen.render import numbers
-from reportgen.render.wording import Wording, built_in_phrases, particle
+from reportgen.render.wording import numbers
+from reportgen.render.wording.phrases import Wording, built_in_phrases, particle
 
 
 def placeholders(language):

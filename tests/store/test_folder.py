@@ -7,7 +7,7 @@ import pytest
 from reportgen.core.errors import BusyError, SetupError
 from reportgen.store.files import write_atomically
 from reportgen.store.folder import OutputFolder
-from reportgen.store.run import MAIL_HELD, MAIL_OWED
+from reportgen.store.names import MAIL_HELD, MAIL_OWED
 from tests.store.sample import NOON, publish, run_files, snapshot
 
 

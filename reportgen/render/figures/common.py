@@ -5,8 +5,8 @@ from typing import Literal
 
 from reportgen.core.charts import Histogram
 from reportgen.render.blocks import Figure, Key
-from reportgen.render.drawing import GREY, LINE_STYLES, Axis, Drawing, Layer, Size
 from reportgen.render.page import Page
+from reportgen.render.painting.drawing import GREY, LINE_STYLES, Axis, Drawing, Layer, Size
 
 HALF_HEIGHT = 2.15
 PANEL_HEIGHT = 1.55

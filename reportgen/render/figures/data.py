@@ -3,9 +3,7 @@
 import math
 
 from reportgen.core.charts import FeaturePanel
-from reportgen.render import numbers
 from reportgen.render.blocks import Figure
-from reportgen.render.drawing import PALE, WARM, Axis, Drawing, Layer, Size
 from reportgen.render.figures.common import (
     bars,
     column_axis,
@@ -15,6 +13,8 @@ from reportgen.render.figures.common import (
     target_axis,
 )
 from reportgen.render.page import Page
+from reportgen.render.painting.drawing import PALE, WARM, Axis, Drawing, Layer, Size
+from reportgen.render.wording import numbers
 
 RANKED = 10
 

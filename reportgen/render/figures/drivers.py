@@ -1,9 +1,7 @@
 """Figures of what the chosen model has learnt."""
 
 from reportgen.core.charts import Effect, Line
-from reportgen.render import numbers
 from reportgen.render.blocks import Figure, Image
-from reportgen.render.drawing import GREY, WARM, Axis, Drawing, Layer, Size
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
     bars,
@@ -15,6 +13,8 @@ from reportgen.render.figures.common import (
     target_axis,
 )
 from reportgen.render.page import Page
+from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
+from reportgen.render.wording import numbers
 
 RANKED = {"half": 8, "full": 15}
 LINES = 8

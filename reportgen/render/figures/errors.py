@@ -2,9 +2,7 @@
 
 import math
 
-from reportgen.render import numbers
 from reportgen.render.blocks import Figure, Key
-from reportgen.render.drawing import GREY, PALE, WARM, Axis, Drawing, Layer
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
     column_axis,
@@ -15,6 +13,8 @@ from reportgen.render.figures.common import (
 )
 from reportgen.render.figures.data import beyond
 from reportgen.render.page import Page
+from reportgen.render.painting.drawing import GREY, PALE, WARM, Axis, Drawing, Layer
+from reportgen.render.wording import numbers
 
 
 def _status(page: Page, code: str) -> str:

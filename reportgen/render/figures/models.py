@@ -5,7 +5,6 @@ import statistics
 
 from reportgen.core.result import ModelResult
 from reportgen.render.blocks import Figure, Image, Key
-from reportgen.render.drawing import GREY, MARKERS, PALE, WARM, Axis, Drawing, Layer
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
     keyed_line,
@@ -15,6 +14,7 @@ from reportgen.render.figures.common import (
     single,
 )
 from reportgen.render.page import Page
+from reportgen.render.painting.drawing import GREY, MARKERS, PALE, WARM, Axis, Drawing, Layer
 
 COMPARED = 6
 PATH_LINES = 8

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from reportgen.core.result import Segment
-from reportgen.render import numbers as formats
+from reportgen.core.result import Slice
 from reportgen.render.blocks import Table, counts, numbers, texts, unlike_numbers
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
+from reportgen.render.wording import numbers as formats
 
 SEGMENT_COLUMNS = 4
 MEASURES = ("mae", "rmse", "mape", "r2")
@@ -64,7 +64,7 @@ def _segments(page: Page) -> Table | None:
     )
     segments = [each for name in (None, *shown) for each in every if each.column == name]
 
-    def which(segment: Segment) -> str:
+    def which(segment: Slice) -> str:
         if segment.column is not None:
             return page.level(segment.level, segment.column)
         digits = formats.digits_to_tell_apart(segment.low, segment.high)

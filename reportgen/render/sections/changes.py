@@ -5,8 +5,8 @@ from typing import Any
 from reportgen.core.findings import Changes
 from reportgen.render.blocks import Table, texts, unlike_numbers
 from reportgen.render.figures import errors
-from reportgen.render.findings import advise
 from reportgen.render.page import Page
+from reportgen.render.wording.findings import advise
 
 ROWS = 10
 NOTABLE_LOSS_OF_ROWS = 0.1

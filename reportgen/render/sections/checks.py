@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from reportgen.render import numbers as formats
 from reportgen.render.blocks import Table, numbers, texts
 from reportgen.render.figures import errors
-from reportgen.render.findings import advise, evidence
 from reportgen.render.page import Page
+from reportgen.render.wording import numbers as formats
+from reportgen.render.wording.findings import advise, evidence
 
 
 def checks(page: Page) -> dict[str, Any]:

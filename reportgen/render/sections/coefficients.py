@@ -9,10 +9,10 @@ from reportgen.core.record import TransformName
 from reportgen.core.result import ModelResult
 from reportgen.core.terms import INTERCEPT
 from reportgen.models.catalogue import BASELINE
-from reportgen.render import numbers as formats
 from reportgen.render.blocks import Table, numbers, texts, unlike_numbers
 from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
+from reportgen.render.wording import numbers as formats
 
 TERMS = 25
 COMPARED_TERMS = 15

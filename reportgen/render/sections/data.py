@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from reportgen.core.result import ColumnSummary
-from reportgen.render import numbers as formats
 from reportgen.render.blocks import Table, TableColumn, counts, numbers, texts
 from reportgen.render.figures import data as figures
 from reportgen.render.page import Page, holds_years
+from reportgen.render.wording import numbers as formats
 
 COLUMNS = 100
 LEVELS = 3

@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from reportgen.core.result import Driver, Scenario
-from reportgen.render import numbers
 from reportgen.render.blocks import Table, texts
 from reportgen.render.blocks import numbers as number_column
 from reportgen.render.figures import drivers as figures
 from reportgen.render.page import Page
+from reportgen.render.wording import numbers
 
 
 def drivers(page: Page) -> dict[str, Any]:

@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 from reportgen.core.result import ModelResult
-from reportgen.render import numbers as formats
 from reportgen.render.blocks import Table, TableColumn, counts, numbers, texts
 from reportgen.render.figures import models as figures
-from reportgen.render.findings import reason
 from reportgen.render.page import Page
 from reportgen.render.sections.summary import chosen_model
+from reportgen.render.wording import numbers as formats
+from reportgen.render.wording.findings import reason
 
 FOLDS_SHOWN = 20
 SCORES = ("mse", "rmse", "mae", "mape", "msle", "r2", "adj_r2")

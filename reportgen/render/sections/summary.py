@@ -4,16 +4,16 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.render import numbers
 from reportgen.render.blocks import Figure
 from reportgen.render.figures import drivers as driver_figures
 from reportgen.render.figures import errors
 from reportgen.render.figures.common import HALF_HEIGHT
-from reportgen.render.findings import advise
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
 from reportgen.render.sections.drivers import sentences
+from reportgen.render.wording import numbers
+from reportgen.render.wording.findings import advise
 
 DRIVERS = 3
 WARNINGS = 3
@@ -177,12 +177,8 @@ def _range_tile(page: Page) -> Tile:
     else:
         number, detail = f"± {page.amount(accuracy.radius)}", say("tile.range_detail")
     if math.isfinite(accuracy.coverage):
-        expected, rows = accuracy.prediction_level, accuracy.rows
-        short = expected - accuracy.coverage > max(
-            0.05, 2.5 * math.sqrt(expected * (1 - expected) / rows)
-        )
         detail += " " + say(
-            "tile.range_short" if short else "tile.range_held",
+            "tile.range_short" if page.conclusions.range_fell_short else "tile.range_held",
             share=numbers.percent(accuracy.coverage),
         )
     return Tile(heading, number, detail)

@@ -1,0 +1,1 @@
+"""Step 3: raw cells read as numbers, dates and levels."""

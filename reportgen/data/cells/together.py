@@ -1,0 +1,34 @@
+"""Typing many columns at once, with each failure kept until it is known to matter."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from reportgen.core.parallel import core_count
+from reportgen.core.table import Column
+from reportgen.data.cells.columns import read_column
+from reportgen.data.cells.request import CellError, Request
+from reportgen.data.raw import RawTable
+
+ColumnOrError = Column | CellError
+Item = TypeVar("Item")
+
+THREADED_ROWS = 50_000  # shorter columns spend their time in Python, where threads do not help
+MAX_THREADS = 8  # each holds a column's working copies
+
+
+def attempt(table: RawTable, position: int, request: Request) -> ColumnOrError:
+    try:
+        return read_column(table.column(position), request)
+    except CellError as error:
+        return error.with_traceback(None)
+
+
+def for_columns(
+    work: Callable[[str], Item], names: list[str], rows: int, jobs: int | None
+) -> dict[str, Item]:
+    threads = min(core_count(jobs) if rows >= THREADED_ROWS else 1, MAX_THREADS)
+    if threads == 1:
+        return {name: work(name) for name in names}
+    with ThreadPoolExecutor(threads) as pool:
+        return dict(zip(names, pool.map(work, names), strict=True))

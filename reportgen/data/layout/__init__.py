@@ -1,0 +1,1 @@
+"""Step 2: finding the table among the cells, without its titles, notes and totals."""

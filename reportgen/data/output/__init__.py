@@ -1,0 +1,1 @@
+"""Writing the user's rows back, with predictions added."""

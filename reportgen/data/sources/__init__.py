@@ -1,0 +1,1 @@
+"""Step 1: files, addresses and databases, opened as raw cells."""

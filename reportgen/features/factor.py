@@ -1,0 +1,128 @@
+"""Rows reduced to a small factor that holds all that least squares needs of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.parallel import over_blocks
+from reportgen.core.table import Floats, Rows
+
+# Cross-products square the condition number; past this they would keep under ten digits.
+MAX_CROSS_PRODUCT_CONDITION = 1e6
+ALIAS_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """`root.T @ root` is the centred cross-product matrix of [X y]; the target comes last."""
+
+    count: int
+    mean: Floats
+    root: Floats
+
+    @cached_property
+    def spread(self) -> Floats:
+        """Standard deviations, exactly zero for a column that varies by rounding alone."""
+        spread = np.linalg.norm(self.root, axis=0) / np.sqrt(self.count)
+        return np.where(spread > 1e-15 * np.abs(self.mean), spread, 0.0)
+
+    def factor(self, centred: bool) -> Floats:
+        """Stands in for the rows in a fit with an intercept (centred) or without."""
+        if centred:
+            return self.root * (self.spread > 0)
+        return np.vstack([self.root, np.sqrt(self.count) * self.mean])
+
+    def mean_squared_errors(self, intercepts: Floats, weights: Floats) -> Floats:
+        """Of several fits at once; `weights` is fits × terms."""
+        about_mean = weights @ self.root[:, :-1].T - self.root[:, -1]
+        bias = intercepts + weights @ self.mean[:-1] - self.mean[-1]
+        return np.square(about_mean).sum(axis=1) / self.count + np.square(bias)
+
+
+def summarise(count: int, width: int, block: Callable[[slice], Floats]) -> Factor:
+    """`block` gives a fresh matrix of the rows in a slice, `width` columns wide."""
+    head = block(slice(0, min(count, max(256, width))))
+    shift = head[0] + (head - head[0]).mean(axis=0)  # exact for a constant column
+    if count <= len(head):
+        return Factor(count, shift, triangular(head - shift))
+
+    def products(rows: slice) -> Floats:
+        shifted = block(rows)
+        shifted -= shift
+        return np.vstack([shifted.T @ shifted, shifted.sum(axis=0)])
+
+    totals = over_blocks(count, width, products)
+    offset = totals[-1] / count
+    mean = shift + offset
+    root = _cholesky_root(totals[:-1] - count * np.outer(offset, offset))
+    if root is None:
+        root = over_blocks(
+            count,
+            width,
+            lambda rows: triangular(block(rows) - mean),
+            merge=lambda first, second: triangular(np.vstack([first, second])),
+        )
+    return Factor(count, mean, root)
+
+
+def combine(parts: list[Factor]) -> Factor:
+    if len(parts) == 1:
+        return parts[0]
+    counts = np.array([part.count for part in parts])
+    offsets = np.array([part.mean - parts[0].mean for part in parts])
+    offset = counts @ offsets / counts.sum()
+    between = np.sqrt(counts)[:, None] * (offsets - offset)
+    root = triangular(np.vstack([*(part.root for part in parts), between]))
+    return Factor(int(counts.sum()), parts[0].mean + offset, root)
+
+
+def triangular(matrix: Floats) -> Floats:
+    """The same cross-products in at most as many rows as there are columns."""
+    return r_factor(matrix) if len(matrix) > matrix.shape[1] else matrix
+
+
+def r_factor(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def independent_columns(
+    matrix: Floats, noise: Floats | float = 0.0, most: int | None = None
+) -> Rows:
+    """Those that earlier columns do not add up to. `noise` is each one's norm of rounding error."""
+    norms = np.linalg.norm(matrix, axis=0)
+    varying = np.flatnonzero(norms > 0)
+    unit = matrix[:, varying] / norms[varying]
+    tolerance = ALIAS_TOLERANCE + (noise / np.where(norms > 0, norms, 1))[varying]
+    if len(unit) >= len(varying):
+        pivots = np.abs(np.diag(r_factor(unit)))
+        if (pivots > tolerance).all():
+            return varying
+    # After a zero pivot, an unpivoted QR misjudges the later columns; Gram-Schmidt can skip it.
+    basis = np.empty((min(unit.shape), len(unit)))
+    kept: list[int] = []
+    for at, column in enumerate(unit.T):
+        if len(kept) in (len(basis), most):
+            break
+        for _ in range(2):
+            column = column - basis[: len(kept)] @ column @ basis[: len(kept)]
+        if (length := np.linalg.norm(column)) > tolerance[at]:
+            basis[len(kept)] = column / length
+            kept.append(at)
+    return varying[kept]
+
+
+def _cholesky_root(products: Floats) -> Floats | None:
+    if not np.isfinite(products).all():
+        return None
+    norms = np.sqrt(np.maximum(np.diag(products), 0))
+    varying = np.flatnonzero(norms)
+    root = np.zeros((len(varying), len(norms)))
+    if len(varying):
+        correlations = products[np.ix_(varying, varying)] / np.outer(norms[varying], norms[varying])
+        eigenvalues = np.linalg.eigvalsh(correlations)
+        if eigenvalues[0] * MAX_CROSS_PRODUCT_CONDITION < eigenvalues[-1]:
+            return None
+        root[:, varying] = np.linalg.cholesky(correlations).T * norms[varying]
+    return root

@@ -1,0 +1,1 @@
+"""Drawings, which are plain data, and turning them into pictures."""

@@ -1,0 +1,1 @@
+"""Phrases and numbers in the reader's language."""

@@ -1,0 +1,89 @@
+"""Findings and checks in words."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.core.findings import Check, Finding
+from reportgen.core.result import FitFailure
+from reportgen.render.page import Page
+from reportgen.render.wording import numbers
+
+
+@dataclass(frozen=True)
+class Advice:
+    code: str
+    severity: str
+    badge: str
+    title: str
+    text: str
+    remedy: str
+
+
+def advise(page: Page, finding: Finding) -> Advice:
+    values = _written(page, finding.values)
+    values["columns"] = page.labels(finding.columns)
+    if "marker" in finding.values:
+        line = f"{{missing: [{finding.values['marker']:.10g}]}}"
+        entries = (f"{json.dumps(name, ensure_ascii=False)}: {line}" for name in finding.columns)
+        values["config"] = f"columns: {{{', '.join(entries)}}}"
+    if finding.code == "leak":
+        values["config"] = f"exclude: {json.dumps(finding.columns, ensure_ascii=False)}"
+    if finding.code == "model_failed" or finding.variant == "diverged":
+        model = page.result.model(finding.values["model"])
+        values["reason"] = reason(page, model.failure or model.cv.failure)
+
+    def phrase(part: str) -> str:
+        stem = f"finding.{finding.code}"
+        return page.say(
+            page.say.first_of(f"{stem}.{finding.variant}.{part}", f"{stem}.{part}"), **values
+        )
+
+    badge = page.say(f"status.{finding.severity}")
+    title, text, remedy = map(phrase, ("title", "text", "remedy"))
+    lowest = page.columns[page.result.data.target].min
+    tried = any(model.target_transform for model in page.result.models)
+    if finding.code == "heteroscedastic" and lowest >= 0 and not tried:
+        values["entry"] = f"{{type: linear, target_transform: {'log' if lowest else 'sqrt'}}}"
+        remedy += " " + phrase("transform")
+    return Advice(finding.code, finding.severity, badge, title, text, remedy)
+
+
+def evidence(page: Page, check: Check) -> str:
+    """Why a check passed, or why it does not apply."""
+    part = "passed" if check.status == "passed" else "skipped"
+    return page.say(f"finding.{check.code}.{part}", **_written(page, check.values))
+
+
+def reason(page: Page, failure: FitFailure | None) -> str:
+    return page.say(f"failure.{failure.code}", message=failure.message) if failure else ""
+
+
+def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
+    """Evidence is formatted by its name, so that every check's numbers read alike."""
+
+    def write(name: str, value: Any) -> Any:
+        match name:
+            case _ if value is None:
+                return numbers.UNDEFINED
+            case "share" | "gain":
+                return numbers.percent(value)
+            case "train" | "held" | "expected" | "offset":
+                return page.amount(value)
+            case "limit":
+                return page.value(value, digits=6)
+            case "r2":
+                return numbers.r_squared(value)
+            case "ratio" | "vif" | "skew" | "kurtosis" | "age" | "allowed":
+                return numbers.fixed(value, 1)
+            case "correlation" | "distance":
+                return numbers.fixed(value, 2)
+            case "marker" | "value":
+                return page.setting(value) if name == "value" else numbers.trimmed(value, 10)
+            case "model":
+                return page.model(value)
+            case "places":
+                return page.say.listing(page.place(**place) for place in value)
+        return value
+
+    return {"target": page.target} | {name: write(name, value) for name, value in values.items()}

@@ -1,0 +1,16 @@
+"""The files of a stored run."""
+
+RESULTS = "results.json"
+CHARTS = "charts.json"
+SUMMARY = "summary.json"
+CONFIG = "config.json"
+TEST_PREDICTIONS = "test_predictions.csv"
+ROW_KEYS = "rows.npy"
+MODEL = "model.json"
+ESTIMATOR = "model.skops"
+LETTER = "letter.json"
+CHART = "chart.png"
+LOG = "run.log"
+# Empty files, so that finding undelivered mail opens no run.
+MAIL_OWED = "mail-owed"
+MAIL_HELD = "mail-held"

@@ -1,0 +1,39 @@
+"""A config, its output folder and its mail, with hand-made letters in place of fits."""
+
+import json
+
+from reportgen.config.load import load_config
+from reportgen.store.folder import OutputFolder
+from reportgen.workflows.deliver import deliver, queue_files
+from tests.store.sample import make_letter, publish
+
+SENDER, TEAM, BOSS, ANALYST = (f"{n}@example.org" for n in ("reports", "team", "boss", "analyst"))
+
+
+def email_section(inbox, **changes):
+    smtp = inbox.settings | changes.pop("smtp", {})
+    return {"smtp": smtp, "from": SENDER, "to": [TEAM, BOSS], "alert_to": [ANALYST]} | changes
+
+
+class MailJob:
+    def __init__(self, path, inbox, **email):
+        self.file, self.inbox = path / "prices.yaml", inbox
+        self.configure(**email)
+
+    def configure(self, **email):
+        values = {"data": "a.csv", "target": "price", "email": email_section(self.inbox, **email)}
+        self.file.write_text(json.dumps(values, ensure_ascii=False), "utf-8")
+        self.config = load_config(self.file)
+        self.folder = OutputFolder.of(self.config)
+
+    def queue(self, **changes):
+        letter = make_letter(**changes)
+        return publish(self.folder, queue_files(self.config, letter), letter=letter)
+
+    def send(self, release=None):
+        with self.folder.locked():
+            return deliver(self.config, self.folder, release=release)
+
+    def night(self, **changes):
+        self.queue(**changes)
+        return self.send()
