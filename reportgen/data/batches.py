@@ -21,7 +21,7 @@ from reportgen.data.cells.request import (
     order_of,
 )
 from reportgen.data.raw import RawTable
-from reportgen.data.sources.frames import read_frame
+from reportgen.data.sources.dataframe import read_frame
 from reportgen.data.sources.reader import Reader
 
 if TYPE_CHECKING:

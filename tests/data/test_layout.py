@@ -11,8 +11,7 @@ import pytest
 
 from reportgen.config.source import Source
 from reportgen.core.errors import ConfigError, DataError
-from reportgen.data.layout import dialect
-from reportgen.data.sources import delimited, files
+from reportgen.data.sources import files, text
 from reportgen.data.sources.peek import peek_names
 
 HEADER, ROWS = "town,x,y\n", "a,1.5,10\nb,2.5,20\na,3.5,35\nb,4.5,40\na,0.5,50\nb,7.5,65\n"
@@ -76,7 +75,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("block", [20, 2**20])
 def test_a_file_as_people_save_it_reads_as_the_clean_one(read, save, monkeypatch, form, block):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", block)
     dataset = read(FORMS[form])
     assert (dataset.rows_read, dataset.features) == (6, ["town", "x"])
     assert dataset.y.tolist() == [10, 20, 35, 40, 50, 65]
@@ -87,7 +86,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, save, monkeypatch
 
 @pytest.mark.parametrize("block", [5, 30, 2**20])
 def test_line_numbers_and_counts(read, monkeypatch, block):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", block)
     dataset = read('Title\n\nx,"long\nname",y\n1,a,1\n\n2,"b\nc",2\n3,a,\n4,a,5\nSource: us\n')
     assert dataset.table.row_numbers.tolist() == [5, 7, 10]
     source = dataset.table.source
@@ -116,7 +115,7 @@ def test_subtotals_in_a_column_of_numbers(read):
 
 
 def test_a_totals_row_that_follows_a_whole_block(read, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", len(ROWS) * 10 - 1)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", len(ROWS) * 10 - 1)
     assert read(HEADER + ROWS * 30 + "Total,1,1\n\n\n").rows_read == 180
 
 
@@ -189,7 +188,7 @@ def test_bad_files_are_named_with_the_fault(read, content, message):
 
 
 def test_a_late_byte_of_another_encoding_names_the_key(read, monkeypatch):
-    monkeypatch.setattr(dialect, "ENCODING_SAMPLE", 40)
+    monkeypatch.setattr(text, "ENCODING_SAMPLE", 40)
     with pytest.raises(DataError, match=r"data\.encoding"):
         read((CLEAN + "서울,1,2\n").encode("cp949"))
 

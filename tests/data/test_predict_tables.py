@@ -12,7 +12,8 @@ from reportgen.core.errors import DataError, SetupError
 from reportgen.core.reading import ColumnReading
 from reportgen.data.batches import read_batches, typed_cells
 from reportgen.data.output.table import write_table
-from reportgen.data.sources import delimited, parquet, reader
+from reportgen.data.sources import parquet, reader
+from reportgen.data.sources import text as text_files
 
 AREA = ColumnReading(name="area", kind="number", decimal=",", markers=["-1"])
 DAY = ColumnReading(name="day", kind="date", date_format="%d/%m/%Y")
@@ -82,7 +83,7 @@ def test_rows_that_cannot_be_trusted_are_refused(batches, text, expected, messag
 
 
 def test_large_files_come_in_batches_that_agree(batches, monkeypatch, tmp_path):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1000)
+    monkeypatch.setattr(text_files, "BLOCK_CHARACTERS", 1000)
     monkeypatch.setattr(parquet, "BLOCK_CELLS", 1000)
     plain, doubtful = "01/13/1970\n" * 5, "01/02/1970\n" * 400
     parts = batches("day\n" + plain + doubtful, DAY)
@@ -104,7 +105,7 @@ def test_globs_and_json_lines_stream_to_the_same_output(
     save("area,note\n1,a\n2,b\n", "day1.csv")
     save(",extra,AREA\nq,7,3\n", "day2.csv")
     save('{"area": 4}\n' * 3 + '{"area": 5.5, "note": 1}\n{"area": "?", "late": "x"}', "day3.jsonl")
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 20)
+    monkeypatch.setattr(text_files, "BLOCK_CHARACTERS", 20)
     outputs = []
     for limit in (2**20, 0):
         monkeypatch.setattr(reader, "STREAMED_BYTES", limit)

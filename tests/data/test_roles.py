@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.config.load import load_config
 from reportgen.core.errors import ConfigError, DataError
+from reportgen.data.load import give_roles, load_typed
 
 ROWS = 60
 COUNT = np.arange(1, ROWS + 1)
@@ -111,3 +113,13 @@ def test_tables_that_cannot_be_modelled(read, text, message):
 def test_an_unknown_column_is_the_configs_mistake(read):
     with pytest.raises(ConfigError, match="Did you mean 'price'"):
         read("Report\n\nx,z,price\n1,2,3\n2,3,4\n", "prise")
+
+
+def test_one_typed_table_serves_several_reports():
+    frame = table(region=np.where(COUNT <= 20, "north", "south"))
+    frame.loc[0, "y"] = np.nan
+    config, typed = load_typed(load_config({"target": "Y"}, needs=()), frame)
+    north = give_roles(config, typed.take(typed.columns["region"].values == 0))
+    whole = give_roles(config, typed)
+    assert (north.rows_read, len(north.y), roles(north)["region"]) == (20, 19, "constant")
+    assert (whole.rows_read, len(whole.y), roles(whole)["region"]) == (60, 59, "feature")

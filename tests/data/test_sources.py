@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 from sklearn import datasets
 
 from reportgen.core.errors import DataError
-from reportgen.data.sources import jsonl
+from reportgen.data.sources import json_records
 
 ROWS = [["x", "y"], [1, 2], [2, 3], [3, 5]]
 
@@ -103,7 +103,7 @@ def test_long_tables_read_the_same_on_any_number_of_threads(load, tmp_path, jobs
 
 @pytest.mark.parametrize("large", [0, 2**20])
 def test_json_lines_with_missing_keys(load, save, monkeypatch, large):
-    monkeypatch.setattr(jsonl, "LARGE_BLOCK", large)
+    monkeypatch.setattr(json_records, "LARGE_BLOCK", large)
     records = [{"y": 1, "d": "1970-01-02"}, {"x": 2.5, "y": 2, "d": "1970-01-03"}, {"y": 4, "x": 1}]
     for content in ("\n".join(map(json.dumps, records)), json.dumps(records, indent=1)):
         columns = load(save(content, "t.jsonl")).columns

@@ -8,6 +8,7 @@ from reportgen.config.source import Source
 from reportgen.core.errors import DataError
 from reportgen.core.names import find_name, suggest
 from reportgen.core.reading import ColumnReading
+from reportgen.core.record import Kind
 from reportgen.core.table import Column, Columns
 from reportgen.data.cells.labels import KnownLevels
 from reportgen.data.cells.request import (
@@ -18,7 +19,7 @@ from reportgen.data.cells.request import (
     conventions_of,
     order_of,
 )
-from reportgen.data.cells.together import ColumnOrError, attempt, for_columns
+from reportgen.data.cells.together import ColumnOrError, for_columns, read_or_error
 from reportgen.data.raw import RawTable
 
 PLAINLY = "Write numbers as 1234.5000 and dates as 2024-01-31."
@@ -50,34 +51,36 @@ class NewRowReader:
 
         def read(name: str, conventions: Conventions | None = None) -> ColumnOrError:
             request = replace(request_for(self.stored[name], conventions), decimal=self.decimal)
-            return attempt(raw, self.positions[name], request)
+            return read_or_error(raw, self.positions[name], request)
 
-        outcomes = for_columns(read, list(self.stored), len(raw), self.jobs)
-        plain = [each.reading for each in outcomes.values() if isinstance(each, Column)]
+        by_name = for_columns(read, list(self.stored), len(raw), self.jobs)
+        plain = [each.reading for each in by_name.values() if isinstance(each, Column)]
         delimiter = raw.source.delimiter if len(raw.header) > 1 else None
         own = conventions_of([*plain, *self.earlier.values()], delimiter)
         restyled = {each.kind for each in plain if _contradicts(each, self.stored[each.name])}
         columns = {}
-        for name, outcome in outcomes.items():
-            if isinstance(outcome, AmbiguousError):
-                stored = self.stored[name]
-                if name in self.earlier:
-                    outcome = read(name, _as_before(self.earlier[name], own, None))
-                else:  # where other columns have changed format, the stored ones are no guide
-                    conventions = (
-                        own if stored.kind in restyled else _as_before(stored, own, delimiter)
-                    )
-                    outcome = read(name, conventions)
-            if isinstance(outcome, AmbiguousError):
-                outcome = CellError(outcome.row, f"{outcome.problem} {PLAINLY}")
-            if isinstance(outcome, CellError):
-                raise outcome.located(raw, name)
-            self._check(outcome, raw)
-            known = self.levels.get(name)
-            columns[name] = (
-                known.match(outcome) if known and outcome.kind == "category" else outcome
-            )
+        for name, found in by_name.items():
+            if isinstance(found, AmbiguousError):
+                found = read(name, self._conventions(name, own, restyled, delimiter))
+            if isinstance(found, AmbiguousError):
+                found = CellError(found.row, f"{found.problem} {PLAINLY}")
+            if isinstance(found, CellError):
+                raise found.located(raw, name)
+            self._check(found, raw)
+            if name in self.levels and found.kind == "category":
+                found = self.levels[name].match(found)
+            columns[name] = found
         return columns
+
+    def _conventions(
+        self, name: str, own: Conventions, restyled: set[Kind], delimiter: str | None
+    ) -> Conventions:
+        """How to take a column whose cells leave its format open."""
+        if name in self.earlier:
+            return _as_before(self.earlier[name], own, None)
+        if self.stored[name].kind in restyled:
+            return own  # where other columns have changed format, the stored ones are no guide
+        return _as_before(self.stored[name], own, delimiter)
 
     def _find_columns(self, raw: RawTable) -> dict[str, int]:
         names = {name: index for index, name in enumerate(raw.names())}
@@ -117,10 +120,15 @@ def _as_before(before: ColumnReading, own: Conventions, delimiter: str | None) -
     point = before.decimal or own.point
     if point == "," and own.point == "." and delimiter == "," and not before.trimmed_cells:
         point = None  # the training table says 1234, and a plain CSV says 1.234
+    trimmed = own.trimmed
+    if before.trimmed_cells:
+        trimmed = ","
+    elif before.decimal == ".":
+        trimmed = "."
     return Conventions(
         point,
         comma=before.decimal or own.comma,
-        trimmed="," if before.trimmed_cells else "." if before.decimal == "." else own.trimmed,
+        trimmed=trimmed,
         order=order_of(before.date_format) or own.order,
         is_informed=True,
     )

@@ -63,7 +63,9 @@ def order_of(date_format: str | None) -> Order | None:
     day, month, year = ((date_format or "").find(each) for each in ("%d", "%m", "%y"))
     if min(day, month) < 0 or (date_format or "").startswith("%Y"):
         return None
-    return "ymd" if 0 <= year < month else "dmy" if day < month else "mdy"
+    if 0 <= year < month:
+        return "ymd"
+    return "dmy" if day < month else "mdy"
 
 
 def conventions_of(plain: Iterable[ColumnReading], delimiter: str | None) -> Conventions:
@@ -77,9 +79,11 @@ def conventions_of(plain: Iterable[ColumnReading], delimiter: str | None) -> Con
         point = comma = "."
     elif marks == {","}:
         # Decimal commas between comma delimiters mark a file put together from several sources.
-        point, comma = "," if delimiter == ";" else None, ","
+        point = "," if delimiter == ";" else None
+        comma = ","
     elif not marks:
-        point, comma = None if delimiter == ";" else ".", "." if delimiter == "," else None
+        point = None if delimiter == ";" else "."
+        comma = "." if delimiter == "," else None
     order = orders.pop() if len(orders) == 1 else None
     return Conventions(point, comma, None if "," in marks else ".", order, is_informed=True)
 

@@ -17,7 +17,7 @@ THREADED_ROWS = 50_000  # shorter columns spend their time in Python, where thre
 MAX_THREADS = 8  # each holds a column's working copies
 
 
-def attempt(table: RawTable, position: int, request: Request) -> ColumnOrError:
+def read_or_error(table: RawTable, position: int, request: Request) -> ColumnOrError:
     try:
         return read_column(table.column(position), request)
     except CellError as error:

@@ -2,8 +2,6 @@
 
 import json
 import math
-import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
@@ -13,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from reportgen.core.drafts import draft_for, put_in_place
 from reportgen.core.errors import DataError, SetupError
 from reportgen.core.names import fold_name
 from reportgen.data.arrays import Cells, from_numpy, from_texts
@@ -49,16 +48,11 @@ def write_table(path: Path, pieces: Iterable[Piece]) -> None:
             draft, header, blocks, batch.raw.source.format == "text", has_points
         ),
     }
-    draft = path.with_name(f".{secrets.token_hex(6)}{suffix}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with draft_for(path) as draft:
             writers[suffix](draft)
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+            put_in_place(draft, path)
     except OSError as error:
         raise SetupError(
             f"{path}: cannot be written ({error.strerror or error}). Check the folder and its "

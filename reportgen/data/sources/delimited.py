@@ -17,18 +17,13 @@ import pyarrow.csv
 from reportgen.core.errors import DataError
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
-from reportgen.data.layout.dialect import Dialect, TextFile, open_text, split_lines
+from reportgen.data.layout.dialect import Dialect, split_lines
 from reportgen.data.layout.header import NOTE, TOTAL
 from reportgen.data.markers import is_blank, is_figure
 from reportgen.data.raw import RawTable, numbered
+from reportgen.data.sources.text import TextFile, open_text, text_blocks
 
-BLOCK_CHARACTERS = 2**23
 THREAD_BYTES = 2**21
-
-
-def text_blocks(stream: TextIO) -> Iterator[str]:
-    while block := stream.read(BLOCK_CHARACTERS):
-        yield block + stream.readline()
 
 
 def read_delimited(text: TextFile, dialect: Dialect, threaded: bool) -> Iterator[RawTable]:

@@ -3,9 +3,10 @@
 from contextlib import ExitStack
 
 from reportgen.config.source import Source
-from reportgen.data.layout.dialect import find_dialect, sample_text
+from reportgen.data.layout.dialect import find_dialect
 from reportgen.data.layout.header import unique_names
 from reportgen.data.sources.files import matching_files, open_local
+from reportgen.data.sources.text import sample_text
 
 SMALL_FILE = 2**20
 FEW_FILES = 20

@@ -10,13 +10,14 @@ from reportgen.config.source import Source
 from reportgen.core.errors import DataError
 from reportgen.core.names import find_name, suggest
 from reportgen.core.parallel import core_count
-from reportgen.data.layout.dialect import find_dialect, sample_text
+from reportgen.data.layout.dialect import find_dialect
 from reportgen.data.layout.header import check_width
 from reportgen.data.layout.tidy import tidy
 from reportgen.data.raw import RawTable, conformed, stack, stack_files
+from reportgen.data.sources.builtin import read_builtin
 from reportgen.data.sources.delimited import read_delimited
 from reportgen.data.sources.files import LocalFile, matching_files, open_local, scratch_file
-from reportgen.data.sources.frames import read_builtin
+from reportgen.data.sources.text import sample_text
 
 # Past this, `predict` reads a glob or JSON Lines twice: for the joint columns, then for the rows.
 STREAMED_BYTES = 2**24
@@ -80,7 +81,7 @@ class Reader:
 
             yield from tidy([read_spreadsheet(file, self.source, self.wanted)])
         elif (text := sample_text(file, self.source)).is_json:
-            from reportgen.data.sources.jsonl import read_json
+            from reportgen.data.sources.json_records import read_json
 
             if in_blocks and _is_large([file.path]):
                 outlines = [part.outline() for part in read_json(text, self.wanted)]

@@ -1,4 +1,4 @@
-"""What the target column must be."""
+"""Refusing a second table below the first."""
 
 import numpy as np
 
@@ -7,35 +7,12 @@ from reportgen.core.table import Column
 from reportgen.data.arrays import as_text
 from reportgen.data.markers import is_figure, lacks_quantity
 from reportgen.data.raw import RawTable
-from reportgen.data.roles import is_constant
 
-MIN_ROWS = 3
 MAX_GAPS = 20  # more are a way of spacing rows, not the borders of tables
 
 
-def check_target(target: Column, source_name: str) -> None:
-    """`target` holds the rows that have a value."""
-    rows, words = len(target.values), target.reading.stray_cells
-    place = f"{source_name}, column '{target.name}'"
-    if words > rows:
-        raise DataError(
-            f"{place}: the target must hold numbers, but {words:,} of its {rows + words:,} cells "
-            f"are text. Choose another target, or list markers in columns.{target.name}.missing."
-        )
-    if rows < MIN_ROWS:
-        raise DataError(
-            f"{place}: only {rows} rows have a target, and a regression needs at least "
-            f"{MIN_ROWS}. Add rows, or check the target's name and its missing markers."
-        )
-    if is_constant(target):
-        raise DataError(
-            f"{place}: the target is constant at {target.values[0]:g}, so there is nothing to "
-            "predict. Choose another target, or check the data."
-        )
-
-
 def check_one_table(target: Column, raw: RawTable, number_positions: list[int]) -> None:
-    """Refuses a second table below the first: after a gap, names stand in every number column."""
+    """Its sign is that, after a gap, names stand in every number column."""
     if not target.reading.stray_cells or len(number_positions) < 2:
         return
     gaps = np.flatnonzero(np.diff(raw.row_numbers) > 1) + 1

@@ -12,10 +12,9 @@ from reportgen.core.errors import DataError
 from reportgen.core.names import find_name
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
-from reportgen.data.layout.dialect import TextFile, open_text
 from reportgen.data.layout.header import check_width
 from reportgen.data.raw import RawTable, numbered
-from reportgen.data.sources.delimited import text_blocks
+from reportgen.data.sources.text import TextFile, open_text, text_blocks
 from reportgen.data.values import from_values
 
 LARGE_BLOCK = 2**20  # below this, Python's parser is quick enough

@@ -1,0 +1,83 @@
+"""Typing every column of a table, as the config asks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.config.schema import Config
+from reportgen.config.source import ColumnOptions
+from reportgen.core.reading import ColumnReading, Role
+from reportgen.core.table import Column
+from reportgen.data.cells.request import (
+    AmbiguousError,
+    CellError,
+    Conventions,
+    Request,
+    conventions_of,
+)
+from reportgen.data.cells.together import ColumnOrError, for_columns, read_or_error
+from reportgen.data.layout.tidy import blank_cells
+from reportgen.data.raw import RawTable
+from reportgen.data.roles.given import KEPT, PRIVATE, given_roles
+from reportgen.data.typed import TypedTable
+from reportgen.data.values import LARGEST_WHOLE
+
+_NO_OPTIONS = ColumnOptions.model_construct()
+
+
+def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> TypedTable:
+    """Every column once, then the ambiguous ones again in the light of the others."""
+    roles = given_roles(config, positions)
+
+    def read(name: str, conventions: Conventions) -> ColumnOrError:
+        request = _request(config, name, roles.get(name), conventions)
+        found = read_or_error(raw, positions[name], request)
+        is_group = roles.get(name) == "split" and config.split.method == "group"
+        if is_group and not _tells_groups_apart(found):
+            return read_or_error(raw, positions[name], replace(request, kind="category"))
+        return found
+
+    def read_each(names: list[str], conventions: Conventions) -> dict[str, ColumnOrError]:
+        return for_columns(
+            lambda name: read(name, conventions), names, len(raw), config.compute.jobs
+        )
+
+    by_name = read_each(list(positions), Conventions())
+    told = {name for name, options in config.columns.items() if options.decimal}
+    settled = [each.reading for each in by_name.values() if isinstance(each, Column)]
+    witnesses = [reading for reading in settled if reading.name not in told]
+    doubtful = [name for name, each in by_name.items() if isinstance(each, AmbiguousError)]
+    by_name |= read_each(doubtful, conventions_of(witnesses, raw.source.delimiter))
+
+    columns, unreadable = {}, {}
+    for name, found in by_name.items():
+        if isinstance(found, Column):
+            columns[name] = found
+        elif roles.get(name) in PRIVATE:
+            unreadable[name] = found.located(raw, name)
+            gaps = np.where(blank_cells(raw.column(positions[name])), np.nan, 0)
+            columns[name] = Column(ColumnReading(name=name, kind=found.kind), gaps)
+        else:
+            raise found.located(raw, name)
+    return TypedTable(columns, raw.row_numbers, raw.source, raw.file_starts, unreadable)
+
+
+def _request(config: Config, name: str, role: Role | None, conventions: Conventions) -> Request:
+    options = config.columns.get(name) or _NO_OPTIONS
+    kind = options.kind or ("date" if options.date_format else None)
+    return Request(
+        name,
+        kind="number" if role == "target" else kind,
+        markers=tuple(options.missing),
+        decimal=options.decimal or config.data.decimal,
+        date_format=options.date_format,
+        needs_levels=role in KEPT,
+        conventions=conventions,
+    )
+
+
+def _tells_groups_apart(found: ColumnOrError) -> bool:
+    """As numbers, long keys lose their last digits, and the odd key with a letter is lost."""
+    if isinstance(found, CellError) or found.reading.stray_cells:
+        return False
+    return not (np.abs(found.values) >= LARGEST_WHOLE).any()

@@ -1,0 +1,1 @@
+"""Step 4: the part that each row and column plays in one report."""

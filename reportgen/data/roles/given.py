@@ -1,0 +1,30 @@
+"""The roles that the config gives to columns, before their cells have a say."""
+
+from collections.abc import Collection
+
+from reportgen.config.references import model_columns
+from reportgen.config.schema import Config
+from reportgen.core.reading import Role
+
+KEPT: tuple[Role, ...] = ("target", "feature", "split")
+# Nothing of these columns' cells, not even a unit, may reach a report.
+PRIVATE: tuple[Role, ...] = ("excluded", "not_listed", "identifier", "free_text")
+
+
+def named_by_models(config: Config, names: Collection[str]) -> set[str]:
+    return {name for spec in config.models for name in model_columns(spec, names)}
+
+
+def given_roles(config: Config, names: Collection[str]) -> dict[str, Role]:
+    """Has no entry for a column whose own cells decide. Later rules overrule earlier ones."""
+    roles: dict[str, Role] = {}
+    if config.features:
+        roles |= dict.fromkeys(names, "not_listed")
+    roles |= dict.fromkeys(config.exclude, "excluded")
+    if column := config.split.column:
+        only_splits = column in roles or config.split.method == "group"
+        roles[column] = "split" if only_splits else "feature"
+    roles |= dict.fromkeys(config.features or (), "feature")
+    roles |= dict.fromkeys(named_by_models(config, names), "feature")
+    roles[config.target] = "target"
+    return roles
