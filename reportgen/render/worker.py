@@ -23,7 +23,7 @@ def _service(role: str) -> Any:
         painter.prepare()
         return painter
     try:
-        from reportgen.render.documents.typesetter import Typesetter
+        from reportgen.render.typesetting.typesetter import Typesetter
     except OSError as error:
         reason = str(error).split(":")[0]
         raise SetupError(f"The PDF needs the Pango libraries ({reason}). {PDF_LIBRARIES}") from None

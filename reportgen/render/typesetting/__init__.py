@@ -1,0 +1,1 @@
+"""HTML laid out on pages, as a PDF."""
