@@ -5,10 +5,12 @@ They are plain subprocesses, since multiprocessing would run the caller's script
 
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from reportgen.core.errors import SetupError
@@ -16,12 +18,16 @@ from reportgen.core.errors import SetupError
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
 
+LAST_WORDS = 300  # characters of a dead process's errors that are shown
+
 
 class Worker:
     def __init__(self, role: str) -> None:
         self._role = role
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  # closed with the process
-        program = f"from reportgen.render.worker import serve; serve({role!r})"
+        # The worker makes this folder, and whichever process outlives the other removes it.
+        self._scratch = Path(tempfile.gettempdir(), f"reportgen-{role}-{os.urandom(8).hex()}")
+        program = "import sys; from reportgen.render.worker import serve; serve(*sys.argv[1:])"
         environment = {
             "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
             "OPENBLAS_NUM_THREADS": "1",
@@ -29,11 +35,12 @@ class Worker:
         }
         # -P keeps the working folder off the path, where a user's file could shadow a library.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", program],
+            [sys.executable, "-P", "-c", program, role, self._scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
             env=os.environ | environment,
+            start_new_session=True,  # so that it can tidy up after our whole group is killed
         )
 
     def call(self, method: str, *arguments: Any) -> Any:
@@ -46,7 +53,7 @@ class Worker:
         except (OSError, EOFError, pickle.UnpicklingError):
             code = self._process.wait()
             self._errors.seek(0)
-            last_words = self._errors.read().decode(errors="replace").strip()[-300:]
+            last_words = self._errors.read().decode(errors="replace").strip()[-LAST_WORDS:]
             raise SetupError(
                 f"The {self._role} process ended with code {code}. {last_words} "
                 "Check the machine's free memory, and run `reportgen check`."
@@ -63,6 +70,7 @@ class Worker:
         self._process.kill()
         with suppress(OSError), self._process, self._errors:
             pass
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 class RenderProcesses:
@@ -86,6 +94,8 @@ class RenderProcesses:
         return self._workers[role]
 
     def warm_up(self, config: "Config") -> None:
-        if config.compute.jobs != 1:
-            for role in ("typesetter", "painter")["pdf" not in config.output.formats :]:
-                self.worker(role)
+        if config.compute.jobs == 1:
+            return
+        if "pdf" in config.output.formats:
+            self.worker("typesetter")
+        self.worker("painter")
