@@ -2,18 +2,170 @@
 
 import math
 
-from reportgen.core.conclusions import Conclusions
-from reportgen.core.result import Accuracy, Result
+from reportgen.core.conclusions import (
+    ChoiceReason,
+    Conclusions,
+    ResidualPattern,
+    Strength,
+    Tone,
+    Topic,
+    Trust,
+)
+from reportgen.core.findings import Finding
+from reportgen.core.record import TransformName
+from reportgen.core.result import Accuracy, Driver, Result
+from reportgen.models.catalogue import BASELINE
 
+ROWS_FOR_A_VERDICT = 6
+# The least share of the squared error that a model must remove to earn each word.
+STRENGTHS: dict[Strength, float] = {"closely": 0.9, "well": 0.7, "partly": 0.4}
 MIN_SHORTFALL = 0.05  # of the rows
 SHORTFALL_ERRORS = 2.5
+SHORT_EQUATION_INPUTS = 2
+SHORT_EQUATION_TERMS = 6
+NOTABLE_LOSS_OF_ROWS = 0.1
+FOR_THE_ANALYST = ("stale_data",)  # no news to the readers, but `alert_to` hears of it
+TOLD_AS_CHANGES = ("drift", "degraded")  # findings that a topic of the news already covers
+SELECTING_TYPES = ("lasso", "elasticnet")  # a zero from any other is an accident of the data
 
 
 def conclude(result: Result) -> Conclusions:
-    return Conclusions(range_fell_short=range_fell_short(result.accuracy))
+    critical = [each for each in result.findings if each.severity == "critical"]
+    warnings = [each for each in result.findings if each.severity == "warning"]
+    tone: Tone = "critical" if critical else "warning" if warnings else "passed"
+    stated = [driver for driver in result.drivers if driver.shape and driver.effect]
+    sure = [driver for driver in stated if not _may_be_nil(driver)]
+    news = _news(result)
+    holding = [each for each in critical if each.code in result.gate.critical]
+    return Conclusions(
+        has_model=result.best != BASELINE,
+        choice_reason=_choice_reason(result),
+        strength=_strength(result.accuracy),
+        range_fell_short=range_fell_short(result.accuracy),
+        residual_pattern=_residual_pattern(result),
+        suggested_transform=_suggested_transform(result),
+        dropped_terms=_dropped_terms(result),
+        trust=_trust(result, tone),
+        tone=tone,
+        critical=critical,
+        warnings=warnings,
+        stated_drivers=stated,
+        unsure_drivers=[driver for driver in stated if _may_be_nil(driver)],
+        headline_drivers=[] if critical else sure or stated,
+        equation_is_the_answer=not critical and _has_short_equation(result),
+        news=news,
+        routine=_routine(result, news),
+        new_findings=_new_findings(result),
+        worth_mailing=result.changes is None or bool(news),
+        holding=holding,
+        for_the_analyst=[
+            each for each in result.findings if each.code in FOR_THE_ANALYST and each not in holding
+        ],
+    )
+
+
+def _choice_reason(result: Result) -> ChoiceReason:
+    if result.best == BASELINE:
+        return "baseline"
+    if sum(model.name != BASELINE for model in result.models) == 1:
+        return "only"
+    return "tie" if result.choice.tied else "best"
+
+
+def _strength(accuracy: Accuracy) -> Strength:
+    if accuracy.rows < ROWS_FOR_A_VERDICT:
+        return "unsure"
+    skill = 1 - (accuracy.scores.rmse / (accuracy.baseline_rmse or math.nan)) ** 2
+    # Against a stale mean any model looks good, so R² about the rows' own mean counts too.
+    skill = min(skill, accuracy.scores.r2)
+    return next((word for word, least in STRENGTHS.items() if skill >= least), "roughly")
 
 
 def range_fell_short(accuracy: Accuracy) -> bool:
     promised = accuracy.prediction_level
     noise = math.sqrt(promised * (1 - promised) / accuracy.rows)
     return promised - accuracy.coverage > max(MIN_SHORTFALL, SHORTFALL_ERRORS * noise)
+
+
+def _residual_pattern(result: Result) -> ResidualPattern:
+    status = {check.code: check.status for check in result.checks}
+    if status.get("nonlinear") == "flagged":
+        return "nonlinear"
+    if status.get("heteroscedastic") == "flagged":
+        return "heteroscedastic"
+    return "even" if status.get("heteroscedastic") == "passed" else "untested"
+
+
+def _suggested_transform(result: Result) -> TransformName | None:
+    if any(model.target_transform for model in result.models):
+        return None
+    lowest = result.data.column(result.data.target).min
+    if lowest > 0:
+        return "log"
+    return "sqrt" if lowest == 0 else None
+
+
+def _dropped_terms(result: Result) -> dict[str, int]:
+    return {
+        model.name: len(model.coefficients or {}) - (model.nonzero_terms or 0)
+        for model in result.models
+        if model.type in SELECTING_TYPES
+    }
+
+
+def _trust(result: Result, tone: Tone) -> Trust:
+    return "missed" if result.gate.missed and tone != "critical" else tone
+
+
+def _may_be_nil(driver: Driver) -> bool:
+    """False where there is no interval."""
+    return driver.low <= 0 <= driver.high
+
+
+def _has_short_equation(result: Result) -> bool:
+    """With one or two inputs, as in a calibration, the equation is the answer."""
+    table = result.main_table
+    if table is None or table.model != result.best:
+        return False
+    return len(result.drivers) <= SHORT_EQUATION_INPUTS and len(table.terms) <= SHORT_EQUATION_TERMS
+
+
+def _news(result: Result) -> list[Topic]:
+    changes = result.changes
+    if changes is None:
+        return []
+    happened: dict[Topic, object] = {
+        "live": changes.live and changes.live.worse,
+        "accuracy": changes.accuracy in ("better", "worse"),
+        "drift": changes.shifts,
+        "moved": changes.moved,
+        "findings": _new_findings(result),
+        "winner": changes.new_winner,
+        "shrunk": result.data.rows_used < (1 - NOTABLE_LOSS_OF_ROWS) * changes.rows_before,
+        "columns_added": changes.columns_added,
+        "columns_removed": changes.columns_removed,
+        "levels_added": changes.levels_added,
+        "levels_removed": changes.levels_removed,
+        "incomparable": not changes.comparable,
+    }
+    return [topic for topic, evidence in happened.items() if evidence]
+
+
+def _routine(result: Result, news: list[Topic]) -> list[Topic]:
+    """What was measured, and is no news."""
+    changes = result.changes
+    if changes is None:
+        return []
+    measured: dict[Topic, object] = {
+        "rows": True,
+        "accuracy": changes.accuracy,
+        "live": changes.live,
+    }
+    return [topic for topic, evidence in measured.items() if evidence and topic not in news]
+
+
+def _new_findings(result: Result) -> list[Finding]:
+    if result.changes is None:
+        return []
+    known = {*FOR_THE_ANALYST, *TOLD_AS_CHANGES, *result.changes.findings_before}
+    return [each for each in result.findings if each.severity != "info" and each.code not in known]

@@ -1,8 +1,74 @@
 """What a result amounts to. The checks decide it, and the documents only word it."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.core.charts import LearningCurve
+from reportgen.core.findings import Finding
+from reportgen.core.record import MetricName, TransformName
+from reportgen.core.result import Driver
+
+# How many times the last error the one before must be, for a learning curve to be still falling.
+STILL_FALLING = 1.04
+
+Strength = Literal["closely", "well", "partly", "roughly", "unsure"]
+Tone = Literal["critical", "warning", "passed"]
+Trust = Literal["critical", "missed", "warning", "passed"]  # "missed" a threshold of the gate
+ChoiceReason = Literal["baseline", "only", "tie", "best"]
+ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
+Topic = Literal[
+    "rows",
+    "live",
+    "accuracy",
+    "drift",
+    "moved",
+    "findings",
+    "winner",
+    "shrunk",
+    "columns_added",
+    "columns_removed",
+    "levels_added",
+    "levels_removed",
+    "incomparable",
+]
 
 
 @dataclass(frozen=True)
 class Conclusions:
+    # The model
+    has_model: bool  # something was chosen over the baseline
+    choice_reason: ChoiceReason
+    strength: Strength
     range_fell_short: bool  # it held clearly fewer of the test rows than it promises
+    residual_pattern: ResidualPattern
+    suggested_transform: TransformName | None  # of the target, should its errors be uneven
+    dropped_terms: dict[str, int]  # by each model that selects its terms
+
+    # Whether to believe it
+    trust: Trust
+    tone: Tone
+    critical: list[Finding]  # the first one takes the verdict's place
+    warnings: list[Finding]
+
+    # What it says
+    stated_drivers: list[Driver]  # those with an effect to state
+    unsure_drivers: list[Driver]  # of those, the ones whose effect may be nil
+    headline_drivers: list[Driver]  # sure enough for page one and the mail
+    equation_is_the_answer: bool
+
+    # Since the previous run
+    news: list[Topic]  # beyond noise, most pressing first
+    routine: list[Topic]
+    new_findings: list[Finding]
+
+    # The mail
+    worth_mailing: bool  # under `when: changed`
+    holding: list[Finding]  # the findings for which the gate holds it
+    for_the_analyst: list[Finding]  # what `alert_to` must hear besides
+
+
+def more_rows_would_help(curve: LearningCurve, metric: MetricName) -> bool:
+    """Apart from the other conclusions, since the curve is in the charts and not in the result."""
+    errors = [1 - score if metric == "r2" else score for score in curve.held]
+    earlier, before, last = errors[-3:]
+    return earlier > before > STILL_FALLING * last
