@@ -12,10 +12,10 @@ from reportgen.config.source import ColumnOptions
 from reportgen.core.charts import Charts
 from reportgen.core.conclusions import Conclusions
 from reportgen.core.names import find_name
-from reportgen.core.result import ColumnSummary, ModelResult, Result
+from reportgen.core.result import ModelResult, Result
 from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL
 from reportgen.models.catalogue import BASELINE
-from reportgen.render.blocks import Figure, Image
+from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.painting.drawing import SERIES, Drawing
 from reportgen.render.wording import numbers
 from reportgen.render.wording.phrases import Wording
@@ -24,11 +24,6 @@ T = TypeVar("T")
 ASSET_SCHEME = "reportgen:"
 _LEADING_UNITS = ("$", "€", "£", "¥", "₩")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def holds_years(column: ColumnSummary) -> bool:
-    """Years are written without a thousands separator."""
-    return 1800 <= column.min <= column.max <= 2250
 
 
 class Page:
@@ -46,11 +41,12 @@ class Page:
         self.say = Wording(config.language, config.report.templates)
         self.accent = config.report.accent
         self.colours = (self.accent, *SERIES)
-        self.drawings: dict[str, Drawing] = {}
+        self.drawings: dict[str, Drawing] = {}  # by address
         self.columns = {column.name: column for column in result.data.columns}
         self._terms = {term.name: term for term in result.terms}
         self._options = {find_name(name, self.columns): o for name, o in config.columns.items()}
-        self.has_model = result.best != BASELINE
+        self.baseline = result.model(BASELINE)
+        self.contenders = [model for model in result.models if model is not self.baseline]
 
     @cached_property
     def target(self) -> str:
@@ -60,16 +56,28 @@ class Page:
     def title(self) -> str:
         return self.config.title or self.say("report.title", target=self.target)
 
-    def image(self, name: str, drawing: Drawing, alt: str, heading: str = "") -> Image:
-        self.drawings[name] = drawing
-        return Image(f"{ASSET_SCHEME}{name}", alt, drawing.size, heading)
+    @cached_property
+    def date(self) -> str:
+        return f"{self.result.created:%Y-%m-%d}"
 
-    def resized(self, figure: Figure, height: float) -> Figure:
+    @cached_property
+    def byline(self) -> str:
+        data = self.result.data
+        source = self.say("report.source", source=data.source.name, rows=data.rows_used)
+        return " · ".join(filter(None, [self.config.report.author, self.date, source]))
+
+    def panel(self, name: str, drawing: Drawing, alt: str, heading: str = "") -> Panel:
+        """Files the drawing to be painted."""
+        address = ASSET_SCHEME + name
+        self.drawings[address] = drawing
+        return Panel(address, alt, drawing.size, heading)
+
+    def resized(self, figure: FigureBlock, height: float) -> FigureBlock:
         """A copy of a figure that has one image."""
         (image,) = figure.images
         name = image.src.removeprefix(ASSET_SCHEME)
-        drawing = replace(self.drawings[name], height=height)
-        return replace(figure, images=[self.image(f"{name}-resized", drawing, image.alt)])
+        drawing = replace(self.drawings[image.src], height=height)
+        return replace(figure, images=[self.panel(f"{name}-resized", drawing, image.alt)])
 
     def top(self, items: Sequence[T], most: int) -> tuple[Sequence[T], str]:
         """The first items, and a sentence that says how many were left out."""
@@ -112,10 +120,11 @@ class Page:
         summary = self.columns[self.result.data.target if column is None else column]
         if summary.kind == "date":
             return numbers.day(value, summary.reading.time_of_day)
-        text = numbers.trimmed(
-            value, max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
-        )
-        return self.with_unit(text.replace(",", "") if holds_years(summary) else text, column)
+        digits = max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
+        text = numbers.trimmed(value, digits)
+        if numbers.are_years(summary.min, summary.max):
+            text = text.replace(",", "")
+        return self.with_unit(text, column)
 
     def titled(self, text: str, column: str | None = None) -> str:
         """An axis or a heading, with the unit of a column (the target by default)."""
@@ -154,8 +163,10 @@ class Page:
 
     def model(self, name: str) -> str:
         """A default name in the report's language; the user's own as typed."""
-        kind, number = re.fullmatch(r"(.*?)( \d+)?", name, re.DOTALL).groups("")  # type: ignore[union-attr]
-        return self.say(f"model.{kind}") + number if f"model.{kind}" in self.say.phrases else name
+        kind = re.sub(r" \d+\Z", "", name)  # the second of a kind is numbered
+        if f"model.{kind}" not in self.say.phrases:
+            return name
+        return self.say(f"model.{kind}") + name.removeprefix(kind)
 
     def models(self, names: Sequence[str]) -> str:
         return self.say.listing(map(self.model, names))
@@ -172,9 +183,9 @@ class Page:
 
     def setting(self, value: Any) -> str:
         if isinstance(value, float):
-            return numbers.trimmed(
-                value, 3 + (numbers.digits_to_tell_apart(value, 1) - 3) * (value < 1)
-            )
+            # 0.9999 must not read as 1.
+            digits = numbers.digits_to_tell_apart(value, 1) if value < 1 else 3
+            return numbers.trimmed(value, digits)
         return str(value).lower() if isinstance(value, bool) else str(value)
 
     def place(self, row: int, file: str | None) -> str:

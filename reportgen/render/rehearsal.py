@@ -3,7 +3,7 @@
 from markupsafe import escape
 
 from reportgen.config.schema import Config
-from reportgen.render.documents.markup import compile_own
+from reportgen.render.documents.templating import compile_own
 from reportgen.render.painting.drawing import Axis, Drawing
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import glyph_warnings
@@ -17,7 +17,7 @@ def try_rendering(config: Config, text: str, processes: RenderProcesses) -> list
     say = Wording(config.language, config.report.templates)
     characters = "".join(sorted(set(text + say("section.summary"))))
     drawing = Drawing("half", 1, Axis(characters), Axis())
-    _, missing = processes.worker("painter").call("paint_all", {"trial": drawing}, [])
+    _, missing = processes.worker("painter").call("paint_all", {"rehearsal": drawing}, [])
     if "pdf" in config.output.formats:
         page = (
             f"<body style=\"font-family: Report, 'Report Hangul'\">{escape(' '.join(characters))}"

@@ -186,7 +186,7 @@ def test_every_finding_has_its_words(fault, language):
         load_config({"target": "y", **config}, needs=()),
     )
     advice = next(advise(page, each) for each in found.result.findings if each.code == fault.code)
-    assert not re.search(r"\bnan\b|None", f"{advice} {summary(page)['verdict']}")
+    assert not re.search(r"\bnan\b|None", f"{advice} {summary(page).verdict}")
 
 
 def odd_tables():

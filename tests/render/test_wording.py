@@ -34,6 +34,13 @@ def test_particles_suit_any_name(word, pair, expected):
     assert particle(word, *pair.split("/")) == expected
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "expected"), [(1990, 2026, True), (900, 2026, False), (1990, 2400, False)]
+)
+def test_years_are_told_by_their_range(low, high, expected):
+    assert numbers.are_years(low, high) == expected
+
+
 def test_english_nouns_follow_their_number():
     say = Wording("en")
     assert [say("report.source", source="{x}", rows=rows) for rows in (1, 1200)] == [

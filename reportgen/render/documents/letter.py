@@ -1,59 +1,71 @@
 """The mail that carries a report: its subject, its body and what the analyst must hear."""
 
 import re
-from typing import Any
 
+from reportgen.core.findings import Finding
 from reportgen.core.letter import CHART_CONTENT_ID, Letter
-from reportgen.render.blocks import Figure
-from reportgen.render.documents.markup import fill
+from reportgen.render.blocks.figures import FigureBlock
+from reportgen.render.blocks.text import Paragraph
+from reportgen.render.blocks.view import Composition
+from reportgen.render.documents.templating import fill
 from reportgen.render.page import Page
-from reportgen.render.sections.changes import news
-from reportgen.render.sections.summary import missed_thresholds, summary
+from reportgen.render.sections.summary import SummaryView, missed_thresholds, summary
 from reportgen.render.wording import numbers
 from reportgen.render.wording.findings import advise
+from reportgen.render.wording.phrases import Wording
+
+LONGEST_FILE_STEM = 60
 
 
-def write_letter(page: Page, chart: Figure, notices: list[str]) -> Letter:
-    result, config = page.result, page.config
-    view, date = summary(page), f"{result.created:%Y-%m-%d}"
-    values: dict[str, Any] = {
+def write_letter(page: Page, chart: FigureBlock, notices: list[str]) -> Letter:
+    view, concluded, own = summary(page), page.conclusions, page.config.report.templates
+    values = {
         "title": page.title,
-        "date": date,
-        "language": config.language,
+        "date": page.date,
+        "language": page.config.language,
         "accent": page.accent,
         "t": page.say,
+        "blocks": [block for block in _body(view, chart, page.say) if block],
         "view": view,
         "chart": chart,
         "chart_src": f"cid:{CHART_CONTENT_ID}",
     }
-    subject = (config.email.subject if config.email else "{title}").format_map(
-        {
-            "title": page.title,
-            "date": date,
-            "target": page.target,
-            "best": page.model(result.best),
-            "rmse": numbers.significant(result.accuracy.scores.rmse),
-            "r2": numbers.r_squared(result.accuracy.scores.r2),
-            "verdict": view["verdict"],
-            "run_id": result.run_id,
-        }
-    )
-
-    def told(*codes: str, severity: str | None = None) -> list[str]:
-        chosen = (f for f in result.findings if f.code in codes and severity in (None, f.severity))
-        return [
-            f"{a.title} [{a.code}]: {a.text} {a.remedy}" for a in (advise(page, f) for f in chosen)
-        ]
-
-    holds = told(*result.gate.critical, severity="critical") + missed_thresholds(page)
-    stem = re.sub(r"[^\w.-]+", "-", page.title).strip("-.")[:60] or "report"
+    stem = re.sub(r"[^\w.-]+", "-", page.title).strip("-.")[:LONGEST_FILE_STEM] or "report"
     return Letter(
         title=page.title,
-        subject=" ".join(subject.split()),
-        text=fill("email/body.txt.j2", config.report.templates, values),
-        html=fill("email/body.html.j2", config.report.templates, values),
-        attachment_stem=f"{stem}-{date}",
-        changed=result.changes is None or bool(news(page)),
-        hold_reasons=holds,
-        notices=[line for line in told("stale_data") if line not in holds] + notices,
+        subject=_subject(page, view.verdict),
+        text=fill("email/body.txt.j2", own, values),
+        html=fill("email/body.html.j2", own, values),
+        attachment_stem=f"{stem}-{page.date}",
+        changed=concluded.worth_mailing,
+        hold_reasons=_for_alert(page, concluded.holding) + missed_thresholds(page),
+        notices=_for_alert(page, concluded.for_the_analyst) + notices,
     )
+
+
+def _body(view: SummaryView, chart: FigureBlock, say: Wording) -> Composition:
+    yield from view.opening()
+    yield from view.changes_and_drivers(say)
+    yield chart
+    yield from view.whether_to_trust(say)
+    yield Paragraph(say("mail.attached"), "colophon")
+
+
+def _subject(page: Page, verdict: str) -> str:
+    result, email = page.result, page.config.email
+    subject = (email.subject if email else "{title}").format(
+        title=page.title,
+        date=page.date,
+        target=page.target,
+        best=page.model(result.best),
+        rmse=numbers.significant(result.accuracy.scores.rmse),
+        r2=numbers.r_squared(result.accuracy.scores.r2),
+        verdict=verdict,
+        run_id=result.run_id,
+    )
+    return " ".join(subject.split())
+
+
+def _for_alert(page: Page, findings: list[Finding]) -> list[str]:
+    advice = [advise(page, finding) for finding in findings]
+    return [f"{each.title} [{each.code}]: {each.text} {each.remedy}" for each in advice]

@@ -1,58 +1,47 @@
-"""The Jinja environment: autoescaped, strict, sandboxed, and shadowed by the user's folder."""
+"""The sections in the report's frame, as HTML whose pictures are still addresses."""
 
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from importlib import resources
+import base64
+import mimetypes
 from pathlib import Path
-from typing import Any
-
-import jinja2
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.core.errors import SetupError
+from reportgen.render.documents.templating import fill
+from reportgen.render.page import Page
+from reportgen.render.sections.outline import ReportSection
+
+MAX_LOGO_BYTES = 5_000_000
 
 
-@cache
-def _environment(own: Path | None) -> jinja2.Environment:
-    built_in = jinja2.FileSystemLoader(str(resources.files("reportgen.templates")))
-    shadowing = [jinja2.FileSystemLoader(own, encoding="utf-8-sig")] if own else []
-    # `builtin/NAME` lets a template extend the one that it shadows.
-    loader = jinja2.ChoiceLoader([*shadowing, built_in, jinja2.PrefixLoader({"builtin": built_in})])
-    return ImmutableSandboxedEnvironment(
-        loader=loader,
-        autoescape=lambda name: not (name or "").endswith(".txt.j2"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+def markup(page: Page, sections: list[ReportSection]) -> str:
+    look, result = page.config.report, page.result
+    values = {
+        "title": page.title,
+        "byline": page.byline,
+        "author": look.author,
+        "logo": _logo(look.logo) if look.logo else None,
+        "accent": look.accent,
+        "paper": look.paper,
+        "language": page.config.language,
+        "date": page.date,
+        "source": result.data.source.name,
+        "rows": result.data.rows_used,
+        "target": page.target,
+        "sections": sections,
+        "t": page.say,
+        # Plain data, so that a user's template can read the result but call nothing on it.
+        "result": result.model_dump() if look.templates else None,
+    }
+    return fill("report.html.j2", look.templates, values)
 
 
-def fill(name: str, own: Path | None, values: dict[str, Any]) -> str:
-    with _blaming(own):
-        return _environment(own).get_template(name).render(values)
+def data_address(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def compile_own(own: Path) -> None:
-    """Finds syntax errors in the user's templates without a result to fill them with."""
-    with _blaming(own):
-        for path in [*own.rglob("*.j2"), *own.rglob("*.css")]:
-            _environment(own).get_template(path.relative_to(own).as_posix())
-
-
-@contextmanager
-def _blaming(own: Path | None) -> Iterator[None]:
+def _logo(path: Path) -> str:
     try:
-        yield
-    except Exception as error:
-        if own is None or isinstance(error, SetupError):
-            raise
-        frames = [
-            f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(str(own))
-        ]
-        place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else str(own)
-        raise SetupError(
-            f"{place}: {type(error).__name__}: {error}. "
-            "Mend the template, or remove report.templates."
-        ) from None
+        if path.stat().st_size > MAX_LOGO_BYTES:
+            raise SetupError(f"{path}: a logo may have {MAX_LOGO_BYTES:,} bytes. Shrink it.")
+        return data_address(path.read_bytes(), mimetypes.guess_type(path)[0] or "image/png")
+    except OSError as error:
+        raise SetupError(f"{path}: {error.strerror}. Check report.logo.") from None

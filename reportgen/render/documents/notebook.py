@@ -1,6 +1,6 @@
 """A report inside a notebook, framed so that neither page's styles reach the other."""
 
-from reportgen.render.documents.markup import fill
+from reportgen.render.documents.templating import fill
 
 
 def notebook_view(content: str, is_html: bool) -> str:

@@ -4,66 +4,62 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import xlsxwriter
+from reportgen.render.blocks.figures import Gallery
+from reportgen.render.blocks.tables import TableBlock
+from reportgen.render.blocks.view import Block
+from reportgen.render.documents.manuscript import Manuscript, Written
+from reportgen.render.sections.summary import summary_table
 
-from reportgen.render.blocks import Table, texts
-from reportgen.render.outline import outline
-from reportgen.render.page import Page
-from reportgen.render.sections.summary import summary
-from reportgen.render.wording.findings import advise
+TITLE_ROW, NOTE_ROW, HEADING_ROW, FIRST_ROW = range(4)
+LONGEST_SHEET_NAME = 31  # Excel's limit
+NARROWEST_COLUMN, WIDEST_COLUMN, COLUMN_MARGIN = 13, 80, 2  # in characters
 
 
-def write_workbook(page: Page) -> bytes:
+def write_workbook(manuscript: Manuscript) -> Written:
+    import xlsxwriter  # most runs write no workbook
+
+    page = manuscript.page
+    tables = [summary_table(page)]
+    for section in manuscript.sections:
+        tables += _tables_in(section.blocks)
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        book.set_properties(
-            {"title": page.title, "created": page.result.created.replace(tzinfo=None)}
-        )
+        created = page.result.created.replace(tzinfo=None)
+        book.set_properties({"title": page.title, "created": created})
         bold = book.add_format({"bold": True})
-        tables = [
-            *_page_one(page),
-            *(t for section in outline(page) for t in _tables_in(section.view)),
-        ]
         for number, table in enumerate(tables, 1):
-            name = re.sub(r"[\[\]:*?/\\']", " ", f"{number} {table.title}")
-            sheet = book.add_worksheet(textwrap.wrap(name, 31)[0].rstrip(","))
-            sheet.write_string(0, 0, table.title, bold)
-            sheet.write_string(1, 0, table.note)
-            sheet.freeze_panes(3, 0)
-            for at, column in enumerate(table.columns):
-                sheet.write_string(2, at, column.heading, bold)
-                longest = max(map(len, [column.heading, *(cell.text for cell in column.cells)]))
-                sheet.set_column(at, at, min(max(longest + 2, 13), 80))
-                for row, cell in enumerate(column.cells, 3):
-                    if not column.is_number:
-                        sheet.write_string(row, at, cell.text)
-                    elif cell.value is not None and math.isfinite(cell.value):
-                        sheet.write_number(row, at, cell.value)
-    return content.getvalue()
+            sheet = book.add_worksheet(_sheet_name(f"{number} {table.title}"))
+            _write_table(sheet, table, bold)
+    return Written(content.getvalue())
 
 
-def _page_one(page: Page) -> list[Table]:
-    view, say = summary(page), page.say
-    tiles = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view["tiles"]]
-    lines = [
-        view["verdict"],
-        view["trust"],
-        *tiles,
-        view["model"],
-        *view["drivers"],
-        *view["changes"],
-    ]
-    advice = [advise(page, finding) for finding in page.result.findings]
-    lines += [f"{each.badge}: {each.title}. {each.text} {each.remedy}" for each in advice]
-    return [Table(say("section.summary"), [texts(page.title, lines)])]
+def _tables_in(blocks: Sequence[Block]) -> Iterator[TableBlock]:
+    for block in blocks:
+        if isinstance(block, TableBlock):
+            yield block
+        elif isinstance(block, Gallery):
+            yield from _tables_in(block.exhibits)
 
 
-def _tables_in(value: Any) -> Iterator[Table]:
-    if isinstance(value, Table):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _tables_in(item)
+def _sheet_name(title: str) -> str:
+    allowed = re.sub(r"[\[\]:*?/\\']", " ", title)
+    return textwrap.wrap(allowed, LONGEST_SHEET_NAME)[0].rstrip(",")
+
+
+def _write_table(sheet: Any, table: TableBlock, bold: Any) -> None:
+    sheet.write_string(TITLE_ROW, 0, table.title, bold)
+    sheet.write_string(NOTE_ROW, 0, table.note)
+    sheet.freeze_panes(FIRST_ROW, 0)
+    for at, column in enumerate(table.columns):
+        sheet.write_string(HEADING_ROW, at, column.heading, bold)
+        longest = max(map(len, [column.heading, *(cell.text for cell in column.cells)]))
+        width = max(longest + COLUMN_MARGIN, NARROWEST_COLUMN)
+        sheet.set_column(at, at, min(width, WIDEST_COLUMN))
+        for row, cell in enumerate(column.cells, FIRST_ROW):
+            if not column.is_number:
+                sheet.write_string(row, at, cell.text)
+            elif cell.value is not None and math.isfinite(cell.value):
+                sheet.write_number(row, at, cell.value)

@@ -3,7 +3,7 @@
 import math
 
 from reportgen.core.charts import FeaturePanel
-from reportgen.render.blocks import Figure
+from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.figures.common import (
     bars,
     column_axis,
@@ -17,9 +17,11 @@ from reportgen.render.painting.drawing import PALE, WARM, Axis, Drawing, Layer, 
 from reportgen.render.wording import numbers
 
 RANKED = 10
+FEWEST_HEAT_COLUMNS = 3
+HEAT_AXIS_HEIGHT, HEAT_ROW_HEIGHT = 0.4, 0.21
 
 
-def target_distribution(page: Page) -> Figure:
+def target_distribution(page: Page) -> FigureBlock:
     target, bins = page.columns[page.result.data.target], page.charts.target
     title = page.say(
         "figure.target.title",
@@ -38,11 +40,11 @@ def beyond(page: Page, rows: int) -> str:
     return " " + page.say("figure.beyond", rows=rows) if rows else ""
 
 
-def features(page: Page) -> Figure:
+def features(page: Page) -> FigureBlock:
     panels = page.charts.features
     size, height = panel_size(len(panels))
     images = [
-        page.image(
+        page.panel(
             f"feature-{at}",
             _panel(page, panel, size, height),
             page.say("figure.features.alt", target=page.target, column=page.label(panel.column)),
@@ -54,7 +56,7 @@ def features(page: Page) -> Figure:
     note = page.say("figure.features.note")
     if total > len(panels):
         note += " " + page.say("list.left_out", shown=len(panels), count=total - len(panels))
-    return Figure(page.say("figure.features.title", target=page.target), note, images)
+    return FigureBlock(page.say("figure.features.title", target=page.target), note, images)
 
 
 def _panel(page: Page, panel: FeaturePanel, size: Size, height: float) -> Drawing:
@@ -78,7 +80,7 @@ def _panel(page: Page, panel: FeaturePanel, size: Size, height: float) -> Drawin
     )
 
 
-def correlation_ranking(page: Page) -> Figure | None:
+def correlation_ranking(page: Page) -> FigureBlock | None:
     columns = page.result.data.columns
     ranked = [
         each for each in columns if each.role == "feature" and math.isfinite(each.correlation)
@@ -100,18 +102,21 @@ def correlation_ranking(page: Page) -> Figure | None:
     return single(page, "ranking", drawing, title, f"{page.say('figure.ranking.note')} {left_out}")
 
 
-def heat_map(page: Page) -> Figure | None:
+def _strongest_pair(matrix: list[list[float]]) -> tuple[int, int]:
+    strengths = {
+        (row, column): abs(value) if math.isfinite(value) else 0
+        for row, values in enumerate(matrix)
+        for column, value in enumerate(values[:row])
+    }
+    return max(strengths, key=lambda pair: strengths[pair])
+
+
+def heat_map(page: Page) -> FigureBlock | None:
     found = page.charts.correlations
-    if found is None or len(found.columns) < 3:
+    if found is None or len(found.columns) < FEWEST_HEAT_COLUMNS:
         return None
     names, matrix = [page.label(name) for name in found.columns], found.matrix
-    pairs = [(row, column) for row in range(len(names)) for column in range(row)]
-    row, column = max(
-        pairs,
-        key=lambda pair: (
-            abs(matrix[pair[0]][pair[1]]) if math.isfinite(matrix[pair[0]][pair[1]]) else 0
-        ),
-    )
+    row, column = _strongest_pair(matrix)
     title = page.say(
         "figure.heat.title",
         first=names[column],
@@ -121,7 +126,7 @@ def heat_map(page: Page) -> Figure | None:
     # Columns go by number: names across the bottom would need slanting or cutting.
     drawing = Drawing(
         "full",
-        0.4 + 0.21 * len(names),
+        HEAT_AXIS_HEIGHT + HEAT_ROW_HEIGHT * len(names),
         Axis(categories=[str(at) for at in range(1, len(names) + 1)]),
         Axis(categories=[f"{at}. {name}" for at, name in enumerate(names, 1)]),
         [Layer("heat", colour=page.accent, grid=matrix)],

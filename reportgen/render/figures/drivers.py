@@ -1,7 +1,7 @@
 """Figures of what the chosen model has learnt."""
 
 from reportgen.core.charts import Effect, Line
-from reportgen.render.blocks import Figure, Image
+from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
     bars,
@@ -18,9 +18,13 @@ from reportgen.render.wording import numbers
 
 RANKED = {"half": 8, "full": 15}
 LINES = 8
+DEGREE_PANELS = 6
+LOWEST_DEGREES = 4  # kept, with the highest and the chosen one, where there are too many
+TALL_HEIGHT = 2.8
+MARGINS_IN_RANGE = 20  # the room above and below the points is a twentieth of their range
 
 
-def importance(page: Page, size: Size = "half") -> Figure | None:
+def importance(page: Page, size: Size = "half") -> FigureBlock | None:
     result = page.result
     if not result.drivers or not result.drivers[0].importance > 0:
         return None
@@ -37,7 +41,7 @@ def importance(page: Page, size: Size = "half") -> Figure | None:
     return single(page, f"importance-{size}", drawing, title, note)
 
 
-def effects(page: Page) -> Figure | None:
+def effects(page: Page) -> FigureBlock | None:
     curves = page.charts.effects
     if not curves:
         return None
@@ -47,14 +51,14 @@ def effects(page: Page) -> Figure | None:
     for at, effect in enumerate(curves):
         ends, heading = _extremes(page, effect)
         drawing = _effect(page, effect, ends, limits, size, height)
-        images.append(page.image(f"effect-{at}", drawing, heading, heading))
+        images.append(page.panel(f"effect-{at}", drawing, heading, heading))
     widest = max(curves, key=lambda effect: max(effect.y) - min(effect.y))
     title = page.say(
         "figure.effects.title",
         column=page.label(widest.column),
         amount=page.amount(max(widest.y) - min(widest.y)),
     )
-    return Figure(title, page.say("figure.effects.note"), images)
+    return FigureBlock(title, page.say("figure.effects.note"), images)
 
 
 def _extremes(page: Page, effect: Effect) -> tuple[list[int], str]:
@@ -100,7 +104,7 @@ def _effect(
     return Drawing(size, height, column_axis(page, effect.column), predicted, layers)
 
 
-def fitted_curves(page: Page, size: Size = "full") -> Figure | None:
+def fitted_curves(page: Page, size: Size = "full") -> FigureBlock | None:
     fitted = page.charts.fitted
     if fitted is None or not fitted.models:
         return None
@@ -120,28 +124,28 @@ def fitted_curves(page: Page, size: Size = "full") -> Figure | None:
         x, y = ([values[end] for end in ends] for values in (effect.x, effect.y))
         layers.insert(0, Layer("marks", x, y, WARM, "diamond"))
         note += " " + page.say("figure.fitted.extremes", extremes=words)
-    drawing = _over_points(page, layers[::-1], size, 2.8 if size == "full" else HALF_HEIGHT)
-    return single(page, f"fitted-{size}", drawing, title, note, keys * (size == "full"))
+    is_full = size == "full"
+    drawing = _over_points(page, layers[::-1], size, TALL_HEIGHT if is_full else HALF_HEIGHT)
+    return single(page, f"fitted-{size}", drawing, title, note, keys if is_full else [])
 
 
-def degrees(page: Page) -> Figure | None:
+def degrees(page: Page) -> FigureBlock | None:
     fitted = page.charts.fitted
     if fitted is None or len(fitted.degrees) < 2:
         return None
     model = next(each for each in page.result.models if each.tuned_parameter == "degree")
     chosen = str(model.params["degree"])
     lines: list[Line] = fitted.degrees
-    if len(lines) > 6:
-        lines = [
-            line for line in lines if line in lines[:4] or line is lines[-1] or line.name == chosen
-        ]
-    images: list[Image] = []
+    if len(lines) > DEGREE_PANELS:
+        kept = [*lines[:LOWEST_DEGREES], lines[-1]]
+        lines = [line for line in lines if line in kept or line.name == chosen]
+    images: list[Panel] = []
     for line in lines:
         heading = page.say("figure.degrees.panel", degree=line.name)
         layer = Layer("line", line.x, line.y, WARM if line.name == chosen else page.accent)
         drawing = _over_points(page, [layer], *panel_size(len(lines)))
-        images.append(page.image(f"degree-{len(images)}", drawing, heading, heading))
-    return Figure(
+        images.append(page.panel(f"degree-{len(images)}", drawing, heading, heading))
+    return FigureBlock(
         page.say("figure.degrees.title", degree=chosen), page.say("figure.degrees.note"), images
     )
 
@@ -150,12 +154,13 @@ def _over_points(page: Page, lines: list[Layer], size: Size, height: float) -> D
     fitted = page.charts.fitted
     assert fitted is not None
     low, high = min(fitted.points.y), max(fitted.points.y)
-    y = Axis(target_axis(page).label, limits=(low - (high - low) / 20, high + (high - low) / 20))
+    margin = (high - low) / MARGINS_IN_RANGE
+    y = Axis(target_axis(page).label, limits=(low - margin, high + margin))
     dots = Layer("dots", fitted.points.x, fitted.points.y, GREY)
     return Drawing(size, height, column_axis(page, fitted.column), y, [dots, *lines])
 
 
-def surface(page: Page) -> Figure | None:
+def surface(page: Page) -> FigureBlock | None:
     found = page.charts.surface
     if found is None:
         return None
@@ -166,7 +171,12 @@ def surface(page: Page) -> Figure | None:
         Layer("dots", x, y, WARM, more=z),
     ]
     drawing = Drawing(
-        "half", 2.8, column_axis(page, first), column_axis(page, second), layers, target_axis(page)
+        "half",
+        TALL_HEIGHT,
+        column_axis(page, first),
+        column_axis(page, second),
+        layers,
+        target_axis(page),
     )
     title = page.say(
         "figure.surface.title",

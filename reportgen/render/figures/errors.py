@@ -2,7 +2,7 @@
 
 import math
 
-from reportgen.render.blocks import Figure, Key
+from reportgen.render.blocks.figures import FigureBlock, LegendKey
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
     column_axis,
@@ -15,6 +15,10 @@ from reportgen.render.figures.data import beyond
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, PALE, WARM, Axis, Drawing, Layer
 from reportgen.render.wording import numbers
+
+LABELLED_ROWS = 3
+LOG_AXIS_SPAN = 50  # the largest leverage over the smallest
+HISTORY_HEIGHT = 1.7
 
 
 def _status(page: Page, code: str) -> str:
@@ -30,7 +34,7 @@ def _residual_axis(page: Page) -> Axis:
     return Axis(page.titled(page.say("axis.residual")))
 
 
-def actual_against_predicted(page: Page) -> Figure:
+def actual_against_predicted(page: Page) -> FigureBlock:
     points, scores = page.charts.predicted, page.result.accuracy.scores
     ends = [min(points.y), max(points.y)]
     layers = [
@@ -43,31 +47,29 @@ def actual_against_predicted(page: Page) -> Figure:
     return single(page, "predicted", Drawing("half", HALF_HEIGHT, *axes, layers), title, note)
 
 
-def residuals_against_fitted(page: Page) -> Figure:
+def residuals_against_fitted(page: Page) -> FigureBlock:
     points = page.charts.predicted
     residuals = [actual - predicted for predicted, actual in zip(points.x, points.y, strict=True)]
     layers = [
         Layer("dots", points.x, residuals, page.accent),
         Layer("across", y=[0], colour=WARM, style="dashed"),
     ]
-    codes = ("nonlinear", "heteroscedastic")
-    key = next((code for code in codes if _status(page, code) == "flagged"), None)
-    key = key or ("even" if _status(page, "heteroscedastic") == "passed" else "untested")
     drawing = Drawing(
         "half", HALF_HEIGHT, target_axis(page, "axis.predicted"), _residual_axis(page), layers
     )
     note = page.say("figure.residuals.note") + _sampled(page)
-    return single(page, "residuals", drawing, page.say(f"figure.residuals.{key}"), note)
+    title = page.say(f"figure.residuals.{page.conclusions.residual_pattern}")
+    return single(page, "residuals", drawing, title, note)
 
 
-def residual_histogram(page: Page) -> Figure:
+def residual_histogram(page: Page) -> FigureBlock:
     bins, accuracy = page.charts.residuals, page.result.accuracy
     title = page.say("figure.histogram.title", amount=page.amount(accuracy.scores.rmse))
     note = page.say("figure.histogram.note") + beyond(page, accuracy.rows - sum(bins.counts))
     return single(page, "histogram", histogram(page, bins, _residual_axis(page), 0), title, note)
 
 
-def quantiles(page: Page) -> Figure | None:
+def quantiles(page: Page) -> FigureBlock | None:
     points = page.charts.quantiles
     if not points.x:
         return None
@@ -87,11 +89,11 @@ def quantiles(page: Page) -> Figure | None:
     return single(page, "quantiles", drawing, title, page.say("figure.quantiles.note"))
 
 
-def leverage(page: Page) -> Figure | None:
+def leverage(page: Page) -> FigureBlock | None:
     points, table = page.charts.leverage, page.result.main_table
     if points is None or table is None:
         return None
-    top = table.influential[:3]
+    top = table.influential[:LABELLED_ROWS]
     labels = [page.place(row.row, row.file) for row in top]
     layers = [
         Layer("dots", points.x, points.y, page.accent),
@@ -104,7 +106,7 @@ def leverage(page: Page) -> Figure | None:
             labels=labels,
         ),
     ]
-    wide = max(points.x) > 50 * min(points.x) > 0
+    wide = max(points.x) > LOG_AXIS_SPAN * min(points.x) > 0
     axes = (
         Axis(page.say("axis.leverage"), "log" if wide else "linear"),
         Axis(page.say("axis.studentised")),
@@ -114,20 +116,22 @@ def leverage(page: Page) -> Figure | None:
     return single(page, "leverage", Drawing("half", HALF_HEIGHT, *axes, layers), title, note)
 
 
-def timeline(page: Page) -> Figure | None:
+def timeline(page: Page) -> FigureBlock | None:
     line, split = page.charts.timeline, page.result.split
     if line is None or split.column is None:
         return None
     keys = [
-        Key(page.say("key.actual"), GREY, "solid"),
-        Key(page.say("key.predicted"), page.accent, "solid"),
+        LegendKey(page.say("key.actual"), GREY, "solid"),
+        LegendKey(page.say("key.predicted"), page.accent, "solid"),
     ]
     layers = [
         keyed_line(key, line.times, y)
         for key, y in zip(keys, (line.actual, line.predicted), strict=True)
     ]
     title = page.say("figure.timeline.untested", target=page.target)
+    notes = []
     if split.test_from is not None:
+        notes.append(page.say("figure.timeline.note"))
         layers.append(Layer("upright", x=[split.test_from], colour=WARM, style="dashed"))
         start = page.value(split.test_from, split.column)
         title = page.say(
@@ -135,31 +139,33 @@ def timeline(page: Page) -> Figure | None:
             start=start,
             amount=page.amount(page.result.accuracy.scores.mae),
         )
-    parts = ["note"] * (split.test_from is not None) + ["averaged"] * line.averaged
-    note = " ".join(page.say(f"figure.timeline.{part}") for part in parts)
+    if line.averaged:
+        notes.append(page.say("figure.timeline.averaged"))
     drawing = Drawing(
         "full", HALF_HEIGHT, column_axis(page, split.column), target_axis(page), layers
     )
-    return single(page, "timeline", drawing, title, note, keys)
+    return single(page, "timeline", drawing, title, " ".join(notes), keys)
 
 
-def history(page: Page) -> Figure | None:
+def history(page: Page) -> FigureBlock | None:
     changes = page.result.changes
     if changes is None or len(changes.history) < 2:
         return None
     runs = changes.history
     x, rmse = list(range(1 - len(runs), 1)), [run.rmse for run in runs]
-    low, high = (
-        [v if math.isfinite(v := getattr(run, end)) else run.rmse for run in runs]
-        for end in ("low", "high")
-    )
+    low = [run.low if math.isfinite(run.low) else run.rmse for run in runs]
+    high = [run.high if math.isfinite(run.high) else run.rmse for run in runs]
     layers = [
         Layer("band", x, low, PALE, more=high),
         Layer("line", x, rmse, page.accent),
         Layer("marks", x[-1:], rmse[-1:], WARM, "diamond"),
     ]
     drawing = Drawing(
-        "full", 1.7, Axis(page.say("axis.runs"), "whole"), Axis(page.metric("rmse", True)), layers
+        "full",
+        HISTORY_HEIGHT,
+        Axis(page.say("axis.runs"), "whole"),
+        Axis(page.metric("rmse", True)),
+        layers,
     )
     title = page.say(
         f"changes.accuracy.{changes.accuracy or 'unknown'}",

@@ -3,8 +3,9 @@
 import math
 import statistics
 
+from reportgen.core.conclusions import more_rows_would_help
 from reportgen.core.result import ModelResult
-from reportgen.render.blocks import Figure, Image, Key
+from reportgen.render.blocks.figures import FigureBlock, LegendKey, Panel
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
     keyed_line,
@@ -14,16 +15,22 @@ from reportgen.render.figures.common import (
     single,
 )
 from reportgen.render.page import Page
-from reportgen.render.painting.drawing import GREY, MARKERS, PALE, WARM, Axis, Drawing, Layer
+from reportgen.render.painting.drawing import GREY, MARKERS, PALE, WARM, Axis, Drawing, Layer, Style
 
 COMPARED = 6
 PATH_LINES = 8
+# Scores beyond these multiples of a usual one are left off the axis.
+COMPARISON_REACH, CURVE_REACH = 4, 5
+# An axis is logarithmic from these ratios of its largest value to its smallest.
+LOG_ROWS_SPAN, LOG_PARAMETER_SPAN = 20, 30
+TERM_AXIS_HEIGHT, TERM_ROW_HEIGHT = 0.6, 0.23
+MARKS_SPREAD = 0.6  # the share of a term's row that its models' marks take
 
 
-def _train_and_held(page: Page) -> list[Key]:
+def _train_and_held(page: Page) -> list[LegendKey]:
     return [
-        Key(page.say("key.held"), page.accent, "solid"),
-        Key(page.say("key.train"), GREY, "dashed"),
+        LegendKey(page.say("key.held"), page.accent, "solid"),
+        LegendKey(page.say("key.train"), GREY, "dashed"),
     ]
 
 
@@ -31,17 +38,16 @@ def _metric_axis(page: Page) -> Axis:
     return Axis(page.metric(page.result.choice.metric, with_unit=True))
 
 
-def comparison(page: Page, ranked: list[ModelResult]) -> Figure | None:
+def comparison(page: Page, ranked: list[ModelResult]) -> FigureBlock | None:
     result = page.result
     scored = [model for model in ranked if math.isfinite(model.cv.mean)]
     if len(scored) < 2:
         return None
     # One wild model would otherwise squeeze the others into a dot.
-    reach = 4 * max(
-        abs(result.models[-1].cv.mean),
-        statistics.median(abs(m.cv.mean) for m in scored),
-        result.choice.metric == "r2",
-    )
+    usual = max(abs(page.baseline.cv.mean), statistics.median(abs(m.cv.mean) for m in scored))
+    if result.choice.metric == "r2":
+        usual = max(usual, 1)
+    reach = COMPARISON_REACH * usual
     shown = [model for model in scored if not abs(model.cv.mean) > reach]
     places = range(len(shown))
     layers = [
@@ -57,7 +63,7 @@ def comparison(page: Page, ranked: list[ModelResult]) -> Figure | None:
     ]
     names = Axis(categories=[page.model(model.name) for model in shown])
     drawing = Drawing("half", list_height(len(shown)), _metric_axis(page), names, layers)
-    key = "none" if not page.has_model else "tie" if result.choice.tied else "title"
+    key = {"baseline": "none", "tie": "tie"}.get(page.conclusions.choice_reason, "title")
     note = page.say("figure.comparison.note")
     if off_scale := [model.name for model in scored if model not in shown]:
         note += " " + page.say("figure.comparison.off_scale", models=page.models(off_scale))
@@ -67,9 +73,9 @@ def comparison(page: Page, ranked: list[ModelResult]) -> Figure | None:
     return single(page, "comparison", drawing, title, note)
 
 
-def learning(page: Page) -> Figure | None:
+def learning(page: Page) -> FigureBlock | None:
     curve = page.charts.learning
-    if curve is None or not page.has_model:
+    if curve is None or not page.conclusions.has_model:
         return None
     keys = _train_and_held(page)
     layers = [
@@ -77,14 +83,11 @@ def learning(page: Page) -> Figure | None:
         for key, y in zip(keys, (curve.held, curve.train), strict=True)
     ]
     layers.append(Layer("marks", curve.rows, curve.held, page.accent))
-    x = Axis(
-        page.say("axis.training_rows"), "log" if curve.rows[-1] > 20 * curve.rows[0] else "whole"
-    )
+    is_wide = curve.rows[-1] > LOG_ROWS_SPAN * curve.rows[0]
+    x = Axis(page.say("axis.training_rows"), "log" if is_wide else "whole")
     y = Axis(_metric_axis(page).label, limits=_tame_limits(curve.held, curve.train))
-    losses = [1 - v if page.result.choice.metric == "r2" else v for v in curve.held[-3:]]
-    title = page.say(
-        "figure.learning." + ("falling" if losses[0] > losses[1] > 1.04 * losses[2] else "flat")
-    )
+    is_falling = more_rows_would_help(curve, page.result.choice.metric)
+    title = page.say("figure.learning.falling" if is_falling else "figure.learning.flat")
     return single(
         page,
         "learning",
@@ -98,23 +101,26 @@ def learning(page: Page) -> Figure | None:
 def _tame_limits(held: list[float], train: list[float]) -> tuple[float, float] | None:
     """Leaves out the scores of fits that are many times worse than the best."""
     finite = [value for value in held if math.isfinite(value)]
-    reach = 5 * max(min(map(abs, finite), default=0), min(finite, default=0) < 0)
+    usual = min(map(abs, finite), default=0)
+    if any(value < 0 for value in finite):  # only R² is ever negative, and its scale is 1
+        usual = max(usual, 1)
+    reach = CURVE_REACH * usual
     kept = [value for value in (*finite, *train) if abs(value) <= reach]
     return (min(kept), max(kept)) if kept and max(map(abs, finite)) > reach else None
 
 
 def _parameter_axis(name: str, values: list[float]) -> Axis:
-    if min(values) > 0 and max(values) >= 30 * min(values):
+    if min(values) > 0 and max(values) >= LOG_PARAMETER_SPAN * min(values):
         return Axis(name, "log")
     return Axis(name, "whole" if all(isinstance(value, int) for value in values) else "linear")
 
 
-def tuning(page: Page) -> Figure | None:
+def tuning(page: Page) -> FigureBlock | None:
     tuned = [m for m in page.result.models if m.tuned_parameter and math.isfinite(m.cv.mean)]
     if not tuned:
         return None
     keys = _train_and_held(page)
-    images: list[Image] = []
+    images: list[Panel] = []
     for model in tuned:
         name = model.tuned_parameter or ""
         points = [model.search[at] for at in model.tuned_points]
@@ -130,45 +136,48 @@ def tuning(page: Page) -> Figure | None:
             parameter=name,
             value=page.setting(model.params[name]),
         )
-        images.append(page.image(f"tuning-{len(images)}", drawing, heading, heading))
-    return Figure(page.say("figure.tuning.title"), page.say("figure.tuning.note"), images, keys)
+        images.append(page.panel(f"tuning-{len(images)}", drawing, heading, heading))
+    return FigureBlock(
+        page.say("figure.tuning.title"), page.say("figure.tuning.note"), images, keys
+    )
 
 
-def losses(page: Page) -> Figure | None:
+def _descent_state(model: ModelResult) -> str:
+    if model.failure:
+        return "diverged"
+    return "converged" if model.converged else "unfinished"
+
+
+def losses(page: Page) -> FigureBlock | None:
     curves = page.charts.losses
     if not curves:
         return None
-    images: list[Image] = []
+    images: list[Panel] = []
     states = []
     for curve in curves:
-        model = page.result.model(curve.name)
-        states.append(
-            "diverged" if model.failure else "converged" if model.converged else "unfinished"
-        )
+        states.append(_descent_state(page.result.model(curve.name)))
         heading = page.say(f"figure.losses.{states[-1]}", model=page.model(curve.name))
         x = _parameter_axis(page.say("axis.epoch"), [int(epoch) for epoch in curve.x[1:]] or [1])
         y = _parameter_axis(page.metric("mse"), curve.y)
         drawing = Drawing(
             *panel_size(len(curves)), x, y, [Layer("line", curve.x, curve.y, page.accent)]
         )
-        images.append(
-            page.image(f"loss-{len(images)}", drawing, heading, heading * (len(curves) > 1))
-        )
-    title = (
-        images[0].alt
-        if len(images) == 1
-        else page.say("figure.losses.title", count=states.count("converged"), total=len(states))
-    )
-    return Figure(title, page.say("figure.losses.note"), images)
+        shown = heading if len(curves) > 1 else ""
+        images.append(page.panel(f"loss-{len(images)}", drawing, heading, shown))
+    if len(images) == 1:
+        title = images[0].alt
+    else:
+        title = page.say("figure.losses.title", count=states.count("converged"), total=len(states))
+    return FigureBlock(title, page.say("figure.losses.note"), images)
 
 
-def paths(page: Page) -> Figure | None:
+def paths(page: Page) -> FigureBlock | None:
     found = page.charts.paths
     terms = list(dict.fromkeys(name for path in found for name in path.lines))[:PATH_LINES]
     if not terms:
         return None
     keys = dict(zip(terms, line_keys(page, list(map(page.term, terms))), strict=True))
-    images: list[Image] = []
+    images: list[Panel] = []
     for path in found:
         layers = [
             keyed_line(keys[name], path.alphas, y) for name, y in path.lines.items() if name in keys
@@ -178,44 +187,44 @@ def paths(page: Page) -> Figure | None:
         heading = page.model(path.model)
         alt = f"{heading}: {page.say('figure.paths.title')}"
         images.append(
-            page.image(
+            page.panel(
                 f"path-{len(images)}", Drawing(*panel_size(len(found)), *axes, layers), alt, heading
             )
         )
     note = page.say("figure.paths.note")
     if (left_out := found[0].terms - len(terms)) > 0:
         note += " " + page.say("list.left_out", shown=len(terms), count=left_out)
-    return Figure(page.say("figure.paths.title"), note, images, list(keys.values()))
+    return FigureBlock(page.say("figure.paths.title"), note, images, list(keys.values()))
 
 
-def side_by_side(page: Page) -> Figure | None:
+def side_by_side(page: Page) -> FigureBlock | None:
     by_model = dict(list(page.charts.standardised.items())[:COMPARED])
     terms = list(dict.fromkeys(name for weights in by_model.values() for name in weights))
     if len(terms) < 2:
         return None
     keys, layers = [], [Layer("upright", x=[0], colour=GREY)]
     for at, (label, weights) in enumerate(by_model.items()):
-        keys.append(Key(page.model(label), page.colours[at], MARKERS[at % len(MARKERS)]))
-        shift = 0.6 * ((at + 0.5) / len(by_model) - 0.5)
+        keys.append(LegendKey(page.model(label), page.colours[at], MARKERS[at % len(MARKERS)]))
+        shift = MARKS_SPREAD * ((at + 0.5) / len(by_model) - 0.5)
         for zeroed in (False, True):
             kept = [name for name in weights if (weights[name] == 0) == zeroed]
             places = [terms.index(name) + shift for name in kept]
-            style = "cross" if zeroed else keys[-1].style
+            style: Style = "cross" if zeroed else keys[-1].style
             layers.append(
                 Layer("marks", [weights[name] for name in kept], places, keys[-1].colour, style)
             )
     axes = Axis(page.say("axis.standardised")), Axis(categories=list(map(page.term, terms)))
-    drawing = Drawing("full", 0.6 + 0.23 * len(terms), *axes, layers)
-    sparse = [m for m in map(page.result.model, by_model) if m.type in ("lasso", "elasticnet")]
-    zeroes = {m.name: len(m.coefficients or {}) - (m.nonzero_terms or 0) for m in sparse}
-    if most := max(zeroes.values(), default=0):
-        model = page.result.model(max(zeroes, key=lambda name: zeroes[name]))
-        title = page.say(
-            "figure.side.zeroes",
-            model=page.model(model.name),
-            count=most,
-            total=len(model.coefficients or {}),
-        )
-    else:
-        title = page.say("figure.side.title", term=page.term(terms[0]))
+    drawing = Drawing("full", TERM_AXIS_HEIGHT + TERM_ROW_HEIGHT * len(terms), *axes, layers)
+    title = _zeroes_title(page, list(by_model))
+    title = title or page.say("figure.side.title", term=page.term(terms[0]))
     return single(page, "side-by-side", drawing, title, page.say("figure.side.note"), keys)
+
+
+def _zeroes_title(page: Page, models: list[str]) -> str | None:
+    """Names the model that dropped the most terms, if any did."""
+    dropped = {name: page.conclusions.dropped_terms.get(name, 0) for name in models}
+    name = max(dropped, key=lambda name: dropped[name])
+    if not dropped[name]:
+        return None
+    total = len(page.result.model(name).coefficients or {})
+    return page.say("figure.side.zeroes", model=page.model(name), count=dropped[name], total=total)

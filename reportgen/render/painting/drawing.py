@@ -9,11 +9,14 @@ WIDTHS = {"third": 2.24, "half": 3.4, "full": 7.0}  # inches
 INK, GREY, PALE, WARM = "#22303c", "#74808b", "#b9c2ca", "#c55a11"
 # After the accent: Okabe and Ito's colours, which stay apart under colour blindness.
 SERIES = ("#d55e00", "#009e73", "#22303c", "#cc79a7", "#e69f00", "#56b4e9", "#74808b")
-LINE_STYLES = ("solid", "dashed", "dotted")
-MARKERS = ("circle", "square", "diamond", "ring")
 
 Size = Literal["third", "half", "full"]
+Style = Literal["solid", "dashed", "dotted", "circle", "square", "diamond", "ring", "cross"]
 Numbers = Sequence[float]
+LargeUnits = list[tuple[float, str]]  # a language's names for a million or 억, largest first
+
+LINE_STYLES: tuple[Style, ...] = ("solid", "dashed", "dotted")
+MARKERS: tuple[Style, ...] = ("circle", "square", "diamond", "ring")
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Layer:
     x: Numbers = ()
     y: Numbers = ()
     colour: str = INK
-    style: str = "solid"
+    style: Style = "solid"
     more: Numbers = ()
     labels: Sequence[str] = ()
     grid: Sequence[Numbers] = ()

@@ -1,44 +1,72 @@
 """How accurate the chosen model is, and where it is not."""
 
 import math
-from typing import Any
+from dataclasses import dataclass
 
 from reportgen.core.result import Slice
-from reportgen.render.blocks import Table, counts, numbers, texts, unlike_numbers
+from reportgen.render.blocks.figures import FigureBlock, gallery
+from reportgen.render.blocks.tables import (
+    TableBlock,
+    counts,
+    like_numbers,
+    texts,
+    unlike_numbers,
+)
+from reportgen.render.blocks.text import (
+    Paragraph,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
-from reportgen.render.wording import numbers as formats
+from reportgen.render.wording import numbers
+from reportgen.render.wording.phrases import Wording
 
 SEGMENT_COLUMNS = 4
 MEASURES = ("mae", "rmse", "mape", "r2")
 
 
-def accuracy(page: Page) -> dict[str, Any]:
+@dataclass(frozen=True)
+class AccuracyView(View):
+    basis: str
+    coverage: str
+    intervals: TableBlock
+    figures: list[FigureBlock | None]
+    segments: TableBlock | None
+    worst: TableBlock
+
+    def compose(self, say: Wording) -> Composition:
+        yield Paragraph(f"{self.basis} {self.coverage}")
+        yield self.intervals
+        yield gallery(*self.figures)
+        yield self.segments
+        yield self.worst
+
+
+def accuracy(page: Page) -> AccuracyView:
     found, say = page.result.accuracy, page.say
-    level = formats.percent(found.prediction_level)
+    level = numbers.percent(found.prediction_level)
     if math.isfinite(found.coverage):
-        coverage = say("accuracy.coverage", level=level, share=formats.percent(found.coverage))
+        coverage = say("accuracy.coverage", level=level, share=numbers.percent(found.coverage))
     else:
         coverage = say("accuracy.coverage_untested", level=level)
-    return {
-        "basis": say(
-            f"accuracy.basis_{found.basis}", rows=found.rows, model=page.model(page.result.best)
-        ),
-        "coverage": coverage,
-        "intervals": _intervals(page),
-        "figures": [
+    model = page.model(page.result.best)
+    return AccuracyView(
+        basis=say(f"accuracy.basis_{found.basis}", rows=found.rows, model=model),
+        coverage=coverage,
+        intervals=_intervals(page),
+        figures=[
             errors.actual_against_predicted(page),
             errors.residuals_against_fitted(page),
             errors.residual_histogram(page),
             errors.quantiles(page),
             errors.timeline(page),
         ],
-        "segments": _segments(page),
-        "worst": _worst(page),
-    }
+        segments=_segments(page),
+        worst=_worst(page),
+    )
 
 
-def _intervals(page: Page) -> Table:
+def _intervals(page: Page) -> TableBlock:
     found, say = page.result.accuracy, page.say
     names = [name for name in MEASURES if math.isfinite(getattr(found.scores, name))]
     ends = [found.intervals.get(name, (None, None)) for name in names]
@@ -50,28 +78,29 @@ def _intervals(page: Page) -> Table:
         unlike_numbers(say("heading.to"), [high for _, high in ends]),
     ]
     key = "table.intervals.note" if found.intervals else "table.intervals.none"
-    return Table(
-        say("table.intervals.title"), columns, say(key, level=formats.percent(found.confidence))
+    return TableBlock(
+        say("table.intervals.title"), columns, say(key, level=numbers.percent(found.confidence))
     )
 
 
-def _segments(page: Page) -> Table | None:
+def _segments(page: Page) -> TableBlock | None:
     say, every = page.say, page.result.accuracy.segments
     order = {driver.column: place for place, driver in enumerate(page.result.drivers)}
     names = list(dict.fromkeys(each.column for each in every if each.column is not None))
-    shown, left_out = page.top(
-        sorted(names, key=lambda name: order.get(name, len(order))), SEGMENT_COLUMNS
-    )
+    names.sort(key=lambda name: order.get(name, len(order)))
+    shown, left_out = page.top(names, SEGMENT_COLUMNS)
     segments = [each for name in (None, *shown) for each in every if each.column == name]
+    if not segments:
+        return None
 
     def which(segment: Slice) -> str:
         if segment.column is not None:
             return page.level(segment.level, segment.column)
-        digits = formats.digits_to_tell_apart(segment.low, segment.high)
+        digits = numbers.digits_to_tell_apart(segment.low, segment.high)
         return say(
             "list.range",
-            low=formats.rounded(segment.low, digits),
-            high=formats.rounded(segment.high, digits),
+            low=numbers.rounded(segment.low, digits),
+            high=numbers.rounded(segment.high, digits),
         )
 
     kinds = [say("axis.prediction") if s.column is None else page.label(s.column) for s in segments]
@@ -79,25 +108,24 @@ def _segments(page: Page) -> Table | None:
         texts(say("heading.column"), kinds),
         texts(say("heading.segment"), [which(segment) for segment in segments]),
         counts(say("heading.rows"), [segment.rows for segment in segments]),
-        numbers(page.titled(say("tile.error")), [segment.mae for segment in segments]),
-        numbers(page.titled(say("heading.bias")), [segment.bias for segment in segments]),
-        numbers(say("heading.coverage"), [each.coverage for each in segments], formats.percent),
+        like_numbers(page.titled(say("tile.error")), [segment.mae for segment in segments]),
+        like_numbers(page.titled(say("heading.bias")), [segment.bias for segment in segments]),
+        like_numbers(
+            say("heading.coverage"), [each.coverage for each in segments], numbers.percent
+        ),
     ]
-    return (
-        Table(say("table.segments.title"), columns, f"{say('table.segments.note')} {left_out}")
-        if segments
-        else None
-    )
+    note = f"{say('table.segments.note')} {left_out}"
+    return TableBlock(say("table.segments.title"), columns, note)
 
 
-def _worst(page: Page) -> Table:
+def _worst(page: Page) -> TableBlock:
     say, misses = page.say, page.result.accuracy.worst
     columns = [
         texts(say("heading.source_row"), [page.place(miss.row, miss.file) for miss in misses]),
-        numbers(page.titled(say("key.actual")), [miss.actual for miss in misses]),
-        numbers(page.titled(say("key.predicted")), [miss.predicted for miss in misses]),
-        numbers(
+        like_numbers(page.titled(say("key.actual")), [miss.actual for miss in misses]),
+        like_numbers(page.titled(say("key.predicted")), [miss.predicted for miss in misses]),
+        like_numbers(
             page.titled(say("axis.residual")), [miss.actual - miss.predicted for miss in misses]
         ),
     ]
-    return Table(say("table.worst.title"), columns, say("table.worst.note"))
+    return TableBlock(say("table.worst.title"), columns, say("table.worst.note"))

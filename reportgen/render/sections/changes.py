@@ -1,85 +1,101 @@
 """What changed since the previous run."""
 
-from typing import Any
+from dataclasses import dataclass
 
+from reportgen.core.conclusions import Topic
 from reportgen.core.findings import Changes
-from reportgen.render.blocks import Table, texts, unlike_numbers
+from reportgen.render.blocks.figures import FigureBlock, gallery
+from reportgen.render.blocks.tables import (
+    TableBlock,
+    texts,
+    unlike_numbers,
+)
+from reportgen.render.blocks.text import (
+    Paragraph,
+    bullets,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
 from reportgen.render.wording.findings import advise
+from reportgen.render.wording.phrases import Wording
 
 ROWS = 10
-NOTABLE_LOSS_OF_ROWS = 0.1
+COLUMNS_WITH_LEVELS = 3
 
 
-def changes(page: Page) -> dict[str, Any] | None:
+@dataclass(frozen=True)
+class ChangesView(View):
+    since: str
+    sentences: list[str]
+    history: FigureBlock | None
+    shifts: TableBlock | None
+    moved: TableBlock | None
+
+    def compose(self, say: Wording) -> Composition:
+        yield Paragraph(say("changes.since", date=self.since))
+        yield bullets(self.sentences)
+        yield gallery(self.history)
+        yield self.shifts
+        yield self.moved
+
+
+def changes(page: Page) -> ChangesView | None:
     found = page.result.changes
     if found is None:
         return None
-    return {
-        "since": f"{found.previous_created:%Y-%m-%d %H:%M}",
-        "sentences": news(page) + _routine(page, found),
-        "history": errors.history(page),
-        "shifts": _shifts(page, found),
-        "moved": _moved(page, found),
-    }
+    return ChangesView(
+        since=f"{found.previous_created:%Y-%m-%d %H:%M}",
+        sentences=_sentences(page, found, page.conclusions.news + page.conclusions.routine),
+        history=errors.history(page),
+        shifts=_shifts(page, found),
+        moved=_moved(page, found),
+    )
 
 
 def headlines(page: Page) -> list[str]:
     found = page.result.changes
     if found is None:
         return []
-    return news(page) or [f"{page.say('changes.nothing')} {_rows(page, found)}"]
+    news = _sentences(page, found, page.conclusions.news)
+    return news or [f"{page.say('changes.nothing')} {_rows(page, found)}"]
 
 
-def news(page: Page) -> list[str]:
-    """The changes that are beyond noise, most pressing first."""
-    result, found, say = page.result, page.result.changes, page.say
-    if found is None:
-        return []
-    lines = []
-    if found.live and found.live.worse:
-        lines.append(_live(page, found))
-    if found.accuracy in ("better", "worse"):
-        lines.append(_accuracy(page, found))
-    if found.shifts:
-        lines.append(
-            say("changes.drift", columns=page.labels([each.column for each in found.shifts]))
-        )
-    if found.moved:
-        lines.append(
-            say("changes.moved", terms=say.listing(page.term(each.term) for each in found.moved))
-        )
-    # Stale data is for `alert_to`, and the other two have their own sentences.
-    known = {"stale_data", "drift", "degraded", *found.findings_before}
-    fresh = [each for each in result.findings if each.severity != "info" and each.code not in known]
-    lines += [say("changes.finding", title=advise(page, each).title) for each in fresh]
-    if found.new_winner:
-        lines.append(
-            say("changes.winner", now=page.model(result.best), before=page.model(found.best_before))
-        )
-    if result.data.rows_used < (1 - NOTABLE_LOSS_OF_ROWS) * found.rows_before:
-        lines.append(say("changes.shrunk", now=result.data.rows_used, before=found.rows_before))
-    for key in ("columns_added", "columns_removed"):
-        if names := getattr(found, key):
-            lines.append(say(f"changes.{key}", columns=page.labels(names)))
-    for key in ("levels_added", "levels_removed"):
-        for column, levels in list(getattr(found, key).items())[:3]:
-            lines.append(
-                say(f"changes.{key}", column=page.label(column), levels=say.listing(levels))
-            )
-    if not found.comparable:
-        lines.append(say("changes.incomparable"))
-    return lines
+def _sentences(page: Page, found: Changes, topics: list[Topic]) -> list[str]:
+    return [sentence for topic in topics for sentence in _about(page, found, topic)]
 
 
-def _routine(page: Page, found: Changes) -> list[str]:
-    lines = [_rows(page, found)]
-    if found.accuracy == "same":
-        lines.append(_accuracy(page, found))
-    if found.live and not found.live.worse:
-        lines.append(_live(page, found))
-    return lines
+def _about(page: Page, found: Changes, topic: Topic) -> list[str]:
+    say, key = page.say, f"changes.{topic}"
+    match topic:
+        case "rows":
+            return [_rows(page, found)]
+        case "live":
+            return [_live(page, found)]
+        case "accuracy":
+            return [_accuracy(page, found)]
+        case "drift":
+            return [say(key, columns=page.labels([each.column for each in found.shifts]))]
+        case "moved":
+            return [say(key, terms=say.listing(page.term(each.term) for each in found.moved))]
+        case "findings":
+            titles = [advise(page, each).title for each in page.conclusions.new_findings]
+            return [say("changes.finding", title=title) for title in titles]
+        case "winner":
+            now, before = page.model(page.result.best), page.model(found.best_before)
+            return [say(key, now=now, before=before)]
+        case "shrunk":
+            return [say(key, now=page.result.data.rows_used, before=found.rows_before)]
+        case "columns_added" | "columns_removed":
+            return [say(key, columns=page.labels(getattr(found, topic)))]
+        case "levels_added" | "levels_removed":
+            by_column = list(getattr(found, topic).items())[:COLUMNS_WITH_LEVELS]
+            return [
+                say(key, column=page.label(column), levels=say.listing(levels))
+                for column, levels in by_column
+            ]
+        case "incomparable":
+            return [say(key)]
 
 
 def _rows(page: Page, found: Changes) -> str:
@@ -107,7 +123,9 @@ def _live(page: Page, found: Changes) -> str:
     )
 
 
-def _shifts(page: Page, found: Changes) -> Table | None:
+def _shifts(page: Page, found: Changes) -> TableBlock | None:
+    if not found.shifts:
+        return None
     shifts, left_out = page.top(found.shifts, ROWS)
     say = page.say
     names = [
@@ -120,18 +138,14 @@ def _shifts(page: Page, found: Changes) -> Table | None:
         unlike_numbers(say("heading.new_rows"), [shift.after for shift in shifts]),
         unlike_numbers(say("heading.shift"), [shift.size for shift in shifts], 2),
     ]
-    return (
-        Table(say("table.shifts.title"), columns, f"{say('table.shifts.note')} {left_out}")
-        if shifts
-        else None
-    )
+    return TableBlock(say("table.shifts.title"), columns, f"{say('table.shifts.note')} {left_out}")
 
 
-def _moved(page: Page, found: Changes) -> Table | None:
+def _moved(page: Page, found: Changes) -> TableBlock | None:
     moved, left_out = page.top(found.moved, ROWS)
     columns = [
         texts(page.say("heading.term"), [page.term(each.term) for each in moved]),
         unlike_numbers(page.say("heading.before"), [each.before for each in moved]),
         unlike_numbers(page.say("heading.now"), [each.after for each in moved]),
     ]
-    return Table(page.say("table.moved.title"), columns, left_out) if moved else None
+    return TableBlock(page.say("table.moved.title"), columns, left_out) if moved else None

@@ -1,58 +1,75 @@
 """The report card."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from reportgen.render.blocks import Table, numbers, texts
+from reportgen.render.blocks.figures import FigureBlock, gallery
+from reportgen.render.blocks.tables import (
+    TableBlock,
+    fixed_numbers,
+    texts,
+)
+from reportgen.render.blocks.text import (
+    Advice,
+    Paragraph,
+    advice_list,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
-from reportgen.render.wording import numbers as formats
 from reportgen.render.wording.findings import advise, evidence
+from reportgen.render.wording.phrases import Wording
 
 
-def checks(page: Page) -> dict[str, Any]:
-    result, say = page.result, page.say
-    advice = [advise(page, finding) for finding in result.findings]
+@dataclass(frozen=True)
+class ChecksView(View):
+    advice: list[Advice]
+    card: TableBlock
+    leverage: FigureBlock | None
+    influential: TableBlock | None
+
+    def compose(self, say: Wording) -> Composition:
+        yield Paragraph(say("checks.intro"))
+        yield advice_list(self.advice)
+        yield self.card
+        yield gallery(self.leverage, self.influential)
+
+
+def checks(page: Page) -> ChecksView:
+    advice = [advise(page, finding) for finding in page.result.findings]
+    return ChecksView(
+        advice=advice,
+        card=_card(page, advice),
+        leverage=errors.leverage(page),
+        influential=_influential(page),
+    )
+
+
+def _card(page: Page, advice: list[Advice]) -> TableBlock:
+    every, say = page.result.checks, page.say
     worst = {each.code: each for each in reversed(advice)}
-    card = [
-        texts(
-            say("heading.check"), [say(f"finding.{check.code}.check") for check in result.checks]
-        ),
-        texts(
-            say("heading.outcome"),
-            [
-                worst[c.code].badge if c.code in worst else say(f"status.{c.status}")
-                for c in result.checks
-            ],
-        ),
-        texts(
-            say("heading.evidence"),
-            [worst[c.code].title if c.code in worst else evidence(page, c) for c in result.checks],
-        ),
+    outcomes, reasons = [], []
+    for check in every:
+        found = worst.get(check.code)
+        outcomes.append(found.badge if found else say(f"status.{check.status}"))
+        reasons.append(found.title if found else evidence(page, check))
+    columns = [
+        texts(say("heading.check"), [say(f"finding.{check.code}.check") for check in every]),
+        texts(say("heading.outcome"), outcomes),
+        texts(say("heading.evidence"), reasons),
     ]
-    flagged = [at for at, check in enumerate(result.checks) if check.status == "flagged"]
-    return {
-        "advice": advice,
-        "card": Table(say("table.card.title"), card, marked=flagged),
-        "leverage": errors.leverage(page),
-        "influential": _influential(page),
-    }
+    flagged = [at for at, check in enumerate(every) if check.status == "flagged"]
+    return TableBlock(say("table.card.title"), columns, marked=flagged, marks_warn=True)
 
 
-def _influential(page: Page) -> Table | None:
+def _influential(page: Page) -> TableBlock | None:
     table, say = page.result.main_table, page.say
     if table is None:
         return None
     rows = table.influential
     columns = [
         texts(say("heading.source_row"), [page.place(row.row, row.file) for row in rows]),
-        numbers(
-            say("axis.leverage"), [row.leverage for row in rows], lambda v: formats.fixed(v, 4)
-        ),
-        numbers(
-            say("heading.residual"), [row.residual for row in rows], lambda v: formats.fixed(v, 1)
-        ),
-        numbers(
-            say("heading.cook"), [row.cooks_distance for row in rows], lambda v: formats.fixed(v, 3)
-        ),
+        fixed_numbers(say("axis.leverage"), [row.leverage for row in rows], decimals=4),
+        fixed_numbers(say("heading.residual"), [row.residual for row in rows], decimals=1),
+        fixed_numbers(say("heading.cook"), [row.cooks_distance for row in rows], decimals=3),
     ]
-    return Table(say("table.influential.title"), columns, say("table.influential.note"))
+    return TableBlock(say("table.influential.title"), columns, say("table.influential.note"))

@@ -2,23 +2,40 @@
 
 import math
 import re
-from typing import Any
+from dataclasses import dataclass
 
 from reportgen.core.inference import Inference
 from reportgen.core.record import TransformName
 from reportgen.core.result import ModelResult
 from reportgen.core.terms import INTERCEPT
-from reportgen.models.catalogue import BASELINE
-from reportgen.render.blocks import Table, numbers, texts, unlike_numbers
+from reportgen.render.blocks.figures import FigureBlock, gallery
+from reportgen.render.blocks.tables import (
+    TableBlock,
+    fixed_numbers,
+    like_numbers,
+    texts,
+    unlike_numbers,
+)
+from reportgen.render.blocks.text import (
+    Heading,
+    Paragraph,
+    Statistics,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
-from reportgen.render.wording import numbers as formats
+from reportgen.render.wording import numbers
+from reportgen.render.wording.phrases import Wording
 
 TERMS = 25
 COMPARED_TERMS = 15
 COMPARED_MODELS = 5
 EQUATION_TERMS = 12
 EQUATION_DIGITS = 6
+DIGITS_WITH_POWERS = 10  # powers of a raw number cancel each other, so they need more to add up
+LISTED_TERMS = 12
+HUGE_T = 1e5
+HUGE_VIF = 1000
 STATISTICS = (
     "r2",
     "adj_r2",
@@ -34,26 +51,65 @@ STATISTICS = (
 )
 
 
-def coefficients(page: Page) -> dict[str, Any]:
-    fitted = [m for m in page.result.leaderboard if m.coefficients and m.type != BASELINE]
-    equations = [
-        (
-            page.model(model.name),
-            _equation(page, model.target_transform, model.formula, model.all_coefficients),
-        )
-        for model in fitted[:1]
-        if page.result.split.test_rows or all(t.model != model.name for t in page.result.inference)
-    ]
-    return {
-        "tables": [
-            _inference(page, table)
-            for table in sorted(page.result.inference, key=lambda t: t.model != page.result.best)
-        ],
-        "train_rows": page.result.split.train_rows,
-        "equations": equations,
-        "compared": _compared(page, [model for model in fitted if not model.formula]),
-        "figures": [figures.side_by_side(page), figures.paths(page)],
-    }
+@dataclass(frozen=True)
+class InferenceView:
+    """One model, fitted on all rows."""
+
+    model: str
+    notes: list[str]
+    equation: str
+    table: TableBlock
+    statistics: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class CoefficientsView(View):
+    tables: list[InferenceView]
+    train_rows: int
+    equations: list[tuple[str, str]]  # a model, and its equation from the training rows
+    compared: TableBlock | None
+    figures: list[FigureBlock | None]
+
+    def compose(self, say: Wording) -> Composition:
+        for each in self.tables:
+            yield Heading(say("coefficients.all_rows", model=each.model))
+            yield Paragraph(" ".join(each.notes))
+            yield Paragraph(each.equation, "equation")
+            yield each.table
+            yield Statistics(each.statistics)
+        if not self.tables:
+            yield Paragraph(say("coefficients.no_table"))
+        if self.equations or self.compared:
+            yield from self._training_rows(say)
+
+    def _training_rows(self, say: Wording) -> Composition:
+        yield Heading(say("coefficients.training_rows"))
+        for model, equation in self.equations:
+            yield Paragraph(say("coefficients.training_note", rows=self.train_rows, model=model))
+            yield Paragraph(equation, "equation")
+        yield self.compared
+        yield gallery(*self.figures)
+
+
+def coefficients(page: Page) -> CoefficientsView:
+    result = page.result
+    fitted = [m for m in result.leaderboard if m.coefficients and m is not page.baseline]
+    winner_first = sorted(result.inference, key=lambda table: table.model != result.best)
+    return CoefficientsView(
+        tables=[_inference(page, table) for table in winner_first],
+        train_rows=result.split.train_rows,
+        equations=_training_equations(page, fitted[0]) if fitted else [],
+        compared=_compared(page, [model for model in fitted if not model.formula]),
+        figures=[figures.side_by_side(page), figures.paths(page)],
+    )
+
+
+def _training_equations(page: Page, model: ModelResult) -> list[tuple[str, str]]:
+    has_table = any(table.model == model.name for table in page.result.inference)
+    if has_table and not page.result.split.test_rows:
+        return []  # it would repeat the equation from all rows
+    equation = _equation(page, model.target_transform, model.formula, model.all_coefficients)
+    return [(page.model(model.name), equation)]
 
 
 def _ranks(page: Page) -> dict[str, int]:
@@ -68,7 +124,7 @@ def _equation(
     left = f"{transform}({page.target})" if transform else page.target
     if formula:
         parameters = (
-            f"{name} = {formats.trimmed(v, EQUATION_DIGITS)}" for name, v in values.items()
+            f"{name} = {numbers.trimmed(v, EQUATION_DIGITS)}" for name, v in values.items()
         )
         return page.say(
             "coefficients.where", equation=f"{left} = {formula}", values="; ".join(parameters)
@@ -77,17 +133,19 @@ def _equation(
     if len(terms) > EQUATION_TERMS + 1:
         rank = _ranks(page)
         terms.sort(key=lambda term: rank.get(term[0], len(rank)))
-    # Powers of a raw number cancel each other, so they need more digits to add up.
-    digits = EQUATION_DIGITS + 4 * any("^" in name for name in values)
-    parts = [
-        f"{'−' if value < 0 else '+'}\xa0{formats.trimmed(abs(value), digits)}"
-        + ("" if name == INTERCEPT else f"\xa0×\xa0{page.term(name)}")
-        for name, value in terms[: EQUATION_TERMS + 1]
-    ]
+    digits = DIGITS_WITH_POWERS if any("^" in name for name in values) else EQUATION_DIGITS
+    parts = [_summand(page, name, value, digits) for name, value in terms[: EQUATION_TERMS + 1]]
     if len(terms) > len(parts):
         parts.append(page.say("coefficients.more_terms", count=len(terms) - len(parts)))
+    # The first term has no plus, and no space after its minus.
     right = re.sub(r"^\+\xa0|(?<=^−)\xa0", "", " ".join(parts))
     return f"{left} = {right or 0}"
+
+
+def _summand(page: Page, term: str, value: float, digits: int) -> str:
+    sign = "−" if value < 0 else "+"
+    number = f"{sign}\xa0{numbers.trimmed(abs(value), digits)}"
+    return number if term == INTERCEPT else f"{number}\xa0×\xa0{page.term(term)}"
 
 
 def table_equation(page: Page, table: Inference) -> str:
@@ -95,7 +153,7 @@ def table_equation(page: Page, table: Inference) -> str:
     return _equation(page, table.target_transform, table.formula, estimates)
 
 
-def _inference(page: Page, table: Inference) -> dict[str, Any]:
+def _inference(page: Page, table: Inference) -> InferenceView:
     say = page.say
     notes = [
         say(
@@ -104,7 +162,8 @@ def _inference(page: Page, table: Inference) -> dict[str, Any]:
             lost=page.result.data.rows_used - table.rows,
         )
     ]
-    notes += [say("coefficients.added")] * table.added
+    if table.added:
+        notes.append(say("coefficients.added"))
     if table.target_transform:
         notes.append(
             say("coefficients.transformed", transform=table.target_transform, target=page.target)
@@ -113,27 +172,36 @@ def _inference(page: Page, table: Inference) -> dict[str, Any]:
         notes.append(say("coefficients.no_intercept"))
     for key in ("constant_terms", "collinear_terms"):
         if names := getattr(table, key):
-            notes.append(say(f"coefficients.{key}", terms=say.listing(map(page.term, names), 12)))
-    return {
-        "model": page.model(table.model),
-        "notes": notes,
-        "equation": table_equation(page, table),
-        "table": _estimates(page, table),
-        "statistics": [
+            terms = say.listing(map(page.term, names), LISTED_TERMS)
+            notes.append(say(f"coefficients.{key}", terms=terms))
+    return InferenceView(
+        model=page.model(table.model),
+        notes=notes,
+        equation=table_equation(page, table),
+        table=_estimates(page, table),
+        statistics=[
             (say(f"statistic.{name}"), _statistic(name, value))
             for name in STATISTICS
             if math.isfinite(value := getattr(table, name))
         ],
-    }
+    )
 
 
 def _statistic(name: str, value: float) -> str:
     if name.endswith("p_value"):
-        return formats.p_value(value)
-    return formats.r_squared(value) if name.endswith("r2") else formats.significant(value)
+        return numbers.p_value(value)
+    return numbers.r_squared(value) if name.endswith("r2") else numbers.significant(value)
 
 
-def _estimates(page: Page, table: Inference) -> Table:
+def _t_statistic(t: float) -> str:
+    return numbers.fixed(t, decimals=1) if abs(t) < HUGE_T else numbers.significant(t, digits=2)
+
+
+def _vif(vif: float) -> str:
+    return numbers.fixed(vif, decimals=1 if vif < HUGE_VIF else 0)
+
+
+def _estimates(page: Page, table: Inference) -> TableBlock:
     say = page.say
     strongest = sorted(
         table.terms, key=lambda t: (t.name != INTERCEPT, -abs(t.t) if math.isfinite(t.t) else 0)
@@ -147,39 +215,31 @@ def _estimates(page: Page, table: Inference) -> Table:
     columns = [
         texts(say("heading.term"), [page.term(term.name) for term in terms]),
         unlike_numbers(say("heading.estimate"), of("estimate")),
-        unlike_numbers(say("heading.std_error"), of("std_error"), 3),
-        numbers(
-            "t",
-            of("t"),
-            lambda t: formats.fixed(t, 1) if abs(t) < 1e5 else formats.significant(t, 2),
-        ),
-        numbers("p", of("p_value"), formats.p_value),
-        unlike_numbers(say("heading.from"), of("ci_low"), 3),
-        unlike_numbers(say("heading.to"), of("ci_high"), 3),
-        unlike_numbers(say("heading.robust"), of("robust_std_error"), 3),
+        unlike_numbers(say("heading.std_error"), of("std_error"), digits=3),
+        like_numbers("t", of("t"), _t_statistic),
+        like_numbers("p", of("p_value"), numbers.p_value),
+        unlike_numbers(say("heading.from"), of("ci_low"), digits=3),
+        unlike_numbers(say("heading.to"), of("ci_high"), digits=3),
+        unlike_numbers(say("heading.robust"), of("robust_std_error"), digits=3),
     ]
     if table.has_intercept:
         columns += [
-            numbers(
-                say("heading.standardised"),
-                of("standardised"),
-                lambda value: formats.fixed(value, 2),
-            ),
-            numbers("VIF", of("vif"), lambda vif: formats.fixed(vif, 1 if vif < 1000 else 0)),
+            fixed_numbers(say("heading.standardised"), of("standardised"), decimals=2),
+            like_numbers("VIF", of("vif"), _vif),
         ]
     note = say(
         "table.estimates.note",
-        level=formats.percent(table.confidence),
+        level=numbers.percent(table.confidence),
         errors=say(f"robust.{table.robust}"),
     )
     if left_out:
         note += f" {say('table.estimates.ordered')} {left_out}"
-    return Table(
+    return TableBlock(
         say("table.estimates.title", model=page.model(table.model), rows=table.rows), columns, note
     )
 
 
-def _compared(page: Page, ranked: list[ModelResult]) -> Table | None:
+def _compared(page: Page, ranked: list[ModelResult]) -> TableBlock | None:
     if not ranked:
         return None
     models, _ = page.top(ranked, COMPARED_MODELS)
@@ -191,13 +251,15 @@ def _compared(page: Page, ranked: list[ModelResult]) -> Table | None:
     shown, left_out = page.top(names, COMPARED_TERMS)
     columns = [texts(page.say("heading.term"), [page.term(name) for name in shown])]
     for model, each in zip(models, values, strict=True):
-        heading = page.model(model.name) + (
-            f" ({model.target_transform})" if model.target_transform else ""
-        )
+        heading = page.model(model.name)
+        if model.target_transform:
+            heading += f" ({model.target_transform})"
         columns.append(unlike_numbers(heading, [each.get(name) for name in shown]))
     note = f"{page.say('table.compared.note')} {left_out}"
     if any("alpha" in model.params for model in models):
         note += " " + page.say("table.compared.penalised")
     if others := [model.name for model in ranked[len(models) :]]:
         note += " " + page.say("table.compared.others", models=page.models(others))
-    return Table(page.say("table.compared.title", rows=page.result.split.train_rows), columns, note)
+    return TableBlock(
+        page.say("table.compared.title", rows=page.result.split.train_rows), columns, note
+    )

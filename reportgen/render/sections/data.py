@@ -1,14 +1,26 @@
 """How the source was read, and what became of every row and column."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from reportgen.core.result import ColumnSummary
-from reportgen.render.blocks import Table, TableColumn, counts, numbers, texts
+from reportgen.render.blocks.figures import FigureBlock, gallery
+from reportgen.render.blocks.tables import (
+    TableBlock,
+    TableColumn,
+    counts,
+    like_numbers,
+    texts,
+)
+from reportgen.render.blocks.text import (
+    Paragraph,
+    bullets,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import data as figures
-from reportgen.render.page import Page, holds_years
-from reportgen.render.wording import numbers as formats
+from reportgen.render.page import Page
+from reportgen.render.wording import numbers
+from reportgen.render.wording.phrases import Wording
 
 COLUMNS = 100
 LEVELS = 3
@@ -16,19 +28,35 @@ _DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "sp
 STATISTICS = ("mean", "std", "min", "q1", "median", "q3", "max")
 
 
-def data(page: Page) -> dict[str, Any]:
-    return {
-        "reading": _reading(page),
-        "treatment": _treatment(page),
-        "numbers": _numbers(page),
-        "others": _others(page),
-        "figures": [
+@dataclass(frozen=True)
+class DataView(View):
+    reading: list[str]
+    treatment: list[str]
+    numbers: TableBlock
+    others: TableBlock | None
+    figures: list[FigureBlock | None]
+
+    def compose(self, say: Wording) -> Composition:
+        yield Paragraph(" ".join(self.reading))
+        yield bullets(self.treatment)
+        yield self.numbers
+        yield self.others
+        yield gallery(*self.figures)
+
+
+def data(page: Page) -> DataView:
+    return DataView(
+        reading=_reading(page),
+        treatment=_treatment(page),
+        numbers=_numbers(page),
+        others=_others(page),
+        figures=[
             figures.target_distribution(page),
             figures.correlation_ranking(page),
             figures.heat_map(page),
             figures.features(page),
         ],
-    }
+    )
 
 
 def _reading(page: Page) -> list[str]:
@@ -82,33 +110,34 @@ def _treatment(page: Page) -> list[str]:
     return [say(key, columns=say.listing(names, COLUMNS)) for key, names in groups.items()]
 
 
-def _numbers(page: Page) -> Table:
+def _numbers(page: Page) -> TableBlock:
     say, order = page.say, {d.column: at for at, d in enumerate(page.result.drivers)}
     every = [column for column in page.result.data.columns if column.mean is not None]
-    every.sort(
-        key=lambda c: (c.role != "target", order.get(c.name, len(order)) * (len(every) > COLUMNS))
-    )
+    if len(every) > COLUMNS:  # some will be left out, so the strongest drivers go first
+        every.sort(key=lambda column: order.get(column.name, len(order)))
+    every.sort(key=lambda column: column.role != "target")
     shown, left_out = page.top(every, COLUMNS)
     columns = [
         texts(say("heading.column"), [page.column_title(column.name) for column in shown]),
         counts(say("heading.missing"), [column.missing for column in shown]),
         *(_statistic(say(f"heading.{name}"), name, shown) for name in STATISTICS),
     ]
-    return Table(
-        say("table.numbers.title"), columns, f"{say('table.numbers.note')} {left_out}", [0]
-    )
+    note = f"{say('table.numbers.note')} {left_out}"
+    return TableBlock(say("table.numbers.title"), columns, note, marked=[0])
 
 
 def _statistic(heading: str, name: str, columns: Sequence[ColumnSummary]) -> TableColumn:
-    column = numbers(heading, [getattr(each, name) for each in columns], formats.trimmed)
+    column = like_numbers(heading, [getattr(each, name) for each in columns], numbers.trimmed)
     cells = [
-        replace(cell, text=cell.text.replace(",", "")) if holds_years(each) else cell
+        replace(cell, text=cell.text.replace(",", ""))
+        if numbers.are_years(each.min, each.max)
+        else cell
         for cell, each in zip(column.cells, columns, strict=True)
     ]
     return replace(column, cells=cells)
 
 
-def _others(page: Page) -> Table | None:
+def _others(page: Page) -> TableBlock | None:
     say = page.say
     every = [c for c in page.result.data.columns if c.kind in ("category", "date") and c.distinct]
     shown, left_out = page.top(every, COLUMNS)
@@ -119,7 +148,7 @@ def _others(page: Page) -> Table | None:
         texts(say("heading.contents"), [_contents(page, column) for column in shown]),
         texts(say("heading.treatment"), [_use(page, column) for column in shown]),
     ]
-    return Table(say("table.others.title"), columns, left_out) if shown else None
+    return TableBlock(say("table.others.title"), columns, left_out) if shown else None
 
 
 def _contents(page: Page, column: ColumnSummary) -> str:
@@ -132,10 +161,12 @@ def _contents(page: Page, column: ColumnSummary) -> str:
         return f"{span} ({column.reading.date_format})" if column.reading.date_format else span
     total = page.result.data.rows_used
     common = [
-        f"{page.level(level, column.name)} ({formats.percent(rows / total)})"
+        f"{page.level(level, column.name)} ({numbers.percent(rows / total)})"
         for level, rows in column.levels.items()
     ]
-    return ", ".join(common[:LEVELS] + ["…"] * (len(common) > LEVELS))
+    if len(common) > LEVELS:
+        common[LEVELS:] = ["…"]
+    return ", ".join(common)
 
 
 def _use(page: Page, column: ColumnSummary) -> str:

@@ -1,58 +1,81 @@
-"""What drives the target, and the user's what-if scenarios."""
+"""What drives the target."""
 
 import math
-from typing import Any
+from dataclasses import dataclass
 
-from reportgen.core.result import Driver, Scenario
-from reportgen.render.blocks import Table, texts
-from reportgen.render.blocks import numbers as number_column
+from reportgen.core.result import Driver
+from reportgen.render.blocks.figures import FigureBlock, gallery
+from reportgen.render.blocks.text import (
+    Assessment,
+    Paragraph,
+    bullets,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import drivers as figures
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
+from reportgen.render.wording.phrases import Wording
 
 
-def drivers(page: Page) -> dict[str, Any]:
-    table = next((t for t in page.result.inference if t.model == page.result.best), None)
-    has_intervals = table and any(math.isfinite(driver.low) for driver in page.result.drivers)
-    surface, note = figures.surface(page), ""
-    if table and has_intervals:
-        errors = page.say(f"robust.{table.robust}")
-        note = page.say("drivers.intervals", level=numbers.percent(table.confidence), errors=errors)
-    return {
-        "sentences": sentences(page),
-        "note": note,
-        "unreliable": any(finding.severity == "critical" for finding in page.result.findings),
-        "figures": [
-            None if page.charts.fitted else figures.importance(page, "half" if surface else "full"),
+@dataclass(frozen=True)
+class DriversView(View):
+    unreliable: bool
+    sentences: list[str]
+    note: str
+    figures: list[FigureBlock | None]
+
+    def compose(self, say: Wording) -> Composition:
+        if self.sentences:
+            if self.unreliable:
+                yield Assessment(say("drivers.unreliable"), "critical")
+            yield bullets(self.sentences)
+            yield Paragraph(f"{say('drivers.caveat')} {self.note}", "note")
+        else:
+            yield Paragraph(say("drivers.none"))
+        yield gallery(*self.figures)
+
+
+def drivers(page: Page) -> DriversView:
+    surface = figures.surface(page)
+    has_one_input = page.charts.fitted is not None
+    return DriversView(
+        unreliable=page.conclusions.tone == "critical",
+        sentences=[effect_sentence(page, driver) for driver in page.conclusions.stated_drivers],
+        note=_interval_note(page),
+        figures=[
+            None if has_one_input else figures.importance(page, "half" if surface else "full"),
             figures.fitted_curves(page),
             surface,
             figures.degrees(page),
-            None if page.charts.fitted else figures.effects(page),
+            None if has_one_input else figures.effects(page),
         ],
-    }
+    )
 
 
-def sentences(page: Page, only_sure: bool = False) -> list[str]:
-    """With `only_sure`, effects whose interval spans zero are left out, unless all do."""
-    explained = [driver for driver in page.result.drivers if driver.shape and driver.effect]
-    sure = [driver for driver in explained if only_sure and not driver.low <= 0 <= driver.high]
-    return [_sentence(page, driver) for driver in sure or explained]
+def _interval_note(page: Page) -> str:
+    result = page.result
+    table = next((each for each in result.inference if each.model == result.best), None)
+    if table is None or not any(math.isfinite(driver.low) for driver in result.drivers):
+        return ""
+    errors = page.say(f"robust.{table.robust}")
+    return page.say("drivers.intervals", level=numbers.percent(table.confidence), errors=errors)
 
 
-def _sentence(page: Page, driver: Driver) -> str:
+def effect_sentence(page: Page, driver: Driver) -> str:
     say, column = page.say, driver.column
     digits = numbers.digits_to_tell_apart(driver.low, driver.high)
 
     def size(value: float, with_unit: bool = True) -> str:
         text = numbers.rounded(value, digits)
-        return f"{text}%" if driver.percent else page.amount(value, digits) if with_unit else text
+        if driver.percent:
+            return f"{text}%"
+        return page.amount(value, digits) if with_unit else text
 
-    sign = 1 if driver.effect > 0 else -1
     values = {
         "column": page.label(column),
         "target": page.target,
         "amount": size(abs(driver.effect)),
-        "direction": say("drivers.higher" if sign > 0 else "drivers.lower"),
+        "direction": say("drivers.higher" if driver.effect > 0 else "drivers.lower"),
         "level": page.level(driver.level, column),
         "reference": page.level(driver.reference, column),
         "step": page.with_unit(numbers.trimmed(driver.step), column, difference=True),
@@ -64,7 +87,7 @@ def _sentence(page: Page, driver: Driver) -> str:
         text = say("drivers.others_equal", claim=text)
     if not math.isfinite(driver.low):
         return say("drivers.plain", claim=text)
-    if driver.low <= 0 <= driver.high:
+    if driver in page.conclusions.unsure_drivers:
         return say(
             "drivers.unsure",
             claim=text,
@@ -73,42 +96,3 @@ def _sentence(page: Page, driver: Driver) -> str:
         )
     low, high = sorted((abs(driver.low), abs(driver.high)))
     return say("drivers.with_interval", claim=text, low=size(low, False), high=size(high, False))
-
-
-def scenarios(page: Page) -> dict[str, Any] | None:
-    found, say = page.result.scenarios, page.say
-    if not found:
-        return None
-
-    def inputs(scenario: Scenario) -> str:
-        parts = (
-            f"{page.label(name)} = {page.with_unit(page.level(value, name), name)}"
-            for name, value in scenario.inputs.items()
-        )
-        cautions = (
-            say(f"scenarios.{key}", columns=page.labels(names))
-            for key, names in (("outside", scenario.outside_range), ("ignored", scenario.ignored))
-            if names
-        )
-        return " ".join([", ".join(parts) or say("scenarios.typical"), *cautions])
-
-    largest = max(abs(each.prediction) for each in found)
-    headings = {
-        "prediction": page.titled(say("axis.prediction")),
-        "lower": say("heading.from"),
-        "upper": say("heading.to"),
-    }
-    columns = [
-        texts(say("heading.scenario"), [each.name for each in found]),
-        texts(say("heading.inputs"), [inputs(each) for each in found]),
-        *(
-            number_column(
-                heading,
-                [getattr(each, key) for each in found],
-                lambda value: numbers.like([value], largest)[0],
-            )
-            for key, heading in headings.items()
-        ),
-    ]
-    note = say("scenarios.note", level=numbers.percent(page.result.accuracy.prediction_level))
-    return {"table": Table(say("scenarios.table", target=page.target), columns, note)}

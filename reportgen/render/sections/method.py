@@ -1,36 +1,57 @@
 """How the numbers were made, and the glossary."""
 
-from typing import Any
+from dataclasses import dataclass
 
+from reportgen.render.blocks.text import (
+    Glossary,
+    Heading,
+    Paragraph,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.page import Page
+from reportgen.render.wording.phrases import Wording
 
 
-def method(page: Page) -> dict[str, Any]:
+@dataclass(frozen=True)
+class MethodView(View):
+    paragraphs: list[str]
+    glossary: list[tuple[str, str]]
+    run_id: str
+    versions: str
+
+    def compose(self, say: Wording) -> Composition:
+        yield from map(Paragraph, self.paragraphs)
+        yield Heading(say("method.glossary"))
+        yield Glossary(self.glossary)
+        yield Paragraph(say("method.colophon", run=self.run_id, versions=self.versions), "colophon")
+
+
+def method(page: Page) -> MethodView:
     result, say = page.result, page.say
-    glossary = [
+    search = say(
+        "method.search",
+        points=sum(len(model.search) for model in page.contenders),
+        folds=result.split.folds,
+        metric=page.metric(result.choice.metric),
+    )
+    return MethodView(
+        paragraphs=[" ".join(_split_sentences(page)), search, say("method.uncertainty")],
+        glossary=_glossary(say),
+        run_id=result.run_id,
+        versions=", ".join(f"{name} {version}" for name, version in result.versions.items()),
+    )
+
+
+def _glossary(say: Wording) -> list[tuple[str, str]]:
+    entries = [
         key.removesuffix(".term")
         for key in say.phrases
         if key.startswith("glossary.") and key.endswith(".term")
     ]
-    fits = sum(len(model.search) for model in result.models[:-1])
-    return {
-        "paragraphs": [
-            " ".join(split_sentences(page)),
-            say(
-                "method.search",
-                points=fits,
-                folds=result.split.folds,
-                metric=page.metric(result.choice.metric),
-            ),
-            say("method.uncertainty"),
-        ],
-        "glossary": [(say(f"{key}.term"), say(f"{key}.text")) for key in glossary],
-        "versions": ", ".join(f"{name} {version}" for name, version in result.versions.items()),
-        "run_id": result.run_id,
-    }
+    return [(say(f"{key}.term"), say(f"{key}.text")) for key in entries]
 
 
-def split_sentences(page: Page) -> list[str]:
+def _split_sentences(page: Page) -> list[str]:
     split, say = page.result.split, page.say
     column = page.label(split.column) if split.column is not None else ""
     lines = [

@@ -1,75 +1,153 @@
 """Page one: what was predicted, how well, what drives it and whether to trust it."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-from reportgen.render.blocks import Figure
+from reportgen.core.conclusions import Tone
+from reportgen.render.blocks.figures import FigureBlock, gallery
+from reportgen.render.blocks.tables import (
+    TableBlock,
+    texts,
+)
+from reportgen.render.blocks.text import (
+    Advice,
+    Assessment,
+    Heading,
+    Paragraph,
+    Tile,
+    Tiles,
+    advice_list,
+    bullets,
+)
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import drivers as driver_figures
 from reportgen.render.figures import errors
 from reportgen.render.figures.common import HALF_HEIGHT
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
-from reportgen.render.sections.drivers import sentences
+from reportgen.render.sections.drivers import effect_sentence
+from reportgen.render.sections.models import chosen_model
 from reportgen.render.wording import numbers
 from reportgen.render.wording.findings import advise
+from reportgen.render.wording.phrases import Wording
 
 DRIVERS = 3
+DRIVERS_WITHOUT_WARNINGS = 5
 WARNINGS = 3
 CHANGES = 3
 LINES_THAT_LEAVE_ROOM_FOR_FIGURES = 21
-ROWS_FOR_A_VERDICT = 6
+LINE_WIDTH = 115  # in Latin letters
+LINES_PER_PART = 2  # for the heading of the changes, or for the equation
+NAME_LETTERS_PER_LINE = 12
+INCHES_PER_SPARE_LINE = 0.1
 TALLEST_FIGURE = 3.3  # inches
-STRENGTHS = ((0.9, "closely"), (0.7, "well"), (0.4, "partly"), (-math.inf, "roughly"))
 
 
 @dataclass(frozen=True)
-class Tile:
-    heading: str
-    number: str
-    detail: str
+class SummaryView(View):
+    verdict: str
+    critical: list[Advice]
+    tiles: list[Tile]
+    model: str
+    equation: str
+    changes: list[str]
+    drivers: list[str]
+    caveat: str
+    trust: str
+    tone: Tone
+    warnings: list[Advice]
+    more_warnings: int
+    figures: list[FigureBlock]
+
+    def compose(self, say: Wording) -> Composition:
+        yield from self.opening()
+        yield Paragraph(self.model)
+        if self.equation:
+            yield Paragraph(self.equation, "equation")
+        yield from self.changes_and_drivers(say)
+        yield from self.whether_to_trust(say)
+        yield gallery(*self.figures)
+
+    def opening(self) -> Composition:
+        yield Paragraph(self.verdict, "verdict")
+        yield advice_list(self.critical)
+        yield Tiles(self.tiles)
+
+    def changes_and_drivers(self, say: Wording) -> Composition:
+        if self.changes:
+            yield Heading(say("summary.changes"))
+            yield bullets(self.changes)
+        if self.drivers:
+            yield Heading(say("summary.drivers"))
+            yield bullets(self.drivers)
+            yield Paragraph(self.caveat, "note")
+
+    def whether_to_trust(self, say: Wording) -> Composition:
+        text = self.trust
+        if self.more_warnings:
+            text += " " + say("summary.more", count=self.more_warnings)
+        yield Heading(say("summary.trust"))
+        yield Assessment(text, self.tone)
+        yield advice_list(self.warnings)
 
 
-def summary(page: Page) -> dict[str, Any]:
-    findings = page.result.findings
-    critical = [advise(page, each) for each in findings if each.severity == "critical"]
-    warnings = [advise(page, each) for each in findings if each.severity == "warning"]
-    shown = warnings[: max(1, WARNINGS - len(critical))]
-    drivers = [] if critical else sentences(page, only_sure=True)[: DRIVERS + 2 * (not shown)]
-    equation = "" if critical else _short_equation(page)
-    changes = headlines(page)[:CHANGES]
-    prose = [
-        *drivers,
-        *changes,
-        *(part for a in critical + shown for part in (a.title + a.text, a.remedy)),
-    ]
-    # Hangul is twice as wide, and takes three bytes.
-    lines = (
-        sum(1 + (len(text) + len(text.encode())) // 2 // 115 for text in prose)
-        + 2 * bool(changes)
-        + 2 * bool(equation)
+def summary(page: Page) -> SummaryView:
+    concluded = page.conclusions
+    room_for_warnings = max(1, WARNINGS - len(concluded.critical))
+    warnings = concluded.warnings[:room_for_warnings]
+    drivers = concluded.headline_drivers[: DRIVERS if warnings else DRIVERS_WITHOUT_WARNINGS]
+    view = SummaryView(
+        verdict=_verdict(page),
+        critical=[advise(page, finding) for finding in concluded.critical],
+        tiles=[_error_tile(page), _range_tile(page), _explained_tile(page)],
+        model=chosen_model(page),
+        equation=_equation(page),
+        changes=headlines(page)[:CHANGES],
+        drivers=[effect_sentence(page, driver) for driver in drivers],
+        caveat=_caveat(page),
+        trust=_trust(page),
+        tone=concluded.tone,
+        warnings=[advise(page, finding) for finding in warnings],
+        more_warnings=len(concluded.warnings) - len(warnings),
+        figures=[],
     )
+    return replace(view, figures=_figures(page, _spare_lines(page, view)))
+
+
+def summary_table(page: Page) -> TableBlock:
+    """Page one as a column of sentences, with every finding, for a format that has only tables."""
+    view = summary(page)
+    tiles = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
+    lines = [view.verdict, view.trust, *tiles, view.model, *view.drivers, *view.changes]
+    advice = [advise(page, finding) for finding in page.result.findings]
+    lines += [f"{each.badge}: {each.title}. {each.text} {each.remedy}" for each in advice]
+    return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
+
+
+def _spare_lines(page: Page, view: SummaryView) -> int:
+    prose = [*view.drivers, *view.changes]
+    for advice in view.critical + view.warnings:
+        prose += [advice.title + advice.text, advice.remedy]
+    used = sum(map(_lines, prose))
+    used += LINES_PER_PART * (bool(view.changes) + bool(view.equation))
     # Long names add lines to the verdict and the figures' titles.
     names = [page.target, *(page.label(each.column) for each in page.result.drivers[:1])]
-    spare = LINES_THAT_LEAVE_ROOM_FOR_FIGURES - lines - sum(len(name) // 12 for name in names)
-    height = min(HALF_HEIGHT + 0.1 * spare, TALLEST_FIGURE)
-    figures = [lead_figure(page), errors.actual_against_predicted(page)] if spare >= 0 else []
-    return {
-        "verdict": verdict(page),
-        "trust": trust(page),
-        "tone": "critical" if critical else "warning" if warnings else "passed",
-        "critical": critical,
-        "warnings": shown,
-        "more_warnings": len(warnings) - len(shown),
-        "tiles": tiles(page),
-        "model": chosen_model(page),
-        "equation": equation,
-        "drivers": drivers,
-        "caveat": _caveat(page),
-        "changes": changes,
-        "figures": [page.resized(figure, height) for figure in figures if figure],
-    }
+    used += sum(len(name) // NAME_LETTERS_PER_LINE for name in names)
+    return LINES_THAT_LEAVE_ROOM_FOR_FIGURES - used
+
+
+def _lines(text: str) -> int:
+    width = (len(text) + len(text.encode())) // 2  # Hangul is twice as wide, and takes three bytes
+    return 1 + width // LINE_WIDTH
+
+
+def _figures(page: Page, spare_lines: int) -> list[FigureBlock]:
+    if spare_lines < 0:
+        return []
+    height = min(HALF_HEIGHT + INCHES_PER_SPARE_LINE * spare_lines, TALLEST_FIGURE)
+    figures = [lead_figure(page), errors.actual_against_predicted(page)]
+    return [page.resized(figure, height) for figure in figures if figure]
 
 
 def _caveat(page: Page) -> str:
@@ -80,53 +158,42 @@ def _caveat(page: Page) -> str:
     return text
 
 
-def _short_equation(page: Page) -> str:
-    """With one or two inputs, as in a calibration, the equation is the answer."""
+def _equation(page: Page) -> str:
     table = page.result.main_table
-    if table is None or table.model != page.result.best:
-        return ""
-    return (
-        table_equation(page, table)
-        if len(page.result.drivers) <= 2 and len(table.terms) <= 6
-        else ""
-    )
+    return table_equation(page, table) if table and page.conclusions.equation_is_the_answer else ""
 
 
-def lead_figure(page: Page) -> Figure | None:
-    if page.charts.fitted and page.has_model:
+def lead_figure(page: Page) -> FigureBlock | None:
+    if page.charts.fitted and page.conclusions.has_model:
         return driver_figures.fitted_curves(page, "half")
     return driver_figures.importance(page)
 
 
-def verdict(page: Page) -> str:
-    result, accuracy = page.result, page.result.accuracy
-    critical = next((each for each in result.findings if each.severity == "critical"), None)
-    if critical:
-        return page.say(
-            f"verdict.{critical.code}", target=page.target, columns=page.labels(critical.columns)
-        )
-    skill = 1 - (accuracy.scores.rmse / (accuracy.baseline_rmse or math.nan)) ** 2
-    # Against a stale mean any model looks good, so R² about the rows' own mean counts too.
-    skill = min(skill, accuracy.scores.r2)
-    strength = next((name for least, name in STRENGTHS if skill >= least), "roughly")
+def _verdict(page: Page) -> str:
+    accuracy = page.result.accuracy
+    if page.conclusions.critical:
+        finding = page.conclusions.critical[0]
+        columns = page.labels(finding.columns)
+        return page.say(f"verdict.{finding.code}", target=page.target, columns=columns)
     return page.say(
-        f"verdict.{strength if accuracy.rows >= ROWS_FOR_A_VERDICT else 'unsure'}",
+        f"verdict.{page.conclusions.strength}",
         target=page.target,
         error=page.amount(accuracy.scores.mae),
         baseline=page.amount(accuracy.baseline_mae),
     )
 
 
-def trust(page: Page) -> str:
-    result = page.result
-    severities = [finding.severity for finding in result.findings]
-    if "critical" in severities:
-        return page.say("trust.critical")
-    if result.gate.missed:
-        return " ".join([page.say("trust.missed"), *missed_thresholds(page)])
-    if "warning" in severities:
-        return page.say("trust.warning", count=severities.count("warning"))
-    return page.say("trust.passed", count=sum(c.status != "not_applicable" for c in result.checks))
+def _trust(page: Page) -> str:
+    match page.conclusions.trust:
+        case "critical":
+            return page.say("trust.critical")
+        case "missed":
+            return " ".join([page.say("trust.missed"), *missed_thresholds(page)])
+        case "warning":
+            return page.say("trust.warning", count=len(page.conclusions.warnings))
+        case "passed":
+            applied = sum(check.status != "not_applicable" for check in page.result.checks)
+            return page.say("trust.passed", count=applied)
 
 
 def missed_thresholds(page: Page) -> list[str]:
@@ -137,34 +204,29 @@ def missed_thresholds(page: Page) -> list[str]:
             value=numbers.significant(
                 missed.value, numbers.digits_to_tell_apart(missed.value, missed.limit)
             ),
-            limit=numbers.trimmed(missed.limit, 10),
+            limit=numbers.trimmed(missed.limit, numbers.MOST_DIGITS),
         )
         for missed in page.result.gate.missed
     ]
 
 
-def tiles(page: Page) -> list[Tile]:
+def _error_tile(page: Page) -> Tile:
     accuracy, say = page.result.accuracy, page.say
     detail = say(f"tile.error_{accuracy.basis}", rows=accuracy.rows)
     if "mae" in accuracy.intervals:
-        low, high = accuracy.intervals["mae"]
-        ends = {"low": numbers.rounded(low), "high": numbers.rounded(high)}
-        detail += " " + say(
-            "tile.error_interval", level=numbers.percent(accuracy.confidence), **ends
-        )
-    r2 = accuracy.scores.r2
-    explained = (
-        say("tile.explained_detail", r2=numbers.r_squared(r2))
-        if r2 > 0
-        else say("tile.explained_none", r2=numbers.r_squared(r2))
-    )
-    return [
-        Tile(say("tile.error"), page.amount(accuracy.scores.mae), detail),
-        _range_tile(page),
-        Tile(say("tile.explained"), numbers.percent(max(r2, 0.0)), explained)
-        if accuracy.rows >= ROWS_FOR_A_VERDICT
-        else Tile(say("tile.explained"), numbers.UNDEFINED, say("tile.explained_unknown")),
-    ]
+        low, high = map(numbers.rounded, accuracy.intervals["mae"])
+        level = numbers.percent(accuracy.confidence)
+        detail += " " + say("tile.error_interval", level=level, low=low, high=high)
+    return Tile(say("tile.error"), page.amount(accuracy.scores.mae), detail)
+
+
+def _explained_tile(page: Page) -> Tile:
+    r2, say = page.result.accuracy.scores.r2, page.say
+    if page.conclusions.strength == "unsure":
+        return Tile(say("tile.explained"), numbers.UNDEFINED, say("tile.explained_unknown"))
+    key = "tile.explained_detail" if r2 > 0 else "tile.explained_none"
+    detail = say(key, r2=numbers.r_squared(r2))
+    return Tile(say("tile.explained"), numbers.percent(max(r2, 0.0)), detail)
 
 
 def _range_tile(page: Page) -> Tile:
@@ -182,18 +244,3 @@ def _range_tile(page: Page) -> Tile:
             share=numbers.percent(accuracy.coverage),
         )
     return Tile(heading, number, detail)
-
-
-def chosen_model(page: Page) -> str:
-    result, say = page.result, page.say
-    if not page.has_model:
-        return say("choice.baseline")
-    winner, tried = result.winner, len(result.models) - 1
-    kind = say(say.first_of(f"model_kind.{winner.type}", "model_kind.other"), type=winner.type)
-    why = "choice.only" if tried == 1 else "choice.tie" if result.choice.tied else "choice.best"
-    return " ".join(
-        [
-            say("choice.model", model=page.model(winner.name), kind=kind),
-            say(why, count=tried, others=page.models(result.choice.tied)),
-        ]
-    )

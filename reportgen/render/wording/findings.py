@@ -1,23 +1,13 @@
 """Findings and checks in words."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 from reportgen.core.findings import Check, Finding
 from reportgen.core.result import FitFailure
+from reportgen.render.blocks.text import Advice
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
-
-
-@dataclass(frozen=True)
-class Advice:
-    code: str
-    severity: str
-    badge: str
-    title: str
-    text: str
-    remedy: str
 
 
 def advise(page: Page, finding: Finding) -> Advice:
@@ -41,12 +31,12 @@ def advise(page: Page, finding: Finding) -> Advice:
 
     badge = page.say(f"status.{finding.severity}")
     title, text, remedy = map(phrase, ("title", "text", "remedy"))
-    lowest = page.columns[page.result.data.target].min
-    tried = any(model.target_transform for model in page.result.models)
-    if finding.code == "heteroscedastic" and lowest >= 0 and not tried:
-        values["entry"] = f"{{type: linear, target_transform: {'log' if lowest else 'sqrt'}}}"
+    transform = page.conclusions.suggested_transform
+    if finding.code == "heteroscedastic" and transform:
+        values["entry"] = f"{{type: linear, target_transform: {transform}}}"
         remedy += " " + phrase("transform")
-    return Advice(finding.code, finding.severity, badge, title, text, remedy)
+    remedy_label = page.say("summary.remedy")
+    return Advice(finding.code, finding.severity, badge, title, text, remedy_label, remedy)
 
 
 def evidence(page: Page, check: Check) -> str:
@@ -78,8 +68,10 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
                 return numbers.fixed(value, 1)
             case "correlation" | "distance":
                 return numbers.fixed(value, 2)
-            case "marker" | "value":
-                return page.setting(value) if name == "value" else numbers.trimmed(value, 10)
+            case "marker":
+                return numbers.trimmed(value, numbers.MOST_DIGITS)
+            case "value":
+                return page.setting(value)
             case "model":
                 return page.model(value)
             case "places":

@@ -13,6 +13,7 @@ from typing import Any
 from reportgen.core.errors import SetupError
 
 LISTED = 5
+_FINALS = 28  # Hangul syllables run through this many final consonants, the first being none
 _RIEUL = 8
 # The final consonant of each digit as it is read: 영, 일, 이, 삼, 사, 오, 육, 칠, 팔, 구.
 _DIGIT_FINALS = (21, _RIEUL, 0, 16, 0, 0, 1, _RIEUL, _RIEUL, 0)
@@ -23,7 +24,7 @@ def particle(word: str, after_consonant: str, after_vowel: str) -> str:
     spoken = re.sub(r"(?<=.)\s*[(\[][^()\[\]]*[)\]]\W*$|[\s'’”]+$", "", word)
     last = unicodedata.normalize("NFC", spoken)[-1:]
     if "가" <= last <= "힣":
-        final = (ord(last) - ord("가")) % 28
+        final = (ord(last) - ord("가")) % _FINALS
     elif last.isascii() and last.isdigit():
         final = _DIGIT_FINALS[int(last)]
     elif last == "%":
@@ -45,7 +46,8 @@ class _Grammar(string.Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         text = f"{value:,}" if type(value) is int else str(value)
         if "|" in format_spec:
-            return f"{text} {format_spec.split('|')[text != '1']}"
+            singular, plural = format_spec.split("|")[:2]
+            return f"{text} {singular if text == '1' else plural}"
         if "/" in format_spec:
             noun, _, pair = format_spec.rpartition(" ")
             if noun and "(" in particle(text, *pair.split("/")):
@@ -95,6 +97,12 @@ class Wording:
 
     def first_of(self, *keys: str) -> str:
         return next((key for key in keys if key in self.phrases), keys[-1])
+
+    def large_units(self) -> list[tuple[float, str]]:
+        """The language's names for large numbers, largest first."""
+        prefix = "unit.large."
+        keys = [key for key in self.phrases if key.startswith(prefix)]
+        return sorted(((float(key.removeprefix(prefix)), self(key)) for key in keys), reverse=True)
 
     def listing(self, items: Iterable[str], most: int = LISTED) -> str:
         names = list(items)

@@ -1,0 +1,1 @@
+"""What sections are made of: finished text, tables and figures, in no format."""

@@ -1,0 +1,62 @@
+"""The report's sections. A new one is an entry here, its name in `SectionName`, and its wording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import get_args
+
+from reportgen.config.schema import SectionName
+from reportgen.render.blocks.view import Block, View
+from reportgen.render.page import Page
+from reportgen.render.sections import (
+    accuracy,
+    changes,
+    checks,
+    coefficients,
+    contents,
+    data,
+    drivers,
+    method,
+    models,
+    scenarios,
+    summary,
+)
+
+# A builder returns None where the run has nothing for its section.
+BUILDERS: dict[str, Callable[[Page], View | None]] = {
+    "summary": summary.summary,
+    "contents": contents.contents,
+    "changes": changes.changes,
+    "drivers": drivers.drivers,
+    "scenarios": scenarios.scenarios,
+    "models": models.models,
+    "accuracy": accuracy.accuracy,
+    "checks": checks.checks,
+    "coefficients": coefficients.coefficients,
+    "data": data.data,
+    "method": method.method,
+}
+
+
+@dataclass(frozen=True)
+class ReportSection:
+    """A section that the user added is only a template: it has no view and no blocks."""
+
+    name: str
+    title: str
+    view: View | None
+    blocks: list[Block]
+
+
+def outline(page: Page) -> list[ReportSection]:
+    sections = []
+    for name in dict.fromkeys(page.config.report.sections or get_args(SectionName)):
+        if name not in BUILDERS:
+            sections.append(ReportSection(name, _title(page, name), None, []))
+        elif view := BUILDERS[name](page):
+            sections.append(ReportSection(name, _title(page, name), view, view.blocks(page.say)))
+    return sections
+
+
+def _title(page: Page, name: str) -> str:
+    key = f"section.{name}"
+    return page.say(key, target=page.target) if key in page.say.phrases else name
