@@ -11,6 +11,8 @@ from matplotlib import font_manager, ft2font
 from reportgen.render import fonts
 
 SIZE = 8  # points
+POINTS_PER_INCH = 72
+FIXED_POINT = 65536  # FreeType gives widths as multiples of its inverse
 HINTING = 1.05  # drawn text is a little wider than its outlines
 _SYMBOLS = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
@@ -18,7 +20,7 @@ _SYMBOLS = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 @cache
 def _face(path: Path) -> ft2font.FT2Font:
     face = ft2font.FT2Font(str(path))
-    face.set_size(SIZE, 72)
+    face.set_size(SIZE, POINTS_PER_INCH)
     return face
 
 
@@ -60,12 +62,14 @@ def families_for(text: str) -> tuple[list[str], set[str]]:
 @cache
 def _advance(character: str) -> float:
     path = font_for(character)
-    return SIZE if path is None else _face(path).load_char(ord(character)).linearHoriAdvance / 65536
+    if path is None:
+        return SIZE
+    return _face(path).load_char(ord(character)).linearHoriAdvance / FIXED_POINT
 
 
 def width(text: str) -> float:
     """In inches."""
-    return max(sum(map(_advance, line)) for line in text.split("\n")) / 72 * HINTING
+    return max(sum(map(_advance, line)) for line in text.split("\n")) / POINTS_PER_INCH * HINTING
 
 
 def fitted(text: str, inches: float, lines: int = 1) -> str:
@@ -79,7 +83,8 @@ def fitted(text: str, inches: float, lines: int = 1) -> str:
         end = space if space > 0 else end
         return f"{text[:end]}\n{fitted(text[end:], inches, lines - 1)}"
     for kept in range(end, 0, -1):
-        short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
+        tail = kept // 3
+        short = f"{text[: kept - tail]}…{text[len(text) - tail :]}"
         if width(short) <= inches:
             return short
     return "…"

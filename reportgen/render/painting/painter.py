@@ -4,6 +4,7 @@ import gc
 import io
 import math
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from reportgen.render.painting import lettering
-from reportgen.render.painting.drawing import DPI, GREY, INK, WARM, Axis, Drawing, Layer
+from reportgen.render.painting.drawing import DPI, GREY, INK, WARM, Axis, Drawing, LargeUnits, Layer
 from reportgen.render.painting.ticks import ticks
 from reportgen.render.wording import numbers
 
@@ -44,8 +45,27 @@ STYLE: Any = {
 MARKERS = {"solid": "o", "circle": "o", "square": "s", "diamond": "D", "ring": "o", "cross": "x"}
 LINE = 0.15  # inches for a line of text
 MARGIN = 0.05  # of an axis's range, around the data
+ROUNDING_NOISE = 1e-11  # a margin this small against the values means that they are all alike
 
-LargeUnits = list[tuple[float, str]]
+# In inches.
+EDGE, RIGHT_EDGE = 0.06, 0.14
+GAP = 0.1  # around a label
+LABEL_INSET, LABEL_END = 0.02, 0.03  # from the picture's edge to an axis label's side and end
+TWO_LINE_ROW = 0.25
+LOW_FIGURE = 2
+POINT_LABEL_WIDTH, SOLID_LABEL_WIDTH = 1.2, 1.5
+
+# As shares of the figure or its axes.
+NAMES_SHARE = 0.42
+BAR_LABELS_SHARE = 0.7
+LABELS_APART_ACROSS, LABELS_APART_UP = 0.25, 0.08
+
+X_TICKS, X_TICKS_PER_INCH = 8, 2.6
+Y_TICKS, LOW_Y_TICKS, SOLID_TICKS = 6, 5, 4
+# Below each number of dots, their size and opacity.
+DOTS = {80: (3.6, 0.85), 400: (2.6, 0.6), math.inf: (2, 0.35)}
+BUSY_LINE = 150  # points, from which a line is drawn thinner
+LIGHT_CELLS = (-0.75, 0.55)  # the correlations whose colour can carry dark text
 
 
 def prepare() -> None:
@@ -69,19 +89,20 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
     axes = [axis for axis in (drawing.x, drawing.y, drawing.z) if axis]
     words = [word for axis in axes for word in (axis.label, *axis.categories)]
     words += [label for layer in drawing.layers for label in layer.labels]
-    families, missing = lettering.families_for(
-        " ".join(" ".join(words).split()) + "".join(n for _, n in large_units)
-    )
+    text = " ".join(" ".join(words).split())
+    families, missing = lettering.families_for(text + "".join(name for _, name in large_units))
     matplotlib.rcParams["font.family"] = families
     width, height = drawing.pixels
+    # A hundredth of a pixel more, since matplotlib rounds the size down.
     figure = Figure(figsize=((width + 0.01) / DPI, (height + 0.01) / DPI), dpi=DPI)
     canvas = FigureCanvasAgg(figure)
-    (_solid if drawing.z else _flat)(figure, drawing, large_units)
+    draw = _solid if drawing.z else _flat
+    draw(figure, drawing, large_units)
     canvas.draw()
     png = io.BytesIO()
-    Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(
-        png, "PNG", compress_level=4
-    )
+    # The typesetter takes RGB only.
+    pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    pixels.save(png, "PNG", compress_level=4)
     del figure, canvas
     gc.collect(0)  # a figure is full of cycles, and holds its pixels
     return png.getvalue(), missing
@@ -90,16 +111,20 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
 def _limits(axis: Axis, values: list[Any], from_zero: bool) -> tuple[float, float]:
     if axis.categories:
         return -0.5, len(axis.categories) - 0.5
-    known = np.concatenate(
-        [np.empty(0), *map(np.asarray, [axis.limits] if axis.limits else values)]
-    )
-    known = known[np.isfinite(known) & ((known > 0) | (axis.scale != "log"))]
-    known = np.log10(known) if axis.scale == "log" else np.append(known, [0] * from_zero)
+    series = [axis.limits] if axis.limits else values
+    known = np.concatenate([np.empty(0), *map(np.asarray, series)])
+    known = known[np.isfinite(known)]
+    if axis.scale == "log":
+        known = np.log10(known[known > 0])
+    elif from_zero:
+        known = np.append(known, 0)
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     margin = (high - low) * MARGIN
-    if margin <= 1e-11 * abs(high):
+    if margin <= ROUNDING_NOISE * abs(high):
         margin = 1.0 if axis.scale == "date" else abs(high) * MARGIN or 1.0
-    low, high = low - margin * (not from_zero or low < 0), high + margin
+    if low < 0 or not from_zero:
+        low -= margin
+    high += margin
     return (10**low, 10**high) if axis.scale == "log" else (low, high)
 
 
@@ -111,22 +136,22 @@ def _flat(figure: Figure, drawing: Drawing, large_units: LargeUnits) -> None:
     x_low, x_high = _limits(drawing.x, xs, "bars" in kinds)
     y_low, y_high = _limits(drawing.y, ys, "steps" in kinds)
 
-    bottom, top = LINE * (1 + bool(drawing.x.label)) + 0.06, 0.06
-    tall = height - bottom - top
-    y_label = lettering.fitted(drawing.y.label, height - 0.1, lines=2)
+    bottom = LINE * (2 if drawing.x.label else 1) + EDGE
+    tall = height - bottom - EDGE
+    y_label = lettering.fitted(drawing.y.label, height - GAP, lines=2)
+    y_ticks: dict[float, str]
     if names := drawing.y.categories:
-        lines = 2 if tall / len(names) > 0.25 else 1
-        y_ticks = {at: lettering.fitted(name, width * 0.42, lines) for at, name in enumerate(names)}
+        lines = 2 if tall / len(names) > TWO_LINE_ROW else 1
+        room = width * NAMES_SHARE
+        y_ticks = {at: lettering.fitted(name, room, lines) for at, name in enumerate(names)}
     else:
-        y_ticks = ticks(drawing.y, y_low, y_high, 5 if height < 2 else 6, large_units)  # type: ignore[assignment]
+        most = LOW_Y_TICKS if height < LOW_FIGURE else Y_TICKS
+        y_ticks = ticks(drawing.y, y_low, y_high, most, large_units)
     label_room = LINE * len(y_label.splitlines())
-    left = label_room + max(map(lettering.width, y_ticks.values()), default=0) + 0.1
-    wide = width - left - 0.14
-    if "bars" in kinds:  # room for the values at their ends
-        values = layers[0]
-        room = (max(map(lettering.width, values.labels)) + 0.06) / wide
-        span = (x_high - x_low) / (1 - min(0.7, room * (1 + (min(values.x) < 0))))
-        x_low, x_high = x_low - span * room * (min(values.x) < 0), x_high + span * room
+    left = label_room + _widest(y_ticks.values()) + GAP
+    wide = width - left - RIGHT_EDGE
+    if "bars" in kinds:
+        x_low, x_high = _with_room_for_values(layers[0], x_low, x_high, wide)
     x_ticks = _x_ticks(drawing.x, x_low, x_high, wide, large_units)
 
     axes = figure.add_axes((left / width, bottom / height, wide / width, tall / height))
@@ -138,17 +163,31 @@ def _flat(figure: Figure, drawing: Drawing, large_units: LargeUnits) -> None:
     axes.set_xlim(x_low, x_high)
     axes.set_ylim(*((y_high, y_low) if names else (y_low, y_high)))
     # Fixed places spare matplotlib from measuring every tick label to find them.
-    x_label = lettering.fitted(drawing.x.label, width - 0.1)
-    centre = min(left + wide / 2, width - lettering.width(x_label) / 2 - 0.03)
+    x_label = lettering.fitted(drawing.x.label, width - GAP)
+    centre = min(left + wide / 2, width - lettering.width(x_label) / 2 - LABEL_END)
     axes.set_xlabel(x_label, va="bottom")
-    axes.xaxis.set_label_coords(centre / width, 0.02 / height, figure.transFigure)
-    middle = min(bottom + tall / 2, height - lettering.width(y_label) / 2 - 0.03)
+    axes.xaxis.set_label_coords(centre / width, LABEL_INSET / height, figure.transFigure)
+    middle = min(bottom + tall / 2, height - lettering.width(y_label) / 2 - LABEL_END)
     axes.set_ylabel(y_label, va="top")
-    axes.yaxis.set_label_coords(0.02 / width, middle / height, figure.transFigure)
+    axes.yaxis.set_label_coords(LABEL_INSET / width, middle / height, figure.transFigure)
     if "heat" not in kinds:
         axes.grid(axis="x" if names else "y")
     for layer in layers:
         _draw(axes, layer)
+
+
+def _widest(labels: Iterable[str]) -> float:
+    return max(map(lettering.width, labels), default=0)
+
+
+def _with_room_for_values(bars: Layer, low: float, high: float, wide: float) -> tuple[float, float]:
+    """The limits, widened for the values that are written at the bars' ends."""
+    share = (_widest(bars.labels) + EDGE) / wide
+    has_negatives = min(bars.x) < 0
+    sides = 2 if has_negatives else 1
+    span = (high - low) / (1 - min(BAR_LABELS_SHARE, share * sides))
+    room = span * share
+    return low - room if has_negatives else low, high + room
 
 
 def _x_ticks(
@@ -156,9 +195,9 @@ def _x_ticks(
 ) -> dict[float, str]:
     if axis.categories:
         return dict(enumerate(axis.categories))
-    for most in range(min(8, int(wide * 2.6)) + 1, 1, -1):
+    for most in range(min(X_TICKS, int(wide * X_TICKS_PER_INCH)) + 1, 1, -1):
         marks = ticks(axis, low, high, most, units)
-        if len(marks) * (max(map(lettering.width, marks.values()), default=0) + 0.1) <= wide:
+        if len(marks) * (_widest(marks.values()) + GAP) <= wide:
             return marks
     return dict(list(ticks(axis, low, high, 2, units).items())[::2])
 
@@ -167,7 +206,7 @@ def _draw(axes: Any, layer: Layer) -> None:
     x, y, colour = list(layer.x), list(layer.y), layer.colour
     match layer.kind:
         case "dots":
-            size, alpha = (3.6, 0.85) if len(x) < 80 else (2.6, 0.6) if len(x) < 400 else (2, 0.35)
+            size, alpha = next(look for below, look in DOTS.items() if len(x) < below)
             axes.plot(x, y, "o", color=colour, markersize=size, markeredgewidth=0, alpha=alpha)
         case "marks":
             face = "white" if layer.style == "ring" else colour
@@ -176,9 +215,8 @@ def _draw(axes: Any, layer: Layer) -> None:
             )
             _label_points(axes, layer)
         case "line":
-            axes.plot(
-                x, y, color=colour, linestyle=layer.style, linewidth=1.3 if len(x) < 150 else 0.9
-            )
+            thickness = 1.3 if len(x) < BUSY_LINE else 0.9
+            axes.plot(x, y, color=colour, linestyle=layer.style, linewidth=thickness)
         case "bars":
             axes.barh(y, x, height=min(0.62, 0.1 * len(y)), color=colour)
             for end, place, label in zip(x, y, layer.labels, strict=True):
@@ -202,11 +240,14 @@ def _label_points(axes: Any, layer: Layer) -> None:
     for x, y, label in zip(layer.x, layer.y, layer.labels, strict=False):
         spot = axes.transAxes.inverted().transform(axes.transData.transform((x, y)))
         if all(
-            abs(spot[0] - other[0]) > 0.25 or abs(spot[1] - other[1]) > 0.08 for other in placed
+            abs(spot[0] - other[0]) > LABELS_APART_ACROSS
+            or abs(spot[1] - other[1]) > LABELS_APART_UP
+            for other in placed
         ):
             placed.append(spot)
             side = "right" if spot[0] > 0.5 else "left"
-            axes.text(x, y, f"  {lettering.fitted(label, 1.2)}  ", ha=side, va="center")
+            short = lettering.fitted(label, POINT_LABEL_WIDTH)
+            axes.text(x, y, f"  {short}  ", ha=side, va="center")
 
 
 def _heat(axes: Any, layer: Layer) -> None:
@@ -219,7 +260,7 @@ def _heat(axes: Any, layer: Layer) -> None:
     )
     for (row, column), value in np.ndenumerate(grid):
         if row > column and math.isfinite(value):
-            colour = "white" if value > 0.55 or value < -0.75 else INK
+            colour = INK if LIGHT_CELLS[0] <= value <= LIGHT_CELLS[1] else "white"
             axes.text(column, row, numbers.fixed(value, 2), ha="center", va="center", color=colour)
 
 
@@ -233,9 +274,9 @@ def _solid(figure: Figure, drawing: Drawing, large_units: LargeUnits) -> None:
     for axis, spec in ((axes.xaxis, drawing.x), (axes.yaxis, drawing.y), (axes.zaxis, drawing.z)):
         assert spec is not None
         low, high = axis.get_view_interval()
-        marks = ticks(spec, low, high, 4, large_units)
+        marks = ticks(spec, low, high, SOLID_TICKS, large_units)
         axis.set_ticks(list(marks), list(marks.values()))
         axis.set_tick_params(pad=0 if spec is drawing.z else -3)
-        axis.set_label_text(lettering.fitted(spec.label, 1.5))
+        axis.set_label_text(lettering.fitted(spec.label, SOLID_LABEL_WIDTH))
         axis.labelpad = 0 if spec is drawing.z else -5
         axis.set_pane_color("white")

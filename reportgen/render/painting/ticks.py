@@ -5,64 +5,89 @@ from itertools import pairwise
 
 from matplotlib import dates, ticker
 
-from reportgen.render.painting.drawing import Axis
+from reportgen.render.painting.drawing import Axis, LargeUnits
 from reportgen.render.wording import numbers
 
+PLAIN_FROM, PLAIN_BELOW = 1e-4, 1e15  # beyond them a mark gets an exponent
+LARGE_UNITS_FROM = 1e6
+DAYS_IN_A_YEAR, DAYS_IN_A_MONTH = 365, 30.4
+FEWEST_PERIODS = 2.5  # years or months that an axis must span to be marked in them
+YEAR_STEPS = (1, 2, 5, 10, 20, 50, 100, 500, 5000)
+MONTH_STEPS = (1, 2, 3, 4, 6)
+YEAR, YEAR_AND_MONTH, MONTH_AND_DAY = slice(0, 4), slice(0, 7), slice(5, None)  # of an ISO date
 
-def ticks(
-    axis: Axis, low: float, high: float, most: int, names: list[tuple[float, str]]
-) -> dict[float, str]:
-    """`names` are the language's large units, such as a million or 억, largest first."""
+Ticks = dict[float, str]
+
+
+def ticks(axis: Axis, low: float, high: float, most: int, units: LargeUnits) -> Ticks:
     if axis.scale == "clock":
         return {hour / 24: f"{hour}:00" for hour in range(0, 25, 6) if low <= hour / 24 <= high}
     if axis.scale == "date":
         return _date_ticks(low, high, most)
-    if axis.scale == "log":
-        powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
-        if len(powers) > 1:
-            kept = powers[:: -(-len(powers) // (most + 1))]
-            return {10.0**power: _short(10.0**power, 10.0**power, names) for power in kept}
-        around = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
-        marks = [digit * 10.0**power for power in around for digit in (1, 2, 5)]
-        if len(marks := [mark for mark in marks if low <= mark <= high]) > 2:
-            return {mark: _short(mark, mark, names) for mark in marks[:: 1 + (len(marks) > most)]}
+    if axis.scale == "log" and (marks := _log_places(low, high, most)):
+        return {mark: _short(mark, mark, units) for mark in marks}
     locator = ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.scale == "whole")
     places = [float(place) for place in locator.tick_values(low, high) if low <= place <= high]
     step = min((second - first for first, second in pairwise(places)), default=high - low)
-    are_years = 1800 <= low <= high <= 2200 and step >= 1
-    return {
-        place: f"{place:.0f}" if are_years else _short(place, step, names, max(-low, high))
-        for place in places
-    }
+    if numbers.are_years(low, high) and step >= 1:
+        return {place: f"{place:.0f}" for place in places}
+    return {place: _short(place, step, units, max(-low, high)) for place in places}
 
 
-def _short(value: float, step: float, names: list[tuple[float, str]], largest: float = 0) -> str:
-    if abs(value) < step / 1000:
+def _log_places(low: float, high: float, most: int) -> list[float]:
+    """Powers of ten, or else their 1, 2 and 5; none where the range is too narrow for either."""
+    powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
+    if len(powers) > 1:
+        stride = math.ceil(len(powers) / (most + 1))
+        return [10.0**power for power in powers[::stride]]
+    around = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+    marks = [digit * 10.0**power for power in around for digit in (1, 2, 5)]
+    marks = [mark for mark in marks if low <= mark <= high]
+    if len(marks) <= 2:
+        return []
+    return marks[::2] if len(marks) > most else marks
+
+
+def _short(value: float, step: float, units: LargeUnits, largest: float = 0) -> str:
+    if abs(value) < step / 1000:  # zero, but for rounding
         return "0"
     largest = largest or abs(value)
-    if largest >= 1e15 or largest < 1e-4:
-        return numbers.trimmed(value, max(1, 2 + math.floor(math.log10(largest / step))))
-    size, name = next(
-        ((s, n) for s, n in names if largest >= max(s, 1e6) and step >= s / 10), (1, "")
-    )
-    return numbers.fixed(value / size, max(0, -math.floor(math.log10(step / size) + 1e-6))) + name
+    if not PLAIN_FROM <= largest < PLAIN_BELOW:
+        digits = 2 + math.floor(math.log10(largest / step))
+        return numbers.trimmed(value, max(1, digits))
+    size, name = _unit(largest, step, units)
+    decimals = -math.floor(math.log10(step / size) + 1e-6)  # a step of 0.0999999 is 0.1
+    return numbers.fixed(value / size, max(0, decimals)) + name
 
 
-def _date_ticks(low: float, high: float, most: int) -> dict[float, str]:
+def _unit(largest: float, step: float, units: LargeUnits) -> tuple[float, str]:
+    """The largest unit in which the marks need at most one decimal."""
+    for size, name in units:
+        if largest >= max(size, LARGE_UNITS_FROM) and step >= size / 10:
+            return size, name
+    return 1, ""
+
+
+def _date_ticks(low: float, high: float, most: int) -> Ticks:
     days = high - low
-    years, months = days / 365, days / 30.4
-    if years >= 2.5:
-        step = next(n for n in (1, 2, 5, 10, 20, 50, 100, 500, 5000) if years / n <= most + 1)
-        locator, written = dates.YearLocator(step), slice(0, 4)
-    elif months >= 2.5:
-        step = next((n for n in (1, 2, 3, 4, 6) if months / n <= most), 12)
-        locator, written = dates.MonthLocator(range(1, 13, step)), slice(0, 7)  # type: ignore[assignment]
+    years, months = days / DAYS_IN_A_YEAR, days / DAYS_IN_A_MONTH
+    locator: dates.RRuleLocator
+    if years >= FEWEST_PERIODS:
+        step = next(n for n in YEAR_STEPS if years / n <= most + 1)
+        locator, written = dates.YearLocator(step), YEAR
+    elif months >= FEWEST_PERIODS:
+        step = next((n for n in MONTH_STEPS if months / n <= most), 12)
+        locator, written = dates.MonthLocator(range(1, 13, step)), YEAR_AND_MONTH
     else:
-        places = ticker.MaxNLocator(max(most - 1, 2), integer=days >= 2).tick_values(low, high)
-        return {
-            float(at): numbers.day(at)[5:] if days >= 2 else numbers.day(at, time_of_day=True)
-            for at in places
-            if low <= at <= high
-        }
+        return _day_ticks(low, high, most)
     places = locator.tick_values(dates.num2date(low), dates.num2date(high))
     return {float(at): numbers.day(at)[written] for at in places if low <= at <= high}
+
+
+def _day_ticks(low: float, high: float, most: int) -> Ticks:
+    whole_days = high - low >= 2
+    locator = ticker.MaxNLocator(max(most - 1, 2), integer=whole_days)
+    places = [float(at) for at in locator.tick_values(low, high) if low <= at <= high]
+    if whole_days:
+        return {at: numbers.day(at)[MONTH_AND_DAY] for at in places}
+    return {at: numbers.day(at, time_of_day=True) for at in places}
