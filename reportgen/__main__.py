@@ -13,6 +13,9 @@ def start() -> None:
         os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
     # Work is spread over reportgen's own threads; idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # joblib's tracker frees what `_end_workers` leaves, and would warn of a leak as it does.
+    filters = [os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"]
+    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
     # The libraries make a million lasting objects as they load, and little garbage.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
@@ -26,9 +29,17 @@ def start() -> None:
         with suppress(OSError):
             sys.stdout.flush()
             sys.stderr.flush()
+        _end_workers()
         # Everything is written and closed. Unloading the libraries would add a tenth of a small
         # run, and after Ctrl-C it would wait for fits that nobody wants.
         os._exit(end.code if isinstance(end.code, int) else 1)
+
+
+def _end_workers() -> None:
+    """Some estimators start joblib's processes, which would outlive us and hold our pipes open."""
+    if multiprocessing := sys.modules.get("multiprocessing"):
+        for worker in multiprocessing.active_children():
+            worker.terminate()
 
 
 if __name__ == "__main__":
