@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from reportgen.core.findings import Finding
     from reportgen.core.result import Result
-    from reportgen.workflows.run import Finished
+    from reportgen.workflows.job import Finished
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,18 +60,13 @@ class Report:
         """A row per model, the chosen one first."""
         import pandas as pd
 
-        rows = {
-            model.name: {
-                **model.model_dump(
-                    include={"type", "status", "verdict", "params", "nonzero_terms"}
-                ),
-                "cv_mean": model.cv.mean,
-                "cv_std": model.cv.std,
-                **{f"test_{key}": value for key, value in model.test or ()},
-                **{f"train_{key}": value for key, value in model.train or ()},
-            }
-            for model in self.result.leaderboard
-        }
+        rows = {}
+        for model in self.result.leaderboard:
+            row = model.model_dump(include={"type", "status", "verdict", "params", "nonzero_terms"})
+            row |= {"cv_mean": model.cv.mean, "cv_std": model.cv.std}
+            row |= {f"test_{key}": value for key, value in model.test or ()}
+            row |= {f"train_{key}": value for key, value in model.train or ()}
+            rows[model.name] = row
         return pd.DataFrame.from_dict(rows, orient="index").loc[list(rows)].rename_axis("model")
 
     @property
@@ -111,9 +106,8 @@ class Report:
 
         run = self._finished.run
         has_page = run.has("report.html")
-        return notebook_view(
-            run.read("report.html").decode() if has_page else run.letter().text, has_page
-        )
+        content = run.read("report.html").decode() if has_page else run.letter().text
+        return notebook_view(content, has_page)
 
 
 def run(
@@ -131,17 +125,17 @@ def run(
     compared with the config's models, on the same prepared features.
     """
     needs: list[Need] = ["data"] if data is None else []
-    settings = load_config(
-        config, needs=[*needs, "email"] if email else needs, out=Path(out) if out else None
-    )
+    if email:
+        needs.append("email")
+    settings = load_config(config, needs=needs, out=Path(out) if out else None)
     with RenderProcesses() as processes, warnings.catch_warnings():
         processes.warm_up(settings)
         from reportgen.workflows.failure import describe_failure, report_failure
         from reportgen.workflows.journal import Journal
-        from reportgen.workflows.run import run_job
+        from reportgen.workflows.run import run_config
 
         try:
-            finished = run_job(
+            finished = run_config(
                 settings,
                 processes,
                 Journal(),

@@ -36,15 +36,16 @@ def send(config: Path, release: str | None, out: Path | None, env_file: Path | N
       reportgen send sales.yaml --release 20270102T020000Z
     """
     from reportgen.config.load import load_config
+    from reportgen.delivery.audience import Audience
     from reportgen.store.folder import OutputFolder
-    from reportgen.workflows.deliver import deliver, required_email
+    from reportgen.workflows.deliver import deliver
 
     settings = load_config(config, needs={"email"}, env_file=env_file, out=out)
-    required_email(settings)
+    audience = Audience.of(settings)
     folder = OutputFolder.of(settings)
     folder.run(release)  # a mistyped folder is an error, not a new one with nothing owed
     with folder.locked():
-        delivery = deliver(settings, folder, release=release)
+        delivery = deliver(settings, folder, audience, release=release)
     for line in delivery.messages or ["Nothing is waiting to be sent."]:
         click.echo(line, err=line in delivery.problems)
     click.get_current_context().exit(delivery.exit_code)
@@ -105,13 +106,13 @@ def schedule(
       reportgen schedule sales.yaml --print systemd
     """
     from reportgen.delivery.entries import cron_entry, environment_warning, systemd_entry
-    from reportgen.delivery.job import Job
+    from reportgen.delivery.job import ScheduledJob
     from reportgen.delivery.scheduler import Scheduler
     from reportgen.workflows.deliver import alert_failure
 
     if bool(system) + now + if_due > 1:
         raise click.UsageError("Give only one of --print, --now and --if-due.")
-    jobs = [Job(path, env_file, out) for path in dict.fromkeys(configs)]
+    jobs = [ScheduledJob(path, env_file, out) for path in dict.fromkeys(configs)]
     if out and len(jobs) > 1:
         raise click.UsageError("Two configs cannot share --out. Set output.dir in each.")
     if system:
@@ -135,7 +136,7 @@ def _log(line: str) -> None:
 
 
 def _entry(run: "StoredRun") -> dict[str, Any]:
-    from reportgen.workflows.deliver import delivery_record
+    from reportgen.workflows.outbox import delivery_record
 
     entry: dict[str, Any] = {"run_id": run.run_id, "path": str(run.path.absolute()), "error": None}
     try:
@@ -150,24 +151,25 @@ def _entry(run: "StoredRun") -> dict[str, Any]:
 
 
 def _table(entries: list[dict[str, Any]]) -> str:
-    rows = [["Run", "Created", "Rows", "Best", "RMSE", "R2", "Findings", "Mail"]]
-    for entry in entries:
-        if entry["error"]:
-            rows.append([entry["run_id"], "unreadable", *[""] * 6])
-            continue
-        rmse, r2 = entry["rmse"], entry["r2"]
-        rows.append(
-            [
-                entry["run_id"],
-                f"{datetime.fromisoformat(entry['created']).astimezone():%Y-%m-%d %H:%M}",
-                f"{entry['rows']:,}",
-                entry["best"],
-                "-" if rmse is None else format(rmse, ",.0f" if rmse >= 1000 else ".4g"),
-                "-" if r2 is None else f"{r2:.3f}",
-                ", ".join(entry["findings"]) or "-",
-                entry["mail"]
-                + (" (gate failed)" if entry["held"] and not entry["delivery"] else ""),
-            ]
-        )
-    lines = aligned_rows(rows, "<<><>><<")
-    return "\n".join([*lines, *(entry["error"] for entry in entries if entry["error"])])
+    header = ["Run", "Created", "Rows", "Best", "RMSE", "R2", "Findings", "Mail"]
+    lines = aligned_rows([header, *map(_row, entries)], "<<><>><<")
+    errors = [entry["error"] for entry in entries if entry["error"]]
+    return "\n".join(lines + errors)
+
+
+def _row(entry: dict[str, Any]) -> list[str]:
+    if entry["error"]:
+        return [entry["run_id"], "unreadable", *[""] * 6]
+    rmse, r2, mail = entry["rmse"], entry["r2"], entry["mail"]
+    if entry["held"] and not entry["delivery"]:
+        mail += " (gate failed)"
+    return [
+        entry["run_id"],
+        f"{datetime.fromisoformat(entry['created']).astimezone():%Y-%m-%d %H:%M}",
+        f"{entry['rows']:,}",
+        entry["best"],
+        "-" if rmse is None else format(rmse, ",.0f" if rmse >= 1000 else ".4g"),
+        "-" if r2 is None else f"{r2:.3f}",
+        ", ".join(entry["findings"]) or "-",
+        mail,
+    ]

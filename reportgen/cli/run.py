@@ -13,7 +13,7 @@ from reportgen.core.errors import Exit, exit_code_of
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
     from reportgen.render.processes import RenderProcesses
-    from reportgen.workflows.run import Finished
+    from reportgen.workflows.job import Finished
 
 # With several configs, the most serious outcome is the exit code.
 _BY_SERIOUSNESS = (
@@ -98,15 +98,16 @@ def _run_one(path: Path, options: _Options, processes: "RenderProcesses") -> Exi
 
 def _execute(config: "Config", options: _Options, processes: "RenderProcesses") -> "Finished":
     if options.preview_email:
-        from reportgen.workflows.deliver import preview, required_email
+        from reportgen.delivery.audience import required_email
+        from reportgen.workflows.deliver import preview
 
         required_email(config)
     processes.warm_up(config)
     from reportgen.workflows.journal import Journal
-    from reportgen.workflows.run import run_job
+    from reportgen.workflows.run import run_config
 
     journal = Journal(terminal.progress(options.verbose, options.quiet))
-    finished = run_job(config, processes, journal, mail=options.mail)
+    finished = run_config(config, processes, journal, mail=options.mail)
     if options.preview_email:
         preview(config, finished.run, options.preview_email)
     return finished
@@ -114,27 +115,27 @@ def _execute(config: "Config", options: _Options, processes: "RenderProcesses") 
 
 def _show(finished: "Finished", config: "Config", options: _Options) -> None:
     result, delivery = finished.result, finished.delivery
+    problems = delivery.problems if delivery else []
     if options.as_json:
         click.echo(result.model_dump_json().encode())
     if options.as_json or options.quiet:
-        problems = terminal.finding_lines(result, finished.headlines, ("critical",)) + (
-            delivery.problems if delivery else []
-        )
-        lines = []
+        problems = terminal.finding_lines(result, finished.headlines, ("critical",)) + problems
     else:
-        problems = delivery.problems if delivery else []
-        names = [*(f"report.{name}" for name in config.output.formats), "results.json"]
-        paths = [config.output_dir / name for name in names] + [options.preview_email] * bool(
-            options.preview_email
-        )
-        lines = [
-            *terminal.leaderboard(result),
-            "",
-            *terminal.finding_lines(result, finished.headlines, ("critical", "warning")),
-            *(f"Wrote {path}" for path in paths),
-            *(line for line in (delivery.messages if delivery else []) if line not in problems),
-        ]
-    for line in lines:
-        click.echo(line)
+        click.echo("\n".join(_account(finished, config, options)))
     for line in finished.warnings + problems:
         click.echo(config.document.redact(line), err=True)
+
+
+def _account(finished: "Finished", config: "Config", options: _Options) -> list[str]:
+    """The models, the findings, and what was written and sent."""
+    result, delivery = finished.result, finished.delivery
+    names = [*(f"report.{name}" for name in config.output.formats), "results.json"]
+    paths = [config.output_dir / name for name in names]
+    if options.preview_email:
+        paths.append(options.preview_email)
+    lines = [*terminal.leaderboard(result), ""]
+    lines += terminal.finding_lines(result, finished.headlines, ("critical", "warning"))
+    lines += [f"Wrote {path}" for path in paths]
+    if delivery:
+        lines += [line for line in delivery.messages if line not in delivery.problems]
+    return lines

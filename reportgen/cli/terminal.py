@@ -36,14 +36,12 @@ def aligned_rows(rows: list[list[str]], sides: str) -> list[str]:
     def width(text: str) -> int:
         return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
+    def padded(text: str, side: str, room: int) -> str:
+        padding = " " * (room - width(text))
+        return text + padding if side == "<" else padding + text
+
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            f"{text:{side}{room - width(text) + len(text)}}"
-            for text, side, room in zip(row, sides, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]
+    return ["  ".join(map(padded, row, sides, widths)).rstrip() for row in rows]
 
 
 def leaderboard(result: "Result") -> list[str]:
@@ -52,27 +50,14 @@ def leaderboard(result: "Result") -> list[str]:
     def number(value: float | None) -> str:
         return significant(value, 5).replace("−", "-") if is_defined(value) else "-"
 
-    rows = [
-        [
-            "",
-            "Model",
-            f"CV {result.choice.metric.upper()}",
-            "Spread",
-            "Test RMSE",
-            "Test R2",
-            "Verdict",
-        ]
-    ]
+    metric = result.choice.metric.upper()
+    rows = [["", "Model", f"CV {metric}", "Spread", "Test RMSE", "Test R2", "Verdict"]]
     for model in result.leaderboard:
-        scores = (
-            model.cv.mean,
-            model.cv.std,
-            *(getattr(model.test, name, None) for name in ("rmse", "r2")),
-        )
+        star = "*" if model.name == result.best else ""
+        tested = (model.test.rmse, model.test.r2) if model.test else (None, None)
+        scores = map(number, (model.cv.mean, model.cv.std, *tested))
         verdict = "failed" if model.failure else model.verdict or ""
-        rows.append(
-            ["*" if model.name == result.best else "", model.name, *map(number, scores), verdict]
-        )
+        rows.append([star, model.name, *scores, verdict])
     header, best, *others = aligned_rows(rows, "<<>>>><")
     return [styled(header, dim=True), styled(best, bold=True), *others]
 
@@ -83,5 +68,6 @@ def finding_lines(result: "Result", headlines: list[str], severities: tuple[str,
         if finding.severity in severities:
             label = styled(finding.severity, fg=_COLOURS[finding.severity])
             lines.append(f"{label}: {headline} ({', '.join([finding.code, *finding.columns[:5]])})")
-    failed = (model for model in result.models if model.failure and "warning" in severities)
-    return lines + [f"{model.name}: {model.failure.message}" for model in failed if model.failure]
+    if "warning" in severities:
+        lines += [f"{each.name}: {each.failure.message}" for each in result.models if each.failure]
+    return lines

@@ -67,7 +67,10 @@ def _separated(value: Any) -> Any:
 
     if not isinstance(value, list):
         return value
-    return [part for item in value for part in (parts(item) if isinstance(item, str) else [item])]
+    addresses: list[Any] = []
+    for item in value:
+        addresses += parts(item) if isinstance(item, str) else [item]
+    return addresses
 
 
 def _is_loopback(host: str) -> bool:
@@ -152,6 +155,19 @@ class Email(Settings):
     attach: Annotated[list[Literal["pdf", "html", "xlsx"]], OneOrMore] = Field(
         ["pdf"], description="Which of output.formats to attach."
     )
+
+    @property
+    def sender_mailbox(self) -> str:
+        return split_address(self.sender)[1]
+
+    @property
+    def sender_domain(self) -> str:
+        return self.sender_mailbox.rpartition("@")[2]
+
+    @property
+    def alerted(self) -> list[str]:
+        """Without `alert_to` the sender is told, as it would be of a bounce."""
+        return self.alert_to or [self.sender]
 
     @field_validator("to")
     @classmethod

@@ -1,6 +1,7 @@
 """What the store and the mail need to know of a run, so that neither opens the whole result."""
 
 from datetime import datetime
+from typing import Self
 
 from reportgen.core.record import FORMAT_VERSION, Real, Record
 
@@ -33,3 +34,6 @@ class Letter(Record):
     changed: bool  # worth sending under `when: changed`
     hold_reasons: list[str]  # why the gate holds this report; empty when it does not
     notices: list[str]  # what `alert_to` must hear even when nothing is held
+
+    def with_notices(self, more: list[str]) -> Self:
+        return self.model_copy(update={"notices": self.notices + more})

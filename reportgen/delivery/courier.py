@@ -2,61 +2,72 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-from reportgen.config.nightly import Email, split_address
-from reportgen.delivery.smtp import SendFailure, UnreachableError, connect
-
-SendFailures = Mapping[str, SendFailure]
-Transmit = Callable[[bytes], SendFailures]
+from reportgen.delivery.channel import Channel, SendFailure, SendFailures, UnreachableError
 
 
 class Envelope(ABC):
-    """A message on its way, and how it has fared so far."""
+    """A message on its way through one channel, and how it has fared so far."""
 
-    def __init__(self, mailboxes: Sequence[str]) -> None:
-        self.due = list(mailboxes)  # worth another try in this run
+    def __init__(self, channel: Channel, recipients: Sequence[str]) -> None:
+        self.channel = channel
+        self.due = list(recipients)  # worth another try in this run
         self.delivered: list[str] = []
         self.failures: dict[str, SendFailure] = {}
 
     @abstractmethod
-    def send(self, transmit: Transmit) -> None:
-        """Composes the message, transmits it to `due`, and calls `note` with the outcome."""
+    def send(self, recipients: Sequence[str]) -> SendFailures:
+        """Composes the message and hands it to the channel."""
 
-    def note(self, failures: SendFailures) -> None:
-        self.delivered += [mailbox for mailbox in self.due if mailbox not in failures]
-        earlier = {key: failure for key, failure in self.failures.items() if key not in self.due}
-        self.failures = {**earlier, **failures}
-        self.due = [key for key, failure in failures.items() if failure.kind == "temporary"]
+    def note(self, recipients: Sequence[str], failures: SendFailures) -> None:
+        for recipient in recipients:
+            failure = failures.get(recipient)
+            if failure:
+                self.failures[recipient] = failure
+            else:
+                self.failures.pop(recipient, None)
+                self.delivered.append(recipient)
+            if not failure or failure.kind != "temporary":
+                self.due.remove(recipient)
 
-    def mailboxes_by_failure(self) -> dict[SendFailure, str]:
-        return {
-            failure: ", ".join(key for key, each in self.failures.items() if each == failure)
-            for failure in self.failures.values()
-        }
+    def recipients_by_failure(self) -> dict[SendFailure, str]:
+        grouped: dict[SendFailure, list[str]] = {}
+        for recipient, failure in self.failures.items():
+            grouped.setdefault(failure, []).append(recipient)
+        return {failure: ", ".join(recipients) for failure, recipients in grouped.items()}
 
 
-def send_all(email: Email, envelopes: Sequence[Envelope]) -> bool:
-    """Returns whether the server could be reached in the end.
+def send_all(envelopes: Sequence[Envelope]) -> list[Channel]:
+    """Returns the channels that could not be reached in the end."""
+    by_channel: dict[Channel, list[Envelope]] = {}
+    for envelope in envelopes:
+        by_channel.setdefault(envelope.channel, []).append(envelope)
+    return [channel for channel, own in by_channel.items() if _send_with_retries(channel, own)]
 
-    All envelopes share each wait, so a backlog takes no longer to give up on than one message.
-    """
-    sender = split_address(email.sender)[1]
-    outage: SendFailure | None = None
-    for attempt in range(email.smtp.retries + 1):
-        if not (due := [envelope for envelope in envelopes if envelope.due]):
+
+def _send_with_retries(channel: Channel, envelopes: Sequence[Envelope]) -> SendFailure | None:
+    """All share each wait, so a backlog takes no longer to give up on than one message."""
+    outage = _try_each(envelopes)
+    for seconds in channel.retry_waits:
+        if not any(envelope.due for envelope in envelopes):
             break
-        if attempt:
-            time.sleep(email.smtp.retry_wait.total_seconds() * 2 ** (attempt - 1))
-        outage = None
-        for envelope in due:
-            if outage is None:
-                try:
-                    with connect(email.smtp) as connection:
-                        envelope.send(partial(connection.send, sender, envelope.due))
-                except UnreachableError as error:
-                    outage = error.failure
-            if outage:
-                envelope.note(dict.fromkeys(envelope.due, outage))
-    return outage is None
+        time.sleep(seconds)
+        outage = _try_each(envelopes)
+    return outage
+
+
+def _try_each(envelopes: Sequence[Envelope]) -> SendFailure | None:
+    """Returns the outage, if there is one. Envelopes behind it fail with it, untried."""
+    outage = None
+    for envelope in envelopes:
+        if not (recipients := list(envelope.due)):
+            continue
+        if outage is None:
+            try:
+                envelope.note(recipients, envelope.send(recipients))
+            except UnreachableError as error:
+                outage = error.failure
+        if outage:
+            envelope.note(recipients, dict.fromkeys(recipients, outage))
+    return outage

@@ -11,7 +11,7 @@ from dotenv import dotenv_values
 from reportgen.config.nightly import Schedule
 from reportgen.config.schema import Config
 from reportgen.core.errors import SetupError
-from reportgen.delivery.job import Job, required_schedule
+from reportgen.delivery.job import ScheduledJob, required_schedule
 
 MAX_CRON_COMMAND = 990  # Debian's cron takes no more
 _VALUE = r"(?:\d+|[A-Za-z]{3})"
@@ -20,7 +20,7 @@ _CLASSIC_FIELD = re.compile(rf"{_ITEM}(?:,{_ITEM})*")
 _WEEKDAYS = ("Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat")
 
 
-def cron_entry(job: Job, config: Config) -> str:
+def cron_entry(job: ScheduledJob, config: Config) -> str:
     schedule = required_schedule(config)
     # Debian's and macOS's cron ignore CRON_TZ, so reportgen judges the time in a named zone.
     is_exact = schedule.timezone is None and _is_classic(schedule)
@@ -31,17 +31,11 @@ def cron_entry(job: Job, config: Config) -> str:
     return f"{_comment(schedule, is_exact)}\n{times} {command}\n"
 
 
-def systemd_entry(job: Job, config: Config) -> str:
+def systemd_entry(job: ScheduledJob, config: Config) -> str:
     schedule = required_schedule(config)
     is_exact = _is_classic(schedule) and not _meets_clock_change(schedule)
     calendars = _calendars(schedule) if is_exact else [f"*-*-* *:{_ticks(schedule)}:00"]
-    name = (
-        "reportgen-"
-        + "".join(
-            char if re.fullmatch(r"[A-Za-z0-9_-]", char) else char.encode().hex()
-            for char in job.config.stem
-        )[:200]
-    )
+    name = _unit_name(job)
     program, *arguments = _command(job, is_exact)
     words = [program, *(argument.replace("$", "$$") for argument in arguments)]
     quoted = ['"' + word.replace('"', r"\"").replace("%", "%%") + '"' for word in words]
@@ -70,7 +64,7 @@ def systemd_entry(job: Job, config: Config) -> str:
     return "\n".join(lines) + "\n"
 
 
-def environment_warning(job: Job, config: Config) -> str | None:
+def environment_warning(job: ScheduledJob, config: Config) -> str | None:
     """A timer passes on none of the shell's variables, so the env file must hold them all."""
     values = dotenv_values(job.env_file, encoding="utf-8-sig") if job.env_file else {}
     known = {name: "" for name, value in values.items() if value is not None}
@@ -79,7 +73,7 @@ def environment_warning(job: Job, config: Config) -> str | None:
     return None
 
 
-def _command(job: Job, is_exact: bool) -> list[str]:
+def _command(job: ScheduledJob, is_exact: bool) -> list[str]:
     words = job.command("schedule", "--now" if is_exact else "--if-due")
     for word in words:
         # Crons disagree on what a backslash means, and no entry can hold a line break.
@@ -89,6 +83,11 @@ def _command(job: Job, is_exact: bool) -> list[str]:
                 "Rename it, or use `reportgen schedule` without --print."
             )
     return words
+
+
+def _unit_name(job: ScheduledJob) -> str:
+    spelled = re.sub(r"[^A-Za-z0-9_-]", lambda match: match[0].encode().hex(), job.config.stem)
+    return f"reportgen-{spelled[:200]}"
 
 
 def _comment(schedule: Schedule, is_exact: bool) -> str:

@@ -17,7 +17,7 @@ DAY_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
-class Job:
+class ScheduledJob:
     config: Path
     env_file: Path | None = None
     out: Path | None = None
@@ -43,7 +43,7 @@ def required_schedule(config: Config) -> Schedule:
 class Timer:
     """Remembers the last scheduled run as the time of an empty file, which needs no disk space."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: ScheduledJob) -> None:
         self.job = job
         # A config that has never been readable is run daily, to report its own mistakes.
         self.schedule = Schedule(cron="0 0 * * *")

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from reportgen.config.load import salvage_config
 from reportgen.config.schema import Config
 from reportgen.core.errors import ConfigError, Exit
-from reportgen.delivery.job import Job, Timer
+from reportgen.delivery.job import ScheduledJob, Timer
 
 POLL_SECONDS = 10  # how soon an edited config, or a jump of the clock, is noticed
 GRACE_SECONDS = 5  # container runtimes allow ten between SIGTERM and SIGKILL
@@ -33,14 +33,14 @@ class Scheduler:
         self.log, self.warn, self.alert = log, warn, alert
         self.stopping = threading.Event()
 
-    def run_forever(self, jobs: Sequence[Job]) -> int:
+    def run_forever(self, jobs: Sequence[ScheduledJob]) -> int:
         """Until `stopping` is set. Refuses to start with a broken config."""
         timers = [Timer(job) for job in jobs]
         for timer in timers:
             timer.follow(timer.job.load())
         return self._in_parallel(self._watch, timers)
 
-    def run_once(self, jobs: Sequence[Job], *, only_due: bool) -> int:
+    def run_once(self, jobs: Sequence[ScheduledJob], *, only_due: bool) -> int:
         """For an outside timer such as cron. Returns the first exit code that is not 0."""
         return self._in_parallel(partial(self._once, only_due), [Timer(job) for job in jobs])
 
@@ -154,7 +154,7 @@ class Scheduler:
         process.wait()
         return None
 
-    def _report(self, job: Job, cause: str) -> int:
+    def _report(self, job: ScheduledJob, cause: str) -> int:
         self.warn(f"{job.config}: {cause}")
         if config := salvage_config(job.config, job.env_file):
             for line in self.alert(config, cause):

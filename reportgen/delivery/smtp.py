@@ -6,12 +6,10 @@ import ssl
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
-from typing import Literal
 
 from reportgen.config.nightly import USUAL_PORTS, Smtp
-from reportgen.core.errors import SetupError
 from reportgen.core.secrets import redact
+from reportgen.delivery.channel import SendFailure, UnreachableError
 
 LOGIN_REQUIRED = 530
 TOO_LARGE = 552
@@ -22,21 +20,6 @@ _NOT_THE_RECIPIENT = re.compile(
 )
 _SHRINK = "Attach less (email.attach), or have the limit raised."
 _CHECK_SENDER = "Check email.from, and the login and security in email.smtp."
-
-
-@dataclass(frozen=True)
-class SendFailure:
-    # `temporary` may pass by itself; `setup` passes once someone mends it; `permanent` never does.
-    kind: Literal["temporary", "setup", "permanent"]
-    reason: str
-
-
-class UnreachableError(SetupError):
-    """No mail at all can be sent just now."""
-
-    def __init__(self, failure: SendFailure) -> None:
-        super().__init__(failure.reason)
-        self.failure = failure
 
 
 class Connection:

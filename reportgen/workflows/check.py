@@ -12,6 +12,8 @@ from reportgen.store.folder import OutputFolder
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import Prepared, prepare
 
+MAX_LISTED = 20
+
 
 def check_all(config: Config, processes: RenderProcesses) -> Iterator[tuple[str, bool, str]]:
     """Each topic, whether it is sound, and what was found. One failure does not hide the next."""
@@ -36,7 +38,9 @@ def check_all(config: Config, processes: RenderProcesses) -> Iterator[tuple[str,
     if config.compute.scheduler:
         topics["cluster"] = lambda: _cluster(config)
     if config.email:
-        topics["mail"] = lambda: _mail(config)
+        from reportgen.delivery.audience import Audience
+
+        topics |= {channel.name: channel.check for channel in Audience.of(config).channels}
     if config.schedule:
         topics["schedule"] = lambda: _schedule(config)
     yield "config", True, str(config.document.path)
@@ -53,27 +57,26 @@ def _plan(prepared: Prepared) -> str:
     aside = [use for use in dataset.uses if use.role not in ("target", "feature", "not_listed")]
     lines = [
         f"{dataset.table.source.name}: {dataset.rows_read:,} rows read, {len(dataset.y):,} used, "
-        f"features: {len(dataset.features):,}",
-        f"{split.method} split{f' by {split.column}' if split.column else ''}: "
-        f"{split.train_rows:,} training rows, {split.test_rows:,} test rows, {split.folds} folds",
-        f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}",
+        f"features: {len(dataset.features):,}"
     ]
     if aside:
-        listed = ", ".join(f"{f.reading.name} ({f.role.replace('_', ' ')})" for f in aside[:20])
-        lines.insert(1, f"set aside: {listed}{' ...' * (len(aside) > 20)}")
+        names = [f"{use.reading.name} ({use.role.replace('_', ' ')})" for use in aside]
+        more = " ..." if len(names) > MAX_LISTED else ""
+        lines.append(f"set aside: {', '.join(names[:MAX_LISTED])}{more}")
+    by_column = f" by {split.column}" if split.column else ""
+    lines.append(
+        f"{split.method} split{by_column}: {split.train_rows:,} training rows, "
+        f"{split.test_rows:,} test rows, {split.folds} folds"
+    )
+    lines.append(
+        f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}"
+    )
     return "\n".join(lines)
 
 
 def _cluster(config: Config) -> str:
     with task_runner(config.compute.scheduler):
         return f"{config.compute.scheduler} has workers"
-
-
-def _mail(config: Config) -> str:
-    from reportgen.workflows.deliver import check_login, required_email
-
-    check_login(config)
-    return f"{required_email(config).smtp.host} accepts the connection and any login"
 
 
 def _schedule(config: Config) -> str:

@@ -2,8 +2,10 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+
+from reportgen.config.schema import Config
 
 Listener = Callable[[str, float | None], None]  # a stage, and its seconds once it has ended
 
@@ -24,8 +26,13 @@ class Journal:
             yield
         seconds = time.perf_counter() - started
         self.lines.append(f"{name}: {seconds:.2f} s")
-        kinds = {(each.category.__name__, each.lineno): each.message for each in caught}
-        self.lines += [
-            f"  {kind}: {str(text).partition(chr(10))[0]}" for (kind, _), text in kinds.items()
-        ]
+        distinct = {(each.category.__name__, each.lineno): each.message for each in caught}
+        for (category, _), message in distinct.items():
+            first_line = str(message).partition("\n")[0]
+            self.lines.append(f"  {category}: {first_line}")
         self._listener(name, seconds)
+
+    def log(self, config: Config, closing: Iterable[str]) -> bytes:
+        """The content of `run.log`."""
+        text = "\n".join([*self.lines, *closing, ""])
+        return config.document.redact(text).encode(errors="replace")

@@ -3,8 +3,10 @@
 import json
 
 from reportgen.config.load import load_config
+from reportgen.delivery.audience import Audience
 from reportgen.store.folder import OutputFolder
-from reportgen.workflows.deliver import deliver, queue_files
+from reportgen.workflows.deliver import deliver
+from reportgen.workflows.outbox import queue_files
 from tests.store.sample import make_letter, publish
 
 SENDER, TEAM, BOSS, ANALYST = (f"{n}@example.org" for n in ("reports", "team", "boss", "analyst"))
@@ -25,14 +27,18 @@ class MailJob:
         self.file.write_text(json.dumps(values, ensure_ascii=False), "utf-8")
         self.config = load_config(self.file)
         self.folder = OutputFolder.of(self.config)
+        self.audience = Audience.of(self.config)
 
     def queue(self, **changes):
         letter = make_letter(**changes)
-        return publish(self.folder, queue_files(self.config, letter), letter=letter)
+        return publish(self.folder, queue_files(self.audience, letter), letter=letter)
 
     def send(self, release=None):
         with self.folder.locked():
-            return deliver(self.config, self.folder, release=release)
+            return deliver(self.config, self.folder, self.audience, release=release)
+
+    def check_login(self):
+        return self.audience.channels[0].check()
 
     def night(self, **changes):
         self.queue(**changes)

@@ -5,7 +5,8 @@ from itertools import count
 import pytest
 
 from reportgen.core.errors import Exit, SetupError
-from reportgen.workflows.deliver import alert_failure, delivery_record
+from reportgen.workflows.deliver import alert_failure
+from reportgen.workflows.outbox import delivery_record
 from tests.delivery.mail_job import ANALYST, BOSS, SENDER, TEAM, MailJob
 from tests.delivery.server import HANG_UP, free_port
 from tests.store.faults import at_change, fill_disk, in_child, kill, needs_posix

@@ -5,7 +5,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from reportgen.core.letter import CHART_CONTENT_ID
-from reportgen.delivery.message import report_message
+from reportgen.delivery.channel import ReportMessage
+from reportgen.delivery.mime import as_mime
 from reportgen.workflows.deliver import preview
 from tests.delivery.mail_job import BOSS, TEAM
 from tests.delivery.server import Mail
@@ -43,7 +44,8 @@ def test_the_mail_has_both_bodies_the_chart_and_the_pdf(mail_job, inbox):
 def test_subjects_and_file_names_arrive_intact(mail_job, words):
     text = " ".join(words)
     letter = make_letter(subject=text, attachment_stem=text)
-    mail = Mail([], report_message(mail_job.config.email, letter, "<1@x>", None, {"pdf": b"%PDF"}))
+    message = ReportMessage("<1@x>", letter, None, {"pdf": b"%PDF"})
+    mail = Mail([], as_mime(mail_job.config.email, message))
     assert mail.message["Subject"] == text
     assert list(mail.attachments) == [f"{text.replace('?', '-')}.pdf"]
     assert max(map(len, mail.raw.split(b"\r\n"))) < 998

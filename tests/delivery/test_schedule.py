@@ -11,7 +11,7 @@ import pytest
 from reportgen.config.nightly import Schedule
 from reportgen.core.errors import SetupError
 from reportgen.delivery.entries import cron_entry, environment_warning, systemd_entry
-from reportgen.delivery.job import Job, Timer
+from reportgen.delivery.job import ScheduledJob, Timer
 from reportgen.delivery.schedule import next_times
 from reportgen.delivery.scheduler import Scheduler
 from reportgen.store.files import write_atomically
@@ -24,7 +24,7 @@ def make_job(folder, cron, timezone="null", more=""):
     folder.mkdir(exist_ok=True)
     text = f'data: a.csv\ntarget: y\nschedule: {{cron: "{cron}", timezone: {timezone}}}\n{more}'
     (folder / "가격 a.yaml").write_text(text, "utf-8")
-    return Job(folder / "가격 a.yaml")
+    return ScheduledJob(folder / "가격 a.yaml")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_cron_is_given_only_times_that_it_understands(tmp_path, cron, zone, time
 def test_a_path_that_no_entry_can_hold_is_refused(tmp_path, entry, name):
     job = make_job(tmp_path, "0 2 * * *")
     with pytest.raises(SetupError, match="cannot hold"):
-        entry(Job(job.config, out=tmp_path / name), job.load())
+        entry(ScheduledJob(job.config, out=tmp_path / name), job.load())
 
 
 def test_a_variable_that_only_this_shell_has_is_pointed_out(tmp_path, monkeypatch):
@@ -90,7 +90,7 @@ def test_a_variable_that_only_this_shell_has_is_pointed_out(tmp_path, monkeypatc
     job = make_job(tmp_path, "0 2 * * *", more='title: "${HEADING}"')
     assert "HEADING is not set" in environment_warning(job, job.load())
     (tmp_path / "env").write_text("HEADING=Prices")
-    assert environment_warning(Job(job.config, tmp_path / "env"), job.load()) is None
+    assert environment_warning(ScheduledJob(job.config, tmp_path / "env"), job.load()) is None
 
 
 @needs_systemd

@@ -3,7 +3,6 @@ import socket
 import pytest
 
 from reportgen.core.errors import Exit, SetupError
-from reportgen.workflows.deliver import check_login
 from tests.delivery.mail_job import ANALYST, TEAM, MailJob
 from tests.delivery.server import free_port, mail_server
 from tests.store.sample import snapshot
@@ -17,7 +16,7 @@ def test_mail_goes_over_tls_with_a_login(tmp_path, security, password):
     with mail_server(tmp_path, security) as inbox:
         inbox.password = password
         mail_job = MailJob(tmp_path, inbox, smtp={"password": password})
-        check_login(mail_job.config)
+        mail_job.check_login()
         assert (inbox.logins, inbox.mails) == ([password], [])
         assert mail_job.night().exit_code == Exit.DONE
         assert len(inbox.to(TEAM)) == 1
@@ -67,7 +66,7 @@ def test_a_wrong_password_is_not_shown_or_stored_and_the_mail_waits(tmp_path):
 def test_check_login_names_the_setting(mail_job, smtp, message):
     mail_job.configure(smtp=smtp)
     with pytest.raises(SetupError, match=message):
-        check_login(mail_job.config)
+        mail_job.check_login()
 
 
 def test_a_mute_server_is_given_up_on(mail_job):

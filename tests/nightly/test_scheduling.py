@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from reportgen.delivery.job import DAY_SECONDS, Job, Timer
+from reportgen.delivery.job import DAY_SECONDS, ScheduledJob, Timer
 from tests.delivery.mail_job import ANALYST, TEAM
 from tests.nightly.project import Project
 from tests.store.faults import needs_posix
@@ -26,7 +26,7 @@ def mute_source():
 
 
 def overdue(project):
-    timer = Timer(Job(project.file))
+    timer = Timer(ScheduledJob(project.file))
     timer.serve(time.time() - 3000 * DAY_SECONDS)
     return timer.mark
 

@@ -1,18 +1,19 @@
 """Letters and alerts as MIME messages."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formataddr, formatdate
 
 from reportgen.config.nightly import Email, split_address
-from reportgen.core.letter import CHART_CONTENT_ID, Letter
-from reportgen.delivery.record import alerted
+from reportgen.core.letter import CHART_CONTENT_ID
+from reportgen.delivery.channel import AlertMessage, Message, ReportMessage
 
 # The email package loses spaces when it refolds a long Korean header, so ours are set ready-made.
 _POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
+_UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f\u2028\u2029\\/:*?"<>|]+')
 _MEDIA_TYPES = {
     "pdf": ("application", "pdf"),
     "html": ("text", "html"),
@@ -20,31 +21,33 @@ _MEDIA_TYPES = {
 }
 
 
-def report_message(
-    email: Email,
-    letter: Letter,
-    message_id: str,
-    chart: bytes | None,
-    documents: Mapping[str, bytes],
-) -> bytes:
-    """`documents` are the attachments, by format. Bcc appears in no header."""
-    message = _headed(email, letter.subject, message_id, {"To": email.to, "Cc": email.cc})
-    message.set_content(letter.text)
-    message.add_alternative(letter.html, subtype="html")
-    if chart:
-        *_, html = message.iter_parts()
-        html.add_related(chart, "image", "png", cid=f"<{CHART_CONTENT_ID}>", disposition="inline")
-    stem = re.sub(r'[\x00-\x1f\x7f-\x9f\u2028\u2029\\/:*?"<>|]+', "-", letter.attachment_stem)
-    for extension, content in documents.items():
-        message.add_attachment(content, *_MEDIA_TYPES[extension], filename=f"{stem}.{extension}")
-    return message.as_bytes()
+def as_mime(email: Email, message: Message) -> bytes:
+    if isinstance(message, AlertMessage):
+        return _alert(email, message).as_bytes()
+    return _report(email, message).as_bytes()
 
 
-def alert_message(email: Email, subject: str, paragraphs: Iterable[str], message_id: str) -> bytes:
+def _report(email: Email, report: ReportMessage) -> EmailMessage:
+    """Bcc appears in no header."""
+    letter = report.letter
+    mail = _headed(email, letter.subject, report.message_id, {"To": email.to, "Cc": email.cc})
+    mail.set_content(letter.text)
+    mail.add_alternative(letter.html, subtype="html")
+    if report.chart:
+        *_, html = mail.iter_parts()
+        content_id = f"<{CHART_CONTENT_ID}>"
+        html.add_related(report.chart, "image", "png", cid=content_id, disposition="inline")
+    stem = _UNFIT_FOR_A_FILE_NAME.sub("-", letter.attachment_stem)
+    for extension, content in report.documents.items():
+        mail.add_attachment(content, *_MEDIA_TYPES[extension], filename=f"{stem}.{extension}")
+    return mail
+
+
+def _alert(email: Email, alert: AlertMessage) -> EmailMessage:
     """Plain text alone, so that whatever stopped the report cannot stop this too."""
-    message = _headed(email, f"[reportgen] {subject}", message_id, {"To": alerted(email)})
-    message.set_content(_encodable("\n\n".join(paragraphs)))
-    return message.as_bytes()
+    mail = _headed(email, f"[reportgen] {alert.subject}", alert.message_id, {"To": email.alerted})
+    mail.set_content(_encodable("\n\n".join(alert.paragraphs)))
+    return mail
 
 
 def _headed(

@@ -1,0 +1,94 @@
+"""A report job: one dataset, one folder and one audience."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from reportgen.checks.conclusions import conclude
+from reportgen.config.schema import Config
+from reportgen.core.errors import Exit
+from reportgen.core.letter import Letter
+from reportgen.core.result import Result
+from reportgen.core.table import Dataset
+from reportgen.models.predictor import Predictor
+from reportgen.render.processes import RenderProcesses
+from reportgen.render.report import render_documents
+from reportgen.store.folder import OutputFolder
+from reportgen.store.names import CHART, LETTER, LOG
+from reportgen.store.run import StoredRun
+from reportgen.workflows.archive import previous_run, run_files, versions
+from reportgen.workflows.journal import Journal
+from reportgen.workflows.study import prepare, study
+
+if TYPE_CHECKING:
+    from reportgen.delivery.audience import Audience
+    from reportgen.workflows.deliver import Delivery
+
+
+@dataclass(frozen=True)
+class Finished:
+    result: Result
+    predictor: Predictor
+    run: StoredRun
+    headlines: list[str]
+    warnings: list[str]
+    delivery: "Delivery | None"
+
+    @property
+    def exit_code(self) -> Exit:
+        return self.delivery.exit_code if self.delivery else Exit.DONE
+
+
+@dataclass(frozen=True)
+class ReportJob:
+    config: Config  # with columns spelled as the table spells them
+    dataset: Dataset
+    folder: OutputFolder  # locked by the caller
+    audience: "Audience | None"  # without one, the run is never sent
+    estimators: Sequence[tuple[str, Any]] = ()
+
+    def run(self, created: datetime, processes: RenderProcesses, journal: Journal) -> Finished:
+        """Dataset → models → result → documents → store → audience."""
+        config = self.config
+        run_id = self.folder.new_run_id(created)
+        stamp = {"run_id": run_id, "created": created, "versions": versions()}
+        prepared = prepare(config, self.dataset, journal, self.estimators)
+        earlier, unreadable = previous_run(self.folder)
+        found = study(prepared, stamp, earlier, journal)
+        with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
+            packing = meanwhile.submit(run_files, prepared, found)
+            if config.compute.jobs == 1:
+                packing.result()
+            documents = render_documents(
+                found.result, conclude(found.result), found.analysis.charts, config, processes
+            )
+        with journal.stage("Storing"):
+            files, unstorable = packing.result()
+            notices = [*unreadable, *unstorable]
+            letter = documents.letter.with_notices(notices)
+            warnings = notices + documents.warnings
+            files |= documents.files
+            files[CHART] = documents.chart
+            files[LOG] = journal.log(config, warnings)
+            run = self._store(run_id, files, letter)
+        delivery = self._deliver(journal)
+        self.folder.prune(config.output.keep)
+        return Finished(found.result, found.predictor, run, documents.headlines, warnings, delivery)
+
+    def _store(self, run_id: str, files: dict[str, bytes], letter: Letter) -> StoredRun:
+        files = files | {LETTER: letter.model_dump_json().encode()}
+        if self.audience:
+            from reportgen.workflows.outbox import queue_files
+
+            files |= queue_files(self.audience, letter)
+        return self.folder.publish(run_id, files)
+
+    def _deliver(self, journal: Journal) -> "Delivery | None":
+        if self.audience is None:
+            return None
+        from reportgen.workflows.deliver import deliver
+
+        with journal.stage("Mailing"):
+            return deliver(self.config, self.folder, self.audience)
