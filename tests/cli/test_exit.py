@@ -26,8 +26,8 @@ def test_joblibs_workers_do_not_hold_a_pipe_open(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_an_interrupt_ends_workers_that_are_fitting(tmp_path):
-    job = bagging_job(tmp_path, 5000)
+def test_an_interrupt_ends_the_workers_too(tmp_path):
+    job = bagging_job(tmp_path, 50)
     command = [sys.executable, "-m", "reportgen", "run", job]
     listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listening) as run:

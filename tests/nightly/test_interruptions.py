@@ -15,7 +15,8 @@ pytestmark = [needs_posix, pytest.mark.filterwarnings("ignore:Session.login_data
 KILLED_RUN = """
 import sys
 from reportgen.cli import main
-from tests.store.faults import at_change, kill
+sys.path.append("tests/store")  # an installed package may be called `tests` too
+from faults import at_change, kill
 if __name__ == "__main__":
     at_change(sys.argv[1], 1, kill, named=sys.argv[2])
     main(sys.argv[3:])
