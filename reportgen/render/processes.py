@@ -25,7 +25,7 @@ class Worker:
     def __init__(self, role: str) -> None:
         self._role = role
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  # closed with the process
-        # The worker makes this folder, and whichever process outlives the other removes it.
+        # The worker makes this folder. Named here, it can be gone by the time `close` returns.
         self._scratch = Path(tempfile.gettempdir(), f"reportgen-{role}-{os.urandom(8).hex()}")
         program = "import sys; from reportgen.render.worker import serve; serve(*sys.argv[1:])"
         environment = {
@@ -40,7 +40,6 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=self._errors,
             env=os.environ | environment,
-            start_new_session=True,  # so that it can tidy up after our whole group is killed
         )
 
     def call(self, method: str, *arguments: Any) -> Any:

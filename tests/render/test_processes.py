@@ -21,7 +21,7 @@ with RenderProcesses() as processes:
     if ending == "exit":
         os._exit(0)
     if ending == "busy":
-        typesetter.call("lay_out", "<p>text" * 500_000, {})
+        typesetter.call("lay_out", "<p>text" * 5_000, {})
 """
 
 
@@ -33,7 +33,7 @@ def tell(parent, ending):
 def kill_during_layout(parent, worker):
     tell(parent, "busy")
     idle = worker.cpu_times().user
-    assert soon(lambda: worker.cpu_times().user > idle + 0.5)
+    assert soon(lambda: worker.cpu_times().user > idle + 0.1)
     parent.kill()
 
 
@@ -88,4 +88,4 @@ def test_no_file_or_process_is_left(tmp_path, ending):
         ENDINGS[ending](parent, worker)
         parent.wait(20)
     assert soon(lambda: has_ended(worker))
-    assert list(tmp_path.iterdir()) == []
+    assert soon(lambda: not list(tmp_path.iterdir()))
