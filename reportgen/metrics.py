@@ -43,7 +43,6 @@ SQUARED_LOG = Loss(_squared_log, lambda actual: np.expm1(np.log1p(actual).mean()
 class Metric:
     loss: Loss
     finish: Callable[[Any, Any], Any] = lambda mean_loss, variance: mean_loss
-    sign: int = 1  # times the score, lower is better
 
 
 def _r2(mse: Any, variance: Any) -> Any:
@@ -56,7 +55,7 @@ METRICS: dict[MetricName, Metric] = {
     "mae": Metric(ABSOLUTE),
     "mape": Metric(PERCENT),
     "msle": Metric(SQUARED_LOG),
-    "r2": Metric(SQUARED, _r2, sign=-1),
+    "r2": Metric(SQUARED, _r2),
 }
 
 
@@ -77,10 +76,12 @@ def score_all(actual: Floats, predicted: Floats) -> dict[str, float]:
     }
 
 
-def adjusted_r2(r2: float, rows: int, terms: int | None) -> float:
-    if terms is None or rows <= terms + 1:
+def adjusted_r2(r2: float, rows: int, terms: int | None, about_mean: bool = True) -> float:
+    """`terms` does not count the intercept, which costs a row where R² is `about_mean`."""
+    free_rows = rows - about_mean
+    if terms is None or free_rows <= terms:
         return np.nan
-    return 1 - (1 - r2) * (rows - 1) / (rows - terms - 1)
+    return 1 - (1 - r2) * free_rows / (free_rows - terms)
 
 
 def beats(first: Floats, second: Floats, least: float, errors: float = 1) -> bool:

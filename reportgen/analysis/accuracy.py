@@ -1,7 +1,5 @@
 """How well the chosen model does on rows it did not see, with honest uncertainty."""
 
-import math
-
 import numpy as np
 from scipy import special
 
@@ -13,10 +11,9 @@ from reportgen.core.result import Accuracy, Miss, Slice
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.sample import Partition
-from reportgen.features.target import transformed
 from reportgen.metrics import METRICS
 from reportgen.models.fit import Fit
-from reportgen.models.predictor import interval
+from reportgen.models.interval import Interval
 
 MIN_UNITS_FOR_INTERVAL = 8
 MAX_UNITS = 500
@@ -29,23 +26,19 @@ WORST_ROWS = 5
 
 def measure_accuracy(
     fit: Fit,
+    interval: Interval,
     model: HeldOut,
     baseline: HeldOut,
     dataset: Dataset,
     split: Partition,
     levels: Intervals,
 ) -> Accuracy:
-    folded, unseen, guessed = model.folded, model.reported, baseline.reported.values
+    unseen, guessed = model.reported, baseline.reported.values
     actual, predicted = dataset.y[unseen.rows], unseen.values
-    radius = conformal_radius(
-        transformed(dataset.y[folded.rows], fit.transform)
-        - transformed(folded.values, fit.transform),
-        levels.prediction,
-    )
-    lower, upper = interval(predicted, radius, fit.transform)
+    lower, upper = interval.around(predicted)
     covered = (lower <= actual) & (actual <= upper)
-    middle = float(np.nanmedian(predicted))
-    typical_lower, typical_upper = interval(middle, radius, fit.transform)
+    middle = np.nanmedian(predicted)
+    typical_lower, typical_upper = interval.around(middle)
     errors = predicted - actual
     measures = {"mae": np.abs(errors), "bias": errors, "coverage": covered.astype(float)}
     scores = scores_of(actual, predicted, fit.term_count(), bool(dataset.y.min() >= 0))
@@ -60,7 +53,7 @@ def measure_accuracy(
         baseline_mae=np.abs(guessed - actual).mean(),
         baseline_rmse=np.sqrt(np.square(guessed - actual).mean()),
         prediction_level=levels.prediction,
-        radius=radius,
+        radius=interval.radius,
         typical_range=(typical_lower, middle, typical_upper),
         coverage=covered.mean() if split.test else np.nan,
         segments=_bands(predicted, measures) + _levels(dataset, unseen.rows, measures),
@@ -75,23 +68,13 @@ def measure_accuracy(
     )
 
 
-def conformal_radius(residuals: Floats, level: float) -> float:
-    """The size that a new residual stays within with this probability."""
-    rank = math.ceil((len(residuals) + 1) * level - 1e-9)
-    if rank > len(residuals):  # too few to rank, so their shape is taken to be normal
-        size = np.sqrt(np.square(residuals).mean())
-        return float(special.stdtrit(len(residuals), (1 + level) / 2) * size)
-    return float(np.partition(np.abs(residuals), rank - 1)[rank - 1])
-
-
 def _units(rows: Rows, split: Partition) -> Rows:
     """What is resampled: whole groups, stretches of time, or rows. Many are pooled into a few."""
     if split.times is not None:
         stamps = np.unique(split.times[rows], return_inverse=True)[1]
         distinct = stamps.max() + 1
-        stretches = min(
-            distinct, MAX_UNITS, max(MIN_UNITS_FOR_INTERVAL, int(2 * np.sqrt(distinct)))
-        )
+        wanted = max(MIN_UNITS_FOR_INTERVAL, int(2 * np.sqrt(distinct)))
+        stretches = min(wanted, distinct, MAX_UNITS)
         return stamps * stretches // distinct
     units = np.arange(len(rows))
     if split.groups is not None:

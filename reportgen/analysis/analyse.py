@@ -8,28 +8,28 @@ import numpy as np
 
 from reportgen.analysis import data_charts, model_charts
 from reportgen.analysis.accuracy import measure_accuracy
+from reportgen.analysis.covariance import Covariance
 from reportgen.analysis.describe import correlator, describe
 from reportgen.analysis.effects import explain
-from reportgen.analysis.final import predictor_for, refit_on_all_rows
+from reportgen.analysis.final import predictor_for
 from reportgen.analysis.held_out import Predicted, held_out
-from reportgen.analysis.importance import importance_of, is_additive
-from reportgen.analysis.inference import coefficient_tables
+from reportgen.analysis.importance import importance_of
+from reportgen.analysis.inference import CoefficientTable, coefficient_table
 from reportgen.analysis.leaks import find_leak
 from reportgen.analysis.residuals import residuals_of
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.scores import model_results
 from reportgen.analysis.skill import measure_skill
-from reportgen.config.schema import Config
+from reportgen.config.schema import Intervals
 from reportgen.core.charts import Charts, Points
 from reportgen.core.measurements import Measurements
-from reportgen.core.result import Choice, DataSummary, Result
+from reportgen.core.result import DataSummary, Result
 from reportgen.core.table import Dataset
 from reportgen.core.terms import Term
-from reportgen.models.catalogue import BASELINE
-from reportgen.models.fit import Fit, LinearFit
+from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
-from reportgen.models.tuned import Tuned
+from reportgen.models.tuned import Comparison, Refits
 
 
 @dataclass(frozen=True)
@@ -42,27 +42,34 @@ class Analysis:
 
 
 def analyse(
-    config: Config,
     dataset: Dataset,
     plan: Plan,
-    models: list[Tuned],
-    winner: Tuned,
-    choice: Choice,
+    comparison: Comparison,
+    refits: Refits,
+    levels: Intervals,
     stamp: dict[str, Any],
 ) -> Analysis:
     """`stamp` is the run's id, time and library versions."""
-    split, y = plan.partition, dataset.y
-    correlate = correlator(dataset, split.everything, plan.recipe)
-    data, edges = describe(dataset, split.everything, plan.recipe, plan.keys, correlate)
-    fits = {model.name: model.fit for model in models if isinstance(model.fit, Fit)}
-    tables = coefficient_tables(models, dataset, split, plan.recipe, config.intervals.confidence)
+    split, y, winner = plan.partition, dataset.y, comparison.winner
+    correlate = correlator(dataset, plan)
+    data, edges = describe(dataset, plan, correlate)
+    covariance = Covariance.of(split)
+    tables = [
+        coefficient_table(each, covariance, dataset, levels.confidence) for each in refits.tables
+    ]
     own_table = next((t.inference for t in tables if t.inference.model == winner.name), None)
 
-    fit, held, guessed = fits[winner.name], held_out(winner, split), held_out(models[-1], split)
-    accuracy = measure_accuracy(fit, held, guessed, dataset, split, config.intervals)
-    final = refit_on_all_rows(winner, split)
-    importance = importance_of(winner, fit, final, split)
-    drivers, effects = explain(final, importance, dataset, data, own_table)
+    held, guessed = held_out(winner, split), held_out(comparison.baseline, split)
+    interval = Interval.calibrate(
+        winner.candidate.response,
+        y[held.folded.rows],
+        held.folded.values,
+        levels.prediction,
+        never_negative=bool(y.min() >= 0),
+    )
+    importance_method, importance = importance_of(refits, split.everything)
+    encoder = split.everything.encoder(plan.recipe)
+    drivers, effects = explain(refits.final, importance, dataset, data, encoder, own_table)
     ranked = _ranked_features(data, importance)
 
     result = Result(
@@ -70,25 +77,25 @@ def analyse(
         data=data,
         split=split.summary,
         best=winner.name,
-        choice=choice,
-        models=model_results(models, split, config.cv.metric),
-        terms=_terms(list(fits.values()), [term for each in tables for term in each.terms]),
+        choice=comparison.choice,
+        models=model_results(comparison, y, split),
+        terms=_terms(comparison, tables),
         inference=[each.inference for each in tables],
-        accuracy=accuracy,
-        importance_method="share" if is_additive(final) else "permutation",
+        accuracy=measure_accuracy(winner.fitted(), interval, held, guessed, dataset, split, levels),
+        importance_method=importance_method,
         drivers=drivers,
     )
     measurements = Measurements(
-        skill=measure_skill(held, guessed, split, config.cv.metric),
+        skill=measure_skill(held, guessed, y, split, comparison.choice.metric),
         edges=edges,
         leak=find_leak(dataset, data),
-        residuals=residuals_of(winner, fit, held.folded, dataset, split, ranked),
+        residuals=residuals_of(winner, held.folded, dataset, split, ranked),
         age_in_days=_age(dataset.newest_date, result.created),
     )
-    unseen = held.reported
+    unseen, models = held.reported, comparison.contenders
     drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
     leverage = next((t.leverage for t in tables if t.inference is result.main_table), None)
-    shown = winner if winner.name != BASELINE else models[0]
+    shown = models[0] if winner is comparison.baseline else winner
     times = split.times
     charts = Charts(
         target=data_charts.histogram(y),
@@ -102,12 +109,12 @@ def analyse(
         residuals=data_charts.histogram(errors),
         quantiles=model_charts.normal_quantiles(errors),
         leverage=leverage,
-        learning=model_charts.learning_curve(winner, split, config.cv.metric),
+        learning=refits.learning,
         timeline=None if times is None else model_charts.timeline(times, y, winner.predicted),
         fitted=model_charts.fitted_curves(models, dataset),
         surface=model_charts.fitted_surface(shown, dataset),
     )
-    predictor = predictor_for(winner.name, final, dataset, data, accuracy)
+    predictor = predictor_for(winner.name, refits.final, interval, plan)
     return Analysis(result, charts, measurements, predictor, unseen)
 
 
@@ -117,10 +124,15 @@ def _ranked_features(data: DataSummary, importance: dict[str, float]) -> list[st
     return [column.name for column in features]
 
 
-def _terms(fits: list[Fit], in_tables: list[Term]) -> list[Term]:
+def _terms(comparison: Comparison, tables: list[CoefficientTable]) -> list[Term]:
     """Those that are more than a column's own name."""
-    terms = [term for fit in fits if isinstance(fit, LinearFit) for term in fit.design.terms]
-    return list({term.name: term for term in terms + in_tables if term.kind != "number"}.values())
+    terms = []
+    for model in comparison.contenders:
+        if weights := model.fit and model.fit.weighted_sum():
+            terms += weights.design.terms
+    for table in tables:
+        terms += table.terms
+    return list({term.name: term for term in terms if term.kind != "number"}.values())
 
 
 def _age(newest: float | None, now: datetime) -> float | None:

@@ -14,16 +14,18 @@ from reportgen.analysis.drift import (
     rmse_error,
 )
 from reportgen.core.findings import Changes, MovedCoefficient, PastRun
+from reportgen.core.record import metric_sign
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset, Rows
 from reportgen.features.identity import Keys, row_keys
-from reportgen.metrics import METRICS, beats
+from reportgen.metrics import beats
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 
 RUNS_REMEMBERED = 60
 MIN_RELATIVE_CHANGE = 0.02
 MIN_STANDARDISED_MOVE = 0.05
+OVERTAKEN_ERRORS = 3
 
 
 @dataclass(frozen=True)
@@ -129,10 +131,10 @@ def _levels_only_in(first: Result, second: Result) -> dict[str, list[str]]:
 def _clearly_overtaken(now: Result, former: str) -> bool:
     if former == now.best:
         return False
-    sign = METRICS[now.choice.metric].sign
+    sign = metric_sign(now.choice.metric)
     winner, other = (sign * np.array(now.model(name).cv.scores) for name in (now.best, former))
     least = MIN_RELATIVE_CHANGE * abs(winner.mean())
-    return bool(np.isnan(other).any()) or beats(winner, other, least, errors=3)
+    return bool(np.isnan(other).any()) or beats(winner, other, least, errors=OVERTAKEN_ERRORS)
 
 
 def _accuracy_trend(now: Result, before: Result) -> Literal["better", "worse", "same"] | None:

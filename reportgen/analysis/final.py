@@ -1,55 +1,44 @@
-"""The model that is stored: the winner, refitted on all usable rows."""
+"""The model that is stored: the winner on all usable rows, with what it knows of its inputs."""
 
-from typing import Any
+import numpy as np
 
-from reportgen.core.errors import DataError
-from reportgen.core.result import Accuracy, ColumnSummary, DataSummary
-from reportgen.core.table import Dataset
-from reportgen.features.encodings import CategoryEncoding, Encoding
-from reportgen.features.sample import Partition
-from reportgen.models.fit import Fit, FitError
-from reportgen.models.predictor import Input, Predictor
-from reportgen.models.tuned import Tuned
-
-
-def refit_on_all_rows(winner: Tuned, split: Partition) -> Fit:
-    fit = winner.family.fit(split.everything, [winner.params])[0] if split.test else winner.fit
-    if isinstance(fit, FitError):
-        raise DataError(
-            f"Model '{winner.name}' won on the training rows but cannot be fitted to all rows. "
-            f"{fit.failure.message}"
-        )
-    return fit
+from reportgen.core.model_format import Input
+from reportgen.core.terms import MISSING_LEVEL
+from reportgen.features.sample import Sample
+from reportgen.models.fit import Fit
+from reportgen.models.interval import Interval
+from reportgen.models.plan import Plan
+from reportgen.models.predictor import Predictor
 
 
-def predictor_for(
-    name: str, fit: Fit, dataset: Dataset, data: DataSummary, accuracy: Accuracy
-) -> Predictor:
-    summaries = {column.name: column for column in data.columns}
-    medians = {name: column.median for name, column in summaries.items()}
-    encoder = fit.design.encoder.for_new_rows(dataset.columns, medians)
-    design = fit.design.model_copy(update={"encoder": encoder})
-    ready: Any = fit.model_copy(update={"design": design, "losses": []})
+def predictor_for(name: str, fit: Fit, interval: Interval, plan: Plan) -> Predictor:
+    everything = plan.partition.everything
     return Predictor(
         name=name,
-        target=dataset.target,
-        inputs=[_input(each, summaries[each.column], dataset) for each in encoder.encodings],
-        fit=ready,
-        level=accuracy.prediction_level,
-        radius=accuracy.radius,
-        never_negative=bool(dataset.y.min() >= 0),
+        target=plan.response.column,
+        inputs=[_input(column, everything, plan) for column in fit.inputs],
+        fit=fit.for_new_rows(everything),
+        interval=interval,
     )
 
 
-def _input(encoding: Encoding, summary: ColumnSummary, dataset: Dataset) -> Input:
-    reading = summary.reading
-    if isinstance(encoding, CategoryEncoding):
-        levels = list(dataset.columns[summary.name].levels)
-        typical = next(iter(summary.levels), encoding.reference)
-        return Input(reading=reading, typical=typical, levels=levels)
-    if summary.kind == "number":
-        return Input(reading=reading, typical=summary.median, bounds=(summary.min, summary.max))
-    # Later dates are what prediction is for; only a trend makes them an extrapolation.
-    bounds = (summary.min, summary.max) if "trend" in summary.time_terms else None
-    typical_date = summary.median if reading.time_of_day else summary.max
-    return Input(reading=reading, typical=typical_date, bounds=bounds)
+def _input(name: str, everything: Sample, plan: Plan) -> Input:
+    column = everything.columns[name]
+    reading = column.reading
+    if column.kind == "category":
+        counts = column.level_counts()[1:]
+        typical = column.levels[np.argmax(counts)] if counts.any() else MISSING_LEVEL
+        levels = list(column.levels)
+        return Input(reading=reading, typical=typical, levels=levels, may_be_blank=column.has_gaps)
+    profile = everything.profile(name)
+    assert profile  # a column without values is no feature
+    bounds = profile.min, profile.max
+    if column.kind == "number":
+        return Input(reading=reading, typical=profile.median, bounds=bounds)
+    return Input(
+        reading=reading,
+        typical=profile.median if reading.time_of_day else profile.max,
+        # Later dates are what prediction is for; only a trend makes them an extrapolation.
+        bounds=bounds if name in plan.recipe.trends else None,
+        may_be_blank=not everything.encoder(plan.recipe).own_block(name).encoding.width,
+    )

@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.core.parallel import parallel_map
 from reportgen.core.table import Floats, Rows
 from reportgen.features.sample import Partition
-from reportgen.models.fit import Fit
 from reportgen.models.tuned import Tuned
 
 
@@ -38,10 +37,7 @@ class HeldOut:
 
 def held_out(model: Tuned, split: Partition) -> HeldOut:
     def predict(at: int) -> Floats:
-        kept, held = model.attempts[model.chosen][at].held, split.folds[at].held
-        if isinstance(kept, Fit):
-            return kept.predict(held.columns, held.ascending())
-        return np.full(len(held), np.nan) if kept is None else kept
+        return model.results[model.chosen][at].predictions(split.folds[at].held)
 
     rows = np.concatenate([fold.held.ascending() for fold in split.folds])
     folded = Predicted(rows, np.concatenate(parallel_map(predict, range(len(split.folds)))))

@@ -1,131 +1,63 @@
 """The coefficient tables that statsmodels prints, from factors that the search already holds."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from reportgen.analysis.linearised import Linearised, linearise
+from reportgen.analysis.covariance import FULL_LEVERAGE, Covariance, Sandwich
 from reportgen.analysis.sampling import largest, source_row, spread_out
-from reportgen.analysis.sandwich import FULL_LEVERAGE, Sandwich, sandwich
 from reportgen.core.charts import Points
 from reportgen.core.inference import Inference, InfluentialRow, TermEstimate
 from reportgen.core.table import Dataset, Floats
 from reportgen.core.terms import Term
-from reportgen.features.encoder import Recipe
-from reportgen.features.sample import Partition, Sample
-from reportgen.features.target import transformed
-from reportgen.models.catalogue import model_type
-from reportgen.models.family import Family, Params, Setup, family_for
-from reportgen.models.fit import FitError
-from reportgen.models.least_squares import MAX_TERMS
-from reportgen.models.tuned import Tuned
+from reportgen.metrics import adjusted_r2
+from reportgen.models.linearised import Linearised
+from reportgen.models.tuned import TableFit
 
-MAX_LOST_SHARE = 0.1
 INFLUENTIAL_ROWS = 5
-
-Missing = Literal["none", "complete_rows", "imputed"]
+INFLUENTIAL_ROWS_DRAWN = 50
 
 
 @dataclass(frozen=True)
-class Table:
+class CoefficientTable:
     inference: Inference
     terms: list[Term]
     leverage: Points
 
 
-def coefficient_tables(
-    models: list[Tuned], dataset: Dataset, split: Partition, recipe: Recipe, confidence: float
-) -> list[Table]:
-    wanted = [
-        (model.family.setup, model.params, False)
-        for model in models
-        if model_type(model.family.setup.type).has_table
-    ]
-    has_linear = any(setup.type == "linear" for setup, _, _ in wanted)
-    if not has_linear and split.everything.design(recipe).width <= MAX_TERMS:
-        name_is_free = all(model.name != "linear" for model in models)
-        wanted.append(
-            (Setup("linear" if name_is_free else "linear (added)", "linear", recipe), {}, True)
-        )
-    tables = []
-    for setup, params, added in wanted:
-        sample, missing = _rows_for_table(split.everything, setup.recipe)
-        indicators = missing == "imputed" and setup.type != "curve"
-        family = family_for(replace(setup, recipe=replace(setup.recipe, indicators=indicators)))
-        try:
-            facts = {"added": added, "missing": missing, "confidence": confidence}
-            tables.append(_table(family, params, sample, dataset, split, facts))
-        except FitError:
-            continue  # the model's own entry gives the reason
-    return tables
-
-
-def _rows_for_table(everything: Sample, recipe: Recipe) -> tuple[Sample, Missing]:
-    columns = [everything.columns[name] for name in recipe.features]
-    spans = everything.encoder(recipe).spans
-    gapped = [
-        each
-        for each in columns
-        if each.kind != "category"
-        and each.has_gaps
-        and spans[each.name].stop > spans[each.name].start
-    ]
-    if not gapped:
-        return everything, "none"
-    complete = np.ones(len(everything), bool)
-    for column in gapped:
-        complete &= ~column.missing()
-
-    def loses_a_level(codes: Any) -> bool:
-        present = [np.count_nonzero(np.bincount(each + 1)) for each in (codes, codes[complete])]
-        return bool(present[1] < present[0])
-
-    if np.count_nonzero(~complete) >= MAX_LOST_SHARE * len(complete) or any(
-        loses_a_level(each.values) for each in columns if each.kind == "category"
-    ):
-        return everything, "imputed"
-    return everything.of(np.flatnonzero(complete)), "complete_rows"
-
-
-def _table(
-    family: Family,
-    params: Params,
-    sample: Sample,
-    dataset: Dataset,
-    split: Partition,
-    facts: dict[str, Any],
-) -> Table:
-    fit = linearise(family, sample, params)
-    if not fit.lift.size:
-        raise FitError("undefined", "No term varies.")
-    passed = sandwich(fit, sample, split)
-    y = transformed(sample.target[passed.rows], family.setup.transform)
-    rank = fit.lift.shape[1]
-    variance = float(passed.residuals @ passed.residuals / (len(y) - rank or np.nan))
+def coefficient_table(
+    table: TableFit, covariance: Covariance, dataset: Dataset, confidence: float
+) -> CoefficientTable:
+    fit, response, setup = table.linearised, table.candidate.response, table.family.setup
+    passed = covariance.sandwich(fit, table.sample)
+    y = response.scaled(dataset.columns, passed.rows)
+    variance = float(passed.residuals @ passed.residuals / (len(y) - fit.rank or np.nan))
     # The raw terms' own R factor: the centred, scaled basis is only how they were solved.
-    root = _invert(fit.lift)
-    influential, leverage = _influence(passed, variance, rank, dataset)
+    root = _invert(fit.error_map)
+    influential, leverage = _influence(passed, variance, fit.rank, dataset)
     inference = Inference(
-        model=family.setup.name,
-        type=family.setup.type,
-        target_transform=family.setup.transform,
-        formula=getattr(family, "formula", None),
+        model=setup.name,
+        type=setup.type,
+        added=table.added,
+        target_transform=response.transform,
+        formula=table.family.formula,
         rows=len(y),
-        robust=passed.kind,
+        missing=table.missing,
+        robust=covariance.kind,
         robust_lags=passed.lags,
+        confidence=confidence,
         has_intercept=fit.has_intercept,
-        condition_number=_largest_singular_value(root) * _largest_singular_value(fit.lift),
+        condition_number=_largest_singular_value(root) * _largest_singular_value(fit.error_map),
         residual_std=np.sqrt(variance),
-        terms=_estimates(fit, passed, root, y, variance, facts["confidence"]),
+        terms=_estimates(fit, passed, covariance, root, y, variance, confidence),
         constant_terms=[term.name for term in fit.constant],
         collinear_terms=[term.name for term in fit.collinear],
         influential=influential,
         **_fit_statistics(fit, passed.residuals, y),
-        **facts,
     )
-    return Table(inference, [*fit.terms, *fit.constant, *fit.collinear], leverage)
+    return CoefficientTable(inference, [*fit.terms, *fit.constant, *fit.collinear], leverage)
 
 
 def _invert(matrix: Floats) -> Floats:
@@ -140,19 +72,28 @@ def _largest_singular_value(matrix: Floats) -> float:
 
 
 def _estimates(
-    fit: Linearised, passed: Sandwich, root: Floats, y: Floats, variance: float, confidence: float
+    fit: Linearised,
+    passed: Sandwich,
+    covariance: Covariance,
+    root: Floats,
+    y: Floats,
+    variance: float,
+    confidence: float,
 ) -> list[TermEstimate]:
-    freedom, upper = len(y) - fit.lift.shape[1], (1 + confidence) / 2
-    unscaled = np.square(fit.lift).sum(axis=1)
+    """The classical covariance is σ² L Lᵀ, and the robust one L · meat · Lᵀ."""
+    freedom, upper = len(y) - fit.rank, (1 + confidence) / 2
+    unscaled = np.square(fit.error_map).sum(axis=1)
     errors = np.sqrt(variance * unscaled)
-    robust = np.sqrt(np.maximum((fit.lift @ passed.meat * fit.lift).sum(axis=1), 0))
+    robust_variances = (fit.error_map @ passed.meat * fit.error_map).sum(axis=1)
+    robust = np.sqrt(np.maximum(robust_variances, 0))
     margin = special.stdtrit(freedom, upper) * errors
     robust_margin = special.stdtrit(passed.degrees_of_freedom, upper) * robust
-    if passed.kind != "HC3":  # these collapse for a term that lies within one group or stretch
+    if covariance.kind != "HC3":  # these collapse for a term that lies within one group or stretch
         robust_margin = np.maximum(robust_margin, margin)
-    # The first basis vector is the constant, so the other rows hold each term about its mean.
-    about_mean = np.square(root[1:]).sum(axis=0) if fit.has_intercept else unscaled * np.nan
-    about_mean[: fit.has_intercept] = np.nan
+    about_mean = np.full(len(unscaled), np.nan)
+    if fit.has_intercept:
+        # The first basis vector is the constant, so the other rows hold each term about its mean.
+        about_mean[1:] = np.square(root[1:, 1:]).sum(axis=0)
     t = fit.estimates / errors
     columns = {
         "estimate": fit.estimates,
@@ -176,16 +117,17 @@ def _estimates(
 def _fit_statistics(fit: Linearised, residuals: Floats, y: Floats) -> dict[str, Any]:
     from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
-    count, rank = len(y), fit.lift.shape[1]
-    centred = fit.has_intercept or fit.is_curve
-    total, unexplained = np.var(y) * count if centred else y @ y, residuals @ residuals
-    freedom, tested = count - rank or np.nan, rank - centred or np.nan
-    f = np.nan if fit.is_curve else (total - unexplained) / tested / (unexplained / freedom)
+    count, rank = len(y), fit.rank
+    total = np.var(y) * count if fit.about_mean else y @ y
+    unexplained = residuals @ residuals
+    freedom, tested = count - rank or np.nan, rank - fit.about_mean or np.nan
+    f = (total - unexplained) / tested / (unexplained / freedom) if fit.has_f_test else np.nan
     deviance = count * (np.log(2 * np.pi * unexplained / count) + 1)
     statistic, p_value, *_ = jarque_bera(residuals)
+    r2 = float(1 - unexplained / total)
     return {
-        "r2": 1 - unexplained / total,
-        "adj_r2": 1 - unexplained / total * (count - centred) / freedom,
+        "r2": r2,
+        "adj_r2": adjusted_r2(r2, count, rank - fit.about_mean, fit.about_mean),
         "f": f,
         "f_p_value": special.fdtrc(tested, freedom, f),
         "aic": deviance + 2 * rank,
@@ -203,7 +145,7 @@ def _influence(
     studentised = passed.residuals / np.sqrt(variance * (1 - leverage))
     studentised[~np.isfinite(studentised) | (leverage > FULL_LEVERAGE)] = 0
     cooks = np.nan_to_num(np.square(studentised) * leverage / (rank * (1 - leverage)))
-    top = largest(cooks, 50)
+    top = largest(cooks, INFLUENTIAL_ROWS_DRAWN)
     rows = [
         InfluentialRow(
             **source_row(dataset.table, passed.rows[at]),

@@ -6,14 +6,12 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.covariance import lag_correlation
 from reportgen.analysis.held_out import Predicted
 from reportgen.analysis.sampling import largest, spread_out
-from reportgen.analysis.sandwich import lag_correlation
 from reportgen.core.measurements import Pattern, Residuals
 from reportgen.core.table import Column, Dataset, Floats, Rows
 from reportgen.features.sample import Partition
-from reportgen.features.target import transformed
-from reportgen.models.fit import Fit
 from reportgen.models.tuned import Tuned
 
 MIN_ROWS = 30
@@ -24,6 +22,9 @@ MAX_COLUMNS = 60
 MAX_PAIRED_COLUMNS = 8
 BEND_BANDS = 8
 FAN_BANDS = 5
+SCREENING_SIGNIFICANCE = 1e-3
+PREDICTION_SIGNIFICANCE = 1e-4
+NEARLY_AS_TELLING = 0.75
 
 Names = tuple[str, ...]
 Measure = Callable[[Floats, Floats], tuple[float, float]]
@@ -31,22 +32,21 @@ Measure = Callable[[Floats, Floats], tuple[float, float]]
 
 def residuals_of(
     winner: Tuned,
-    fit: Fit,
     folded: Predicted,
     dataset: Dataset,
     split: Partition,
     ranked: list[str],
 ) -> Residuals | None:
     predicted, rows = winner.predicted, np.arange(len(dataset.y))
-    if not winner.family.light or 5 * (fit.term_count() or 0) > len(split.train):
-        # A flexible model hides its errors on the rows it was fitted to.
+    if winner.flatters_its_rows(len(split.train)):
         predicted = predicted.copy()
         predicted[split.train.ascending()] = np.nan
         predicted[folded.rows] = folded.values
         rows = np.flatnonzero(~np.isnan(predicted))
     if split.times is not None:
         rows = rows[np.argsort(split.times[rows], kind="stable")]
-    actual, fitted = (transformed(values[rows], fit.transform) for values in (dataset.y, predicted))
+    scale = winner.candidate.response.scale
+    actual, fitted = scale.forward(dataset.y[rows]), scale.forward(predicted[rows])
     columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
     return _measure(actual - fitted, fitted, rows, columns, float(actual.std()))
 
@@ -55,10 +55,10 @@ def _measure(
     residuals: Floats, fitted: Floats, rows: Rows, columns: list[Column], target_spread: float
 ) -> Residuals | None:
     """`rows` are in time order where there is one; `columns` come most important first."""
+    from statsmodels.stats.stattools import jarque_bera
+
     centred = residuals - residuals.mean()
-    squares = np.square(centred)
-    variance = squares.mean()
-    if len(rows) < MIN_ROWS_FOR_ARC or not 1e-9 * target_spread < np.sqrt(variance) < np.inf:
+    if len(rows) < MIN_ROWS_FOR_ARC or not 1e-9 * target_spread < centred.std() < np.inf:
         return None
     if len(rows) < MIN_ROWS:
         return Residuals(len(rows), _arc(fitted, centred))
@@ -79,22 +79,31 @@ def _measure(
         usable = [names for names in found if np.isfinite(found[names]).all()]
         if not usable:
             return None
-        best = max(usable, key=lambda n: (found[n][1] * len(usable) < 1e-3, found[n][0]))
-        if () in usable and found[()][1] < 1e-4 and found[()][0] > 0.75 * found[best][0]:
-            best = ()  # nearly as telling, and the report breaks the errors down by it
-        size, p_value = (
-            found[best] if len(few) == len(rows) else measure(values_of(best, slice(None)), tamed)
-        )
+
+        def rank(names: Names) -> tuple[bool, float]:
+            size, p_value = found[names]
+            return p_value * len(usable) < SCREENING_SIGNIFICANCE, size
+
+        best = max(usable, key=rank)
+        if () in usable:  # preferred, since the report breaks the errors down by the prediction
+            size, p_value = found[()]
+            if p_value < PREDICTION_SIGNIFICANCE and size > NEARLY_AS_TELLING * found[best][0]:
+                best = ()
+        size, p_value = found[best]
+        if len(few) < len(rows):
+            size, p_value = measure(values_of(best, slice(None)), tamed)
         return Pattern(best, size, min(1.0, p_value * len(usable)))
 
     pairs: list[Names] = list(itertools.combinations(numbers[:MAX_PAIRED_COLUMNS], 2))
+    normality, _, skew, kurtosis = jarque_bera(centred)
     return Residuals(
         rows=len(rows),
         bend=strongest(_bend, [(), *((name,) for name in numbers), *pairs]),
         fan=strongest(_fan, [(), *((name,) for name in by_name)]),
         lag_correlation=lag_correlation(tamed),
-        skew=float(squares @ centred / len(rows) / variance**1.5),
-        excess_kurtosis=float(squares @ squares / len(rows) / variance**2 - 3),
+        skew=float(skew),
+        excess_kurtosis=float(kurtosis - 3),
+        jarque_bera=float(normality),
     )
 
 
@@ -134,11 +143,8 @@ def _bands(values: Floats, residuals: Floats, count: int) -> tuple[Rows, Floats]
     ordered = np.sort(values[:: max(1, len(values) // SCREENING_ROWS)])
     starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # of each distinct value
     if len(starts) >= count:
-        starts = starts[
-            np.minimum(
-                starts.searchsorted(len(ordered) * np.arange(1, count) // count), len(starts) - 1
-            )
-        ]
+        wanted = len(ordered) * np.arange(1, count) // count
+        starts = starts[np.minimum(starts.searchsorted(wanted), len(starts) - 1)]
     placed = 0
     for start in starts.tolist():
         if placed + MIN_BAND_ROWS <= start <= len(ordered) - MIN_BAND_ROWS:

@@ -11,8 +11,8 @@ from reportgen.core.table import Floats
 from reportgen.features.sample import Partition
 from reportgen.metrics import adjusted_r2, score_all
 from reportgen.models.catalogue import BASELINE
-from reportgen.models.fit import Fit, FitError
-from reportgen.models.tuned import Tuned
+from reportgen.models.fit import Fit
+from reportgen.models.tuned import Comparison, Tuned
 
 OVERFIT_RATIO = 1.5  # of cross-validated to training RMSE
 OVERFIT_GAP = 0.1  # of R²
@@ -33,47 +33,48 @@ def scores_of(actual: Floats, predicted: Floats, terms: int | None, log_defined:
     )
 
 
-def model_results(models: list[Tuned], split: Partition, metric: MetricName) -> list[ModelResult]:
-    y = split.train.target
+def model_results(comparison: Comparison, y: Floats, split: Partition) -> list[ModelResult]:
+    models, baseline = comparison.models, comparison.baseline
     log_defined = bool(y.min() >= 0)
-    rows = {"train": split.train.ascending()} | (
-        {"test": split.test.ascending()} if split.test else {}
-    )
+    rows = {"train": split.train.ascending()}
+    if split.test:
+        rows["test"] = split.test.ascending()
     actual = {part: y[chosen] for part, chosen in rows.items()}
 
     def result(model: Tuned) -> ModelResult:
-        facts = _search_facts(model, models[-1], metric)
-        if isinstance(model.fit, FitError):
-            return ModelResult(status="failed", failure=model.fit.failure, **facts)
-        terms = model.fit.term_count()
+        facts = _search_facts(model, baseline, comparison.choice.metric)
+        if model.error:
+            return ModelResult(status="failed", failure=model.error.failure, **facts)
+        terms = model.fitted().term_count()
         for part, chosen in rows.items():
             facts[part] = scores_of(actual[part], model.predicted[chosen], terms, log_defined)
-        return ModelResult(status="ok", **facts, **_fit_facts(model.fit))
+        return ModelResult(status="ok", **facts, **_fit_facts(model.fitted()))
 
     results = parallel_map(result, models)
     # Under a time split, only the later folds learn from about as many rows as the final fit.
     judged = slice(len(split.folds) // 2 if split.times is not None else 0, None)
     held = np.array([_fold_rmse(model)[judged].mean() for model in models])
+    guessed = held[models.index(baseline)]
     return [
-        each.model_copy(update={"verdict": _verdict(each, own, held[-1], np.nanmin(held))})
+        each.model_copy(update={"verdict": _verdict(each, own, guessed, np.nanmin(held))})
         for each, own in zip(results, held, strict=True)
     ]
 
 
 def _fold_rmse(model: Tuned) -> Floats:
-    return np.sqrt([attempt.mse for attempt in model.attempts[model.chosen]])
+    return np.sqrt([fold.mse for fold in model.results[model.chosen]])
 
 
 def _search_facts(model: Tuned, baseline: Tuned, metric: MetricName) -> dict[str, Any]:
-    setup, attempts = model.family.setup, model.attempts[model.chosen]
+    setup, folds = model.family.setup, model.results[model.chosen]
     scores = model.fold_scores()
-    errors = [attempt.error.failure for attempt in attempts if attempt.error]
+    errors = [fold.error.failure for fold in folds if fold.error]
     return {
         "name": setup.name,
         "type": setup.type,
-        "params": model.params,
-        "target_transform": setup.transform,
-        "formula": getattr(model.family, "formula", None),
+        "params": model.candidate.params,
+        "target_transform": model.candidate.response.transform,
+        "formula": model.family.formula,
         "cv": CrossValidated(
             metric=metric,
             scores=scores.tolist(),
@@ -85,12 +86,12 @@ def _search_facts(model: Tuned, baseline: Tuned, metric: MetricName) -> dict[str
         ),
         "search": [
             GridPoint(
-                params=params,
+                params=candidate.params,
                 mean=model.fold_scores(at).mean(),
                 std=model.fold_scores(at).std(),
-                train_mean=np.mean([attempt.train_score for attempt in model.attempts[at]]),
+                train_mean=np.mean([fold.train_score for fold in model.results[at]]),
             )
-            for at, params in enumerate(model.candidates)
+            for at, candidate in enumerate(model.candidates)
         ],
         "default_grid": not setup.grid,
         "tuned_parameter": model.parameter,
@@ -99,12 +100,11 @@ def _search_facts(model: Tuned, baseline: Tuned, metric: MetricName) -> dict[str
 
 
 def _fit_facts(fit: Fit) -> dict[str, Any]:
-    facts: dict[str, Any] = {"converged": fit.converged}
+    facts: dict[str, Any] = {"converged": fit.converged, "shape": fit.shape}
     if coefficients := fit.coefficients():
-        facts["intercept"], terms = coefficients
-        facts["coefficients"] = {term.name: value for term, value in terms}
-        is_curve = any(term.kind == "parameter" for term, _ in terms)
-        facts["nonzero_terms"] = len(terms) if is_curve else fit.term_count()
+        facts["intercept"] = coefficients.intercept
+        facts["coefficients"] = {term.name: value for term, value in coefficients.terms}
+        facts["nonzero_terms"] = coefficients.nonzero
     return facts
 
 

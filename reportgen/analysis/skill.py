@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from reportgen.analysis.covariance import lag_correlation
 from reportgen.analysis.held_out import HeldOut, Predicted
-from reportgen.analysis.sandwich import lag_correlation
 from reportgen.core.measurements import Skill
 from reportgen.core.record import MetricName
 from reportgen.core.table import Floats
@@ -11,22 +11,24 @@ from reportgen.features.sample import Partition
 from reportgen.metrics import METRICS, SQUARED
 
 
-def measure_skill(model: HeldOut, baseline: HeldOut, split: Partition, metric: MetricName) -> Skill:
+def measure_skill(
+    model: HeldOut, baseline: HeldOut, y: Floats, split: Partition, metric: MetricName
+) -> Skill:
     unseen, guessed = model.pooled, baseline.pooled.values
-    actual, loss = split.train.target[unseen.rows], METRICS[metric].loss
+    actual, loss = y[unseen.rows], METRICS[metric].loss
     rivals = {SQUARED: guessed}
     if loss is not SQUARED:
         # A model chosen for another loss may give up squared error. But any median beats the
         # mean on that loss, so there it must beat the best constant.
-        constant = loss.best_constant(split.train.target[split.train.ascending()])
+        constant = loss.best_constant(y[split.train.ascending()])
         rivals[loss] = np.full(len(actual), constant)
 
     def left(part: slice) -> float:
-        shares = [
-            np.divide(*(each.per_row(actual[part], v[part]).sum() for v in (unseen.values, rival)))
-            ** (2 / each.power)
-            for each, rival in rivals.items()
-        ]
+        shares = []
+        for each, rival in rivals.items():
+            own = each.per_row(actual[part], unseen.values[part]).sum()
+            other = each.per_row(actual[part], rival[part]).sum()
+            shares.append(np.divide(own, other) ** (2 / each.power))
         return float(np.nanmin(shares))
 
     return Skill(
@@ -42,10 +44,11 @@ def _dependence(unseen: Predicted, actual: Floats, guessed: Floats, split: Parti
     if labels is None:
         return 1.0
     order = np.argsort(labels[unseen.rows], kind="stable")
-    series = (actual - unseen.values, unseen.values - guessed)
-    shared = float(
-        np.prod([np.clip(np.nan_to_num(lag_correlation(each[order])), 0, 0.999) for each in series])
-    )
+
+    def persistence(series: Floats) -> float:
+        return float(np.clip(np.nan_to_num(lag_correlation(series[order])), 0, 0.999))
+
+    shared = persistence(actual - unseen.values) * persistence(unseen.values - guessed)
     if split.times is not None:
         return (1 + shared) / (1 - shared)
     return 1 + (len(labels) / (labels.max() + 1) - 1) * shared

@@ -9,12 +9,14 @@ from reportgen.core.measurements import Pattern
 BEND_SHARE = 0.05
 FAN_RATIO = 1.5
 LAG_CORRELATION = 0.3
+LAG_ERRORS = 3.3
 SKEW = 0.8
 EXCESS_KURTOSIS = 2.0
 JARQUE_BERA = 30
 ROWS_THAT_FORGIVE_SHAPE = 100
 MAX_VIF = 10
 COOKS_DISTANCE = 0.5
+ROWS_THAT_DILUTE_ONE = 80  # in a smaller table every row counts for much
 OFF_THE_LINE = 3.3  # externally studentised
 WILD_RESIDUAL = 5
 WILD_ERROR_SHARE = 0.25
@@ -47,13 +49,14 @@ def autocorrelated(evidence: Evidence) -> Judgement:
     if residuals is None or math.isnan(residuals.lag_correlation):
         return None
     values = {"correlation": residuals.lag_correlation}
-    strong = abs(residuals.lag_correlation) > max(LAG_CORRELATION, 3.3 / math.sqrt(residuals.rows))
+    by_chance = LAG_ERRORS / math.sqrt(residuals.rows)
+    strong = abs(residuals.lag_correlation) > max(LAG_CORRELATION, by_chance)
     if split.method == "time":
         return Flag("warning", values, [split.column or ""]) if strong else Pass(values)
     # Without dates, the order of the file may or may not mean something.
-    return (
-        Flag("info", values, variant="file_order") if strong and split.method == "random" else None
-    )
+    if strong and split.method == "random":
+        return Flag("info", values, variant="file_order")
+    return None
 
 
 def non_normal(evidence: Evidence) -> Judgement:
@@ -62,7 +65,7 @@ def non_normal(evidence: Evidence) -> Judgement:
         return None
     skew, kurtosis = residuals.skew, residuals.excess_kurtosis
     values = {"skew": skew, "kurtosis": kurtosis}
-    certain = residuals.rows / 6 * (skew**2 + kurtosis**2 / 4) > JARQUE_BERA
+    certain = residuals.jarque_bera > JARQUE_BERA
     if not certain or (abs(skew) < SKEW and kurtosis < EXCESS_KURTOSIS):
         return Pass(values)
     return Flag("info" if residuals.rows >= ROWS_THAT_FORGIVE_SHAPE else "warning", values)
@@ -74,7 +77,7 @@ def influential(evidence: Evidence) -> Judgement:
         return None
     if table.r2 > 1 - 1e-14:  # the residuals are rounding alone
         return None
-    limit = max(COOKS_DISTANCE, 40 / table.rows)  # in a small table every row counts for much
+    limit = COOKS_DISTANCE * max(1, ROWS_THAT_DILUTE_ONE / table.rows)
     swaying = [each for each in table.influential if each.cooks_distance > limit]
     wild = [each for each in table.influential if abs(each.residual) > WILD_RESIDUAL]
     if sum(each.residual**2 for each in wild) < WILD_ERROR_SHARE * table.rows:

@@ -11,6 +11,12 @@ MIN_ROWS_PER_TERM = 5
 CAP_SHARE = 0.01
 CAP_EXCESS = 5  # times as common as the values beside it
 CAP_MIN_DISTINCT = 20
+CAP_MIN_ROWS = 6
+LONE_MARKER_EXTENTS = 3  # how far from the other values a marker in a single row must lie
+MARKER_MIN_ROWS = 3
+MARKER_EXCESS = 3  # times as common as the values beside it
+MARKER_STEPS = 5  # from the next value, in the steps between its neighbours
+MAX_SCALE_POINTS = 12  # on a short scale, -1 may be one of its points
 NEAR_PERFECT_R2 = 0.999
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-?9{2,}[87]|-9")
@@ -43,17 +49,21 @@ def _marker_certainty(edge: Edge) -> str | None:
     if not (nines or _ROUND_NEGATIVE.fullmatch(spelled)) or edge.is_top != (edge.value > 0):
         return None
     extent = edge.rest_max - edge.rest_min
-    if edge.gap > (1 if edge.rows > 1 else 3) * extent and (nines or edge.rows > 1):
+    if edge.rows > 1 and edge.gap > extent:
         return "plain"
-    if edge.rows < 3:
+    if nines and edge.gap > LONE_MARKER_EXTENTS * extent:
+        return "plain"
+    if edge.rows < MARKER_MIN_ROWS:
         return None
-    alone_below_zero = edge.value < 0 <= edge.rest_min
-    if alone_below_zero and edge.value <= -9 and edge.gap > 5 * edge.step:
-        return "plain"
-    piled_up = edge.rows > 3 * edge.neighbour_rows
-    if alone_below_zero and (edge.gap > 5 * edge.step or (piled_up and edge.distinct > 12)):
-        return "likely"
-    return "likely" if edge.gap > max(edge.spread, 10 * edge.step) and piled_up else None
+    stands_apart = edge.gap > MARKER_STEPS * edge.step
+    piled_up = edge.rows > MARKER_EXCESS * edge.neighbour_rows
+    if edge.value < 0 <= edge.rest_min:
+        if stands_apart:
+            return "plain" if edge.value <= -9 else "likely"
+        if piled_up and edge.distinct > MAX_SCALE_POINTS:
+            return "likely"
+    far_apart = edge.gap > max(edge.spread, 2 * MARKER_STEPS * edge.step)
+    return "likely" if far_apart and piled_up else None
 
 
 def sentinel_values(evidence: Evidence) -> Judgement:
@@ -87,7 +97,8 @@ def capped_target(evidence: Evidence) -> Judgement:
             "default" if edge.is_top else "floor",
         )
         for edge in edges
-        if edge.rows >= max(6, CAP_SHARE * data.rows_used, CAP_EXCESS * edge.neighbour_rows)
+        if edge.rows
+        >= max(CAP_MIN_ROWS, CAP_SHARE * data.rows_used, CAP_EXCESS * edge.neighbour_rows)
         and not _marker_certainty(edge)
     ]
 

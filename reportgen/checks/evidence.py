@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.core.findings import Severity
 from reportgen.core.measurements import Measurements
 from reportgen.core.result import Result
-from reportgen.models.catalogue import BASELINE, model_type
+from reportgen.models.catalogue import BASELINE
 
 # A flag needs both a large effect and this much certainty, so that neither a million rows nor
 # a dozen checks on a small table raise false alarms.
@@ -26,8 +26,8 @@ class Evidence:
 
     @property
     def is_flexible(self) -> bool:
-        """Trees and the like, which bend by themselves and have no coefficients."""
-        return model_type(self.result.winner.type).estimator is not None
+        """Trees and the like, which bend by themselves."""
+        return self.result.winner.shape == "flexible"
 
 
 @dataclass(frozen=True)

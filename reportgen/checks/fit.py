@@ -7,12 +7,13 @@ from scipy import special
 
 from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
+from reportgen.core.record import metric_sign
 from reportgen.core.result import ModelResult, Result
-from reportgen.metrics import METRICS
 from reportgen.models.catalogue import BASELINE
 
 SKILL_SIGNIFICANCE = 1e-4
 SMALL_TABLE_SIGNIFICANCE = 1e-3  # or a plain line through a dozen points could never pass
+SMALL_TABLE_ROWS = 30
 MIN_SKILL = 0.01  # of the mean's squared error
 MIN_TEST_ROWS = 10
 BIAS_SHARE = 0.3  # of the RMSE
@@ -32,7 +33,7 @@ def _severity(model: ModelResult, result: Result) -> Severity:
 def no_skill(evidence: Evidence) -> Judgement:
     result, skill = evidence.result, evidence.measured.skill
     if not evidence.has_model:
-        scored = any(math.isfinite(model.cv.mean) for model in result.models[:-1])
+        scored = any(math.isfinite(model.cv.mean) for model in result.contenders)
         return Flag("critical", variant="default" if scored else "unscored")
     # A handful of test rows cannot overturn what the folds show plainly.
     if result.split.test_rows >= MIN_TEST_ROWS and skill.left_on_test > 1 - MIN_SKILL:
@@ -40,7 +41,7 @@ def no_skill(evidence: Evidence) -> Judgement:
     # Predictions this good on unseen rows must be rare for a shuffled target.
     freedom = max(skill.independent_rows - 2, 1)
     t = np.sqrt(freedom * np.divide(1 - skill.left, skill.left))
-    limit = SKILL_SIGNIFICANCE if freedom >= 30 else SMALL_TABLE_SIGNIFICANCE
+    limit = SKILL_SIGNIFICANCE if freedom >= SMALL_TABLE_ROWS else SMALL_TABLE_SIGNIFICANCE
     if skill.left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < limit:
         return Pass({"gain": 1 - math.sqrt(skill.left)})
     return Flag("critical", variant="luck")
@@ -101,7 +102,7 @@ def grid_edge(evidence: Evidence) -> Judgement:
     tuned = [model for model in result.models if len(model.tuned_points) > 2]
     if not tuned or not evidence.has_model:
         return None
-    sign, flags = METRICS[result.choice.metric].sign, []
+    sign, flags = metric_sign(result.choice.metric), []
     for model in tuned:
         name = model.tuned_parameter or ""
         points = [model.search[at] for at in model.tuned_points]
@@ -112,7 +113,7 @@ def grid_edge(evidence: Evidence) -> Judgement:
             value = edge.params[name]
             at_limit = value == 0 or (value == 1 and name in BOUNDED_BY_ONE)
             steep = sign * (inner.mean - edge.mean) > STEEP_EDGE * abs(edge.mean)
-            exact = model.cv.rmse < 1e-9 * result.model(BASELINE).cv.rmse
+            exact = model.cv.rmse < 1e-9 * result.baseline.cv.rmse
             if edge.params == model.params and steep and not (name in weak or at_limit or exact):
                 values = {"model": model.name, "parameter": name, "value": value}
                 flags.append(Flag(_severity(model, result), values))

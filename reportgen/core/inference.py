@@ -4,6 +4,9 @@ from typing import Literal
 
 from reportgen.core.record import Real, Record, TransformName
 
+MissingTreatment = Literal["none", "complete_rows", "imputed"]
+CovarianceKind = Literal["HC3", "HAC", "cluster"]
+
 
 class TermEstimate(Record):
     name: str
@@ -35,8 +38,8 @@ class Inference(Record):
     target_transform: TransformName | None
     formula: str | None
     rows: int
-    missing: Literal["none", "complete_rows", "imputed"]
-    robust: Literal["HC3", "HAC", "cluster"]
+    missing: MissingTreatment
+    robust: CovarianceKind
     robust_lags: int | None
     confidence: float
     has_intercept: bool

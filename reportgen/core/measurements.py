@@ -47,6 +47,7 @@ class Residuals:
     lag_correlation: float = math.nan
     skew: float = math.nan
     excess_kurtosis: float = math.nan
+    jarque_bera: float = math.nan
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+BASELINE = "baseline"  # the name and type of the model that always guesses the mean
 
 # An undefined number is NaN in memory, where arithmetic carries it along, and null in JSON.
 Real = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
@@ -13,6 +14,8 @@ Real = Annotated[float, BeforeValidator(lambda value: math.nan if value is None 
 Kind = Literal["number", "category", "date", "text"]
 MetricName = Literal["mse", "rmse", "mae", "mape", "msle", "r2"]
 TransformName = Literal["log", "log1p", "sqrt"]
+# linear: a weighted sum of the columns. curved: a fixed formula. flexible: bends by itself.
+Shape = Literal["linear", "curved", "flexible"]
 FindingCode = Literal[
     "leak",
     "no_skill",
@@ -37,6 +40,11 @@ FindingCode = Literal[
     "not_converged",
     "grid_edge",
 ]
+
+
+def metric_sign(name: MetricName) -> int:
+    """Times a score, it gives a loss: lower is better."""
+    return -1 if name == "r2" else 1
 
 
 class Record(BaseModel):

@@ -7,7 +7,17 @@ from typing import Any, Literal
 from reportgen.core.findings import Changes, Check, Finding, Gate
 from reportgen.core.inference import Inference
 from reportgen.core.reading import ColumnReading, Role, SourceReading
-from reportgen.core.record import FORMAT_VERSION, Kind, MetricName, Real, Record, TransformName
+from reportgen.core.record import (
+    BASELINE,
+    FORMAT_VERSION,
+    Kind,
+    MetricName,
+    Real,
+    Record,
+    Shape,
+    TransformName,
+    metric_sign,
+)
 from reportgen.core.terms import INTERCEPT, Term
 
 NAN = math.nan
@@ -120,6 +130,7 @@ class ModelResult(Record):
     default_grid: bool = False
     tuned_parameter: str | None = None
     tuned_points: list[int] = []  # positions in `search` along that parameter
+    shape: Shape | None = None  # None where it failed
     train: Scores | None = None
     test: Scores | None = None
     intercept: Real | None = None
@@ -237,6 +248,14 @@ class Result(Record):
         return self.model(self.best)
 
     @property
+    def baseline(self) -> ModelResult:
+        return self.model(BASELINE)
+
+    @property
+    def contenders(self) -> list[ModelResult]:
+        return [model for model in self.models if model.name != BASELINE]
+
+    @property
     def main_table(self) -> Inference | None:
         """The chosen model's coefficient table, or else a linear one."""
         ranked = sorted(self.inference, key=lambda t: (t.model != self.best, t.type != "linear"))
@@ -245,11 +264,9 @@ class Result(Record):
     @property
     def leaderboard(self) -> list[ModelResult]:
         """The winner, then the others by cross-validated score; those without one come last."""
-        sign = -1 if self.choice.metric == "r2" else 1
 
         def rank(model: ModelResult) -> tuple[bool, float]:
-            return model.name != self.best, math.inf if math.isnan(
-                model.cv.mean
-            ) else sign * model.cv.mean
+            loss = metric_sign(self.choice.metric) * model.cv.mean
+            return model.name != self.best, math.inf if math.isnan(loss) else loss
 
         return sorted(self.models, key=rank)

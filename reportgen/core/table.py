@@ -12,6 +12,11 @@ from reportgen.core.record import Kind
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
+Selection = Rows | slice
+
+
+def count_of(rows: Selection) -> int:
+    return rows.stop - rows.start if isinstance(rows, slice) else len(rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,10 @@ class Column:
     @cached_property
     def has_gaps(self) -> bool:
         return bool(self.missing().any())
+
+    def level_counts(self) -> Rows:
+        """A category's blank rows, then the rows of each level."""
+        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)
 
     def take(self, rows: Rows) -> "Column":
         return replace(self, values=self.values[rows])

@@ -3,17 +3,30 @@
 import itertools
 import math
 from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from reportgen.core.record import Record
-from reportgen.core.table import Columns, Floats
+from reportgen.core.model_format import SavedDesign
+from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import INTERCEPT, Term
 from reportgen.features.encoder import Encoder
-from reportgen.features.encodings import Selection
+from reportgen.features.encodings import (
+    CategoryEncoding,
+    DateEncoding,
+    Encoding,
+    MedianOf,
+    NumberEncoding,
+)
 
 Monomial = tuple[int, ...]  # positions of encoded terms, one per factor
+
+ENCODINGS: dict[str, type[Encoding]] = {
+    "number": NumberEncoding,
+    "category": CategoryEncoding,
+    "date": DateEncoding,
+}
 
 
 def product_count(numbers: int, degree: int, interaction_only: bool) -> int:
@@ -22,7 +35,8 @@ def product_count(numbers: int, degree: int, interaction_only: bool) -> int:
     return math.comb(numbers + degree, degree) - 1 - numbers
 
 
-class Design(Record):
+@dataclass(frozen=True)
+class Design:
     """Products are taken of centred and scaled numbers, since raw powers lose their digits.
 
     They are ordered by degree, so a lower degree's matrix is the first columns of a higher one's.
@@ -33,6 +47,26 @@ class Design(Record):
     interaction_only: bool = False
     centre: tuple[float, ...] = ()  # per encoded term; empty at degree 1
     scale: tuple[float, ...] = ()
+
+    def save(self) -> SavedDesign:
+        return SavedDesign(
+            encodings=[encoding.model_dump() for encoding in self.encoder.encodings],
+            degree=self.degree,
+            interaction_only=self.interaction_only,
+            centre=self.centre,
+            scale=self.scale,
+        )
+
+    @classmethod
+    def load(cls, saved: SavedDesign) -> "Design":
+        encodings = tuple(ENCODINGS[each.kind](**dict(each)) for each in saved.encodings)
+        return cls(
+            Encoder(encodings), saved.degree, saved.interaction_only, saved.centre, saved.scale
+        )
+
+    def for_new_rows(self, columns: Columns, median_of: MedianOf) -> "Design":
+        encodings = (each.for_new_rows(columns, median_of) for each in self.encoder.encodings)
+        return replace(self, encoder=Encoder(tuple(encodings)))
 
     @cached_property
     def monomials(self) -> list[Monomial]:
@@ -64,19 +98,17 @@ class Design(Record):
         return terms
 
     def matrix(self, columns: Columns, rows: Selection, spare: int = 0) -> Floats:
+        """Rows × width, with `spare` unset columns at the end for the caller."""
         if not self.centre:
             return self.encoder.encode(columns, rows, spare)
-        return self.expand(self.encoder.encode(columns, rows), spare)
-
-    def expand(self, encoded: Floats, spare: int = 0) -> Floats:
-        if not self.centre:
-            return encoded
+        encoded = self.encoder.encode(columns, rows)
         matrix = np.empty((len(encoded), self.width + spare), order="F")
         first = self.encoder.width
         matrix[:, :first] = (encoded - np.array(self.centre)) / np.array(self.scale)
         position = {monomial: at for at, monomial in enumerate(self.monomials)}
         for at, monomial in enumerate(self.monomials[first:], first):
-            np.multiply(matrix[:, position[monomial[:-1]]], matrix[:, monomial[-1]], matrix[:, at])
+            lower_degree, last_factor = position[monomial[:-1]], monomial[-1]
+            np.multiply(matrix[:, lower_degree], matrix[:, last_factor], out=matrix[:, at])
         return matrix
 
     def to_data_units(self, coefficients: Floats) -> Floats:

@@ -1,25 +1,14 @@
 """Columns to a matrix: the one preprocessor."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
-from reportgen.core.record import Record
-from reportgen.core.table import Columns, Floats, Rows
+from reportgen.core.model_format import Cycle
+from reportgen.core.table import Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import Term
-from reportgen.features.encodings import (
-    CategoryEncoding,
-    Cycle,
-    DateEncoding,
-    Encoding,
-    NumberEncoding,
-    Selection,
-)
+from reportgen.features.encodings import CategoryEncoding, DateEncoding, Encoding, NumberEncoding
 
 
 @dataclass(frozen=True)
@@ -32,12 +21,21 @@ class Recipe:
     trends: tuple[str, ...] = ()
     indicators: bool = False
 
-    def only(self, features: list[str]) -> "Recipe":
-        return replace(self, features=tuple(features))
+    def only(self, features: tuple[str, ...]) -> "Recipe":
+        return replace(self, features=features)
 
 
-class Encoder(Record):
-    encodings: tuple[Annotated[Encoding, Field(discriminator="kind")], ...]
+@dataclass(frozen=True)
+class TermBlock:
+    """Neighbouring terms that are made together, from one or more of the table's columns."""
+
+    encoding: Encoding
+    span: slice  # of the matrix's columns
+
+
+@dataclass(frozen=True)
+class Encoder:
+    encodings: tuple[Encoding, ...]
 
     @classmethod
     def learn(cls, recipe: Recipe, columns: Columns, rows: Rows) -> "Encoder":
@@ -51,28 +49,27 @@ class Encoder(Record):
                 return DateEncoding.learn(column, rows, cycles.get(name, ()), name in recipe.trends)
             return CategoryEncoding.learn(column, rows, references.get(name))
 
-        return cls(encodings=tuple(map(learn_one, recipe.features)))
-
-    def for_new_rows(self, columns: Columns, medians: Mapping[str, float]) -> "Encoder":
-        """An all-row encoder, made ready for gaps and levels that the table never had."""
-
-        def complete(encoding: Encoding) -> Encoding:
-            column = columns[encoding.column]
-            if isinstance(encoding, CategoryEncoding):
-                rows = np.arange(len(column.values))
-                return encoding.learn(column, rows, encoding.reference, expect_unseen=True)
-            return encoding.model_copy(update={"fill": np.nan_to_num(medians[column.name]).item()})
-
-        return Encoder(encodings=tuple(map(complete, self.encodings)))
+        return cls(tuple(map(learn_one, recipe.features)))
 
     @cached_property
-    def spans(self) -> dict[str, slice]:
-        """Where each column's terms lie in the matrix."""
-        ends = accumulate(encoding.width for encoding in self.encodings)
-        return {
-            encoding.column: slice(end - encoding.width, end)
-            for encoding, end in zip(self.encodings, ends, strict=True)
-        }
+    def blocks(self) -> list[TermBlock]:
+        blocks, start = [], 0
+        for encoding in self.encodings:
+            blocks.append(TermBlock(encoding, slice(start, start + encoding.width)))
+            start += encoding.width
+        return blocks
+
+    @cached_property
+    def blocks_by_column(self) -> dict[str, list[TermBlock]]:
+        """Every block that a column feeds; its own comes first."""
+        found: dict[str, list[TermBlock]] = {}
+        for block in self.blocks:
+            for name in block.encoding.sources:
+                found.setdefault(name, []).append(block)
+        return found
+
+    def own_block(self, column: str) -> TermBlock:
+        return self.blocks_by_column[column][0]
 
     @cached_property
     def width(self) -> int:
@@ -84,8 +81,7 @@ class Encoder(Record):
 
     def encode(self, columns: Columns, rows: Selection, spare: int = 0) -> Floats:
         """Rows × terms, column-major, with `spare` unset columns at the end for the caller."""
-        count = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
-        matrix = np.empty((count, self.width + spare), order="F")
-        for encoding, span in zip(self.encodings, self.spans.values(), strict=True):
-            encoding.write(columns[encoding.column], rows, matrix[:, span])
+        matrix = np.empty((count_of(rows), self.width + spare), order="F")
+        for block in self.blocks:
+            block.encoding.write(columns, rows, matrix[:, block.span])
         return matrix

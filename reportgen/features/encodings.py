@@ -1,22 +1,56 @@
-"""How one column becomes numbers. Each encoding is learnt from training rows and is plain JSON."""
+"""How columns become numbers. Each encoding is learnt from training rows."""
 
+from abc import abstractmethod
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
+from reportgen.core.model_format import Cycle, SavedCategory, SavedDate, SavedNumber
 from reportgen.core.record import Record
-from reportgen.core.table import Column, Floats, Rows
+from reportgen.core.table import Column, Columns, Floats, Rows, Selection
 from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL, Term
 
 MAX_LEVELS = 100
 YEAR = 365.2425
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-
-Selection = Rows | slice
-Cycle = Literal["year", "week", "day"]
 CYCLE_DAYS: dict[Cycle, float] = {"year": YEAR, "week": 7, "day": 1}
 MIN_CYCLE_ROWS: dict[Cycle, int] = {"year": 8, "week": 21, "day": 12}
+REFERENCE_SLOT, UNSEEN_SLOT = -1, -2
+
+MedianOf = Callable[[str], float]
+
+
+class Encoding(Record):
+    """The behaviour that goes with a saved encoding's fields."""
+
+    column: str
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The table's columns that it reads."""
+        return (self.column,)
+
+    @property
+    @abstractmethod
+    def terms(self) -> list[Term]: ...
+
+    @property
+    @abstractmethod
+    def width(self) -> int: ...
+
+    @abstractmethod
+    def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
+        """Fills `out`, which is rows × width."""
+
+    def for_new_rows(self, columns: Columns, median_of: MedianOf) -> Self:
+        """An all-row encoding, made ready for gaps and levels that the table never had."""
+        return self.model_copy(update={"fill": median_of(self.column)})
+
+    def description(self) -> dict[str, object]:
+        """Fields for the column's summary in the result."""
+        return {}
 
 
 def _part(column: str, part: str, kind: Literal["level", "missing", "time"]) -> Term:
@@ -28,12 +62,7 @@ def _median(values: Floats) -> float:
     return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
 
 
-class NumberEncoding(Record):
-    kind: Literal["number"] = "number"
-    column: str
-    fill: float | None = None  # None while the column has no gap, so that folds can share a design
-    indicator: bool = False
-
+class NumberEncoding(SavedNumber, Encoding):
     @classmethod
     def learn(cls, column: Column, rows: Rows, indicator: bool) -> "NumberEncoding":
         if not column.has_gaps:
@@ -49,8 +78,8 @@ class NumberEncoding(Record):
         value = Term(name=self.column, kind="number", column=self.column)
         return [value, _part(self.column, "missing", "missing")] if self.indicator else [value]
 
-    def write(self, column: Column, rows: Selection, out: Floats) -> None:
-        out[:, 0] = column.values[rows]
+    def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
+        out[:, 0] = columns[self.column].values[rows]
         if self.fill is not None:
             gaps = np.flatnonzero(np.isnan(out[:, 0]))
             out[gaps, 0] = self.fill
@@ -59,18 +88,11 @@ class NumberEncoding(Record):
                 out[gaps, 1] = 1
 
 
-class CategoryEncoding(Record):
-    kind: Literal["category"] = "category"
-    column: str
-    reference: str
-    levels: tuple[str, ...]  # each has a term
-    pooled: tuple[str, ...]  # too rare for their own, these share one
-    shares: tuple[float, ...] | None = None  # what an unseen level gets: the average level
-
+class CategoryEncoding(SavedCategory, Encoding):
     @classmethod
     def learn(
         cls, column: Column, rows: Rows, reference: str | None, expect_unseen: bool = False
-    ) -> "CategoryEncoding":
+    ) -> Self:
         names = (MISSING_LEVEL, *column.levels)
         counts = np.bincount(column.values[rows] + 1, minlength=len(names))
         by_count = [int(at) for at in np.argsort(-counts, kind="stable") if counts[at]]
@@ -103,34 +125,31 @@ class CategoryEncoding(Record):
         parts = [*self.levels, OTHER_LEVEL][: self.width]
         return [_part(self.column, part, "level") for part in parts]
 
-    def slots(self, column: Column, rows: Selection) -> Rows:
-        """Each row's term: -1 for the reference level and -2 for an unseen one."""
-        return _slots_by_code(self, column.levels)[column.values[rows]]
+    def for_new_rows(self, columns: Columns, median_of: MedianOf) -> Self:
+        column = columns[self.column]
+        return self.learn(column, np.arange(len(column.values)), self.reference, expect_unseen=True)
 
-    def write(self, column: Column, rows: Selection, out: Floats) -> None:
-        slots = self.slots(column, rows)
+    def description(self) -> dict[str, object]:
+        return {"reference": self.reference, "pooled_levels": len(self.pooled)}
+
+    def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
+        column = columns[self.column]
+        slots = _slots_by_code(self, column.levels)[column.values[rows]]
         out[:] = 0
         marked = np.flatnonzero(slots >= 0)
         out[marked, slots[marked]] = 1
         if self.shares is not None:
-            out[slots == -2] = self.shares
+            out[slots == UNSEEN_SLOT] = self.shares
 
 
 @lru_cache(maxsize=512)
 def _slots_by_code(encoding: CategoryEncoding, levels: tuple[str, ...]) -> Rows:
     own = {level: slot for slot, level in enumerate(encoding.levels)}
-    known = dict.fromkeys(encoding.pooled, len(own)) | own | {encoding.reference: -1}
-    return np.array([known.get(level, -2) for level in (*levels, MISSING_LEVEL)])
+    known = dict.fromkeys(encoding.pooled, len(own)) | own | {encoding.reference: REFERENCE_SLOT}
+    return np.array([known.get(level, UNSEEN_SLOT) for level in (*levels, MISSING_LEVEL)])
 
 
-class DateEncoding(Record):
-    kind: Literal["date"] = "date"
-    column: str
-    origin: float | None  # the trend counts years from this day; None without a trend
-    cycles: tuple[Cycle, ...]
-    weekdays: tuple[int, ...]  # those with a term: all that occur but the first
-    fill: float | None = None
-
+class DateEncoding(SavedDate, Encoding):
     @classmethod
     def learn(
         cls, column: Column, rows: Rows, cycles: tuple[Cycle, ...], trend: bool
@@ -168,8 +187,12 @@ class DateEncoding(Record):
         parts += [WEEKDAYS[day] for day in self.weekdays]
         return [_part(self.column, part, "time") for part in parts]
 
-    def write(self, column: Column, rows: Selection, out: Floats) -> None:
-        days = column.values[rows]
+    def description(self) -> dict[str, object]:
+        trend = [] if self.origin is None else ["trend"]
+        return {"time_terms": [*trend, *self.cycles]}
+
+    def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
+        days = columns[self.column].values[rows]
         if self.fill is not None:
             days = np.where(np.isnan(days), self.fill, days)
         pieces = [(days - self.origin) / YEAR] if self.origin is not None else []
@@ -181,9 +204,6 @@ class DateEncoding(Record):
         pieces += [day_of_week == day for day in self.weekdays]
         for position, piece in enumerate(pieces):
             out[:, position] = piece
-
-
-Encoding = NumberEncoding | CategoryEncoding | DateEncoding
 
 
 def weekday(days: Floats) -> Rows:

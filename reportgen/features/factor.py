@@ -19,8 +19,8 @@ class Factor:
     """`root.T @ root` is the centred cross-product matrix of [X y]; the target comes last."""
 
     count: int
-    mean: Floats
-    root: Floats
+    mean: Floats  # terms + 1
+    root: Floats  # at most terms + 1 rows, of terms + 1 columns
 
     @cached_property
     def spread(self) -> Floats:
@@ -28,21 +28,27 @@ class Factor:
         spread = np.linalg.norm(self.root, axis=0) / np.sqrt(self.count)
         return np.where(spread > 1e-15 * np.abs(self.mean), spread, 0.0)
 
-    def factor(self, centred: bool) -> Floats:
+    def rows(self, centred: bool) -> Floats:
         """Stands in for the rows in a fit with an intercept (centred) or without."""
         if centred:
             return self.root * (self.spread > 0)
         return np.vstack([self.root, np.sqrt(self.count) * self.mean])
 
     def mean_squared_errors(self, intercepts: Floats, weights: Floats) -> Floats:
-        """Of several fits at once; `weights` is fits × terms."""
+        """Of several fits at once; `weights` is fits × terms.
+
+        MSE = |R_x w − r_y|² / n + (b + x̄·w − ȳ)²
+        """
         about_mean = weights @ self.root[:, :-1].T - self.root[:, -1]
         bias = intercepts + weights @ self.mean[:-1] - self.mean[-1]
         return np.square(about_mean).sum(axis=1) / self.count + np.square(bias)
 
 
-def summarise(count: int, width: int, block: Callable[[slice], Floats]) -> Factor:
-    """`block` gives a fresh matrix of the rows in a slice, `width` columns wide."""
+def factor_of(count: int, width: int, block: Callable[[slice], Floats]) -> Factor:
+    """`block` gives a fresh matrix of the rows in a slice, `width` columns wide.
+
+    RᵀR = Σ (m − m̄)(m − m̄)ᵀ over the rows m: by Cholesky where that keeps its digits, else by QR.
+    """
     head = block(slice(0, min(count, max(256, width))))
     shift = head[0] + (head - head[0]).mean(axis=0)  # exact for a constant column
     if count <= len(head):
@@ -68,6 +74,7 @@ def summarise(count: int, width: int, block: Callable[[slice], Floats]) -> Facto
 
 
 def combine(parts: list[Factor]) -> Factor:
+    """RᵀR = Σ RₖᵀRₖ + Σ nₖ (m̄ₖ − m̄)(m̄ₖ − m̄)ᵀ: within the parts, and between them."""
     if len(parts) == 1:
         return parts[0]
     counts = np.array([part.count for part in parts])
@@ -94,7 +101,8 @@ def independent_columns(
     norms = np.linalg.norm(matrix, axis=0)
     varying = np.flatnonzero(norms > 0)
     unit = matrix[:, varying] / norms[varying]
-    tolerance = ALIAS_TOLERANCE + (noise / np.where(norms > 0, norms, 1))[varying]
+    relative_noise = noise / np.where(norms > 0, norms, 1)
+    tolerance = ALIAS_TOLERANCE + relative_noise[varying]
     if len(unit) >= len(varying):
         pivots = np.abs(np.diag(r_factor(unit)))
         if (pivots > tolerance).all():
@@ -105,8 +113,9 @@ def independent_columns(
     for at, column in enumerate(unit.T):
         if len(kept) in (len(basis), most):
             break
-        for _ in range(2):
-            column = column - basis[: len(kept)] @ column @ basis[: len(kept)]
+        so_far = basis[: len(kept)]
+        for _ in range(2):  # a second pass removes what rounding left
+            column = column - (so_far @ column) @ so_far
         if (length := np.linalg.norm(column)) > tolerance[at]:
             basis[len(kept)] = column / length
             kept.append(at)

@@ -8,29 +8,35 @@ from typing import Any, TypeVar
 import numpy as np
 
 from reportgen.core.parallel import parallel_map
-from reportgen.core.record import TransformName
 from reportgen.core.result import SplitSummary
 from reportgen.core.table import Columns, Floats, Rows
 from reportgen.features.design import Design
 from reportgen.features.encoder import Encoder, Recipe
-from reportgen.features.factor import Factor, combine, summarise
-from reportgen.features.target import transformed
+from reportgen.features.factor import Factor, combine, factor_of
+from reportgen.features.profile import Profile, profile_of
+from reportgen.features.response import Response
 from reportgen.metrics import variance_of
 
 T = TypeVar("T")
 
+# Few large parts are worth reducing apart: the next fold can often reuse their factors.
+MAX_PARTS_REUSED = 25
+MIN_PART_ROWS_PER_TERM = 8
+
 
 class Sample:
-    """Made of rows, or of other samples, whose summaries then combine without another pass."""
+    """Made of rows, or of other samples, whose factors then combine without another pass."""
 
-    def __init__(self, columns: Columns, target: Floats, rows: Rows | Sequence["Sample"]) -> None:
-        self.columns = columns
-        self.target = target  # of the whole table
-        self.parts = [] if isinstance(rows, np.ndarray) else list(rows)
-        self._rows = rows if isinstance(rows, np.ndarray) else None
-        self.count: int = len(rows) if isinstance(rows, np.ndarray) else sum(map(len, rows))
+    def __init__(self, columns: Columns, rows: Rows | Sequence["Sample"]) -> None:
+        self.columns = columns  # of the whole table
         self._memory: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, Any] = {}
+        self._rows: Rows | None = None
+        self.parts: list[Sample] = []
+        if isinstance(rows, np.ndarray):
+            self._rows, self.count = rows, len(rows)
+        else:
+            self.parts, self.count = list(rows), sum(map(len, rows))
 
     def __len__(self) -> int:
         return self.count
@@ -39,7 +45,11 @@ class Sample:
         return self.__dict__ | {"_memory": {}, "_locks": {}}
 
     def of(self, rows: Rows | Sequence["Sample"]) -> "Sample":
-        return Sample(self.columns, self.target, rows)
+        return Sample(self.columns, rows)
+
+    @property
+    def table_rows(self) -> int:
+        return len(next(iter(self.columns.values())).values)
 
     @property
     def rows(self) -> Rows:
@@ -52,7 +62,7 @@ class Sample:
         """The same rows in table order, which is several times quicker to read."""
         if not self.parts:
             return self.once("ascending", lambda: np.sort(self.rows))
-        chosen = np.zeros(len(self.target), bool)
+        chosen = np.zeros(self.table_rows, bool)
         for part in self.parts:
             chosen[part.ascending()] = True
         return np.flatnonzero(chosen)
@@ -64,19 +74,35 @@ class Sample:
         picks = np.linspace(0, self.count - 1, count).astype(np.intp)
         return self.once(("thinned", count), lambda: self.of(self.rows[picks]))
 
-    def variance(self) -> float:
-        return self.once("variance", lambda: variance_of(self.target[self.ascending()]))
+    def actual(self, response: Response) -> Floats:
+        """The target in its own units, in table order."""
+        return response.actual(self.columns, self.ascending())
 
-    def encoder(self, recipe: Recipe) -> Encoder:
+    def variance(self, response: Response) -> float:
+        """Of the target on the response's scale."""
         return self.once(
-            recipe, lambda: Encoder.learn(recipe, self.columns, self._rows_for(recipe))
+            ("variance", response.with_bias(0)),
+            lambda: variance_of(response.scaled(self.columns, self.ascending())),
         )
 
-    def design(self, recipe: Recipe) -> Design:
-        return self.once((recipe, "design"), lambda: Design(encoder=self.encoder(recipe)))
+    def profile(self, name: str) -> Profile | None:
+        def measure() -> Profile | None:
+            column = self.columns[name]
+            is_whole_table = self.count == self.table_rows
+            return profile_of(column if is_whole_table else column.take(self.ascending()))
 
-    def summary(self, design: Design, transform: TransformName | None) -> Factor:
-        return self.once((design, transform), lambda: self._summarise(design, transform))
+        return self.once(("profile", name), measure)
+
+    def encoder(self, recipe: Recipe) -> Encoder:
+        return self.design(recipe).encoder
+
+    def design(self, recipe: Recipe) -> Design:
+        return self.once(
+            recipe, lambda: Design(Encoder.learn(recipe, self.columns, self._rows_for(recipe)))
+        )
+
+    def factor(self, design: Design, response: Response) -> Factor:
+        return self.once((design, response.with_bias(0)), lambda: self._reduce(design, response))
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._locks.setdefault(key, threading.RLock()):
@@ -89,19 +115,18 @@ class Sample:
         learns = any(column.kind != "number" or column.has_gaps for column in columns)
         return self.ascending() if learns else np.empty(0, np.intp)
 
-    def _summarise(self, design: Design, transform: TransformName | None) -> Factor:
-        width = design.width + 1
-        # Few large parts are worth summarising apart: the next fold can often reuse them.
-        if 0 < len(self.parts) <= 25 and self.count > 8 * width * len(self.parts):
-            return combine(parallel_map(lambda part: part.summary(design, transform), self.parts))
+    def _reduce(self, design: Design, response: Response) -> Factor:
+        width, parts = design.width + 1, len(self.parts)
+        if 0 < parts <= MAX_PARTS_REUSED and self.count > MIN_PART_ROWS_PER_TERM * width * parts:
+            return combine(parallel_map(lambda part: part.factor(design, response), self.parts))
         rows = self.ascending()
 
         def block(part: slice) -> Floats:
             matrix = design.matrix(self.columns, rows[part], spare=1)
-            matrix[:, -1] = transformed(self.target[rows[part]], transform)
+            matrix[:, -1] = response.scaled(self.columns, rows[part])
             return matrix
 
-        return summarise(self.count, width, block)
+        return factor_of(self.count, width, block)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Every model type: its parameters and where its code is. Light enough for the config to import."""
 
+import importlib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,9 +8,9 @@ from functools import cache
 from typing import Any
 
 from reportgen.core.names import suggest
+from reportgen.core.record import BASELINE as BASELINE
 
 MAX_DEGREE = 20
-BASELINE = "baseline"
 
 
 @dataclass(frozen=True)
@@ -47,19 +48,19 @@ class ModelType:
     tier: int  # in a tie the lower tier wins, then the model with fewer terms
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     estimator: str | None = None  # the scikit-learn class that checks the parameters instead
-    has_table: bool = False  # unpenalised, so that standard errors and p-values hold
+    is_penalised: bool = True  # it loses a tie to a model of as many terms that is not
 
 
 MODEL_TYPES = {
     BASELINE: ModelType("least_squares:Mean", 0),
-    "linear": ModelType("least_squares:Linear", 1, {"fit_intercept": FLAG}, has_table=True),
+    "linear": ModelType("least_squares:Linear", 1, {"fit_intercept": FLAG}, is_penalised=False),
     "polynomial": ModelType(
         "least_squares:Polynomial",
         2,
         {"degree": DEGREE, "interaction_only": FLAG, "fit_intercept": FLAG},
-        has_table=True,
+        is_penalised=False,
     ),
-    "curve": ModelType("curve:Curve", 2, has_table=True),
+    "curve": ModelType("curve:Curve", 2, is_penalised=False),
     "ridge": ModelType("ridge:Ridge", 2, {"alpha": PENALTY, "fit_intercept": FLAG}),
     "lasso": ModelType("sparse:Lasso", 2, _L1),
     "elasticnet": ModelType("sparse:ElasticNet", 2, {**_L1, "l1_ratio": SHARE}),
@@ -73,12 +74,24 @@ MODEL_TYPES = {
         "estimator:Estimator", 3, estimator="HistGradientBoostingRegressor"
     ),
 }
+# The class that loads each `kind` of saved fit.
+FIT_KINDS = {
+    "linear": "linear_fit:LinearFit",
+    "curve": "curve_fit:CurveFit",
+    "estimator": "estimator_fit:EstimatorFit",
+}
 CONFIGURABLE_TYPES = [name for name in MODEL_TYPES if name != BASELINE]
 
 
 def model_type(name: str) -> ModelType:
     """The entry for a type; any other name is an estimator's class."""
     return MODEL_TYPES.get(name) or ModelType("estimator:Estimator", 3, estimator=name)
+
+
+def find_class(place: str) -> Any:
+    """Imports `module:class` from this package, so that a run loads only what it uses."""
+    module, name = place.split(":")
+    return getattr(importlib.import_module(f"reportgen.models.{module}"), name)
 
 
 @cache

@@ -1,18 +1,22 @@
 """Nonlinear least squares on a formula."""
 
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
 
-from reportgen.core.table import Floats
+from reportgen.core.table import Floats, Selection
+from reportgen.features.factor import independent_columns, r_factor, triangular
 from reportgen.features.sample import Sample
-from reportgen.features.target import transformed
 from reportgen.models.curve_fit import CurveFit
-from reportgen.models.family import Family, Params, Setup
-from reportgen.models.fit import Fit, FitError
+from reportgen.models.failure import FitError, models_own
+from reportgen.models.family import Candidate, Family, FitOrError, Setup
 from reportgen.models.forms import FORMS
 from reportgen.models.formula import names_in, parse_formula
+from reportgen.models.linearised import Linearised, triangle_inverse
 
 SCOUTING_ROWS = 2000
 GUESSES = 200
@@ -22,6 +26,8 @@ TOLERANCES = {"ftol": 1e-15, "xtol": 1e-15, "gtol": 1e-15}
 
 
 class Curve(Family):
+    formula: str
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         columns = setup.recipe.features
@@ -30,26 +36,73 @@ class Curve(Family):
             names = {name: name.upper() if name in columns else name for name in form.parameters}
             plain = columns[0].isidentifier() and columns[0] not in ("pi", "π")
             x = columns[0] if plain else f"`{columns[0]}`"
-            self.formula, self.parameters = form.formula.format(x=x, **names), (*names.values(),)
+            self.formula = form.formula.format(x=x, **names)
+            self.parameters = tuple(names.values())
         else:
             self.formula = setup.formula or ""
             others = [name for name in names_in(parse_formula(self.formula)) if name not in columns]
             self.parameters = tuple(setup.start or others)
 
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
+    def mistakes(self, sample: Sample) -> Iterator[tuple[tuple[str, ...], str]]:
+        columns = self.setup.recipe.features
+        if self.setup.form and len(columns) > 1:
+            yield ("form",), f"takes one column. Name it, as in features: [{columns[0]}]."
+            return
+        for name in columns:
+            if sample.columns[name].kind != "number":
+                yield (), f"a curve takes numbers, but '{name}' is not a number column."
+
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        return [self._fit(sample, candidate) for candidate in candidates]
+
+    def linearise(self, sample: Sample, candidate: Candidate) -> Linearised:
+        """The Jacobian J = QR at the solution plays the part of the design matrix."""
+        # A formula has no place for a term that marks gaps.
+        recipe = replace(candidate.recipe, indicators=False)
+        fit = self._fit(sample, replace(candidate, recipe=recipe))
+        jacobian = fit.jacobian_at(fit.values, fit.design.matrix(sample.columns, sample.rows))
+        root = triangular(jacobian)
+        kept = independent_columns(root)
+        whiten = np.zeros((len(fit.values), len(kept)))
+        whiten[kept] = triangle_inverse(r_factor(root[:, kept]))
+
+        def basis_and_residuals(rows: Selection) -> tuple[Floats, Floats]:
+            matrix = fit.design.matrix(sample.columns, rows)
+            residuals = fit.response.scaled(sample.columns, rows) - fit.value_at(fit.values, matrix)
+            return fit.jacobian_at(fit.values, matrix) @ whiten, residuals
+
+        terms = [term for term, _ in fit.coefficients().terms]
+        redundant = [term for at, term in enumerate(terms) if at not in kept]
+        return Linearised(
+            terms=terms,
+            estimates=fit.values,
+            # Where parameters can stand in for each other, none of their errors can be known.
+            error_map=np.full_like(whiten, np.nan) if redundant else whiten,
+            basis_and_residuals=basis_and_residuals,
+            has_intercept=False,
+            about_mean=True,
+            has_f_test=False,
+            collinear=tuple(redundant),
+        )
+
+    def _fit(self, sample: Sample, candidate: Candidate) -> CurveFit:
         if len(sample) < len(self.parameters):
             raise FitError(
                 "too_few_rows",
                 f"{len(self.parameters)} parameters cannot be fitted to {len(sample)} rows.",
             )
-        design, rows = sample.design(self.setup.recipe), sample.ascending()
+        design, rows = sample.design(candidate.recipe), sample.ascending()
         curve = CurveFit(
-            design=design, formula=self.formula, parameters=self.parameters, values=np.empty(0)
+            design=design,
+            response=candidate.response,
+            formula=self.formula,
+            parameters=self.parameters,
+            values=np.empty(0),
         )
         x = design.matrix(sample.columns, rows)
-        y = transformed(sample.target[rows], self.setup.transform)
+        y = candidate.response.scaled(sample.columns, rows)
         # Searching is done on a few rows; the full table only polishes the answer.
-        stride = -(-len(rows) // SCOUTING_ROWS)
+        stride = math.ceil(len(rows) / SCOUTING_ROWS)
         few_x, few_y = x[::stride], y[::stride]
         scouted = [
             _minimise(curve, start, few_x, few_y, method)
@@ -59,7 +112,7 @@ class Curve(Family):
         best = min(scouted, key=lambda result: result.cost)
         if stride > 1:
             best = _minimise(curve, best.x, x, y, "lm")
-        return [curve.model_copy(update={"values": best.x, "converged": best.status > 0})]
+        return replace(curve, values=best.x, converged=best.status > 0)
 
     def _starts(self, curve: CurveFit, x: Floats, y: Floats) -> list[Floats]:
         if self.setup.form:
@@ -93,12 +146,13 @@ def _minimise(curve: CurveFit, start: Floats, x: Floats, y: Floats, method: str)
         relative = (curve.value_at(values, x) - y) / size
         return np.where(np.abs(relative) < 1e100, relative, 1e100)
 
-    return least_squares(
-        residuals,
-        start,
-        jac=lambda values: curve.jacobian_at(values, x) / size,
-        method=method,
-        x_scale="jac" if method == "lm" else np.where(start == 0, 1.0, np.abs(start)),
-        max_nfev=MAX_EVALUATIONS,
-        **TOLERANCES,
-    )
+    with models_own(ValueError):
+        return least_squares(
+            residuals,
+            start,
+            jac=lambda values: curve.jacobian_at(values, x) / size,
+            method=method,
+            x_scale="jac" if method == "lm" else np.where(start == 0, 1.0, np.abs(start)),
+            max_nfev=MAX_EVALUATIONS,
+            **TOLERANCES,
+        )

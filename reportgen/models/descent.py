@@ -4,11 +4,13 @@ Along each eigenvector of the cross-products, an epoch multiplies the distance t
 1 - 2 × rate × eigenvalue. So any epoch's weights and loss follow without stepping through them.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.features.sample import Sample
-from reportgen.models.family import Family, Params
-from reportgen.models.fit import Fit, FitError
+from reportgen.models.failure import FitError
+from reportgen.models.family import Candidate, Family, FitOrError, Params
 from reportgen.models.standardised import Standardised
 
 DEFAULT_EPOCHS = 100_000
@@ -21,27 +23,28 @@ class GradientDescent(Family):
         defaults: Params = {"epochs": DEFAULT_EPOCHS}
         if self.is_given("learning_rate"):
             return [defaults]
-        values = Standardised.of(sample, self.setup, self.setup.params).spectrum[0]
+        values = Standardised.of(sample, self.candidate(self.setup.params)).spectrum[0]
         limit = 1 / values.max(initial=1.0) ** 2  # any faster diverges
         return [defaults | {"learning_rate": float(f"{limit / n:.1g}")} for n in (4, 40, 400)]
 
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
-        return [_descend(Standardised.of(sample, self.setup, each), each) for each in candidates]
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        return [_descend(Standardised.of(sample, each), each.params) for each in candidates]
 
 
-def _descend(problem: Standardised, params: Params) -> Fit | FitError:
+def _descend(problem: Standardised, params: Params) -> FitOrError:
     rate, last = params["learning_rate"], params["epochs"]
     values, directions, along = problem.spectrum
     floor = max(problem.y @ problem.y - along @ along, 0.0)
-    # The intercept is one more direction, whose eigenvalue is 1.
-    eigenvalues = np.append(np.square(values), [1.0] * problem.intercept)
-    distances = np.append(along, [problem.summary.mean[-1]] * problem.intercept)
+    eigenvalues, distances = np.square(values), along
+    if problem.intercept:  # one more direction, whose eigenvalue is 1
+        eigenvalues = np.append(eigenvalues, 1.0)
+        distances = np.append(distances, problem.factor.mean[-1])
     shrink = 1 - 2 * rate * eigenvalues
     diverges = bool((np.abs(shrink) > 1).any())
 
     shown = min(last, 30) if diverges else last
     epochs = np.unique(np.append(0, np.geomspace(1, shown, LOSS_POINTS).round())).astype(np.int64)
-    left = distances * shrink ** epochs[:, None]
+    left = distances * shrink ** epochs[:, None]  # epochs × directions
     excess = np.square(left).sum(axis=1)
     losses = [
         (epoch, loss)
@@ -57,9 +60,9 @@ def _descend(problem: Standardised, params: Params) -> Fit | FitError:
         )
     fit = problem.fit(
         (along - left[-1, : len(along)]) / values @ directions,
-        converged=bool(excess[-1] <= (CONVERGED_WITHIN * problem.summary.spread[-1]) ** 2),
+        converged=bool(excess[-1] <= (CONVERGED_WITHIN * problem.factor.spread[-1]) ** 2),
         losses=losses,
     )
     if fit.intercept is None:
         return fit
-    return fit.model_copy(update={"intercept": float(fit.intercept - left[-1, -1])})
+    return replace(fit, intercept=float(fit.intercept - left[-1, -1]))

@@ -8,11 +8,10 @@ from sklearn.base import clone
 from reportgen.core.parallel import thread_budget
 from reportgen.core.table import Floats
 from reportgen.features.sample import Sample
-from reportgen.features.target import transformed
 from reportgen.models.catalogue import model_type, regressor_class
 from reportgen.models.estimator_fit import EstimatorFit, within_budget
-from reportgen.models.family import Family, Params, Setup
-from reportgen.models.fit import Fit, FitError
+from reportgen.models.failure import models_own
+from reportgen.models.family import Candidate, Family, FitOrError, Params, Setup
 
 # The parameter that counts an ensemble's members. Its smaller values are read off the largest.
 SIZE_PARAMETERS = {
@@ -44,11 +43,12 @@ NEED_STANDARD_TARGET = {
 
 
 class Estimator(Family):
-    light: ClassVar[bool] = False
+    is_quick: ClassVar[bool] = False
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.class_name = model_type(setup.type).estimator or setup.type
+        self.size_parameter = SIZE_PARAMETERS.get(self.class_name, "")
         own = setup.estimator
         self.prototype = regressor_class(self.class_name)() if own is None else own
         self.is_type_alone = not (setup.params or setup.grid or own is not None)
@@ -65,52 +65,55 @@ class Estimator(Family):
             ]
         return DEFAULT_GRIDS.get(self.class_name, [{}])
 
-    def batches(self, candidates: list[Params]) -> list[list[int]]:
-        size = SIZE_PARAMETERS.get(self.class_name, "")
-        batches: dict[str, list[int]] = {}
-        for at, params in enumerate(candidates):
-            batches.setdefault(repr(self.other_params(params, size)), []).append(at)
-        return list(batches.values())
+    def shared_work(self, candidate: Candidate) -> Any:
+        others = self.other_params(candidate.params, self.size_parameter)
+        return super().shared_work(candidate), repr(others)
 
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
-        size = SIZE_PARAMETERS.get(self.class_name, "")
-        largest = max(candidates, key=lambda params: params.get(size, 0))
-        design, rows = sample.design(self.setup.recipe), sample.rows
-        summary = sample.summary(design, None)
-        centre, scale = summary.mean[:-1], np.where(summary.spread > 0, summary.spread, 1.0)[:-1]
-        matrix = design.matrix(sample.columns, rows)
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        sizes = [candidate.params.get(self.size_parameter, 0) for candidate in candidates]
+        largest = candidates[sizes.index(max(sizes))]
+        design, response = sample.design(largest.recipe), largest.response
+        factor = sample.factor(design, response.plain)
+        centre = factor.mean[:-1]
+        scale = np.where(factor.spread > 0, factor.spread, 1.0)[:-1]
+        matrix = design.matrix(sample.columns, sample.rows)
         matrix -= centre
         matrix /= scale
-        y = transformed(sample.target[rows], self.setup.transform)
-        standardises = self.is_type_alone and self.class_name in NEED_STANDARD_TARGET
-        y_centre, y_scale = (y.mean(), y.std() or 1.0) if standardises else (0.0, 1.0)
-        estimator = self._fitted(largest, matrix, (y - y_centre) / y_scale)
-        limit, used = getattr(estimator, "max_iter", None), getattr(estimator, "n_iter_", None)
-        ran_out = not size and limit and used is not None and np.max(used) >= limit > 0
+        y = response.scaled(sample.columns, sample.rows)
+        y_centre, y_scale = 0.0, 1.0
+        if self.is_type_alone and self.class_name in NEED_STANDARD_TARGET:
+            y_centre, y_scale = y.mean(), y.std() or 1.0
+        estimator = self._fitted(largest.params, matrix, (y - y_centre) / y_scale)
         return [
             EstimatorFit(
                 design=design,
+                response=response,
                 centre=centre,
                 scale=scale,
                 target_centre=y_centre,
                 target_scale=y_scale,
                 estimator=estimator,
-                size=None if params.get(size) == largest.get(size) else params[size],
-                converged=not ran_out,
+                size=None if size == max(sizes) else size,
+                converged=bool(self.size_parameter) or not _ran_out_of_iterations(estimator),
             )
-            for params in candidates
+            for size in sizes
         ]
 
     def _fitted(self, params: Params, matrix: Floats, y: Floats) -> Any:
-        estimator = clone(self.prototype)
-        estimator.set_params(**params)
-        known = estimator.get_params()
-        seeds = [key for key in known if key.endswith("random_state") and known[key] is None]
-        estimator.set_params(**dict.fromkeys(seeds, self.setup.seed))
-        if "n_jobs" in known:
-            estimator.set_params(n_jobs=thread_budget())
-        with within_budget():
+        with within_budget(), models_own(Exception):
+            estimator = clone(self.prototype)
+            estimator.set_params(**params)
+            known = estimator.get_params()
+            seeds = [key for key in known if key.endswith("random_state") and known[key] is None]
+            estimator.set_params(**dict.fromkeys(seeds, self.setup.seed))
+            if "n_jobs" in known:
+                estimator.set_params(n_jobs=thread_budget())
             estimator.fit(matrix, y)
-        if "n_jobs" in known:  # threads would add the trees up in a different order each time
-            estimator.set_params(n_jobs=1)
+            if "n_jobs" in known:  # threads would add the trees up in a different order each time
+                estimator.set_params(n_jobs=1)
         return estimator
+
+
+def _ran_out_of_iterations(estimator: Any) -> bool:
+    limit, used = getattr(estimator, "max_iter", None), getattr(estimator, "n_iter_", None)
+    return bool(limit and used is not None and np.max(used) >= limit > 0)

@@ -1,22 +1,25 @@
 """What every model family offers the search."""
 
-import importlib
 import itertools
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from reportgen.core.parallel import over_blocks
-from reportgen.core.record import TransformName
 from reportgen.core.table import Floats
 from reportgen.features.encoder import Recipe
+from reportgen.features.response import Response
 from reportgen.features.sample import Sample
-from reportgen.features.target import TRANSFORMS, transformed
-from reportgen.models.catalogue import model_type
-from reportgen.models.fit import Fit, FitError, block_width, evaluate_together
+from reportgen.models.catalogue import find_class, model_type
+from reportgen.models.failure import FitError, models_own
+from reportgen.models.fit import Fit, block_width, evaluate_together
+from reportgen.models.linearised import Linearised
 
 Params = dict[str, Any]
+FitOrError = Fit | FitError
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,9 @@ class Setup:
     name: str
     type: str
     recipe: Recipe
+    response: Response
     params: Params = field(default_factory=dict)
     grid: dict[str, list[Any]] = field(default_factory=dict)
-    transform: TransformName | None = None
     seed: int = 0
     formula: str | None = None
     start: dict[str, float] = field(default_factory=dict)
@@ -36,74 +39,105 @@ class Setup:
     estimator: Any = None  # the caller's own, from the Python API
 
 
-class Family:
-    light: ClassVar[bool] = True  # its fits are small and quick enough to keep and to repeat
+@dataclass(frozen=True)
+class Candidate:
+    """One thing to try. The search may vary any of the three."""
+
+    recipe: Recipe
+    response: Response
+    params: Params
+
+
+class Family(ABC):
+    is_quick: ClassVar[bool] = True  # its fits cost little to keep and to repeat
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+        self.formula: str | None = None  # as the report writes it
+
+    @abstractmethod
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        """One fit per candidate of a batch, on its response's scale."""
 
     def default_grid(self, sample: Sample) -> list[Params]:
         """Values for what the user left open, suited to these training rows."""
         return [{}]
 
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
-        """One fit per candidate, on the transformed target, sharing whatever work they can."""
-        raise NotImplementedError
+    def mistakes(self, sample: Sample) -> Iterator[tuple[tuple[str, ...], str]]:
+        """What is wrong with the config's entry for this table: its key, and the problem."""
+        yield from ()
 
-    def batches(self, candidates: list[Params]) -> list[list[int]]:
-        """Which candidates share work. Batches run in parallel."""
-        return [list(range(len(candidates)))]
+    def shared_work(self, candidate: Candidate) -> Any:
+        """Equal for the candidates that are fitted together. Batches run in parallel."""
+        return candidate.recipe, candidate.response
 
-    def other_params(self, params: Params, tuned: str) -> Any:
+    def other_params(self, params: Params, tuned: str) -> Params:
         """Equal for the candidates that lie on one curve against `tuned`."""
         return {name: value for name, value in params.items() if name != tuned}
+
+    def linearise(self, sample: Sample, candidate: Candidate) -> Linearised | None:
+        """The fit as its coefficient table needs it; None where such a table would not hold."""
+        return None
 
     def is_given(self, name: str) -> bool:
         return name in self.setup.params or name in self.setup.grid
 
-    def candidates(self, sample: Sample) -> list[Params]:
+    def candidate(self, params: Params) -> Candidate:
+        return Candidate(self.setup.recipe, self.setup.response, params)
+
+    def candidates(self, sample: Sample) -> list[Candidate]:
         names = sorted(self.setup.grid)  # GridSearchCV's order, which settles exact ties
+        defaults = self.default_grid(sample)
         return [
-            default | self.setup.params | dict(zip(names, values, strict=True))
+            self.candidate(default | self.setup.params | dict(zip(names, values, strict=True)))
             for values in itertools.product(*(self.setup.grid[name] for name in names))
-            for default in self.default_grid(sample)
+            for default in defaults
         ]
 
-    def fit(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
-        """Never raises: one model's failure must not stop the others."""
+    def batches(self, candidates: list[Candidate]) -> list[list[int]]:
+        batches: dict[Any, list[int]] = {}
+        for at, candidate in enumerate(candidates):
+            batches.setdefault(self.shared_work(candidate), []).append(at)
+        return list(batches.values())
+
+    def fit(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        """Fits one batch. A model's own failure is returned; any other error is raised."""
         try:
-            outcomes = self.fit_batch(sample, candidates)
-            return self._correct_bias(sample, outcomes) if self.setup.transform else outcomes
-        except Exception as error:
-            return [as_fit_error(error)] * len(candidates)
+            with models_own(np.linalg.LinAlgError):
+                return _with_bias_corrected(self.fit_batch(sample, candidates), sample)
+        except FitError as error:
+            return [error] * len(candidates)
 
-    def _correct_bias(self, sample: Sample, outcomes: list[Fit | FitError]) -> list[Fit | FitError]:
-        fits = [each for each in outcomes if isinstance(each, Fit)]
-        name, rows = self.setup.transform, sample.ascending()
-        if not fits or name is None:
-            return outcomes
-
-        def total(part: slice) -> Floats:
-            fitted = evaluate_together(fits, sample.columns, rows[part])
-            residuals = transformed(sample.target[rows[part]], name) - fitted
-            return np.sum(TRANSFORMS[name].bias(residuals), axis=1)
-
-        biases = iter((over_blocks(len(rows), block_width(fits), total) / len(rows)).tolist())
-        return [
-            each.model_copy(update={"transform": name, "bias": next(biases)})
-            if isinstance(each, Fit)
-            else each
-            for each in outcomes
-        ]
+    def complexity(self, fit: Fit) -> tuple[int, int, bool, bool]:
+        """The lowest wins a tie."""
+        entry = model_type(self.setup.type)
+        is_transformed = fit.response.transform is not None
+        return entry.tier, fit.term_count() or 0, is_transformed, entry.is_penalised
 
 
-def as_fit_error(error: Exception) -> FitError:
-    if isinstance(error, FitError):
-        return error
-    return FitError("error", f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
+def _with_bias_corrected(outcomes: list[FitOrError], sample: Sample) -> list[FitOrError]:
+    fits = {
+        at: each
+        for at, each in enumerate(outcomes)
+        if not isinstance(each, FitError) and each.response.transform
+    }
+    if not fits:
+        return outcomes
+    transformed, rows = list(fits.values()), sample.ascending()
+    response = transformed[0].response
+
+    def total(part: slice) -> Floats:
+        fitted = evaluate_together(transformed, sample.columns, rows[part])
+        residuals = response.scaled(sample.columns, rows[part]) - fitted
+        return np.sum(response.scale.bias(residuals), axis=1)
+
+    biases = over_blocks(len(rows), block_width(transformed), total) / len(rows)
+    corrected = list(outcomes)
+    for (at, fit), bias in zip(fits.items(), biases.tolist(), strict=True):
+        corrected[at] = replace(fit, response=response.with_bias(bias))
+    return corrected
 
 
 def family_for(setup: Setup) -> Family:
     """Imports the family's libraries now: two threads that import at once can break each other."""
-    module, name = model_type(setup.type).family.split(":")
-    return getattr(importlib.import_module(f"reportgen.models.{module}"), name)(setup)
+    return find_class(model_type(setup.type).family)(setup)

@@ -1,127 +1,181 @@
-"""Fitted models. They share one way of predicting, in blocks and several at a time."""
+"""Fitted models. Each answers for itself, and all predict in blocks, several at a time."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
-from pydantic import PlainSerializer, PlainValidator
 
+from reportgen.core.model_format import SavedFit, SavedMatrixFit, SavedResponse
 from reportgen.core.parallel import for_blocks
-from reportgen.core.record import Record, TransformName
-from reportgen.core.result import FailureCode, FitFailure
-from reportgen.core.table import Columns, Floats, Rows
+from reportgen.core.record import Shape
+from reportgen.core.table import Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import Term
 from reportgen.features.design import Design
-from reportgen.features.target import TRANSFORMS
-
-Array = Annotated[
-    Floats,
-    PlainValidator(lambda values: np.asarray(values, float)),
-    PlainSerializer(lambda values: values.tolist()),
-]
+from reportgen.features.response import Response
+from reportgen.features.sample import Sample
 
 
-class FitError(Exception):
-    def __init__(self, code: FailureCode, message: str, losses: Any = ()) -> None:
-        super().__init__(message)
-        self.failure = FitFailure(code=code, message=message)
-        self.losses = list(losses)
+@dataclass(frozen=True)
+class Coefficients:
+    """In the data's units."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FitError, (self.failure.code, self.failure.message, self.losses)
+    intercept: float | None
+    terms: list[tuple[Term, float]]
+    nonzero: int
 
 
-class Fit(Record):
+@dataclass(frozen=True, eq=False)
+class WeightedSum:
+    """A fit as weights on its design's first columns."""
+
     design: Design
-    transform: TransformName | None = None
-    bias: float = 0.0  # see Transform.correct
+    response: Response
+    weights: Floats
+
+    def standardised(self, sample: Sample) -> Floats:
+        """wⱼ · sd(xⱼ) / sd(y)"""
+        spread = sample.factor(self.design, self.response).spread
+        return self.weights * spread[: len(self.weights)] / (spread[-1] or np.nan)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit(ABC):
+    response: Response
     converged: bool = True
-    losses: list[tuple[int, float]] = []  # epoch and training MSE, for gradient descent
+    losses: list[tuple[int, float]] = field(default_factory=list)  # epoch and training MSE
+
+    @property
+    @abstractmethod
+    def shape(self) -> Shape: ...
+
+    @property
+    @abstractmethod
+    def inputs(self) -> list[str]:
+        """The columns that it reads."""
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """How many numbers it holds per row while predicting."""
 
     @classmethod
-    def evaluate(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
-        """Fits × rows, on the transformed scale, for fits that share a design."""
-        raise NotImplementedError
+    @abstractmethod
+    def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
+        """Fits × rows on each response's scale, for fits that share their work."""
 
-    def coefficients(self) -> tuple[float | None, list[tuple[Term, float]]] | None:
-        """The intercept and the terms, in the data's units; None for a model without any."""
+    @abstractmethod
+    def for_new_rows(self, everything: Sample) -> Self:
+        """An all-row fit, made ready for gaps and levels that the table never had."""
+
+    @abstractmethod
+    def save(self) -> SavedFit: ...
+
+    @classmethod
+    @abstractmethod
+    def load(cls, saved: Any, attachment: Any) -> Self:
+        """From what `save` and `attachment` gave."""
+
+    def attachment(self) -> Any:
+        """A library's object that JSON cannot hold, to be stored beside it."""
+        return None
+
+    def shares_work_with(self, other: "Fit") -> bool:
+        return other is self
+
+    def errors_from_factor(self, fits: Sequence[Self], sample: Sample) -> Floats | None:
+        """The mean squared errors of a batch like this fit, where they need no pass over rows."""
+        return None
+
+    def coefficients(self) -> Coefficients | None:
+        return None
+
+    def weighted_sum(self) -> WeightedSum | None:
         return None
 
     def term_count(self) -> int | None:
+        """The degrees of freedom that it spends beside the intercept, where they can be counted."""
         return None
 
     def uses(self, column: str) -> bool:
-        return column in self.design.encoder.spans
-
-    def restore(self, values: Floats) -> Floats:
-        if self.transform is None:
-            return values
-        return TRANSFORMS[self.transform].correct(values, self.bias)
-
-    def predict_encoded(self, encoded: Floats) -> Floats:
-        return self.restore(self.evaluate([self], self.design.expand(encoded))[0])
+        return column in self.inputs
 
     def predict(self, columns: Columns, rows: Rows | int) -> Floats:
         return predict_together([self], columns, rows)[0]
 
 
-class LinearFit(Fit):
-    kind: Literal["linear"] = "linear"
-    intercept: float | None
-    weights: Array  # of the design's first columns; a lower degree leaves the last ones out
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MatrixFit(Fit):
+    """A fit that sees the table through one design."""
+
+    design: Design
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(self.design.encoder.blocks_by_column)
+
+    @property
+    def width(self) -> int:
+        return self.design.width
 
     @classmethod
-    def stack(cls, fits: Sequence[Self]) -> tuple[Floats, Floats]:
-        weights = np.zeros((len(fits), fits[0].design.width))
-        for row, fit in zip(weights, fits, strict=True):
-            row[: len(fit.weights)] = fit.weights
-        return np.array([fit.intercept or 0.0 for fit in fits]), weights
+    def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
+        return cls.evaluate_matrix(fits, fits[0].design.matrix(columns, rows))
 
     @classmethod
-    def evaluate(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
-        intercepts, weights = cls.stack(fits)
-        return weights @ matrix.T + intercepts[:, None]
+    @abstractmethod
+    def evaluate_matrix(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
+        """Fits × rows, from rows × terms."""
 
-    def coefficients(self) -> tuple[float | None, list[tuple[Term, float]]]:
-        intercept, *weights = self.design.to_data_units(np.append(*self.stack([self]))).tolist()
-        terms = zip(self.design.terms[: len(self.weights)], weights, strict=False)
-        return None if self.intercept is None else intercept, list(terms)
+    def shares_work_with(self, other: Fit) -> bool:
+        return isinstance(other, type(self)) and other.design is self.design
 
-    def term_count(self) -> int:
-        return int(np.count_nonzero(self.weights))
+    def for_new_rows(self, everything: Sample) -> Self:
+        def median_of(name: str) -> float:
+            profile = everything.profile(name)
+            return profile.median if profile else 0.0
 
-    def uses(self, column: str) -> bool:
-        return super().uses(column) and bool(self.weights[self.design.encoder.spans[column]].any())
+        return replace(self, design=self.design.for_new_rows(everything.columns, median_of))
+
+    def saved_parts(self) -> dict[str, Any]:
+        return {"design": self.design.save(), "response": SavedResponse(**dict(self.response))}
+
+    @staticmethod
+    def loaded_parts(saved: SavedMatrixFit) -> dict[str, Any]:
+        return {"design": Design.load(saved.design), "response": Response(**dict(saved.response))}
 
 
-def evaluate_together(fits: Sequence[Fit], columns: Columns, rows: Rows | slice) -> Floats:
-    """Fits × rows on each fit's own scale, building each distinct design's matrix once."""
+def work_groups(fits: Sequence[Fit]) -> list[list[int]]:
+    """The positions of the fits that can be evaluated together."""
     groups: list[list[int]] = []
     for at, fit in enumerate(fits):
-        for group in groups:
-            first = fits[group[0]]
-            if type(first) is type(fit) and (first.design is fit.design):
-                group.append(at)
-                break
-        else:
+        group = next((each for each in groups if fits[each[0]].shares_work_with(fit)), None)
+        if group is None:
             groups.append([at])
-    values = np.empty((len(fits), rows.stop - rows.start if isinstance(rows, slice) else len(rows)))
-    for group in groups:
+        else:
+            group.append(at)
+    return groups
+
+
+def evaluate_together(fits: Sequence[Fit], columns: Columns, rows: Selection) -> Floats:
+    """Fits × rows on each fit's own scale, building each distinct design's matrix once."""
+    values = np.empty((len(fits), count_of(rows)))
+    for group in work_groups(fits):
         members = [fits[at] for at in group]
-        values[group] = members[0].evaluate(members, members[0].design.matrix(columns, rows))
+        values[group] = members[0].evaluate(members, columns, rows)
     return values
 
 
-def predict_block(fits: Sequence[Fit], columns: Columns, rows: Rows | slice) -> Floats:
+def predict_block(fits: Sequence[Fit], columns: Columns, rows: Selection) -> Floats:
     values = evaluate_together(fits, columns, rows)
     for at, fit in enumerate(fits):
-        if fit.transform:
-            values[at] = fit.restore(values[at])
+        values[at] = fit.response.restore(values[at])
     return values
 
 
 def block_width(fits: Sequence[Fit]) -> int:
-    return max(len(fits), *(fit.design.width for fit in fits))
+    return max(len(fits), *(fit.width for fit in fits))
 
 
 def predict_together(fits: Sequence[Fit], columns: Columns, rows: Rows | int) -> Floats:

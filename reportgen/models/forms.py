@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.table import Floats
-from reportgen.models.fit import FitError
+from reportgen.models.failure import FitError
 
 
 @dataclass(frozen=True)

@@ -1,79 +1,133 @@
 """The mean, and unpenalised linear and polynomial models."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import block_diag, solve_triangular
 
-from reportgen.core.table import Floats, Rows
+from reportgen.core.table import Floats, Rows, Selection
+from reportgen.core.terms import INTERCEPT_TERM
 from reportgen.features.design import Design, product_count
 from reportgen.features.factor import Factor, independent_columns, r_factor
 from reportgen.features.sample import Sample
-from reportgen.models.family import Family, Params
-from reportgen.models.fit import Fit, FitError, LinearFit
+from reportgen.models.failure import FitError
+from reportgen.models.family import Candidate, Family, FitOrError, Params
+from reportgen.models.linear_fit import LinearFit
+from reportgen.models.linearised import Linearised, triangle_inverse
 
 MAX_TERMS = 3000
 MAX_DEFAULT_TERMS = 300
+CENTRING_ROWS = 1000
 
 
 @dataclass(frozen=True)
 class Solution:
     kept: Rows  # the design's columns that are neither constant nor a sum of earlier ones
-    triangle: Floats  # their R factor
+    triangle: Floats  # their R factor, kept × kept
     intercept: float | None
-    weights: Floats
+    weights: Floats  # one for each of the design's columns
 
 
-def solve(summary: Factor, width: int, intercept: bool) -> Solution:
-    """Least squares on the design's first `width` columns."""
-    factor = summary.factor(centred=intercept)
-    rounding = 1e-15 * np.sqrt(summary.count) * np.abs(summary.mean[:width])
-    kept = independent_columns(factor[:, :width], rounding, most=summary.count - intercept)
-    varying = np.count_nonzero(factor[:, :width].any(axis=0))
-    if len(kept) + intercept >= summary.count and len(kept) < varying:
+def solve(factor: Factor, width: int, intercept: bool) -> Solution:
+    """Least squares on the design's first `width` columns: R w = Qᵀy, and b = ȳ − x̄·w."""
+    rows = factor.rows(centred=intercept)
+    rounding = 1e-15 * np.sqrt(factor.count) * np.abs(factor.mean[:width])
+    kept = independent_columns(rows[:, :width], rounding, most=factor.count - intercept)
+    varying = np.count_nonzero(rows[:, :width].any(axis=0))
+    if len(kept) + intercept >= factor.count and len(kept) < varying:
         raise FitError(
             "too_few_rows",
-            f"{varying + intercept:,} terms cannot be fitted to {summary.count:,} rows without "
+            f"{varying + intercept:,} terms cannot be fitted to {factor.count:,} rows without "
             "a penalty. Use fewer features, or ridge, lasso or elasticnet.",
         )
+    reduced = r_factor(rows[:, [*kept, -1]])[: len(kept)]
+    triangle, projected = reduced[:, :-1], reduced[:, -1]
     weights = np.zeros(width)
-    reduced = r_factor(factor[:, [*kept, -1]])[: len(kept)]
     if len(kept):
-        weights[kept] = solve_triangular(reduced[:, :-1], reduced[:, -1])
-    offset = float(summary.mean[-1] - summary.mean[:width] @ weights) if intercept else None
-    return Solution(kept, reduced[:, :-1], offset, weights)
+        weights[kept] = solve_triangular(triangle, projected)
+    offset = float(factor.mean[-1] - factor.mean[:width] @ weights) if intercept else None
+    return Solution(kept, triangle, offset, weights)
 
 
 class Mean(Family):
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
-        design = sample.design(self.setup.recipe)
-        mean = sample.summary(design, None).mean[-1]
-        return [LinearFit(design=design, intercept=mean, weights=np.empty(0))]
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        (candidate,) = candidates
+        design, response = sample.design(candidate.recipe), candidate.response
+        mean = sample.factor(design, response).mean[-1]
+        return [LinearFit(design=design, response=response, intercept=mean, weights=np.empty(0))]
 
 
 class Linear(Family):
-    def design(self, sample: Sample, candidates: list[Params]) -> Design:
+    def design(self, sample: Sample, candidates: list[Candidate]) -> Design:
         """Wide enough for all the candidates."""
-        return sample.design(self.setup.recipe)
+        return sample.design(candidates[0].recipe)
 
     def width(self, design: Design, params: Params) -> int:
         return design.width
 
-    def solution(self, sample: Sample, design: Design, params: Params) -> Solution:
-        summary = sample.summary(design, self.setup.transform)
-        return solve(summary, self.width(design, params), params.get("fit_intercept", True))
+    def solution(self, sample: Sample, design: Design, candidate: Candidate) -> Solution:
+        factor, params = sample.factor(design, candidate.response), candidate.params
+        return solve(factor, self.width(design, params), params.get("fit_intercept", True))
 
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
         design = self.design(sample, candidates)
 
-        def fit_one(params: Params) -> Fit | FitError:
+        def fit_one(candidate: Candidate) -> FitOrError:
             try:
-                solution = self.solution(sample, design, params)
+                solution = self.solution(sample, design, candidate)
             except FitError as error:
                 return error
-            return LinearFit(design=design, intercept=solution.intercept, weights=solution.weights)
+            return LinearFit(
+                design=design,
+                response=candidate.response,
+                intercept=solution.intercept,
+                weights=solution.weights,
+            )
 
-        return [fit_one(params) for params in candidates]
+        return [fit_one(candidate) for candidate in candidates]
+
+    def linearise(self, sample: Sample, candidate: Candidate) -> Linearised:
+        """Q = [1/√n, (X − x̄) R⁻¹], so the weights miss by R⁻¹Qᵀε, and b by ε̄ less x̄ times that."""
+        design, response = self.design(sample, [candidate]), candidate.response
+        solution = self.solution(sample, design, candidate)
+        factor, kept = sample.factor(design, response), solution.kept
+        has_intercept = solution.intercept is not None
+        centre = factor.mean if has_intercept else np.zeros_like(factor.mean)
+
+        # Rows are the design's columns after a leading 1; a column that was set aside stays zero.
+        shown, inverse = kept + 1, triangle_inverse(solution.triangle)
+        if has_intercept:
+            shown, inverse = np.append(0, shown), block_diag(factor.count**-0.5, inverse)
+        whiten = np.zeros((design.width + 1, len(shown)))
+        whiten[shown] = inverse
+        error_map = whiten.copy()
+        error_map[0] -= centre[:-1] @ whiten[1:]
+        estimates = np.append(solution.intercept or 0.0, solution.weights)
+
+        def basis_and_residuals(rows: Selection) -> tuple[Floats, Floats]:
+            matrix = design.matrix(sample.columns, rows)
+            matrix -= centre[:-1]
+            basis = (whiten[1:].T @ matrix.T).T
+            if has_intercept:
+                basis[:, 0] = whiten[0, 0]
+            y = response.scaled(sample.columns, rows) - centre[-1]
+            return basis, y - matrix @ solution.weights
+
+        terms = [INTERCEPT_TERM, *design.terms]
+        dropped = np.setdiff1d(np.arange(design.width), kept)
+        return Linearised(
+            terms=[terms[at] for at in shown],
+            estimates=design.to_data_units(estimates)[shown],
+            error_map=design.to_data_units(error_map)[shown],
+            basis_and_residuals=basis_and_residuals,
+            has_intercept=has_intercept,
+            about_mean=has_intercept,
+            has_f_test=True,
+            constant=tuple(design.terms[at] for at in dropped if not factor.spread[at]),
+            collinear=tuple(design.terms[at] for at in dropped if factor.spread[at]),
+        )
 
 
 class Polynomial(Linear):
@@ -81,39 +135,45 @@ class Polynomial(Linear):
         if self.is_given("degree"):
             return [{}]
         room = min(MAX_DEFAULT_TERMS, len(sample) // 3)
-        cubic = [3] if self.term_count(sample, {"degree": 3}) <= room else []
-        return [{"degree": degree} for degree in (1, 2, *cubic)]
+        has_room_for_cubic = self.width(sample.design(self.setup.recipe), {"degree": 3}) <= room
+        degrees = (1, 2, 3) if has_room_for_cubic else (1, 2)
+        return [{"degree": degree} for degree in degrees]
 
-    def term_count(self, sample: Sample, params: Params) -> int:
-        return self.width(sample.design(self.setup.recipe), params)
+    def mistakes(self, sample: Sample) -> Iterator[tuple[tuple[str, ...], str]]:
+        plain = sample.design(self.setup.recipe)
+        terms = max(self.width(plain, each.params) for each in self.candidates(sample))
+        if terms > MAX_TERMS:
+            problem = f"expands to {terms:,} terms; the limit is {MAX_TERMS:,}."
+            yield (), f"{problem} Lower the degree or list features."
 
     def width(self, design: Design, params: Params) -> int:
-        numbers = sum(encoding.kind == "number" for encoding in design.encoder.encodings)
+        numbers = sum(term.kind == "number" for term in design.encoder.terms)
         only = params.get("interaction_only", False)
         return design.encoder.width + product_count(numbers, params["degree"], only)
 
-    def batches(self, candidates: list[Params]) -> list[list[int]]:
-        shapes: dict[tuple[bool, bool], list[int]] = {}
-        for at, params in enumerate(candidates):
-            shape = params.get("interaction_only", False), params.get("fit_intercept", True)
-            shapes.setdefault(shape, []).append(at)
-        return list(shapes.values())
+    def shared_work(self, candidate: Candidate) -> Any:
+        params = candidate.params
+        shape = params.get("interaction_only", False), params.get("fit_intercept", True)
+        return super().shared_work(candidate), shape
 
-    def design(self, sample: Sample, candidates: list[Params]) -> Design:
-        plain = sample.design(self.setup.recipe)
+    def design(self, sample: Sample, candidates: list[Candidate]) -> Design:
+        plain, params = sample.design(candidates[0].recipe), candidates[0].params
         # Least squares gives the same fit about any centre, so one taken from the whole table
-        # leaks nothing, and lets every fold share its summaries.
+        # leaks nothing, and lets every fold share its factors.
         centre, scale = np.zeros(plain.width), np.ones(plain.width)
         for at, term in enumerate(plain.terms):
             if term.kind == "number" and term.column is not None:
                 values = sample.columns[term.column].values
-                values = values[:: max(1, len(values) // 1000)]
-                if len(values := values[~np.isnan(values)]):
+                values = values[:: max(1, len(values) // CENTRING_ROWS)]
+                values = values[~np.isnan(values)]
+                if len(values):
                     centre[at], scale[at] = np.median(values), np.ptp(values) / 2 or 1.0
+        if not params.get("fit_intercept", True):
+            centre[:] = 0
         return Design(
             encoder=plain.encoder,
-            degree=max(params["degree"] for params in candidates),
-            interaction_only=candidates[0].get("interaction_only", False),
-            centre=tuple((centre * candidates[0].get("fit_intercept", True)).tolist()),
+            degree=max(each.params["degree"] for each in candidates),
+            interaction_only=params.get("interaction_only", False),
+            centre=tuple(centre.tolist()),
             scale=tuple(scale.tolist()),
         )

@@ -1,20 +1,38 @@
 """What a run is going to fit, and on which rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from reportgen.features.encoder import Recipe
 from reportgen.features.identity import Keys
+from reportgen.features.response import Response
 from reportgen.features.sample import Partition
-from reportgen.models.family import Family, Params
+from reportgen.models.family import Candidate, Family, family_for
 
 
 @dataclass(frozen=True)
 class Plan:
     partition: Partition
     recipe: Recipe
+    response: Response
     keys: Keys
-    grids: list[tuple[Family, list[Params]]]  # the baseline comes last
+    contenders: list[Family]
+    baseline: Family
+
+    @cached_property
+    def grids(self) -> list[tuple[Family, list[Candidate]]]:
+        families = [*self.contenders, self.baseline]
+        return [(family, family.candidates(self.partition.train)) for family in families]
 
     @property
     def fit_count(self) -> int:
         return sum(len(grid) * len(self.partition.folds) + 1 for _, grid in self.grids)
+
+    def with_recipe(self, recipe: Recipe) -> "Plan":
+        """Each model keeps its own features."""
+
+        def revised(family: Family) -> Family:
+            own = recipe.only(family.setup.recipe.features)
+            return family_for(replace(family.setup, recipe=own))
+
+        return replace(self, recipe=recipe, contenders=list(map(revised, self.contenders)))

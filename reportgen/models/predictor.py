@@ -1,41 +1,54 @@
-"""`model.json`: the chosen model, refitted on all usable rows, with what new rows need."""
+"""The chosen model, refitted on all usable rows, with what new rows need."""
 
-from typing import Annotated, Any
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
+from reportgen.core.model_format import Input, SavedInterval, SavedModel
 from reportgen.core.reading import ColumnReading
-from reportgen.core.record import FORMAT_VERSION, FindingCode, Real, Record, TransformName
-from reportgen.core.table import Column, Columns, Floats
-from reportgen.features.encodings import CategoryEncoding
-from reportgen.features.target import restored, transformed
-from reportgen.models.curve_fit import CurveFit
-from reportgen.models.estimator_fit import EstimatorFit
-from reportgen.models.fit import LinearFit
+from reportgen.core.record import FindingCode
+from reportgen.core.table import Column, Columns
+from reportgen.models.catalogue import FIT_KINDS, find_class
+from reportgen.models.fit import Fit
+from reportgen.models.interval import Interval
 
 Flags = NDArray[np.bool_]
 
 
-class Input(Record):
-    reading: ColumnReading
-    typical: float | str | None
-    bounds: tuple[Real, Real] | None = None  # beyond these the model extrapolates
-    levels: list[str] = []
-
-
-class Predictor(Record):
-    format_version: int = FORMAT_VERSION
+@dataclass(frozen=True)
+class Predictor:
     name: str
     target: str
     inputs: list[Input]
-    fit: Annotated[LinearFit | CurveFit | EstimatorFit, Field(discriminator="kind")]
-    level: float
-    radius: Real
-    never_negative: bool = False  # of the training targets
-    critical: list[FindingCode] = []
-    versions: dict[str, str] = {}
+    fit: Fit
+    interval: Interval
+    critical: list[FindingCode] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def save(self) -> SavedModel:
+        return SavedModel(
+            name=self.name,
+            target=self.target,
+            inputs=self.inputs,
+            fit=self.fit.save(),
+            interval=SavedInterval(**dict(self.interval)),
+            critical=self.critical,
+            versions=self.versions,
+        )
+
+    @classmethod
+    def load(cls, saved: SavedModel, attachment: Any) -> "Predictor":
+        return cls(
+            name=saved.name,
+            target=saved.target,
+            inputs=saved.inputs,
+            fit=find_class(FIT_KINDS[saved.fit.kind]).load(saved.fit, attachment),
+            interval=Interval(**dict(saved.interval)),
+            critical=saved.critical,
+            versions=saved.versions,
+        )
 
     @property
     def readings(self) -> list[ColumnReading]:
@@ -48,31 +61,25 @@ class Predictor(Record):
     def predict(self, columns: Columns, count: int) -> dict[str, NDArray[Any]]:
         with np.errstate(all="ignore"):
             prediction = self.fit.predict(columns, count)
-            lower, upper = self.bounds(prediction)
+            lower, upper = self.interval.bounds(prediction)
         undefined = ~np.isfinite(prediction)
         cautions = {f"{why}: {name}": rows for why, name, rows in self.cautions(columns)}
         cautions["the model has no value for this row"] = undefined
-        cautions["negative, although the target never was"] = (prediction < 0) & self.never_negative
+        if self.interval.never_negative:
+            cautions["negative, although the target never was"] = prediction < 0
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}
         return {
             **{name: np.where(undefined, np.nan, values) for name, values in numbers.items()},
             "caution": _joined(cautions, count),
         }
 
-    def bounds(self, prediction: Floats) -> tuple[Floats, Floats]:
-        lower, upper = interval(prediction, self.radius, self.fit.transform)
-        floored = self.never_negative & (prediction > 0)
-        return np.where(floored, np.maximum(lower, 0), lower), upper
-
     def cautions(self, columns: Columns) -> list[tuple[str, str, Flags]]:
         found = []
-        for each, encoding in zip(self.inputs, self.fit.design.encoder.encodings, strict=True):
+        for each in self.inputs:
             column = columns[each.reading.name]
-            if isinstance(encoding, CategoryEncoding):
-                found.append(
-                    ("unseen level", column.name, encoding.slots(column, slice(None)) == -2)
-                )
-            elif encoding.width:
+            if column.kind == "category":
+                found.append(("unseen level", column.name, _unseen(each, column)))
+            elif not each.may_be_blank:
                 found.append(("missing or unreadable", column.name, column.missing()))
             if each.bounds:
                 outside = (column.values < each.bounds[0]) | (column.values > each.bounds[1])
@@ -88,10 +95,10 @@ class Predictor(Record):
         return {each.reading.name: column(each) for each in self.inputs}
 
 
-def interval(predicted: Any, radius: float, transform: TransformName | None) -> tuple[Any, Any]:
-    """Symmetric on the scale that the model was fitted on."""
-    centre = transformed(predicted, transform)
-    return restored(centre - radius, transform), restored(centre + radius, transform)
+def _unseen(known: Input, column: Column) -> Flags:
+    levels = set(known.levels)
+    by_code = [level not in levels for level in column.levels]
+    return np.array([*by_code, not known.may_be_blank])[column.values]
 
 
 def _joined(cautions: dict[str, Flags], count: int) -> NDArray[np.object_]:

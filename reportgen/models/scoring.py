@@ -1,49 +1,71 @@
 """Scores of many fits on one sample."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.core.parallel import over_blocks
 from reportgen.core.record import MetricName
 from reportgen.core.table import Floats
+from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.metrics import METRICS, SQUARED
-from reportgen.models.fit import Fit, LinearFit, block_width, predict_block
+from reportgen.models.fit import Fit, block_width, predict_block
+
+TRAINING_SCORE_ROWS = 5000  # the training error in a fold is only drawn, never compared
 
 
-def needs_rows(fit: Fit, metric: MetricName) -> bool:
-    """False where the sample's summary is enough."""
-    return not (
-        isinstance(fit, LinearFit) and not fit.transform and METRICS[metric].loss is SQUARED
-    )
+class Scored(NamedTuple):
+    """One number per fit."""
+
+    scores: Floats
+    mean_squared_errors: Floats
 
 
-def score_fits(fits: Sequence[Fit], sample: Sample, name: MetricName) -> tuple[Floats, Floats]:
-    """Each fit's score and mean squared error. The fits come from one batch."""
-    if not needs_rows(fits[0], name):
-        linear = [fit for fit in fits if isinstance(fit, LinearFit)]
-        summary = sample.summary(fits[0].design, None)
-        mse = summary.mean_squared_errors(*LinearFit.stack(linear))
-        return METRICS[name].finish(mse, summary.spread[-1] ** 2), mse
+def score_fits(fits: Sequence[Fit], sample: Sample, name: MetricName) -> Scored:
+    """The fits come from one batch."""
+    return _score_from_factor(fits, sample, name) or _score_rows(fits, sample, name)
+
+
+def training_scores(fits: Sequence[Fit], train: Sample, name: MetricName) -> Floats:
+    scored = _score_from_factor(fits, train, name)
+    return (scored or _score_rows(fits, train.thinned(TRAINING_SCORE_ROWS), name)).scores
+
+
+def score_predictions(
+    predicted: Floats, sample: Sample, response: Response, name: MetricName
+) -> Scored:
+    """From fits × rows predictions of the sample's rows in ascending order."""
+    return _score_blocks(lambda part: predicted[:, part], len(predicted), sample, response, name)
+
+
+def _score_from_factor(fits: Sequence[Fit], sample: Sample, name: MetricName) -> Scored | None:
+    if METRICS[name].loss is not SQUARED:
+        return None
+    errors = fits[0].errors_from_factor(fits, sample)
+    if errors is None:
+        return None
+    return Scored(METRICS[name].finish(errors, _variance(sample, fits[0].response, name)), errors)
+
+
+def _score_rows(fits: Sequence[Fit], sample: Sample, name: MetricName) -> Scored:
     rows = sample.ascending()
-    return _score_blocks(
-        lambda part: predict_block(fits, sample.columns, rows[part]),
-        block_width(fits),
-        sample,
-        name,
-    )
 
+    def predict(part: slice) -> Floats:
+        return predict_block(fits, sample.columns, rows[part])
 
-def score_predictions(predicted: Floats, sample: Sample, name: MetricName) -> tuple[Floats, Floats]:
-    """The same, from fits × rows predictions of the sample's rows in ascending order."""
-    return _score_blocks(lambda part: predicted[:, part], len(predicted), sample, name)
+    return _score_blocks(predict, block_width(fits), sample, fits[0].response, name)
 
 
 def _score_blocks(
-    predict: Callable[[slice], Floats], width: int, sample: Sample, name: MetricName
-) -> tuple[Floats, Floats]:
-    metric, y = METRICS[name], sample.target[sample.ascending()]
+    predict: Callable[[slice], Floats],
+    width: int,
+    sample: Sample,
+    response: Response,
+    name: MetricName,
+) -> Scored:
+    metric, y = METRICS[name], sample.actual(response)
 
     def totals(part: slice) -> Floats:
         predicted = predict(part)
@@ -53,4 +75,9 @@ def _score_blocks(
 
     loss, squared = over_blocks(len(y), width, totals)
     mean_loss = loss / np.count_nonzero(metric.loss.counts(y))
-    return metric.finish(mean_loss, sample.variance()), squared / len(y)
+    return Scored(metric.finish(mean_loss, _variance(sample, response, name)), squared / len(y))
+
+
+def _variance(sample: Sample, response: Response, name: MetricName) -> float:
+    """It takes a pass over the rows, and only R² needs it."""
+    return sample.variance(response.plain) if name == "r2" else np.nan

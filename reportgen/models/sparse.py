@@ -1,6 +1,5 @@
-"""Lasso and elastic net, by scikit-learn's coordinate descent on the summary."""
+"""Lasso and elastic net, by scikit-learn's coordinate descent on the factor."""
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,7 @@ from sklearn.linear_model import enet_path
 
 from reportgen.core.table import Floats
 from reportgen.features.sample import Sample
-from reportgen.models.family import Family, Params
-from reportgen.models.fit import Fit, FitError
+from reportgen.models.family import Candidate, Family, FitOrError, Params
 from reportgen.models.ridge import ridge_weights
 from reportgen.models.standardised import Standardised
 
@@ -27,9 +25,8 @@ class Lasso(Family):
 
     def standard_penalties(self, sample: Sample) -> list[float]:
         """L1 penalties for a standardised target, where 1 is enough to zero every term."""
-        problem = Standardised.of(sample, self.setup, {})
-        self.target_spread = float(problem.summary.spread[-1]) or 1.0
-        weakest = -2.5 if problem.design.width >= len(sample) else -4
+        self.target_spread = float(np.sqrt(sample.variance(self.setup.response))) or 1.0
+        weakest = -2.5 if sample.design(self.setup.recipe).width >= len(sample) else -4
         return np.logspace(weakest, 0, int(-4 * weakest) + 1).tolist()
 
     def default_grid(self, sample: Sample) -> list[Params]:
@@ -38,12 +35,12 @@ class Lasso(Family):
         penalties = self.standard_penalties(sample)
         return [{"alpha": penalty * self.target_spread} for penalty in penalties]
 
-    def fit_batch(self, sample: Sample, candidates: list[Params]) -> list[Fit | FitError]:
-        fits: dict[int, Fit | FitError] = {}
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        fits: dict[int, FitOrError] = {}
         warm_starts: dict[str, Floats] = {}
-        for at in sorted(range(len(candidates)), key=lambda at: -candidates[at]["alpha"]):
-            params = candidates[at]
-            problem = Standardised.of(sample, self.setup, params)
+        for at in sorted(range(len(candidates)), key=lambda at: -candidates[at].params["alpha"]):
+            params = candidates[at].params
+            problem = Standardised.of(sample, candidates[at])
             path = repr(self.other_params(params, "alpha"))
             start = warm_starts.get(path, np.zeros(problem.design.width))
             warm_starts[path], converged = self._solve(problem, params, start)
@@ -60,20 +57,30 @@ class Lasso(Family):
         settings = params | {"l1_ratio": ratio}
         if len(x) >= x.shape[1]:
             return _descend(x, y, problem.products, start, settings)
-        # With more terms than rows most stay zero: solve for those that pull hard enough to
-        # move, and widen that set until no other does.
-        weights, converged, working = start.copy(), True, start != 0
-        for is_first in itertools.chain([True], itertools.repeat(False)):
-            pull = (y - x @ weights) @ x
-            pull = np.where(working, 0, pull if params.get("positive") else np.abs(pull))
-            joining = np.flatnonzero(pull > alpha * ratio)
-            if not len(joining) and not (is_first and working.any()):
-                break
-            working[joining[np.argsort(-pull[joining])[: len(x) // 2 + 1]]] = True
-            subset = np.asfortranarray(x[:, working])
-            products = subset.T @ subset if working.sum() < 4 * len(x) else False
-            weights[working], converged = _descend(subset, y, products, weights[working], settings)
-        return weights, converged
+        return _descend_on_few_terms(x, y, start, settings)
+
+
+def _descend_on_few_terms(
+    x: Floats, y: Floats, start: Floats, params: Params
+) -> tuple[Floats, bool]:
+    """With more terms than rows most stay zero. A term moves only where |xⱼᵀ(y − xw)| > αρ, so
+    this solves for those, and widens their set until no other term pulls that hard."""
+    weights, converged, working = start.copy(), True, start != 0
+    is_solved = not working.any()
+    while True:
+        pull = (y - x @ weights) @ x
+        if not params.get("positive"):
+            pull = np.abs(pull)
+        pull[working] = 0
+        joining = np.flatnonzero(pull > params["alpha"] * params["l1_ratio"])
+        if is_solved and not len(joining):
+            return weights, converged
+        hardest_first = joining[np.argsort(-pull[joining])]
+        working[hardest_first[: len(x) // 2 + 1]] = True
+        subset = np.asfortranarray(x[:, working])
+        products = subset.T @ subset if working.sum() < 4 * len(x) else False
+        weights[working], converged = _descend(subset, y, products, weights[working], params)
+        is_solved = True
 
 
 def _descend(
@@ -121,7 +128,7 @@ class ElasticNet(Lasso):
         ]
         return [{"alpha": l1 + l2, "l1_ratio": l1 / (l1 + l2)} for l1, l2 in parts]
 
-    def other_params(self, params: Params, tuned: str) -> Any:
+    def other_params(self, params: Params, tuned: str) -> Params:
         others = super().other_params(params, tuned)
         if tuned == "alpha" and not self.is_given("alpha") and not self.is_given("l1_ratio"):
             l1 = params["l1_ratio"] / self.target_spread

@@ -1,35 +1,50 @@
-"""A model after its search, as the analysis receives it."""
+"""Models after their search, as the analysis receives them."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from reportgen.core.charts import LearningCurve
+from reportgen.core.inference import MissingTreatment
+from reportgen.core.result import Choice
 from reportgen.core.table import Floats
-from reportgen.models.family import Family, Params
-from reportgen.models.fit import Fit, FitError
+from reportgen.features.sample import Sample
+from reportgen.models.failure import FitError
+from reportgen.models.family import Candidate, Family, FitOrError
+from reportgen.models.fit import Fit
+from reportgen.models.linearised import Linearised
+
+MIN_ROWS_PER_TERM = 5  # with fewer, a fit hides its errors on the rows that it learnt from
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """One candidate in one fold."""
+class FoldResult:
+    """One candidate in one fold. A quick fit is kept; of a slow one, only its predictions are."""
 
     score: float = np.nan
     mse: float = np.nan
     train_score: float = np.nan
     error: FitError | None = None
-    held: Fit | Floats | None = None  # a light fit, or its predictions for the held rows, ascending
+    fit: Fit | None = None
+    predicted: Floats | None = None
+
+    def predictions(self, held: Sample) -> Floats:
+        """For the fold's held rows, ascending."""
+        if self.fit is not None:
+            return self.fit.predict(held.columns, held.ascending())
+        return np.full(len(held), np.nan) if self.predicted is None else self.predicted
 
 
 @dataclass(eq=False)
 class Tuned:
     family: Family
-    candidates: list[Params]
-    attempts: list[list[Attempt]]  # candidates × folds
+    candidates: list[Candidate]
+    results: list[list[FoldResult]]  # candidates × folds
     chosen: int
-    fit: Fit | FitError  # the chosen candidate, on the training rows
+    outcome: FitOrError  # of the chosen candidate, on the training rows
     parameter: str | None = None  # the one that the grid varies most
     line: list[int] = field(default_factory=list)  # the candidates that differ only in it
-    path: list[Fit | FitError] = field(default_factory=list)  # their fits, for a light family
+    path: list[Fit | None] = field(default_factory=list)  # their fits, for a quick family
     predicted: Floats = field(default_factory=lambda: np.empty(0))  # by `fit`, for every table row
 
     @property
@@ -37,13 +52,66 @@ class Tuned:
         return self.family.setup.name
 
     @property
-    def params(self) -> Params:
+    def candidate(self) -> Candidate:
         return self.candidates[self.chosen]
 
+    @property
+    def fit(self) -> Fit | None:
+        return None if isinstance(self.outcome, FitError) else self.outcome
+
+    @property
+    def error(self) -> FitError | None:
+        return self.outcome if isinstance(self.outcome, FitError) else None
+
+    def fitted(self) -> Fit:
+        """The fit of a model that is known not to have failed."""
+        if isinstance(self.outcome, FitError):
+            raise self.outcome
+        return self.outcome
+
     def fold_scores(self, candidate: int | None = None) -> Floats:
-        attempts = self.attempts[self.chosen if candidate is None else candidate]
-        return np.array([attempt.score for attempt in attempts])
+        results = self.results[self.chosen if candidate is None else candidate]
+        return np.array([result.score for result in results])
 
     @property
     def can_win(self) -> bool:
-        return isinstance(self.fit, Fit) and bool(np.isfinite(self.fold_scores()).all())
+        return self.fit is not None and bool(np.isfinite(self.fold_scores()).all())
+
+    def flatters_its_rows(self, rows: int) -> bool:
+        """Whether its errors on its own training rows say little about those on new ones."""
+        terms = self.fitted().term_count()
+        return terms is None or MIN_ROWS_PER_TERM * terms > rows
+
+
+@dataclass(frozen=True)
+class Comparison:
+    contenders: list[Tuned]
+    baseline: Tuned
+    winner: Tuned  # may be the baseline
+    choice: Choice
+
+    @property
+    def models(self) -> list[Tuned]:
+        return [*self.contenders, self.baseline]
+
+
+@dataclass(frozen=True)
+class TableFit:
+    """A model on the rows of its coefficient table."""
+
+    family: Family
+    candidate: Candidate
+    sample: Sample
+    linearised: Linearised
+    missing: MissingTreatment
+    added: bool  # for reference: the config has no linear model
+
+
+@dataclass(frozen=True)
+class Refits:
+    """Every fit that follows the choice, so that the analysis makes none."""
+
+    final: Fit  # the winner on all rows
+    unseen_by: tuple[Sample, Fit]  # held-out rows, and a fit of the winner that never saw them
+    learning: LearningCurve | None
+    tables: list[TableFit]

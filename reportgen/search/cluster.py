@@ -7,9 +7,9 @@ from typing import Any
 from reportgen import __version__
 from reportgen.core.errors import SetupError
 from reportgen.core.parallel import using_threads
-from reportgen.features.sample import Partition
-from reportgen.models.tuned import Attempt
-from reportgen.search.tune import RunTasks, Task, run_locally, run_task
+from reportgen.features.sample import Fold
+from reportgen.models.tuned import FoldResult
+from reportgen.search.folds import RunTasks, Task, run_locally, run_task
 
 CONNECT_SECONDS = 5
 POLL_SECONDS = 2
@@ -34,7 +34,7 @@ def task_runner(scheduler: str | None) -> Iterator[RunTasks]:
         ) from None
     with client, client.as_current():
         _require_same_version(client, scheduler)
-        yield lambda partition, tasks: _run_remotely(client, scheduler, partition, tasks)
+        yield lambda folds, tasks: _run_remotely(client, scheduler, folds, tasks)
 
 
 def _installed_version() -> str:
@@ -57,25 +57,25 @@ def _no_workers(scheduler: str) -> SetupError:
     return SetupError(f"compute.scheduler: {scheduler} has no workers. Start one: dask worker")
 
 
-def _run_on_worker(partition: Partition, task: "_Opaque") -> list[Attempt]:
+def _run_on_worker(folds: "_Opaque", task: "_Opaque") -> list[FoldResult]:
     with using_threads(1):
-        return run_task(partition, task.task)
+        return run_task(folds.value, task.value)
 
 
 class _Opaque:
-    """Keeps Dask from reading a task's tuple and lists as parts of its own graph."""
+    """Keeps Dask from reading our lists and records as parts of its own graph."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    def __init__(self, value: Any) -> None:
+        self.value = value
 
 
 def _run_remotely(
-    client: Any, scheduler: str, partition: Partition, tasks: list[Task]
-) -> list[list[Attempt]]:
-    from distributed import wait
+    client: Any, scheduler: str, folds: list[Fold], tasks: list[Task]
+) -> list[list[FoldResult]]:
+    from distributed import CancelledError, KilledWorker, wait
 
     # Every worker holds a copy, so losing one loses nothing that cannot be computed again.
-    (table,) = client.scatter([partition], broadcast=True, hash=False)
+    (table,) = client.scatter([_Opaque(folds)], broadcast=True, hash=False)
     futures = [client.submit(_run_on_worker, table, _Opaque(task), pure=False) for task in tasks]
     idle_polls = 0
     try:
@@ -85,7 +85,7 @@ def _run_remotely(
                 return client.gather(futures)
             except TimeoutError:
                 idle_polls = 0 if client.nthreads() else idle_polls + 1
-    except Exception as error:
+    except (KilledWorker, CancelledError, OSError) as error:
         raise SetupError(
             f"compute.scheduler: the cluster at {scheduler} lost the work "
             f"({type(error).__name__}). See its workers' logs, and run again."

@@ -1,51 +1,68 @@
-"""Which terms a date earns, judged by forward cross-validation on the training rows."""
+"""Which terms each date earns, judged by forward cross-validation on the training rows."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from reportgen.core.table import Column, Floats
+from reportgen.core.model_format import Cycle
+from reportgen.core.table import Column, Dataset
 from reportgen.features.encoder import Recipe
-from reportgen.features.sample import Fold, Partition
-from reportgen.models.family import Setup
-from reportgen.models.fit import Fit
+from reportgen.features.sample import Fold, Partition, Sample
+from reportgen.models.family import Candidate, FitOrError, Setup
+from reportgen.models.plan import Plan
 from reportgen.models.ridge import Ridge
-from reportgen.models.scoring import score_fits
 from reportgen.search.choose import is_ahead
-from reportgen.search.split import forward_folds, parts_in_time_order, times_of
+from reportgen.search.folds import cross_validate
+from reportgen.search.split import forward_folds, parts_in_time_order, rows_to_start, times_of
 
 ROWS_THAT_CAN_SPARE_A_CYCLE = 300
+PENALTY_PER_ROW = 1e-3
 
 
-def settle_date_terms(recipe: Recipe, date: Column, split: Partition, first_rows: int) -> Recipe:
-    """A trend must help, since a wrong one is extrapolated. A cycle must only do no harm."""
+class _LightRidge(Ridge):
+    """Forward folds differ in size, and each gets the same penalty per row."""
+
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        params = {"alpha": PENALTY_PER_ROW * len(sample)}
+        return super().fit_batch(sample, [replace(each, params=params) for each in candidates])
+
+
+def settle_date_terms(plan: Plan, dataset: Dataset) -> Plan:
+    recipe = plan.recipe
+    for name, _ in plan.recipe.cycles:
+        date = dataset.columns[name]
+        if not date.reading.time_of_day:
+            folds = _folds_along(date, plan.partition, rows_to_start(dataset))
+            recipe = _settle(recipe, name, folds, plan) if folds else recipe
+    return plan if recipe == plan.recipe else plan.with_recipe(recipe)
+
+
+def _folds_along(date: Column, split: Partition, first_rows: int) -> list[Fold]:
     if split.summary.column == date.name and split.times is not None:
-        folds = split.folds
-    else:
-        rows, count = split.train.ascending(), split.summary.folds + 1
-        parts = parts_in_time_order(rows, times_of(date), count, first_rows)
-        folds = forward_folds([split.train.of(part) for part in parts])
+        return split.folds
+    rows, count = split.train.ascending(), split.summary.folds + 1
+    parts = parts_in_time_order(rows, times_of(date), count, first_rows)
+    return forward_folds([split.train.of(part) for part in parts])
+
+
+def _settle(recipe: Recipe, date: str, folds: list[Fold], plan: Plan) -> Recipe:
+    """A trend must help, since a wrong one is extrapolated. A cycle must only do no harm."""
+    judge = _LightRidge(Setup("date terms", "ridge", recipe, plan.response))
 
     def better_of(current: Recipe, other: Recipe) -> Recipe:
-        return other if is_ahead(_errors(other, folds), _errors(current, folds)) else current
+        candidates = [Candidate(each, plan.response, {}) for each in (current, other)]
+        (results,) = cross_validate([(judge, candidates)], folds, "rmse")
+        kept, changed = np.array([[fold.score for fold in each] for each in results])
+        return other if is_ahead(changed, kept) else current
 
-    if not folds:
-        return recipe
-    recipe = better_of(recipe, replace(recipe, trends=(*recipe.trends, date.name)))
-    for cycle in dict(recipe.cycles)[date.name] * (len(split.train) < ROWS_THAT_CAN_SPARE_A_CYCLE):
-        fewer = tuple(
-            (name, tuple(each for each in cycles if (name, each) != (date.name, cycle)))
-            for name, cycles in recipe.cycles
-        )
-        recipe = better_of(recipe, replace(recipe, cycles=fewer))
+    recipe = better_of(recipe, replace(recipe, trends=(*recipe.trends, date)))
+    if len(plan.partition.train) < ROWS_THAT_CAN_SPARE_A_CYCLE:
+        for cycle in dict(recipe.cycles)[date]:
+            recipe = better_of(recipe, _without_cycle(recipe, date, cycle))
     return recipe
 
 
-def _errors(recipe: Recipe, folds: list[Fold]) -> Floats:
-    probe = Ridge(Setup("probe", "ridge", recipe))
-
-    def error(fold: Fold) -> float:
-        (fit,) = probe.fit(fold.train, [{"alpha": 1e-3 * len(fold.train)}])
-        return score_fits([fit], fold.held, "rmse")[0][0] if isinstance(fit, Fit) else np.nan
-
-    return np.array([error(fold) for fold in folds])
+def _without_cycle(recipe: Recipe, date: str, cycle: Cycle) -> Recipe:
+    cycles = dict(recipe.cycles)
+    cycles[date] = tuple(each for each in cycles[date] if each != cycle)
+    return replace(recipe, cycles=tuple(cycles.items()))

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.config.candidates import ModelSpec
-from reportgen.config.document import Mistake, Place
+from reportgen.config.document import Mistake
 from reportgen.config.references import model_columns
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
@@ -15,15 +14,13 @@ from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import supported_cycles
 from reportgen.features.identity import row_keys
+from reportgen.features.response import Response
 from reportgen.features.sample import Partition
-from reportgen.features.target import TRANSFORMS
 from reportgen.metrics import score_all
 from reportgen.models.catalogue import BASELINE
 from reportgen.models.family import Setup, family_for
-from reportgen.models.least_squares import MAX_TERMS, Polynomial
 from reportgen.models.plan import Plan
-from reportgen.search.date_terms import settle_date_terms
-from reportgen.search.split import partition, rows_to_start
+from reportgen.search.split import partition
 
 MAX_ENCODED_TERMS = 25_000
 MAX_MAGNITUDE = 1e100  # squares of sums of these still fit in a float
@@ -31,27 +28,22 @@ MAX_MAGNITUDE = 1e100  # squares of sums of these still fit in a float
 
 def make_plan(config: Config, dataset: Dataset, estimators: Sequence[tuple[str, Any]]) -> Plan:
     _refuse_huge_numbers(dataset)
-    if mistakes := list(_mistakes(config, dataset)):
-        raise config.document.error(mistakes)
     keys = row_keys(dataset.modelled)
     split = partition(config, dataset, keys)
-    _require_scorable_folds(config, split)
-    recipe = _recipe(config, dataset, split)
-    grids = []
-    for index, setup in enumerate(_setups(config, dataset, recipe, estimators)):
-        family = family_for(setup)
-        grid = family.candidates(split.train)
-        if isinstance(family, Polynomial):
-            terms = max(family.term_count(split.train, params) for params in grid)
-            if terms > MAX_TERMS:
-                problem = f"expands to {terms:,} terms; the limit is {MAX_TERMS:,}."
-                mistakes.append(
-                    (("models", index), f"{problem} Lower the degree or list features.")
-                )
-        grids.append((family, grid))
-    if mistakes:
+    recipe, response = _recipe(config, dataset, split), Response(column=dataset.target)
+    setups = _setups(config, dataset, recipe, estimators)
+    plan = Plan(
+        partition=split,
+        recipe=recipe,
+        response=response,
+        keys=keys,
+        contenders=[family_for(setup) for setup in setups],
+        baseline=family_for(Setup(BASELINE, BASELINE, recipe.only(()), response)),
+    )
+    if mistakes := [*_mistakes(config, dataset), *_model_mistakes(plan, dataset)]:
         raise config.document.error(mistakes)
-    return Plan(split, recipe, keys, grids)
+    _require_scorable_folds(config, plan)
+    return plan
 
 
 def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
@@ -73,9 +65,6 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
             f"{dataset.table.source.name}: its columns and their levels make {width:,} terms; the "
             f"limit is {MAX_ENCODED_TERMS:,}. Choose columns with `features` or `exclude`."
         )
-    for column in dates:
-        if not column.reading.time_of_day:
-            recipe = settle_date_terms(recipe, column, split, rows_to_start(dataset))
     return recipe
 
 
@@ -91,14 +80,14 @@ def _setups(
         return name
 
     for spec in config.models:
-        columns = _columns(spec, dataset)
+        columns = model_columns(spec, dataset.columns) or dataset.features
         yield Setup(
             name=spec.name or unique(spec.type),
             type=spec.type,
-            recipe=recipe.only(columns),
+            recipe=recipe.only(tuple(columns)),
+            response=Response(column=dataset.target, transform=spec.target_transform),
             params=spec.params,
             grid=spec.grid,
-            transform=spec.target_transform,
             seed=config.split.seed,
             formula=spec.formula,
             start=spec.start,
@@ -106,17 +95,15 @@ def _setups(
         )
     for name, estimator in estimators:
         kind, seed = type(estimator).__name__, config.split.seed
-        yield Setup(unique(name), kind, recipe, seed=seed, estimator=estimator)
-    yield Setup(BASELINE, BASELINE, recipe.only([]))
+        response = Response(column=dataset.target)
+        yield Setup(unique(name), kind, recipe, response, seed=seed, estimator=estimator)
 
 
-def _columns(spec: ModelSpec, dataset: Dataset) -> list[str]:
-    return model_columns(spec, dataset.columns) or dataset.features
-
-
-def _require_scorable_folds(config: Config, split: Partition) -> None:
-    for number, fold in enumerate(split.folds if config.cv.metric in ("r2", "mape") else (), 1):
-        actual = fold.held.target[fold.held.ascending()]
+def _require_scorable_folds(config: Config, plan: Plan) -> None:
+    if config.cv.metric not in ("r2", "mape"):
+        return
+    for number, fold in enumerate(plan.partition.folds, 1):
+        actual = fold.held.actual(plan.response)
         if not np.isfinite(score_all(actual, actual)[config.cv.metric]):
             problem = f"is not defined in fold {number}, where every target is {actual[0]:g}."
             raise config.document.error(
@@ -147,19 +134,16 @@ def _mistakes(config: Config, dataset: Dataset) -> Iterator[Mistake]:
         if options.reference and column and options.reference not in column.levels:
             hint = suggest(options.reference, column.levels)
             yield ("columns", name, "reference"), f"'{options.reference}' is not a level. {hint}"
-    for index, spec in enumerate(config.models):
-        place: Place = ("models", index)
-        columns = _columns(spec, dataset)
-        if spec.target_transform:
-            transform = TRANSFORMS[spec.target_transform]
-            if not np.isfinite(transform.forward(y.min())):
-                where = f"row {numbers[np.argmin(y)]:,} holds {y.min():g}"
-                remedy = "Use log1p or sqrt." if y.min() == 0 else "Remove the transform."
-                problem = f"needs a target that is {transform.needs}, but {where}. {remedy}"
-                yield (*place, "target_transform"), problem
-        if spec.form and len(columns) > 1:
-            yield (*place, "form"), f"takes one column. Name it, as in features: [{columns[0]}]."
-        elif spec.type == "curve":
-            for name in columns:
-                if dataset.columns[name].kind != "number":
-                    yield place, f"a curve takes numbers, but '{name}' is not a number column."
+
+
+def _model_mistakes(plan: Plan, dataset: Dataset) -> Iterator[Mistake]:
+    lowest = dataset.y.min()
+    for index, family in enumerate(plan.contenders):
+        scale = family.setup.response.scale
+        if not np.isfinite(scale.forward(lowest)):
+            where = f"row {dataset.table.row_numbers[np.argmin(dataset.y)]:,} holds {lowest:g}"
+            remedy = "Use log1p or sqrt." if lowest == 0 else "Remove the transform."
+            problem = f"needs a target that is {scale.needs}, but {where}. {remedy}"
+            yield ("models", index, "target_transform"), problem
+        for keys, problem in family.mistakes(plan.partition.train):
+            yield ("models", index, *keys), problem

@@ -44,7 +44,7 @@ def partition(config: Config, dataset: Dataset, keys: Keys) -> Partition:
     else:
         cut = _cut_at_random(config, count, test_size)
 
-    table = Sample(dataset.columns, dataset.y, np.empty(0, np.intp))
+    table = Sample(dataset.columns, np.empty(0, np.intp))
     parts = [table.of(rows) for rows in cut.parts]
     test = table.of(cut.test) if len(cut.test) else None
     folds = forward_folds(parts) if times is not None else _rotating_folds(parts)

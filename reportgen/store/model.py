@@ -1,15 +1,19 @@
 """A run's model on disk. Loading one never runs code: it is JSON, plus skops for an estimator."""
 
+import sys
+import warnings
 from typing import Any
 
 from reportgen.core.errors import SetupError
-from reportgen.models.estimator_fit import EstimatorFit
+from reportgen.core.model_format import SavedEstimator, SavedModel
+from reportgen.models.failure import FitError, models_own
 from reportgen.models.predictor import Predictor
 from reportgen.store.names import ESTIMATOR, MODEL
 from reportgen.store.run import StoredRun
 
 # Beyond what skops trusts by itself: scikit-learn's containers of plain numbers.
 _TRUSTED_MODULES = (
+    "_loss.Cy",
     "sklearn._loss.",
     "sklearn.ensemble._hist_gradient_boosting.",
     "sklearn.gaussian_process.kernels.",
@@ -23,50 +27,57 @@ _TRUSTED_MODULES = (
 
 def model_files(predictor: Predictor) -> tuple[dict[str, bytes], list[str]]:
     """The files, and a warning where `predict` will not be able to use them."""
-    files = {MODEL: predictor.model_dump_json().encode()}
-    if not isinstance(predictor.fit, EstimatorFit):
+    files = {MODEL: predictor.save().model_dump_json().encode()}
+    attachment = predictor.fit.attachment()
+    if attachment is None:
         return files, []
     import skops.io
 
     try:
-        files[ESTIMATOR] = skops.io.dumps(predictor.fit.estimator)
+        files[ESTIMATOR] = skops.io.dumps(attachment)
     except Exception as error:  # the caller's own estimator may hold anything
         return files, [f"Model '{predictor.name}' cannot be stored for `predict`: {error}"]
     return files, []
 
 
 def load_model(run: StoredRun) -> Predictor:
-    predictor = run.record(MODEL, Predictor)
-    if not isinstance(predictor.fit, EstimatorFit):
-        return predictor
-    fit = predictor.fit.model_copy(update={"estimator": _load_estimator(run, predictor)})
-    return predictor.model_copy(update={"fit": fit})
-
-
-def _load_estimator(run: StoredRun, predictor: Predictor) -> Any:
-    import sklearn
-    import skops.io
-
-    content, stored = run.read(ESTIMATOR), predictor.versions.get("scikit-learn", "")
-    place = f"{run.path / ESTIMATOR}: model '{predictor.name}'"
-    # Its internals may change between releases, and would then give wrong numbers in silence.
-    if stored.split(".")[:2] != sklearn.__version__.split(".")[:2]:
-        raise SetupError(
-            f"{place} was stored with scikit-learn {stored}, and this is {sklearn.__version__}. "
-            f"Run the config again, or install scikit-learn=={stored}."
-        )
+    saved = run.record(MODEL, SavedModel)
+    if saved.fit.kind != "estimator":
+        return Predictor.load(saved, None)
+    place = f"{run.path / ESTIMATOR}: model '{saved.name}'"
+    stored = saved.versions.get("scikit-learn", "")
     try:
+        _require_evidence(saved.fit, stored)
+        return Predictor.load(saved, _load_estimator(run.read(ESTIMATOR), place))
+    except FitError as error:
+        raise SetupError(
+            f"{place} cannot be used. {error} Run the config again, or install "
+            f"scikit-learn=={stored}, which stored it."
+        ) from None
+
+
+def _require_evidence(fit: SavedEstimator, stored_version: str) -> None:
+    """With no predictions to repeat, only the release that fitted it can be trusted."""
+    import sklearn
+
+    is_same_release = stored_version.split(".")[:2] == sklearn.__version__.split(".")[:2]
+    if fit.probe is None and not is_same_release:
+        problem = f"No predictions were stored to test it with scikit-learn {sklearn.__version__}."
+        raise FitError("error", problem)
+
+
+def _load_estimator(content: bytes, place: str) -> Any:
+    import skops.io
+    from sklearn._loss import _loss
+
+    sys.modules.setdefault("_loss", _loss)  # the name that scikit-learn gave it before 1.9
+    # scikit-learn warns of any other release; the stored predictions are the real test.
+    with models_own(Exception), warnings.catch_warnings(action="ignore"):
         unknown = skops.io.get_untrusted_types(data=content)
         foreign = [name for name in unknown if not name.startswith(_TRUSTED_MODULES)]
-        estimator = None if foreign else skops.io.loads(content, trusted=unknown)
-    except Exception as error:
-        raise SetupError(
-            f"{place} cannot be loaded ({type(error).__name__}); it was stored with skops "
-            f"{predictor.versions.get('skops')}. Run the config again."
-        ) from None
-    if foreign:
-        raise SetupError(
-            f"{place} holds {', '.join(foreign)}, and loading that could run code. Predict from "
-            "the object that reportgen.run returns, or use scikit-learn's own regressors."
-        )
-    return estimator
+        if not foreign:
+            return skops.io.loads(content, trusted=unknown)
+    raise SetupError(
+        f"{place} holds {', '.join(foreign)}, and loading that could run code. Predict from "
+        "the object that reportgen.run returns, or use scikit-learn's own regressors."
+    )

@@ -97,7 +97,7 @@ def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> b
         analysis.unseen.values[:count],
         dataset.table,
     )
-    lower, upper = analysis.predictor.bounds(predicted)
+    lower, upper = analysis.predictor.interval.bounds(predicted)
     numbers = {
         "row": table.row_numbers[rows],
         "actual": dataset.y[rows],

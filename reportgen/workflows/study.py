@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.analysis.analyse import Analysis, analyse
@@ -13,13 +13,14 @@ from reportgen.core.errors import DataError
 from reportgen.core.parallel import core_count, using_threads
 from reportgen.core.result import Result
 from reportgen.core.table import Columns, Dataset
-from reportgen.models.fit import FitError
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
-from reportgen.models.tuned import Tuned
+from reportgen.models.tuned import Comparison
 from reportgen.search.choose import choose
 from reportgen.search.cluster import task_runner
+from reportgen.search.date_terms import settle_date_terms
 from reportgen.search.plan import make_plan
+from reportgen.search.refits import refit
 from reportgen.search.tune import tune
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.scenarios import predict_scenarios, read_scenarios
@@ -61,14 +62,15 @@ def prepare(
 def study(
     prepared: Prepared, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal
 ) -> Study:
-    config, dataset, plan = prepared.config, prepared.dataset, prepared.plan
+    config, dataset = prepared.config, prepared.dataset
     with cores(config):
         with journal.stage("Tuning the models"), task_runner(config.compute.scheduler) as runner:
-            models = tune(plan, config.cv.metric, runner)
-            _require_one_fit(models, config)
-            winner, choice = choose(models, config.cv.metric)
+            plan = settle_date_terms(prepared.plan, dataset)
+            comparison = choose(tune(plan, config.cv.metric, runner), config.cv.metric)
+            _require_one_fit(comparison, config)
+            refits = refit(plan, comparison)
         with journal.stage("Analysing"):
-            analysis = analyse(config, dataset, plan, models, winner, choice, stamp)
+            analysis = analyse(dataset, plan, comparison, refits, config.intervals, stamp)
             additions = {
                 "scenarios": predict_scenarios(config, prepared.scenarios, analysis.predictor),
                 "changes": earlier and compare(analysis.result, dataset, plan, earlier),
@@ -77,15 +79,12 @@ def study(
                 analysis.result.model_copy(update=additions), analysis.measurements, config
             )
     critical = [finding.code for finding in result.findings if finding.severity == "critical"]
-    predictor = analysis.predictor.model_copy(
-        update={"critical": critical, "versions": result.versions}
-    )
+    predictor = replace(analysis.predictor, critical=critical, versions=result.versions)
     return Study(result, analysis, predictor)
 
 
-def _require_one_fit(models: list[Tuned], config: Config) -> None:
-    failed = [f"  {m.name}: {m.fit.failure.message}" for m in models if isinstance(m.fit, FitError)]
-    if len(failed) >= len(models) - 1:
-        raise DataError(
-            "\n".join([f"{config.document.path or 'config'}: every model failed.", *failed])
-        )
+def _require_one_fit(comparison: Comparison, config: Config) -> None:
+    failed = [f"  {model.name}: {model.error}" for model in comparison.contenders if model.error]
+    if len(failed) == len(comparison.contenders):
+        heading = f"{config.document.path or 'config'}: every model failed."
+        raise DataError("\n".join([heading, *failed]))

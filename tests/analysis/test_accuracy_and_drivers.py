@@ -112,7 +112,7 @@ def test_a_driver_is_the_stored_models_even_where_the_table_differs():
     frame["x1"] = 0.95 * frame.x0 + 0.2 * frame.x1
     frame.loc[:89, "x0"] = np.nan
     found, _ = study_of(frame, models=["linear"])
-    weights = {term.name: weight for term, weight in found.predictor.fit.coefficients()[1]}
+    weights = {term.name: weight for term, weight in found.predictor.fit.coefficients().terms}
     for driver in found.result.drivers:
         assert driver.effect == pytest.approx(weights[driver.column] * driver.step)
         assert np.isnan(driver.low)

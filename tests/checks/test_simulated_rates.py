@@ -24,4 +24,8 @@ def test_nights(appended):
     for seed in range(3):
         assert "drift" in simulation.next_night(seed, appended, "shift")
         assert "degraded" in simulation.next_night(seed, appended, "flip")
-    assert appended or "moved" in simulation.next_night(0, appended, "flip")
+
+
+def test_a_flipped_coefficient_has_moved_once_the_rows_are_replaced():
+    assert "moved" in simulation.next_night(0, appended=False, change="flip")
+    assert "moved" not in simulation.next_night(0, appended=False, change=None)

@@ -57,4 +57,9 @@ def test_row_keys_follow_contents_and_stay_as_stored_runs_have_them():
     reordered = frame.iloc[::-1, ::-1].assign(a=[-0.0, np.nan, 2, 1])
     first, second = (row_keys(prepared_for(each).dataset.modelled) for each in (frame, reordered))
     assert list(first) == list(second[::-1])
-    assert len(set(first)) == 4
+    assert [f"{key:016x}" for key in first] == [
+        "826da87c560503df",
+        "280288c033769c6d",
+        "363d8baa5b9a7b29",
+        "2916f3e6f838d555",
+    ]

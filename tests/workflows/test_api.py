@@ -51,13 +51,21 @@ def test_the_callers_own_class_predicts_but_is_never_loaded_from_disk(tmp_path):
         load_model(StoredRun(report.path))
 
 
-def test_an_estimator_from_another_release_is_refused_by_name(tmp_path):
+@pytest.mark.parametrize("change", ["nothing", "predictions", "no evidence"])
+def test_an_estimator_opens_wherever_it_repeats_its_stored_predictions(tmp_path, change):
     report = reportgen.run(SLIM | {"models": ["HuberRegressor"]}, linear_table(), out=tmp_path)
     stored = json.loads((report.path / "model.json").read_text())
     stored["versions"]["scikit-learn"] = "1.2.0"
+    if change == "predictions":
+        stored["fit"]["probe"][7] += 0.01
+    if change == "no evidence":
+        stored["fit"]["probe"] = None
     (report.path / "model.json").write_text(json.dumps(stored))
-    with pytest.raises(reportgen.ReportgenError, match=r"install scikit-learn==1\.2\.0"):
-        load_model(StoredRun(report.path))
+    if change == "nothing":
+        assert load_model(StoredRun(report.path)).name == "HuberRegressor"
+    else:
+        with pytest.raises(reportgen.ReportgenError, match=r"install scikit-learn==1\.2\.0"):
+            load_model(StoredRun(report.path))
 
 
 def test_a_script_without_a_main_guard_keeps_its_global_state(tmp_path):

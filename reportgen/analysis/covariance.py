@@ -1,0 +1,146 @@
+"""How a table's rows depend on each other, and the robust errors that follow from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.inference import CovarianceKind
+from reportgen.core.parallel import over_blocks
+from reportgen.core.table import Floats, Rows
+from reportgen.features.sample import Partition, Sample
+from reportgen.models.linearised import Linearised
+
+FULL_LEVERAGE = 1 - 1e-8
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    """One pass over the rows. The estimates' robust covariance is L · meat · Lᵀ."""
+
+    rows: Rows  # in time order for HAC, else in table order
+    residuals: Floats
+    leverage: Floats
+    meat: Floats  # the covariance of Qᵀε, rank × rank
+    degrees_of_freedom: float
+    lags: int | None = None
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """Chosen once for a table, and shared by all its models."""
+
+    kind: CovarianceKind
+    labels: Floats | Rows | None = None  # per table row: its time or its group
+
+    @classmethod
+    def of(cls, split: Partition) -> "Covariance":
+        if split.times is not None:
+            return cls("HAC", split.times)
+        if split.groups is not None:
+            return cls("cluster", split.groups)
+        return cls("HC3")
+
+    def sandwich(self, fit: Linearised, sample: Sample) -> Sandwich:
+        rows = sample.ascending()
+        if self.labels is None:
+            return _hc3(_Pass(fit, rows, sample.table_rows))
+        order = np.argsort(self.labels[rows], kind="stable")
+        labels = self.labels[rows[order]]
+        units = np.cumsum(np.append(0, labels[1:] != labels[:-1]))
+        over = _Pass(fit, rows[order], sample.table_rows)
+        return _hac(over, units) if self.kind == "HAC" else _clustered(over, units, order)
+
+
+class _Pass:
+    """Gives the basis Q a block of rows at a time, and keeps their residuals and leverage."""
+
+    def __init__(self, fit: Linearised, rows: Rows, table_rows: int) -> None:
+        self.fit, self.rows = fit, rows
+        self.residuals, self.leverage = np.empty(len(rows)), np.empty(len(rows))
+        self.spare_rows = len(rows) - fit.rank
+        self._is_whole_table = len(rows) == table_rows and bool((np.diff(rows) > 0).all())
+
+    def basis(self, part: slice) -> Floats:
+        selection = part if self._is_whole_table else self.rows[part]
+        basis, self.residuals[part] = self.fit.basis_and_residuals(selection)
+        self.leverage[part] = np.einsum("ij,ij->i", basis, basis)
+        return basis
+
+
+def _hc3(over: _Pass) -> Sandwich:
+    """meat = Σ qᵢqᵢᵀ · (εᵢ / (1 − hᵢ))²"""
+
+    def products(part: slice) -> Floats:
+        basis = over.basis(part)
+        is_alone = over.leverage[part] > FULL_LEVERAGE
+        alone = basis[is_alone]
+        weights = over.residuals[part] / (1 - over.leverage[part])
+        basis *= np.where(is_alone, 0, weights)[:, None]
+        return np.array([basis.T @ basis, alone.T @ alone])
+
+    meat, alone = over_blocks(len(over.rows), over.fit.rank, products)
+    # A row that alone fixes a term has no residual to go by; it gets the average variance.
+    meat += alone * (over.residuals @ over.residuals / (over.spare_rows or np.nan))
+    return Sandwich(over.rows, over.residuals, over.leverage, meat, over.spare_rows)
+
+
+def _clustered(over: _Pass, units: Rows, order: Rows) -> Sandwich:
+    """meat = Σ s sᵀ over the groups' totals s, with Stata's correction for few of them."""
+    totals = _unit_totals(over, units)
+    groups, count = len(totals), len(units)
+    correction = groups / (groups - 1 or np.nan) * (count - 1) / (over.spare_rows or np.nan)
+    meat = totals.T @ totals * correction
+    back = np.argsort(order)
+    return Sandwich(over.rows[back], over.residuals[back], over.leverage[back], meat, groups - 1)
+
+
+def _hac(over: _Pass, units: Rows) -> Sandwich:
+    """meat = Σ (1 − |t − u| / (lags + 1)) · sₜsᵤᵀ over the timestamps' totals s."""
+    totals = _unit_totals(over, units)
+    lags = _bandwidth(np.bincount(units, over.residuals).astype(float))
+    meat = _bartlett(totals, lags) * len(units) / (over.spare_rows or np.nan)
+    stretches = 1.5 * len(totals) / (lags + 1)  # few independent ones mean wide tails
+    freedom = min(over.spare_rows, stretches)
+    return Sandwich(over.rows, over.residuals, over.leverage, meat, freedom, lags)
+
+
+def _unit_totals(over: _Pass, units: Rows) -> Floats:
+    """Units × rank: Σ qᵢεᵢ over each unit's rows, which are neighbours."""
+    totals = np.zeros((units[-1] + 1, over.fit.rank))
+
+    def add_up(part: slice) -> list[tuple[int, Floats]]:
+        scores = over.basis(part) * over.residuals[part, None]
+        starts = np.flatnonzero(np.diff(units[part], prepend=-1))
+        sums = scores if len(starts) == len(scores) else np.add.reduceat(scores, starts)
+        first, last = units[part][[0, -1]]
+        totals[first + 1 : last + 1] = sums[1:]
+        return [(first, sums[0].copy())]  # this unit may have begun in another block
+
+    for unit, first_sum in over_blocks(len(units), over.fit.rank, add_up):
+        totals[unit] += first_sum
+    return totals
+
+
+def lag_correlation(series: Floats) -> float:
+    centred = series - series.mean()
+    return float(centred[1:] @ centred[:-1] / (centred @ centred or np.nan))
+
+
+def _bandwidth(series: Floats) -> int:
+    """Andrews' rule for an AR(1) series, and no fewer lags than Newey and West's."""
+    count, rho = len(series), np.clip(np.nan_to_num(lag_correlation(series)), 0, 0.97)
+    andrews = 1.1447 * (4 * rho**2 / (1 - rho**2) ** 2 * count) ** (1 / 3)
+    return int(min(max(andrews, 4 * (count / 100) ** (2 / 9)), count // 3))
+
+
+def _bartlett(scores: Floats, lags: int) -> Floats:
+    """Newey-West, as the cross-products of moving sums: its cost does not grow with the lags."""
+    running, count = np.cumsum(scores, axis=0, out=scores), len(scores)
+
+    def products(part: slice) -> Floats:
+        ends = np.arange(part.start, part.stop)
+        windows = running[np.minimum(ends, count - 1)]
+        windows[np.count_nonzero(ends <= lags) :] -= running[ends[ends > lags] - lags - 1]
+        return windows.T @ windows
+
+    return over_blocks(count + lags, scores.shape[1], products) / (lags + 1)

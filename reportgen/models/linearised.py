@@ -1,0 +1,33 @@
+"""An unpenalised fit in the one form that its coefficient table needs, be it linear or a curve."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from reportgen.core.table import Floats, Selection
+from reportgen.core.terms import Term
+
+
+@dataclass(frozen=True)
+class Linearised:
+    """With Q (rows × rank) the fit's orthonormal basis, the estimates miss by L Qᵀ ε."""
+
+    terms: list[Term]
+    estimates: Floats  # terms
+    error_map: Floats  # L, terms × rank
+    basis_and_residuals: Callable[[Selection], tuple[Floats, Floats]]  # some rows of Q, and of ε
+    has_intercept: bool
+    about_mean: bool  # R² is measured from the mean, not from zero
+    has_f_test: bool
+    constant: tuple[Term, ...] = ()
+    collinear: tuple[Term, ...] = ()
+
+    @property
+    def rank(self) -> int:
+        return self.error_map.shape[1]
+
+
+def triangle_inverse(triangle: Floats) -> Floats:
+    return solve_triangular(triangle, np.eye(len(triangle))) if len(triangle) else triangle

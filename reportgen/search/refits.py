@@ -1,0 +1,42 @@
+"""The fits that follow the choice: on all rows, on fewer rows, and for the coefficient tables."""
+
+from reportgen.core.errors import DataError
+from reportgen.core.record import MetricName
+from reportgen.features.sample import Partition, Sample
+from reportgen.models.failure import FitError
+from reportgen.models.fit import Fit
+from reportgen.models.plan import Plan
+from reportgen.models.tuned import Comparison, Refits, Tuned
+from reportgen.search.learning import learning_curve
+from reportgen.search.table_fits import table_fits
+
+
+def refit(plan: Plan, comparison: Comparison) -> Refits:
+    winner, split = comparison.winner, plan.partition
+    metric: MetricName = comparison.choice.metric
+    return Refits(
+        final=_on_all_rows(winner, split),
+        unseen_by=_unseen_by(winner, split),
+        learning=learning_curve(winner, split, metric),
+        tables=table_fits(plan, comparison.models),
+    )
+
+
+def _on_all_rows(winner: Tuned, split: Partition) -> Fit:
+    if split.test is None:
+        return winner.fitted()
+    (fit,) = winner.family.fit(split.everything, [winner.candidate])
+    if isinstance(fit, FitError):
+        raise DataError(
+            f"Model '{winner.name}' won on the training rows but cannot be fitted to all rows. "
+            f"{fit.failure.message}"
+        )
+    return fit
+
+
+def _unseen_by(winner: Tuned, split: Partition) -> tuple[Sample, Fit]:
+    if split.test is not None:
+        return split.test, winner.fitted()
+    fold, kept = split.folds[-1], winner.results[winner.chosen][-1].fit
+    fit = kept or winner.family.fit(fold.train, [winner.candidate])[0]
+    return fold.held, winner.fitted() if isinstance(fit, FitError) else fit
