@@ -16,6 +16,11 @@ def start() -> None:
     # joblib's tracker frees what `_end_workers` leaves, and would warn of a leak as it does.
     filters = [os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"]
     os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
+    if sys.platform == "darwin":
+        from reportgen.delivery.tls import stand_in_bundle
+
+        if bundle := stand_in_bundle():
+            os.environ.setdefault("SSL_CERT_FILE", str(bundle))  # for downloads as well as mail
     # The libraries make a million lasting objects as they load, and little garbage.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
@@ -24,7 +29,8 @@ def start() -> None:
     from reportgen.cli import main
 
     try:
-        main(prog_name="reportgen")
+        # On Windows click would expand the glob or the ${NAME} that `predict` is given.
+        main(prog_name="reportgen", windows_expand_args=False)
     except SystemExit as end:
         with suppress(OSError):
             sys.stdout.flush()

@@ -1,6 +1,9 @@
 """What every command shares: options, the config, and errors turned into exit codes."""
 
-from collections.abc import Collection
+import os
+import sys
+from collections.abc import Collection, Sequence
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,18 +14,48 @@ from reportgen.core.errors import Exit, exit_code_of
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
 
-PATH = click.Path(path_type=Path)
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if sys.platform == "win32":  # whose shells expand nothing
+            value = os.path.expanduser(value)  # noqa: PTH111
+        return super().convert(value, param, ctx)
+
+
+def _expand_globs(_: click.Context, __: click.Parameter, paths: Sequence[Path]) -> tuple[Path, ...]:
+    if sys.platform != "win32":
+        return tuple(paths)
+    expanded = []
+    for path in paths:
+        matches = [] if path.exists() else sorted(glob(str(path), recursive=True))  # noqa: PTH207
+        expanded += [Path(match) for match in matches] or [path]
+    return tuple(expanded)
+
+
+def _export(context: click.Context, _: click.Parameter, env_file: Path | None) -> Path | None:
+    if env_file:
+        from reportgen.delivery.environment import exported, read_env_file
+
+        context.with_resource(exported(read_env_file(env_file)))
+    return env_file
+
+
+PATH = _Path(path_type=Path)
 
 config_argument = click.argument("config", type=PATH)
 configs_argument = click.argument(
-    "configs", metavar="CONFIG...", nargs=-1, required=True, type=PATH
+    "configs", metavar="CONFIG...", nargs=-1, required=True, type=PATH, callback=_expand_globs
 )
 out_option = click.option("--out", type=PATH, metavar="DIR", help="Use this output folder.")
 run_option = click.option(
     "--run", "run_id", metavar="ID", help="A stored run; the newest by default."
 )
 env_file_option = click.option(
-    "--env-file", type=PATH, metavar="FILE", help="Read ${NAME} values from NAME=value lines."
+    "--env-file",
+    type=PATH,
+    metavar="FILE",
+    callback=_export,
+    help="Read ${NAME} values, proxies and certificates from NAME=value lines.",
 )
 
 

@@ -106,6 +106,7 @@ def schedule(
       reportgen schedule sales.yaml --print systemd
     """
     from reportgen.delivery.entries import cron_entry, environment_warning, systemd_entry
+    from reportgen.delivery.environment import read_env_file, shell_only_note
     from reportgen.delivery.job import ScheduledJob
     from reportgen.delivery.scheduler import Scheduler
     from reportgen.workflows.deliver import alert_failure
@@ -118,6 +119,8 @@ def schedule(
     if system:
         entry = cron_entry if system == "cron" else systemd_entry
         loaded = [(job, job.load()) for job in jobs]
+        if note := shell_only_note(read_env_file(env_file)):
+            click.echo(f"# {note}")
         click.echo("\n".join(entry(*each) for each in loaded), nl=False)
         for warning in filter(None, (environment_warning(*each) for each in loaded)):
             click.echo(warning, err=True)

@@ -64,14 +64,16 @@ def init(data: str, target: str, output: Path | None, language: str, **reading: 
 
 @click.command()
 @config_argument
+@click.option("--send-test", is_flag=True, help="Also send a real message to email.alert_to.")
 @out_option
 @env_file_option
-def check(config: Path, out: Path | None, env_file: Path | None) -> None:
-    """Find tonight's failure now. Nothing is tuned, written or sent.
+def check(config: Path, send_test: bool, out: Path | None, env_file: Path | None) -> None:
+    """Find tonight's failure now. Nothing is tuned or written, and no report is sent.
 
     \b
-    Example:
+    Examples:
       reportgen check sales.yaml --env-file secrets.env
+      reportgen check sales.yaml --send-test
     """
     from reportgen.cli.terminal import styled
     from reportgen.render.processes import RenderProcesses
@@ -81,7 +83,7 @@ def check(config: Path, out: Path | None, env_file: Path | None) -> None:
         processes.warm_up(settings)
         from reportgen.workflows.check import check_all
 
-        for topic, is_sound, text in check_all(settings, processes):
+        for topic, is_sound, text in check_all(settings, processes, env_file, send_test):
             label = styled("ok  ", fg="green") if is_sound else styled("FAIL", fg="red")
             indented = settings.document.redact(text).replace("\n", "\n" + " " * 16)
             click.echo(f"{label}  {topic:<10}{indented}", err=not is_sound)
@@ -119,6 +121,8 @@ def predict(
     Examples:
       reportgen predict sales.yaml next_month.xlsx -o forecast.xlsx
       reportgen predict sales.yaml '${DATABASE_URL}' --query "select * from leads" -o leads.csv
+
+    In cmd.exe, write double quotes in place of single ones.
     """
     from reportgen.config.load import load_config
     from reportgen.workflows.predict import predict_to_file

@@ -96,13 +96,19 @@ class Smtp(Settings):
     username: Secret | None = Field(None, description="Best given as ${NAME}.")
     password: Secret | None = Field(None, description="Best given as ${NAME}.")
     ca_file: LocalPath | None = Field(None, description="A private CA's certificate, as PEM.")
-    timeout: Duration = Field(timedelta(seconds=30), description="The wait for each reply.")
+    timeout: Duration = Field(
+        timedelta(seconds=30), description="The wait for each reply but that to the message itself."
+    )
     retries: Annotated[Whole, Field(ge=0, le=10)] = Field(
         3, description="Further tries, within one run, after a temporary failure."
     )
     retry_wait: Duration = Field(
         timedelta(seconds=2), description="The wait before the first retry; it doubles each time."
     )
+
+    @property
+    def effective_port(self) -> int:
+        return self.port or USUAL_PORTS[self.security]
 
     @model_validator(mode="before")
     @classmethod

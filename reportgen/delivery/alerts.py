@@ -1,21 +1,28 @@
 """What `alert_to` is told."""
 
 import platform
+import re
 import shlex
+import sys
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.core.letter import Letter
 from reportgen.delivery.audience import Audience
 from reportgen.delivery.channel import AlertMessage, Channel, SendFailures
-from reportgen.delivery.courier import Envelope, send_all
+from reportgen.delivery.courier import Envelope, recipients_by_failure, send_all
+
+_PLAIN_WORD = re.compile(r"[\w.:\\/-]+")
 
 
 def release_command(config: Config, run_path: Path) -> str:
     words = ["reportgen", "send", _config_name(config), "--release", run_path.name]
     if config.output.dir:  # it may have come from --out
         words += ["--out", str(config.output.dir.absolute())]
+    if sys.platform == "win32":  # cmd.exe reads no single quotes, and no path holds a double one
+        return " ".join(word if _PLAIN_WORD.fullmatch(word) else f'"{word}"' for word in words)
     return shlex.join(words)
 
 
@@ -40,18 +47,17 @@ def config_alert(config: Config, headline: str, text: str, message_id: str) -> A
     return AlertMessage(message_id, subject, [config.document.redact(text), origin])
 
 
-class UnstoredAlert(Envelope):
-    def __init__(self, channel: Channel, message: AlertMessage) -> None:
-        super().__init__(channel, channel.recipients("alert"))
-        self.message = message
+@dataclass(frozen=True)
+class SentAlert:
+    """What became of an alert that waits nowhere."""
 
-    def send(self, recipients: Sequence[str]) -> SendFailures:
-        return self.channel.send(self.message, recipients)
+    delivered: list[str]
+    failures: SendFailures
 
-    def outcome(self) -> list[str]:
-        """Lines for the terminal."""
+    @property
+    def lines(self) -> list[str]:
         lines = [f"Alerted {', '.join(self.delivered)}."] if self.delivered else []
-        for failure, recipients in self.recipients_by_failure().items():
+        for failure, recipients in recipients_by_failure(self.failures).items():
             lines.append(f"Could not alert {recipients}: {failure.reason}")
         return lines
 
@@ -62,13 +68,26 @@ def send_alert(
     headline: str,
     text: str,
     unreachable: Collection[Channel] = (),
-) -> list[str]:
-    """Sends an alert that is stored nowhere. Returns lines for the terminal."""
+) -> SentAlert:
     message = config_alert(config, headline, text, audience.new_message_id())
-    channels = [channel for channel in audience.channels if channel not in unreachable]
-    alerts = [UnstoredAlert(channel, message) for channel in channels]
-    send_all(alerts)
-    return [line for alert in alerts for line in alert.outcome()]
+    return send_now(message, [each for each in audience.channels if each not in unreachable])
+
+
+def send_now(message: AlertMessage, channels: Sequence[Channel]) -> SentAlert:
+    envelopes = [_UnstoredEnvelope(channel, message) for channel in channels]
+    send_all(envelopes)
+    delivered = [name for envelope in envelopes for name in envelope.delivered]
+    failures = {name: why for envelope in envelopes for name, why in envelope.failures.items()}
+    return SentAlert(delivered, failures)
+
+
+class _UnstoredEnvelope(Envelope):
+    def __init__(self, channel: Channel, message: AlertMessage) -> None:
+        super().__init__(channel, channel.recipients("alert"))
+        self.message = message
+
+    def send(self, recipients: Sequence[str]) -> SendFailures:
+        return self.channel.send(self.message, recipients)
 
 
 def _config_name(config: Config) -> str:

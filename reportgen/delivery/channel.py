@@ -31,7 +31,8 @@ Message = ReportMessage | AlertMessage
 @dataclass(frozen=True)
 class SendFailure:
     # `temporary` may pass by itself; `setup` passes once someone mends it; `permanent` never does.
-    kind: Literal["temporary", "setup", "permanent"]
+    # `unconfirmed` may have arrived after all.
+    kind: Literal["temporary", "unconfirmed", "setup", "permanent"]
     reason: str
 
 
@@ -51,6 +52,7 @@ class Channel(Protocol):
 
     name: str  # its topic in `reportgen check`
     formats: Sequence[str]  # the documents that it attaches to a report
+    max_recipients: int  # of one `send`
     retry_waits: Sequence[float]  # seconds before each further try within a run
 
     def recipients(self, kind: MessageKind) -> list[str]:

@@ -15,6 +15,7 @@ class Envelope(ABC):
         self.due = list(recipients)  # worth another try in this run
         self.delivered: list[str] = []
         self.failures: dict[str, SendFailure] = {}
+        self._in_doubt: set[str] = set()
 
     @abstractmethod
     def send(self, recipients: Sequence[str]) -> SendFailures:
@@ -28,14 +29,26 @@ class Envelope(ABC):
             else:
                 self.failures.pop(recipient, None)
                 self.delivered.append(recipient)
-            if not failure or failure.kind != "temporary":
+            if not (failure and self._is_worth_retrying(recipient, failure)):
                 self.due.remove(recipient)
 
-    def recipients_by_failure(self) -> dict[SendFailure, str]:
-        grouped: dict[SendFailure, list[str]] = {}
-        for recipient, failure in self.failures.items():
-            grouped.setdefault(failure, []).append(recipient)
-        return {failure: ", ".join(recipients) for failure, recipients in grouped.items()}
+    def _is_worth_retrying(self, recipient: str, failure: SendFailure) -> bool:
+        # Each unconfirmed try may leave a copy, so a run risks only one more.
+        if failure.kind == "unconfirmed" and recipient not in self._in_doubt:
+            self._in_doubt.add(recipient)
+            return True
+        return failure.kind == "temporary"
+
+    def batches(self) -> list[list[str]]:
+        size = self.channel.max_recipients
+        return [self.due[start : start + size] for start in range(0, len(self.due), size)]
+
+
+def recipients_by_failure(failures: SendFailures) -> dict[SendFailure, str]:
+    grouped: dict[SendFailure, list[str]] = {}
+    for recipient, failure in failures.items():
+        grouped.setdefault(failure, []).append(recipient)
+    return {failure: ", ".join(recipients) for failure, recipients in grouped.items()}
 
 
 def send_all(envelopes: Sequence[Envelope]) -> list[Channel]:
@@ -61,13 +74,12 @@ def _try_each(envelopes: Sequence[Envelope]) -> SendFailure | None:
     """Returns the outage, if there is one. Envelopes behind it fail with it, untried."""
     outage = None
     for envelope in envelopes:
-        if not (recipients := list(envelope.due)):
-            continue
-        if outage is None:
-            try:
-                envelope.note(recipients, envelope.send(recipients))
-            except UnreachableError as error:
-                outage = error.failure
-        if outage:
-            envelope.note(recipients, dict.fromkeys(recipients, outage))
+        for recipients in envelope.batches():
+            if outage is None:
+                try:
+                    envelope.note(recipients, envelope.send(recipients))
+                except UnreachableError as error:
+                    outage = error.failure
+            if outage:
+                envelope.note(recipients, dict.fromkeys(recipients, outage))
     return outage

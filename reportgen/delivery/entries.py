@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
-from dotenv import dotenv_values
 
 from reportgen.config.nightly import Schedule
 from reportgen.config.schema import Config
 from reportgen.core.errors import SetupError
+from reportgen.delivery.environment import read_env_file
 from reportgen.delivery.job import ScheduledJob, required_schedule
 
 MAX_CRON_COMMAND = 990  # Debian's cron takes no more
@@ -66,8 +66,7 @@ def systemd_entry(job: ScheduledJob, config: Config) -> str:
 
 def environment_warning(job: ScheduledJob, config: Config) -> str | None:
     """A timer passes on none of the shell's variables, so the env file must hold them all."""
-    values = dotenv_values(job.env_file, encoding="utf-8-sig") if job.env_file else {}
-    known = {name: "" for name, value in values.items() if value is not None}
+    known = dict.fromkeys(read_env_file(job.env_file), "")
     if unset := config.document.expand({"HOME": "", "LOGNAME": "", **known})[1]:
         return f"A timer starts without this shell's variables:\n{config.document.error(unset)}"
     return None

@@ -10,6 +10,7 @@ from reportgen.delivery.smtp import connect
 
 class MailChannel:
     name = "mail"
+    max_recipients = 50  # Amazon SES takes no more
 
     def __init__(self, email: Email) -> None:
         self.email = email
@@ -27,9 +28,9 @@ class MailChannel:
 
     def send(self, message: Message, recipients: Sequence[str]) -> SendFailures:
         content = as_mime(self.email, message)
-        with connect(self.email.smtp) as connection:
+        with connect(self.email) as connection:
             return connection.send(self.email.sender_mailbox, recipients, content)
 
     def check(self) -> str:
-        with connect(self.email.smtp):
+        with connect(self.email):
             return f"{self.email.smtp.host} accepts the connection and any login"

@@ -39,8 +39,16 @@ def _report(email: Email, report: ReportMessage) -> EmailMessage:
         html.add_related(report.chart, "image", "png", cid=content_id, disposition="inline")
     stem = _UNFIT_FOR_A_FILE_NAME.sub("-", letter.attachment_stem)
     for extension, content in report.documents.items():
-        mail.add_attachment(content, *_MEDIA_TYPES[extension], filename=f"{stem}.{extension}")
+        _attach(mail, content, _MEDIA_TYPES[extension], f"{stem}.{extension}")
     return mail
+
+
+def _attach(mail: EmailMessage, content: bytes, media_type: tuple[str, str], name: str) -> None:
+    mail.add_attachment(content, *media_type, filename=name)
+    # Older Outlook cannot read RFC 2231's `filename*`, and looks for an RFC 2047 `name`.
+    *_, part = mail.iter_parts()
+    del part["Content-Type"]
+    part.set_raw("Content-Type", f'{"/".join(media_type)};\n name="{_header_text(name)}"')
 
 
 def _alert(email: Email, alert: AlertMessage) -> EmailMessage:
@@ -57,14 +65,14 @@ def _headed(
     for name, addresses in {"From": [email.sender], **recipients}.items():
         if addresses:
             message.set_raw(name, ",\n ".join(formataddr(split_address(a)) for a in addresses))
-    message.set_raw("Subject", _subject(subject))
+    message.set_raw("Subject", _header_text(subject))
     message.set_raw("Message-ID", message_id)
     message["Date"] = formatdate(localtime=True)
     message["Auto-Submitted"] = "auto-generated"  # keeps out-of-office replies away
     return message
 
 
-def _subject(text: str) -> str:
+def _header_text(text: str) -> str:
     text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", _encodable(text)).split())
     # Text that looks like an encoded word is encoded too, or the reader would decode it.
     if text.isascii() and "=?" not in text and len(text) < 900:

@@ -1,6 +1,7 @@
 """Everything that could make tonight's run fail, tried now."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError, SetupError
@@ -15,7 +16,9 @@ from reportgen.workflows.study import Prepared, prepare
 MAX_LISTED = 20
 
 
-def check_all(config: Config, processes: RenderProcesses) -> Iterator[tuple[str, bool, str]]:
+def check_all(
+    config: Config, processes: RenderProcesses, env_file: Path | None, send_test: bool
+) -> Iterator[tuple[str, bool, str]]:
     """Each topic, whether it is sound, and what was found. One failure does not hide the next."""
     texts = [config.title or "", *(f"{o.label} {o.unit}" for o in config.columns.values())]
 
@@ -41,8 +44,10 @@ def check_all(config: Config, processes: RenderProcesses) -> Iterator[tuple[str,
         from reportgen.delivery.audience import Audience
 
         topics |= {channel.name: channel.check for channel in Audience.of(config).channels}
+    if send_test:
+        topics["test"] = lambda: _send_test(config)
     if config.schedule:
-        topics["schedule"] = lambda: _schedule(config)
+        topics["schedule"] = lambda: _schedule(config, env_file)
     yield "config", True, str(config.document.path)
     for topic, attempt in topics.items():
         try:
@@ -79,9 +84,22 @@ def _cluster(config: Config) -> str:
         return f"{config.compute.scheduler} has workers"
 
 
-def _schedule(config: Config) -> str:
+def _send_test(config: Config) -> str:
+    from reportgen.delivery.alerts import send_alert
+    from reportgen.delivery.audience import Audience
+
+    text = "`reportgen check --send-test` sent this. Alerts about this config will arrive here."
+    sent = send_alert(config, Audience.of(config), "Test", text)
+    if sent.failures:
+        raise SetupError("\n".join(sent.lines))
+    return "\n".join(sent.lines)
+
+
+def _schedule(config: Config, env_file: Path | None) -> str:
+    from reportgen.delivery.environment import read_env_file, shell_only_note
     from reportgen.delivery.schedule import next_times
 
     assert config.schedule is not None
-    times = next_times(config.schedule, 3)
-    return "next runs: " + ", ".join(f"{time:%Y-%m-%d %H:%M %Z}" for time in times)
+    times = ", ".join(f"{time:%Y-%m-%d %H:%M %Z}" for time in next_times(config.schedule, 3))
+    note = shell_only_note(read_env_file(env_file))
+    return "\n".join(filter(None, [f"next runs: {times}", note]))

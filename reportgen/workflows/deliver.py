@@ -10,7 +10,7 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import Exit, ReportgenError, SetupError
 from reportgen.delivery.alerts import release_command, send_alert
 from reportgen.delivery.audience import Audience, required_email
-from reportgen.delivery.courier import send_all
+from reportgen.delivery.courier import recipients_by_failure, send_all
 from reportgen.delivery.mime import as_mime
 from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
 from reportgen.store.files import clear_partials, write_atomically, writing
@@ -77,7 +77,7 @@ def send_owed(config: Config, folder: OutputFolder, audience: Audience) -> Deliv
         delivery.exit_code = Exit.UNDELIVERED
         delivery.warn(*problems)
         text = "\n\n".join(problems)
-        delivery.warn(*send_alert(config, audience, "Not delivered", text, unreachable))
+        delivery.warn(*send_alert(config, audience, "Not delivered", text, unreachable).lines)
     return delivery
 
 
@@ -93,7 +93,9 @@ def alert_failure(config: Config, cause: str) -> list[str]:
     if config.email is None:
         return []
     try:
-        return send_alert(config, Audience.of(config), "Failed", f"The run failed:\n\n{cause}")
+        return send_alert(
+            config, Audience.of(config), "Failed", f"The run failed:\n\n{cause}"
+        ).lines
     except Exception as error:  # it must not hide the failure that it reports
         return [f"Could not send the alert ({type(error).__name__})."]
 
@@ -131,7 +133,7 @@ def _review(run: StoredRun, previous: StoredRun | None, audience: Audience) -> D
 
 
 def _problems(config: Config, envelope: StoredEnvelope) -> Iterator[str]:
-    for failure, recipients in envelope.recipients_by_failure().items():
+    for failure, recipients in recipients_by_failure(envelope.failures).items():
         line = f"Could not send {envelope.name} to {recipients}: {failure.reason}"
         if failure.kind != "permanent":
             yield f"{line} `reportgen send`, or the next run, tries again."

@@ -1,5 +1,6 @@
 """A real SMTP server on loopback that misbehaves on request."""
 
+import asyncio
 import socket
 import ssl
 from contextlib import contextmanager
@@ -36,9 +37,11 @@ class Inbox:
         self.mails = []
         self.logins = []
         self.password = "s3cret-Pa55"
-        # By address, or by "MAIL", "DATA" or "QUIT": the next replies, one used up at each try.
+        # By address, or by a command such as "MAIL": the next replies, one used up at each try.
         self.script = {}
         self.settings = {}
+        self.greetings = []
+        self.after_accepting = []  # seconds to wait before saying so, or HANG_UP
 
     def to(self, address):
         return [mail for mail in self.mails if address in mail.recipients]
@@ -51,10 +54,20 @@ class Inbox:
 
     def authenticate(self, server, session, envelope, mechanism, login):
         self.logins.append(login.password.decode())
+        if reply := self._scripted("AUTH", server):
+            return AuthResult(success=False, handled=False, message=reply)
         if self.logins[-1] == self.password:
             return AuthResult(success=True)
         echo = login.password.decode("ascii", "ignore")
         return AuthResult(success=False, handled=False, message=f"535 {echo} is wrong")
+
+    async def handle_EHLO(self, server, session, envelope, name, responses):
+        self.greetings.append(name)
+        if reply := self._scripted("EHLO", server):
+            asyncio.get_running_loop().call_soon(server.transport.close)
+            return [reply]
+        session.host_name = name
+        return responses
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         if reply := self._scripted("MAIL", server):
@@ -71,7 +84,14 @@ class Inbox:
     async def handle_DATA(self, server, session, envelope):
         if reply := self._scripted("DATA", server):
             return reply
+        if len(envelope.rcpt_tos) > 50:
+            return "554 Transaction failed: Recipient count exceeds 50."
         self.mails.append(Mail(envelope.rcpt_tos, envelope.content))
+        step = self.after_accepting.pop(0) if self.after_accepting else 0
+        if step == HANG_UP:
+            server.transport.abort()
+        else:
+            await asyncio.sleep(step)
         return "250 OK"
 
     async def handle_QUIT(self, server, session, envelope):
@@ -85,13 +105,14 @@ def free_port():
 
 
 @contextmanager
-def mail_server(folder, security="none", certified_name="127.0.0.1", **options):
+def mail_server(folder, security="none", certified_name="127.0.0.1", authority=None, **options):
     """Yields an Inbox whose `settings` are the `email.smtp` that reaches it."""
     inbox, port = Inbox(), free_port()
     inbox.settings = {"host": "127.0.0.1", "port": port, "security": security}
     inbox.settings["retry_wait"] = "0.001s"
     if security != "none":
-        authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority = authority or trustme.CA()
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert(certified_name).configure_cert(context)
         authority.cert_pem.write_to_path(folder / "ca.pem")
         login = {"username": "robot", "password": inbox.password}

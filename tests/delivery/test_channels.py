@@ -10,6 +10,7 @@ from tests.delivery.mail_job import ANALYST, TEAM
 class Noticeboard:
     name = "board"
     formats = ()
+    max_recipients = 1
     retry_waits = (0,)
 
     def __init__(self):
