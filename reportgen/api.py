@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import Need, load_config
 from reportgen.config.schema import Config
-from reportgen.core.errors import ConfigError, Exit
+from reportgen.core.errors import ConfigError, Exit, exit_code_of
 from reportgen.render.processes import RenderProcesses
 
 if TYPE_CHECKING:
@@ -127,13 +127,14 @@ def run(
     needs: list[Need] = ["data"] if data is None else []
     if email:
         needs.append("email")
-    settings = load_config(config, needs=needs, out=Path(out) if out else None)
+    settings = _load(config, needs, Path(out) if out else None)
     with RenderProcesses() as processes, warnings.catch_warnings():
         processes.warm_up(settings)
-        from reportgen.workflows.failure import describe_failure, report_failure
+        from reportgen.store.scratch import sweep
         from reportgen.workflows.journal import Journal
         from reportgen.workflows.run import run_config
 
+        sweep()
         try:
             finished = run_config(
                 settings,
@@ -144,10 +145,25 @@ def run(
                 estimators=_named(estimators),
             )
         except Exception as error:
-            if email:
-                report_failure(describe_failure(error, settings), settings)
+            from reportgen.workflows.failed_run import report_failure
+            from reportgen.workflows.failure import describe_failure
+
+            cause = describe_failure(error, settings)
+            report_failure(settings, cause, exit_code_of(error), mail=email)
             raise
     return Report(finished, settings)
+
+
+def _load(config: str | Path | Mapping[str, Any], needs: list[Need], out: Path | None) -> Config:
+    try:
+        return load_config(config, needs=needs, out=out)
+    except ConfigError as error:
+        if not isinstance(config, Mapping):
+            from reportgen.workflows.failed_run import report_failure_of_file
+
+            mail = "email" in needs
+            report_failure_of_file(Path(config), None, out, str(error), error.exit_code, mail=mail)
+        raise
 
 
 def _named(estimators: Mapping[str, Any] | Sequence[Any] | None) -> list[tuple[str, Any]]:

@@ -5,6 +5,7 @@ import click
 from reportgen import __version__
 from reportgen.cli import nightly, tools
 from reportgen.cli.common import Commands
+from reportgen.cli.history import history
 from reportgen.cli.run import run
 
 
@@ -17,7 +18,7 @@ from reportgen.cli.run import run
         tools.predict,
         tools.render,
         tools.schema,
-        nightly.history,
+        history,
         nightly.send,
         nightly.schedule,
     ],

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -70,6 +71,26 @@ def read_config(
         return peek_names(*arguments)
 
     return load_config(path, needs=needs, env_file=env_file, out=out, peek_names=peek)
+
+
+@contextmanager
+def own_scratch() -> Iterator[Path | None]:
+    """Gathers this process's temporary files in a folder that the next command can sweep."""
+    import tempfile
+
+    from reportgen.store.scratch import scratch_folder, sweep
+
+    sweep()
+    with ExitStack() as stack:
+        scratch = None
+        with suppress(OSError):  # whatever needs a temporary file reports the lack of room
+            scratch = stack.enter_context(scratch_folder())
+            stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
+            tempfile.tempdir = str(scratch)
+            if "JOBLIB_TEMP_FOLDER" not in os.environ:  # it would share arrays through /dev/shm
+                os.environ["JOBLIB_TEMP_FOLDER"] = str(scratch)
+                stack.callback(os.environ.pop, "JOBLIB_TEMP_FOLDER")
+        yield scratch
 
 
 class Commands(click.Group):

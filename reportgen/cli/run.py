@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from reportgen.cli import terminal
-from reportgen.cli.common import PATH, configs_argument, env_file_option, out_option, read_config
+from reportgen.cli.common import (
+    PATH,
+    configs_argument,
+    env_file_option,
+    out_option,
+    own_scratch,
+    read_config,
+)
 from reportgen.core.errors import Exit, exit_code_of
 
 if TYPE_CHECKING:
@@ -54,8 +61,11 @@ class _Options:
 @click.option("-q", "--quiet", is_flag=True, help="Print only problems.")
 @click.option("-v", "--verbose", is_flag=True, help="Show each stage's time.")
 @env_file_option
+@click.option("--watched", type=float, hidden=True, help="The seconds that a scheduler allows.")
 @click.pass_context
-def run(context: click.Context, /, configs: tuple[Path, ...], **flags: object) -> None:
+def run(
+    context: click.Context, /, configs: tuple[Path, ...], watched: float | None, **flags: object
+) -> None:
     """Tune the models, write the report and mail it.
 
     \b
@@ -64,36 +74,48 @@ def run(context: click.Context, /, configs: tuple[Path, ...], **flags: object) -
       reportgen run sales.yaml --no-email --out /tmp/trial
       reportgen run north.yaml south.yaml --quiet
     """
+    from reportgen.delivery.watch import REPORTED_FAULT, submit_to_watch
     from reportgen.render.processes import RenderProcesses
 
+    if watched:
+        submit_to_watch(watched)
     flags["verbose"] = flags["verbose"] or context.find_root().params["verbose"]
     options = _Options(**flags)  # type: ignore[arg-type]
     if len(configs) > 1 and (options.out or options.preview_email):
         raise click.UsageError("Two configs cannot share --out or --preview-email.")
-    with RenderProcesses() as processes:
+    with own_scratch(), RenderProcesses() as processes:
         codes = [_run_one(path, options, processes) for path in configs]
-    context.exit(min(codes, key=_BY_SERIOUSNESS.index))
+    code = min(codes, key=_BY_SERIOUSNESS.index)
+    context.exit(REPORTED_FAULT if watched and code == Exit.UNEXPECTED else code)
 
 
 def _run_one(path: Path, options: _Options, processes: "RenderProcesses") -> Exit:
     """A failure here must not stop the next config."""
-    from reportgen.config.load import salvage_config
-    from reportgen.workflows.failure import describe_failure, report_failure
-
     config = None
     try:
         needs = ("data",) if options.no_email else ("data", "email")
         config = read_config(path, needs, options.env_file, options.out)
         finished = _execute(config, options, processes)
     except Exception as error:
-        cause = describe_failure(error, config, with_trace=options.verbose)
-        click.echo(cause, err=True)
-        if options.mail:
-            for line in report_failure(cause, config or salvage_config(path, options.env_file)):
-                click.echo(line, err=True)
-        return exit_code_of(error)
+        return _fail(error, path, config, options)
     _show(finished, config, options)
     return finished.exit_code
+
+
+def _fail(error: Exception, path: Path, config: "Config | None", options: _Options) -> Exit:
+    from reportgen.workflows.failed_run import report_failure, report_failure_of_file
+    from reportgen.workflows.failure import describe_failure
+
+    cause = describe_failure(error, config, with_trace=options.verbose)
+    code, mail = exit_code_of(error), options.mail
+    click.echo(cause, err=True)
+    if config:
+        lines = report_failure(config, cause, code, mail=mail)
+    else:
+        lines = report_failure_of_file(path, options.env_file, options.out, cause, code, mail=mail)
+    for line in lines:
+        click.echo(line, err=True)
+    return code
 
 
 def _execute(config: "Config", options: _Options, processes: "RenderProcesses") -> "Finished":
@@ -128,9 +150,12 @@ def _show(finished: "Finished", config: "Config", options: _Options) -> None:
 
 def _account(finished: "Finished", config: "Config", options: _Options) -> list[str]:
     """The models, the findings, and what was written and sent."""
+    from reportgen.store.folder import OutputFolder
+
     result, delivery = finished.result, finished.delivery
     names = [*(f"report.{name}" for name in config.output.formats), "results.json"]
-    paths = [config.output_dir / name for name in names]
+    stale = OutputFolder.of(config).stale_copies()
+    paths = [config.output_dir / name for name in names if config.output_dir / name not in stale]
     if options.preview_email:
         paths.append(options.preview_email)
     lines = [*terminal.leaderboard(result), ""]

@@ -11,6 +11,7 @@ from reportgen.cli.common import (
     config_argument,
     env_file_option,
     out_option,
+    own_scratch,
     read_config,
     run_option,
 )
@@ -58,7 +59,8 @@ def init(data: str, target: str, output: Path | None, language: str, **reading: 
     """
     from reportgen.workflows.init import write_config
 
-    path = write_config(_data_section(data, **reading), target, language, output)
+    with own_scratch():
+        path = write_config(_data_section(data, **reading), target, language, output)
     click.echo(f'Wrote {path}. Next: reportgen run "{path}"')
 
 
@@ -78,8 +80,9 @@ def check(config: Path, send_test: bool, out: Path | None, env_file: Path | None
     from reportgen.cli.terminal import styled
     from reportgen.render.processes import RenderProcesses
 
-    settings, failed = read_config(config, ("data", "email"), env_file, out), False
-    with RenderProcesses() as processes:
+    settings = read_config(config, ("data", "email"), env_file, out)
+    failed = False
+    with own_scratch(), RenderProcesses() as processes:
         processes.warm_up(settings)
         from reportgen.workflows.check import check_all
 
@@ -130,8 +133,8 @@ def predict(
     settings = load_config(config, needs=(), env_file=env_file, out=out)
     given = {"data": _data_section(data, **reading), "target": settings.target}
     source = load_config(given, env_file=env_file).data
-    for line in predict_to_file(settings, source, output, run_id):
-        click.echo(line)
+    with own_scratch() as scratch:
+        click.echo("\n".join(predict_to_file(settings, source, output, run_id, scratch)))
 
 
 @click.command()

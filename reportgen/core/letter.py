@@ -22,6 +22,15 @@ class RunSummary(Record):
     held: bool  # the gate failed, whether or not the config sends mail
 
 
+class FailedRun(Record):
+    """`failure.json`: a run that ended in an error."""
+
+    format_version: int = FORMAT_VERSION
+    created: datetime
+    exit_code: int
+    cause: str
+
+
 class Letter(Record):
     """`letter.json`: the mail, worded in the report's language. `chart.png` lies beside it."""
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.config.schema import Config
-from reportgen.core.letter import Letter
+from reportgen.core.letter import FailedRun, Letter
 from reportgen.delivery.audience import Audience
 from reportgen.delivery.channel import AlertMessage, Channel, SendFailures
 from reportgen.delivery.courier import Envelope, recipients_by_failure, send_all
@@ -38,6 +38,12 @@ def run_alert(config: Config, letter: Letter, run_path: Path, message_id: str) -
     command = release_command(config, run_path)
     remedy = f"To send it as it is (add --env-file if you use one):\n{command}"
     return AlertMessage(message_id, f"Held: {letter.title}", [opening, listed, stored, remedy])
+
+
+def failure_alert(config: Config, failed: FailedRun, message_id: str) -> AlertMessage:
+    """It says when, since it may arrive after later runs have gone well."""
+    text = f"The run failed at {failed.created:%Y-%m-%d %H:%M %z}:\n\n{failed.cause}"
+    return config_alert(config, "Failed", text, message_id)
 
 
 def config_alert(config: Config, headline: str, text: str, message_id: str) -> AlertMessage:

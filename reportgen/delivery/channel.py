@@ -7,7 +7,8 @@ from typing import Literal, Protocol
 from reportgen.core.errors import SetupError
 from reportgen.core.letter import Letter
 
-MessageKind = Literal["report", "alert"]
+# A `refusal` is the alert that a report was refused for good.
+MessageKind = Literal["report", "alert", "refusal"]
 
 
 @dataclass(frozen=True)

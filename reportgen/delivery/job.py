@@ -54,6 +54,24 @@ class Timer:
     def mark(self) -> Path:
         return self.folder / ".schedule" / f"{self.job.config.name}.served"
 
+    @property
+    def _running_mark(self) -> Path:
+        return self.mark.with_suffix(".running")
+
+    def begin(self) -> None:
+        with suppress(OSError):
+            self._running_mark.touch()
+
+    def end(self) -> None:
+        with suppress(OSError):
+            self._running_mark.unlink()
+
+    def unfinished_since(self) -> float | None:
+        """When a run began whose end no scheduler has seen."""
+        with suppress(OSError):
+            return self._running_mark.stat().st_mtime
+        return None
+
     def follow(self, config: Config) -> None:
         self.schedule, self.folder = required_schedule(config), config.output_dir
 

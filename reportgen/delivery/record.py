@@ -11,7 +11,7 @@ from reportgen.delivery.channel import MessageKind, SendFailures
 
 RECORD_FILE = "delivery.json"
 
-Decision = Literal["send", "quiet", "held", "released"]
+Decision = Literal["send", "quiet", "held", "released", "failed"]
 # `dropped`: taken out of the config before the message could be delivered.
 State = Literal["delivered", "pending", "refused", "dropped"]
 
@@ -27,6 +27,7 @@ class Posting(Record):
 
     message_id: str
     receipts: dict[str, Receipt]  # by recipient, of every channel
+    text: str = ""  # of a refusal; other messages are composed from the run's files
 
     def recipients(self, state: State) -> list[str]:
         return [name for name, receipt in self.receipts.items() if receipt.state == state]
@@ -37,14 +38,19 @@ class DeliveryRecord(Record):
     decision: Decision
     attach: list[str]  # as configured then, so that a lost document is noticed
     postings: dict[MessageKind, Posting]
+    checksums: dict[str, str] = {}  # SHA-256 of the files that a message may hold
 
     @classmethod
-    def plan(cls, audience: Audience, letter: Letter) -> Self:
+    def of_failure(cls) -> Self:
+        return cls(decision="failed", attach=[], postings={})
+
+    @classmethod
+    def plan(cls, audience: Audience, letter: Letter, checksums: dict[str, str]) -> Self:
         is_quiet = audience.wants_only_changes and not letter.changed
         decision: Decision = "quiet" if is_quiet else "send"
         if letter.hold_reasons:
             decision = "held"
-        record = cls(decision=decision, attach=audience.formats, postings={})
+        record = cls(decision=decision, attach=audience.formats, postings={}, checksums=checksums)
         if decision == "send":
             record = record.addressed("report", audience)
         # A report that goes out carries its own notices, so the sender need not stand in.
@@ -54,7 +60,13 @@ class DeliveryRecord(Record):
 
     @property
     def is_owed(self) -> bool:
-        return any(posting.recipients("pending") for posting in self.postings.values())
+        is_pending = any(posting.recipients("pending") for posting in self.postings.values())
+        return is_pending or self._is_unaddressed
+
+    @property
+    def _is_unaddressed(self) -> bool:
+        """The run failed while its config's `email` could not be read."""
+        return self.decision == "failed" and not self.postings
 
     def addressed(self, kind: MessageKind, audience: Audience) -> Self:
         """With this message owed to everyone in the audience who has not had it."""
@@ -75,14 +87,18 @@ class DeliveryRecord(Record):
 
     def updated_for(self, audience: Audience) -> Self:
         """With nothing owed to those who have left the config, and alerts owed to the current."""
-        record = self
+        record = self.addressed("alert", audience) if self._is_unaddressed else self
         for kind, posting in self.postings.items():
             current = {name.lower() for name in audience.recipients(kind)}
             gone = [name for name in posting.recipients("pending") if name.lower() not in current]
             record = record._with(kind, posting, dict.fromkeys(gone, Receipt(state="dropped")))
-            if gone and kind == "alert":
+            if gone and kind != "report":
                 record = record.addressed(kind, audience)
         return record
+
+    def with_refusal(self, text: str, recipients: Iterable[str], message_id: str) -> Self:
+        posting = Posting(message_id=message_id, receipts={}, text=text)
+        return self._with("refusal", posting, dict.fromkeys(recipients, Receipt()))
 
     def sending(self, audience: Audience) -> Self:
         """With the report let out, whatever had been decided."""
@@ -91,9 +107,11 @@ class DeliveryRecord(Record):
 
     def describe(self) -> str:
         """A few words for `reportgen history`."""
-        words: list[str] = [] if self.decision == "send" else [self.decision]
+        if self._is_unaddressed:
+            return "alert pending"
+        words: list[str] = [] if self.decision in ("send", "failed") else [self.decision]
         for kind, posting in self.postings.items():
-            label = "" if kind == "report" else f"{kind} "
+            label = "" if kind == "report" else "alert "
             for state in get_args(State):
                 if count := len(posting.recipients(state)):
                     words.append(f"{count} {label}{state}")

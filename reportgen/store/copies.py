@@ -3,6 +3,7 @@
 import filecmp
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from reportgen.core.errors import SetupError
@@ -37,13 +38,14 @@ class Copies:
         """Moves the staged copies into place. Safe to repeat after a kill."""
         ours = self._listed()
         for name in COPIED:
-            with writing(self.folder / name):
+            # Windows cannot replace a file that is open, and that must not stop the mail.
+            with writing(self.folder / name), suppress(PermissionError):
                 if (staging / name).exists():
                     (staging / name).replace(self.folder / name)
                 elif name in ours and not run.has(name):
                     (self.folder / name).unlink(missing_ok=True)
         sync_folder(self.folder)
-        self._list(set(filter(run.has, ours)))
+        self._list({name for name in ours if run.has(name) or (self.folder / name).exists()})
 
     def _listed(self) -> set[str]:
         if not self.ledger.is_file():

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
@@ -17,11 +18,14 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import BusyError, SetupError
 from reportgen.store.copies import ALWAYS_COPIED, COPIED, Copies
 from reportgen.store.files import clear_partials, sync_folder, write_durably, writing
-from reportgen.store.names import MAIL_HELD, MAIL_OWED, SUMMARY
+from reportgen.store.names import FAILURE, MAIL_HELD, MAIL_OWED, SUMMARY
 from reportgen.store.owner import Claim
 from reportgen.store.run import StoredRun
 
 _RUN_ID = re.compile(r"\d{8}T\d{6}Z", re.ASCII)
+_STAGED_FAILURE = "new-failure-"
+
+Keep = int | Literal["all"]
 
 
 class OutputFolder:
@@ -32,6 +36,7 @@ class OutputFolder:
     ) -> None:
         self.path = path
         self._runs = path / "runs"
+        self._failures = path / "failures"
         self._state = path / ".reportgen"
         self._staged_run = self._state / "new-run"
         self._staged_copies = self._state / "new-copies"
@@ -45,7 +50,7 @@ class OutputFolder:
         return cls(config.output_dir, config.document.path, config.output.formats)
 
     @contextmanager
-    def locked(self) -> Iterator[Self]:
+    def locked(self, *, publishing: bool = True) -> Iterator[Self]:
         # The system releases this lock when its process dies, however it dies.
         lock = FileLock(self._state / "lock", blocking=False)
         with writing(self.path):
@@ -61,7 +66,10 @@ class OutputFolder:
                 ) from None
         try:
             with writing(self.path):
-                self._refuse_intrusion()
+                if publishing:
+                    self._refuse_intrusion()
+                else:
+                    self._claim.verify()
             # What cannot be repaired must not stop the mail; the next `publish` reports it.
             with suppress(OSError, SetupError):
                 self._recover()
@@ -82,7 +90,7 @@ class OutputFolder:
     def new_run_id(self, created: datetime) -> str:
         """The time in UTC, moved past the newest run's where the clock has not passed it."""
         moment = created.astimezone(UTC)
-        if newest := next(self._ids(), None):
+        for newest in [*_ids(self._runs)[:1], *_ids(self._failures)[:1]]:
             moment = max(moment, datetime.fromisoformat(newest) + timedelta(seconds=1))
         return moment.strftime("%Y%m%dT%H%M%SZ")
 
@@ -106,10 +114,30 @@ class OutputFolder:
             self._show(run)
         return run
 
+    def stale_copies(self) -> list[Path]:
+        """Top-level files that the newest run could not replace. The next `locked` tries again."""
+        return [self.path / name for name in COPIED if (self._staged_copies / name).exists()]
+
+    def add_failure(self, created: datetime, files: Mapping[str, bytes]) -> None:
+        """Needs no lock, since finding the folder busy is a failure too."""
+        staging = self._state / f"{_STAGED_FAILURE}{secrets.token_hex(4)}"
+        with writing(self.path):
+            self._claim.verify()
+            try:
+                _write_folder(staging, files)
+                self._failures.mkdir(exist_ok=True)
+                staging.rename(self._failures / self.new_run_id(created))
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+            sync_folder(self._failures)
+
     def runs(self) -> Iterator[StoredRun]:
-        """Newest first. A run's files are opened only when asked for."""
-        paths = (self._runs / run_id for run_id in self._ids())
-        return (StoredRun(path) for path in paths if path.is_dir())
+        """Those that have results, newest first. A run's files are opened only when asked for."""
+        return _stored_in(self._runs)
+
+    def failures(self) -> Iterator[StoredRun]:
+        """The runs that failed, newest first."""
+        return (run for run in _stored_in(self._failures) if run.has(FAILURE))
 
     def run(self, run_id: str | None = None) -> StoredRun:
         """The run with this id, or the newest."""
@@ -123,26 +151,30 @@ class OutputFolder:
             )
         raise SetupError(f"{self.path}: no run is stored here yet. Make one with `reportgen run`.")
 
-    def prune(self, keep: int | Literal["all"]) -> None:
-        """Deletes the runs before the newest `keep`, except those whose mail is owed or held."""
-        if keep == "all":
-            return
-        ours = (run for run in self.runs() if run.has(SUMMARY) and not run.path.is_symlink())
-        for run in islice(ours, keep, None):
-            if not (run.has(MAIL_OWED) or run.has(MAIL_HELD)):
-                with writing(run.path):
-                    # Renamed first, so that a kill leaves no half-deleted run in the history.
-                    run.path.rename(self._trash)
-                    shutil.rmtree(self._trash)
+    def prune(self, keep: Keep) -> list[str]:
+        """Keeps the newest `keep` runs, as many failures, and all whose mail is owed or held.
 
-    def _ids(self) -> Iterator[str]:
-        try:
-            names = [path.name for path in self._runs.iterdir()]
-        except (FileNotFoundError, NotADirectoryError):
-            names = []
-        except OSError as error:
-            raise SetupError(f"{self._runs}: {error.strerror}. Check its permissions.") from None
-        return filter(_is_run_id, sorted(names, reverse=True))
+        Returns warnings: on Windows a file that someone has open keeps its whole run in place.
+        """
+        if keep == "all":
+            return []
+        finished = (run for run in self.runs() if run.has(SUMMARY))
+        warnings = []
+        for runs in (finished, self.failures()):
+            ours = (run for run in runs if not run.path.is_symlink())
+            for run in islice(ours, keep, None):
+                try:
+                    self._delete_if_settled(run)
+                except SetupError as error:
+                    warnings.append(f"An old run is not deleted yet. {error}")
+        return warnings
+
+    def _delete_if_settled(self, run: StoredRun) -> None:
+        if not (run.has(MAIL_OWED) or run.has(MAIL_HELD)):
+            with writing(run.path):
+                # Renamed first, so that a kill leaves no half-deleted run in the history.
+                run.path.rename(self._trash)
+                shutil.rmtree(self._trash)
 
     def _refuse_intrusion(self) -> None:
         self._claim.verify()
@@ -150,7 +182,8 @@ class OutputFolder:
 
     def _recover(self) -> None:
         clear_partials(self._state)
-        shutil.rmtree(self._trash, ignore_errors=True)
+        for leftover in [self._trash, *self._state.glob(f"{_STAGED_FAILURE}*")]:
+            shutil.rmtree(leftover, ignore_errors=True)
         if self._staged_run.exists():
             self._discard_staged()
         elif self._staged_copies.exists():
@@ -158,7 +191,8 @@ class OutputFolder:
 
     def _show(self, run: StoredRun) -> None:
         self._copies.refresh(self._staged_copies, run)
-        self._staged_copies.rmdir()
+        if not self.stale_copies():
+            self._staged_copies.rmdir()
 
     def _discard_staged(self) -> None:
         # In this order: staged copies without a staged run mean that the run was published.
@@ -172,6 +206,22 @@ def _write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         write_durably(folder / name, content)
     sync_folder(folder)
+
+
+def _stored_in(folder: Path) -> Iterator[StoredRun]:
+    paths = (folder / run_id for run_id in _ids(folder))
+    return (StoredRun(path) for path in paths if path.is_dir())
+
+
+def _ids(folder: Path) -> list[str]:
+    """Newest first."""
+    try:
+        names = [path.name for path in folder.iterdir()]
+    except (FileNotFoundError, NotADirectoryError):
+        names = []
+    except OSError as error:
+        raise SetupError(f"{folder}: {error.strerror}. Check its permissions.") from None
+    return sorted(filter(_is_run_id, names), reverse=True)
 
 
 def _is_run_id(name: str) -> bool:

@@ -11,6 +11,7 @@ ESTIMATOR = "model.skops"
 LETTER = "letter.json"
 CHART = "chart.png"
 LOG = "run.log"
+FAILURE = "failure.json"  # of a failed run, in place of all those
 # Empty files, so that finding undelivered mail opens no run.
 MAIL_OWED = "mail-owed"
 MAIL_HELD = "mail-held"

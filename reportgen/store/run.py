@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from reportgen.core.errors import SetupError
-from reportgen.core.letter import Letter, RunSummary
+from reportgen.core.letter import FailedRun, Letter, RunSummary
 from reportgen.core.record import FORMAT_VERSION, Record
 from reportgen.store.migrations import migrated
-from reportgen.store.names import LETTER, SUMMARY
+from reportgen.store.names import FAILURE, LETTER, SUMMARY
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
@@ -21,6 +21,13 @@ class StoredRun:
     @property
     def run_id(self) -> str:
         return self.path.name
+
+    @property
+    def has_failed(self) -> bool:
+        return self.has(FAILURE)
+
+    def failure(self) -> FailedRun:
+        return self.record(FAILURE, FailedRun)
 
     def summary(self) -> RunSummary:
         return self.record(SUMMARY, RunSummary)
@@ -38,7 +45,7 @@ class StoredRun:
         try:
             return (self.path / name).read_bytes()
         except OSError as error:
-            raise self._damaged(name, str(error.strerror)) from None
+            raise self.damaged(name, str(error.strerror)) from None
 
     def record(self, name: str, kind: type[AnyRecord]) -> AnyRecord:
         """A JSON file of this run, refused where it is damaged or from a later reportgen."""
@@ -52,9 +59,9 @@ class StoredRun:
                 )
             return kind.model_validate(migrated(name, values))
         except (ValueError, RecursionError):
-            raise self._damaged(name, "not what reportgen wrote") from None
+            raise self.damaged(name, "not what reportgen wrote") from None
 
-    def _damaged(self, name: str, reason: str) -> SetupError:
+    def damaged(self, name: str, reason: str) -> SetupError:
         return SetupError(
             f"{self.path / name}: run {self.run_id} is damaged ({reason}). "
             "Restore its folder from a backup, or delete that folder."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
 
 from reportgen.config.schema import Config
@@ -13,6 +13,7 @@ from reportgen.delivery.audience import Audience, required_email
 from reportgen.delivery.courier import recipients_by_failure, send_all
 from reportgen.delivery.mime import as_mime
 from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
+from reportgen.delivery.watch import uninterrupted
 from reportgen.store.files import clear_partials, write_atomically, writing
 from reportgen.store.folder import OutputFolder
 from reportgen.store.names import MAIL_HELD, MAIL_OWED
@@ -56,28 +57,32 @@ def deliver(
 def send_owed(config: Config, folder: OutputFolder, audience: Audience) -> Delivery:
     """Oldest first. Needs the folder's lock."""
     delivery = Delivery()
-    problems: list[str] = []
+    unreadable: list[str] = []
     envelopes: list[StoredEnvelope] = []
     for run, previous in _owing(folder):
         try:
             record = _review(run, previous, audience)
         except ReportgenError as error:
-            problems.append(f"Run {run.run_id} cannot be mailed: {error}")
+            unreadable.append(f"Run {run.run_id} cannot be mailed: {error}")
             continue
         if record.decision == "quiet":
             delivery.messages.append(f"Run {run.run_id} is not mailed: nothing changed.")
-        for kind in record.postings:
-            envelopes += [StoredEnvelope(config, run, record, kind, c) for c in audience.channels]
-    unreachable = send_all(envelopes)
-    for envelope in envelopes:
-        if envelope.delivered:
-            delivery.messages.append(f"Sent {envelope.name} to {', '.join(envelope.delivered)}.")
-        problems += _problems(config, envelope)
-    if problems:
-        delivery.exit_code = Exit.UNDELIVERED
+        for kind, channel in product(record.postings, audience.channels):
+            envelopes.append(StoredEnvelope(config, run, record, kind, channel))
+    with uninterrupted():
+        unreachable = send_all(envelopes)
+        problems = list(unreadable)
+        for envelope in envelopes:
+            if served := ", ".join(envelope.delivered):
+                delivery.messages.append(f"Sent {envelope.name} to {served}.")
+            problems += _problems(config, envelope)
         delivery.warn(*problems)
-        text = "\n\n".join(problems)
-        delivery.warn(*send_alert(config, audience, "Not delivered", text, unreachable).lines)
+        if problems:
+            delivery.exit_code = Exit.UNDELIVERED
+        if unreadable or any(map(_is_worth_an_alert, envelopes)):
+            sent = send_alert(config, audience, "Not delivered", "\n\n".join(problems), unreachable)
+            delivery.warn(*sent.lines)
+            _owe_refusals(config, audience, envelopes, sent.delivered)
     return delivery
 
 
@@ -88,33 +93,26 @@ def preview(config: Config, run: StoredRun, path: Path) -> None:
     write_atomically(path, as_mime(email, message))
 
 
-def alert_failure(config: Config, cause: str) -> list[str]:
-    """Tells `alert_to` that a run failed. Returns lines for the terminal, and never raises."""
-    if config.email is None:
-        return []
-    try:
-        return send_alert(
-            config, Audience.of(config), "Failed", f"The run failed:\n\n{cause}"
-        ).lines
-    except Exception as error:  # it must not hide the failure that it reports
-        return [f"Could not send the alert ({type(error).__name__})."]
-
-
 def _release(run: StoredRun, audience: Audience) -> None:
     if (record := delivery_record(run)) is None:
         raise SetupError(
             f"Run {run.run_id} was made without mail. Run the config again to mail it."
         )
+    _owe(run, record.sending(audience))
+
+
+def _owe(run: StoredRun, record: DeliveryRecord) -> None:
     with writing(run.path):
         (run.path / MAIL_OWED).touch()
-    save_record(run, record.sending(audience))
+    save_record(run, record)
 
 
 def _owing(folder: OutputFolder) -> list[tuple[StoredRun, StoredRun | None]]:
     """The runs that owe a message, oldest first, each with the run before it."""
     runs = list(folder.runs())
-    pairs = [(run, previous) for run, previous in zip_longest(runs, runs[1:]) if run.has(MAIL_OWED)]
-    return sorted(pairs, key=lambda pair: pair[0].run_id)
+    pairs = [*zip_longest(runs, runs[1:]), *((run, None) for run in folder.failures())]
+    owing = [(run, previous) for run, previous in pairs if run.has(MAIL_OWED)]
+    return sorted(owing, key=lambda pair: pair[0].run_id)
 
 
 def _review(run: StoredRun, previous: StoredRun | None, audience: Audience) -> DeliveryRecord:
@@ -141,3 +139,24 @@ def _problems(config: Config, envelope: StoredEnvelope) -> Iterator[str]:
             yield f"{line} To try again: {release_command(config, envelope.run.path)}"
         else:  # a release would send the report, which is no remedy for a lost alert
             yield line
+
+
+def _is_worth_an_alert(envelope: StoredEnvelope) -> bool:
+    """Where the server takes no alert for anyone, one more would fare no better."""
+    kinds = {failure.kind for failure in envelope.failures.values()}
+    is_shut_out = envelope.kind != "report" and not envelope.delivered and kinds == {"temporary"}
+    return bool(kinds) and not is_shut_out
+
+
+def _owe_refusals(
+    config: Config, audience: Audience, envelopes: list[StoredEnvelope], told: list[str]
+) -> None:
+    """Other problems come up again at each try. A refusal is final, so word of it must wait."""
+    untold = [name for name in audience.recipients("refusal") if name not in told]
+    for envelope in envelopes:
+        is_refused = any(failure.kind == "permanent" for failure in envelope.failures.values())
+        if untold and is_refused and envelope.kind == "report":
+            text = config.document.redact("\n\n".join(_problems(config, envelope)))
+            with suppress(ReportgenError):
+                record = envelope.run.record(RECORD_FILE, DeliveryRecord)
+                _owe(envelope.run, record.with_refusal(text, untold, audience.new_message_id()))

@@ -22,12 +22,3 @@ def describe_failure(error: Exception, config: Config | None, with_trace: bool =
             f"{type(error).__name__}: {error}\nThis is a fault in reportgen; --verbose shows more."
         )
     return config.document.redact(text) if config else redact(text)
-
-
-def report_failure(cause: str, config: Config | None) -> list[str]:
-    """Tells `alert_to`, where the config has mail. Returns lines for the terminal."""
-    if config is None or config.email is None:
-        return []
-    from reportgen.workflows.deliver import alert_failure
-
-    return alert_failure(config, cause)

@@ -74,7 +74,8 @@ class ReportJob:
             files[LOG] = journal.log(config, warnings)
             run = self._store(run_id, files, letter)
         delivery = self._deliver(journal)
-        self.folder.prune(config.output.keep)
+        warnings += self._report_stale_copies(run)
+        warnings += self.folder.prune(config.output.keep)
         return Finished(found.result, found.predictor, run, documents.headlines, warnings, delivery)
 
     def _store(self, run_id: str, files: dict[str, bytes], letter: Letter) -> StoredRun:
@@ -82,7 +83,7 @@ class ReportJob:
         if self.audience:
             from reportgen.workflows.outbox import queue_files
 
-            files |= queue_files(self.audience, letter)
+            files |= queue_files(self.audience, letter, files)
         return self.folder.publish(run_id, files)
 
     def _deliver(self, journal: Journal) -> "Delivery | None":
@@ -92,3 +93,16 @@ class ReportJob:
 
         with journal.stage("Mailing"):
             return deliver(self.config, self.folder, self.audience)
+
+    def _report_stale_copies(self, run: StoredRun) -> list[str]:
+        """Found out only as the run is stored, so too late for its letter."""
+        lines = [
+            f"{path}: still holds an earlier run, since it cannot be replaced. Close any program "
+            f"that has it open. The new one is {run.path / path.name}."
+            for path in self.folder.stale_copies()
+        ]
+        if lines and self.audience:
+            from reportgen.delivery.alerts import send_alert
+
+            lines += send_alert(self.config, self.audience, "Notice", "\n\n".join(lines)).lines
+        return lines

@@ -1,12 +1,12 @@
 """A stored run's messages: composed from its files, with each outcome written to its record."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError
 from reportgen.core.letter import Letter
-from reportgen.delivery.alerts import run_alert
+from reportgen.delivery.alerts import config_alert, failure_alert, run_alert
 from reportgen.delivery.audience import Audience
 from reportgen.delivery.channel import (
     Channel,
@@ -20,13 +20,16 @@ from reportgen.delivery.channel import (
 from reportgen.delivery.courier import Envelope
 from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
 from reportgen.store.files import staged, write_atomically, writing
-from reportgen.store.names import CHART, MAIL_HELD, MAIL_OWED
+from reportgen.store.names import CHART, LETTER, MAIL_HELD, MAIL_OWED
 from reportgen.store.run import StoredRun
+from reportgen.store.soundness import checksum, require_sound
 
 
-def queue_files(audience: Audience, letter: Letter) -> dict[str, bytes]:
+def queue_files(audience: Audience, letter: Letter, files: Mapping[str, bytes]) -> dict[str, bytes]:
     """Published together with a run, so that its mail is owed from the moment it exists."""
-    record = DeliveryRecord.plan(audience, letter)
+    sendable = [name for name in files if name in (LETTER, CHART) or name.startswith("report.")]
+    checksums = {name: checksum(files[name]) for name in sendable}
+    record = DeliveryRecord.plan(audience, letter, checksums)
     held = {MAIL_HELD: b""} if record.decision == "held" else {}
     return {RECORD_FILE: record.to_bytes(), MAIL_OWED: b"", **held}
 
@@ -49,14 +52,19 @@ def clear_markers(run: StoredRun, record: DeliveryRecord) -> None:
             (run.path / MAIL_OWED).unlink(missing_ok=True)
 
 
-def report_message(
-    run: StoredRun, formats: Sequence[str], message_id: str, promised: Collection[str] = ()
-) -> ReportMessage:
-    """A format that the run lacks is left out, unless it was `promised`."""
+def report_message(run: StoredRun, formats: Sequence[str], message_id: str) -> ReportMessage:
     chart = run.read(CHART) if run.has(CHART) else None
-    present = [name for name in formats if name in promised or run.has(f"report.{name}")]
+    present = [name for name in formats if run.has(f"report.{name}")]
     documents = {name: run.read(f"report.{name}") for name in present}
     return ReportMessage(message_id, run.letter(), chart, documents)
+
+
+def _require_sound_report(run: StoredRun, formats: Sequence[str], record: DeliveryRecord) -> None:
+    """A file that the run never had is not missed: `attach` may have grown since."""
+    promised = {*record.checksums, *(f"report.{name}" for name in record.attach)}
+    for name in [LETTER, CHART, *(f"report.{name}" for name in formats)]:
+        if name in promised or run.has(name):
+            require_sound(run, name, record.checksums)
 
 
 class StoredEnvelope(Envelope):
@@ -76,7 +84,7 @@ class StoredEnvelope(Envelope):
         self.config = config
         self.run = run
         self.kind = kind
-        self.name = f"the {kind} of run {run.run_id}"
+        self.name = f"the {'report' if kind == 'report' else 'alert'} of run {run.run_id}"
 
     def send(self, recipients: Sequence[str]) -> SendFailures:
         try:
@@ -106,7 +114,12 @@ class StoredEnvelope(Envelope):
         super().note(recipients, failures)
 
     def _compose(self, record: DeliveryRecord) -> Message:
-        message_id = record.postings[self.kind].message_id
+        run, posting = self.run, record.postings[self.kind]
         if self.kind == "report":
-            return report_message(self.run, self.channel.formats, message_id, record.attach)
-        return run_alert(self.config, self.run.letter(), self.run.path, message_id)
+            _require_sound_report(run, self.channel.formats, record)
+            return report_message(run, self.channel.formats, posting.message_id)
+        if self.kind == "refusal":
+            return config_alert(self.config, "Not delivered", posting.text, posting.message_id)
+        if run.has_failed:
+            return failure_alert(self.config, run.failure(), posting.message_id)
+        return run_alert(self.config, run.letter(), run.path, posting.message_id)

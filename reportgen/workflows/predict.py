@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from reportgen.config.schema import Config
 from reportgen.config.source import Source
-from reportgen.core.errors import DataError
+from reportgen.core.errors import DataError, ReportgenError
 from reportgen.data.batches import read_batches
 from reportgen.data.output.table import Piece, check_clash, write_table
 from reportgen.models.predictor import Predictor
+from reportgen.store.files import writing
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model
+from reportgen.store.scratch import drafts_beside
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +46,9 @@ def predict_to_frame(model: Predictor, source: "Source | pd.DataFrame") -> "pd.D
     return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
 
-def predict_to_file(config: Config, source: Source, output: Path, run_id: str | None) -> list[str]:
+def predict_to_file(
+    config: Config, source: Source, output: Path, run_id: str | None, scratch: Path | None
+) -> list[str]:
     """Returns lines for the terminal."""
     run = OutputFolder.of(config).run(run_id)
     model = load_model(run)
@@ -60,7 +64,7 @@ def predict_to_file(config: Config, source: Source, output: Path, run_id: str | 
             cautioned += int((added["caution"] != "").sum())
             yield batch, added
 
-    write_table(output, counted())
+    _write_by_way_of_drafts(output, counted(), scratch)
     lines = [
         f"Wrote {rows:,} predictions of {model.target} to {output}, "
         f"from '{model.name}' of run {run.run_id}."
@@ -68,3 +72,17 @@ def predict_to_file(config: Config, source: Source, output: Path, run_id: str | 
     if cautioned:
         lines.append(f"{cautioned:,} of them need care; the `caution` column says why.")
     return lines
+
+
+def _write_by_way_of_drafts(output: Path, pieces: Iterator[Piece], scratch: Path | None) -> None:
+    """Half a file is a copy of the user's rows too, so it lies where a sweep finds it."""
+    if scratch is None:
+        write_table(output, pieces)
+        return
+    draft = drafts_beside(output, scratch) / output.name
+    try:
+        write_table(draft, pieces)
+    except ReportgenError as error:
+        raise type(error)(str(error).replace(str(draft), str(output))) from None
+    with writing(output):
+        draft.replace(output)

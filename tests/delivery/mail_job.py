@@ -3,11 +3,13 @@
 import json
 
 from reportgen.config.load import load_config
+from reportgen.core.errors import Exit
 from reportgen.delivery.audience import Audience
 from reportgen.store.folder import OutputFolder
 from reportgen.workflows.deliver import deliver
+from reportgen.workflows.failed_run import report_failure
 from reportgen.workflows.outbox import queue_files
-from tests.store.sample import make_letter, publish
+from tests.store.sample import NOON, make_letter, run_files
 
 SENDER, TEAM, BOSS, ANALYST = (f"{n}@example.org" for n in ("reports", "team", "boss", "analyst"))
 
@@ -31,7 +33,13 @@ class MailJob:
 
     def queue(self, **changes):
         letter = make_letter(**changes)
-        return publish(self.folder, queue_files(self.audience, letter), letter=letter)
+        with self.folder.locked():
+            run_id = self.folder.new_run_id(NOON)
+            files = run_files(run_id, letter)
+            return self.folder.publish(run_id, files | queue_files(self.audience, letter, files))
+
+    def fail(self, cause="No table."):
+        return report_failure(self.config, cause, Exit.BAD_INPUT, mail=True)
 
     def send(self, release=None):
         with self.folder.locked():

@@ -5,12 +5,11 @@ from itertools import count
 import pytest
 
 from reportgen.core.errors import Exit, SetupError
-from reportgen.workflows.deliver import alert_failure
 from reportgen.workflows.outbox import delivery_record
 from tests.delivery.mail_job import ANALYST, BOSS, SENDER, TEAM, MailJob
 from tests.delivery.server import HANG_UP, free_port
 from tests.store.faults import at_change, fill_disk, in_child, kill, needs_posix
-from tests.store.sample import publish
+from tests.store.sample import publish, snapshot
 
 
 def subjects(inbox, address):
@@ -132,7 +131,7 @@ def test_without_alert_to_the_sender_hears_what_nobody_else_does(mail_job, inbox
     mail_job.night(notices=["In the report, which goes out."])
     mail_job.night(notices=["Stale."], changed=False)
     mail_job.night(hold_reasons=["A leak."])
-    assert alert_failure(mail_job.config, "No table.") == [f"Alerted {SENDER}."]
+    mail_job.fail()
     headlines = [subject.split()[1] for subject in subjects(inbox, SENDER)]
     assert headlines == ["Notice:", "Held:", "Failed:"]
 
@@ -156,10 +155,11 @@ def test_a_damaged_run_is_reported_and_the_next_is_sent(mail_job, inbox, lost):
 def test_a_failure_alert_hides_secrets_and_never_raises(mail_job, inbox):
     mail_job.config.document.secrets.add("hunter2")
     inbox.script["DATA"] = ["451 later"]
-    alert_failure(mail_job.config, "hunter2 at postgres://me:pw@db/sales in caf\udce9.csv")
+    mail_job.fail("hunter2 at postgres://me:pw@db/sales in caf\udce9.csv")
     assert "*** at postgres://***@db/sales in caf?.csv" in inbox.to(ANALYST)[0].text
     mail_job.configure(smtp={"port": free_port()})
-    assert alert_failure(mail_job.config, "No table.")[0].startswith(f"Could not alert {ANALYST}")
+    assert f"to {ANALYST}: cannot talk to" in mail_job.fail()[0]
+    assert "hunter2" not in str(snapshot(mail_job.folder.path))
 
 
 @needs_posix

@@ -13,8 +13,8 @@ from reportgen.core.errors import SetupError
 from reportgen.delivery.entries import cron_entry, environment_warning, systemd_entry
 from reportgen.delivery.job import ScheduledJob, Timer
 from reportgen.delivery.schedule import next_times
-from reportgen.delivery.scheduler import Scheduler
 from reportgen.store.files import write_atomically
+from reportgen.workflows.scheduler import Scheduler
 
 DAY = 86_400
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
@@ -122,9 +122,9 @@ def test_systemd_fires_when_reportgen_would(tmp_path, cron):
 
 
 def test_the_scheduler_follows_edits_to_the_config(tmp_path, monkeypatch):
-    monkeypatch.setattr("reportgen.delivery.scheduler.POLL_SECONDS", 0.01)
+    monkeypatch.setattr("reportgen.workflows.scheduler.POLL_SECONDS", 0.01)
     job, log = make_job(tmp_path, "0 2 29 2 *", "Asia/Seoul"), queue.Queue()
-    scheduler = Scheduler(log.put, log.put, lambda config, cause: [])
+    scheduler = Scheduler(log.put, log.put)
     thread = threading.Thread(target=scheduler.run_forever, args=([job],))
     thread.start()
     try:

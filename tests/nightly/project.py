@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 from click.testing import CliRunner
 
@@ -10,6 +11,13 @@ from examples.nightly.add_sales import add_sales
 from reportgen.cli import main
 from reportgen.store.folder import OutputFolder
 from tests.delivery.mail_job import email_section
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class Project:

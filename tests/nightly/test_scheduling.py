@@ -2,14 +2,17 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 import psutil
 import pytest
 
 from reportgen.delivery.job import DAY_SECONDS, ScheduledJob, Timer
+from reportgen.delivery.watch import REPORTED_FAULT
+from reportgen.workflows.scheduler import Scheduler
 from tests.delivery.mail_job import ANALYST, TEAM
-from tests.nightly.project import Project
+from tests.nightly.project import Project, wait_until
 from tests.store.faults import needs_posix
 
 pytestmark = [needs_posix, pytest.mark.filterwarnings("ignore:Session.login_data")]
@@ -85,7 +88,7 @@ def test_one_hang_stops_nothing_else_and_downtime_is_made_up_once(
     finally:
         scheduler.kill()
     assert scheduler.returncode == 0
-    assert not [run for run in runs if run.is_running() and run.status() != psutil.STATUS_ZOMBIE]
+    assert have_ended(runs)
     assert (len(project.mailed_to(TEAM)), inbox.to(ANALYST)) == (1, [])
     # The run that was cut short is still due at the next start.
     assert [time.time() - mark.stat().st_mtime > DAY_SECONDS for mark in marks] == [True, False]
@@ -109,3 +112,85 @@ def test_a_run_that_is_killed_is_reported(project, inbox, mute_source):
         tick.communicate()
     assert tick.returncode == 1
     assert "killed or crashed" in inbox.to(ANALYST)[0].text
+
+
+def have_ended(processes):
+    return not any(
+        each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in processes
+    )
+
+
+def kill_scheduler(scheduler):
+    """Returns the processes of its run."""
+    processes = psutil.Process(scheduler.pid).children(recursive=True)
+    scheduler.kill()
+    scheduler.wait()
+    return processes
+
+
+def look_in(project):
+    with project.start("schedule", "--if-due") as scheduler:
+        log = scheduler.communicate()[1]
+    assert scheduler.returncode == 0, log
+
+
+def test_a_run_ends_with_its_scheduler_and_is_made_up_for(project, inbox, mute_source):
+    project.configure(data=mute_source[1], schedule=LEAP_DAY)
+    overdue(project)
+    with project.start("schedule") as scheduler, mute_source[0].accept()[0]:
+        run = kill_scheduler(scheduler)
+        wait_until(lambda: have_ended(run))
+    project.configure(schedule=LEAP_DAY)
+    look_in(project)
+    look_in(project)
+    assert len(inbox.to(TEAM)) == 1
+    assert ["its scheduler was killed" in mail.text for mail in inbox.to(ANALYST)] == [True]
+
+
+def test_a_run_that_is_mailing_finishes_and_is_not_repeated(project, inbox):
+    project.configure(schedule=LEAP_DAY)
+    overdue(project)
+    inbox.after_accepting = [1]
+    with project.start("schedule") as scheduler:
+        wait_until(lambda: inbox.mails)
+        run = kill_scheduler(scheduler)
+        look_in(project)
+        wait_until(lambda: have_ended(run))
+    look_in(project)
+    assert (len(inbox.mails), len(list(project.folder.runs()))) == (1, 1)
+
+
+def test_a_run_killed_with_its_scheduler_is_sent_and_not_made_again(project, inbox):
+    project.configure(schedule=LEAP_DAY, smtp={"retry_wait": "60s"})
+    overdue(project)
+    inbox.script["MAIL"] = ["451 later"]
+    with project.start("schedule") as scheduler:
+        wait_until(lambda: not inbox.script["MAIL"])
+        run = kill_scheduler(scheduler)
+        os.killpg(run[0].pid, signal.SIGKILL)
+        wait_until(lambda: have_ended(run))
+    look_in(project)
+    assert (len(inbox.mails), len(list(project.folder.runs()))) == (1, 1)
+
+
+def test_a_run_keeps_to_its_timeout_without_a_scheduler():
+    # The match never gives up the interpreter, like a library that hangs.
+    program = (
+        "import re; from reportgen.delivery.watch import submit_to_watch\n"
+        "submit_to_watch(0.2); re.match('(a+)+b', 'a' * 99)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE) as run:
+        try:
+            assert run.wait(30) == 1
+        finally:
+            run.kill()
+
+
+@pytest.mark.parametrize(("code", "alerts"), [(1, 1), (REPORTED_FAULT, 0)])
+def test_exit_code_1_is_not_taken_for_a_report(project, inbox, monkeypatch, code, alerts):
+    """It is what `taskkill /F` leaves."""
+    command = [sys.executable, "-c", f"raise SystemExit({code})"]
+    monkeypatch.setattr(ScheduledJob, "command", lambda *_: command)
+    scheduler = Scheduler(print, print)
+    assert scheduler.run_once([ScheduledJob(project.file, project.env)], only_due=False) == 1
+    assert len(inbox.to(ANALYST)) == len(list(project.folder.failures())) == alerts

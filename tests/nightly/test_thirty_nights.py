@@ -74,7 +74,10 @@ def test_thirty_nights_store_every_report_and_serve_every_recipient(project, inb
 
     ids = [run.run_id for run in stored.values()]
     history = json.loads(project.invoke("history", "--json").stdout)
-    assert [entry["run_id"] for entry in reversed(history)] == ids
+    history.reverse()
+    assert [entry["run_id"] for entry in history if not entry["error"]] == ids
+    failed = {night: entry["exit_code"] for night, entry in enumerate(history, 1) if entry["error"]}
+    assert failed == {10: 2, 18: 2, 24: 5}
     assert len(set(ids)) == 27
     assert "drift" in stored[27].summary().findings
 

@@ -1,36 +1,33 @@
 """Running configs on time: a thread watches each config, and each run is a process of its own."""
 
-import os
-import signal
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from functools import partial
 
 from filelock import FileLock, Timeout
 
-from reportgen.config.load import salvage_config
-from reportgen.config.schema import Config
-from reportgen.core.errors import ConfigError, Exit
+from reportgen.core.errors import ConfigError, Exit, ReportgenError
+from reportgen.delivery.audience import Audience
 from reportgen.delivery.job import ScheduledJob, Timer
+from reportgen.delivery.record import RECORD_FILE
+from reportgen.delivery.watch import own_outcome, run_watched
+from reportgen.store.folder import OutputFolder
+from reportgen.store.names import SUMMARY
+from reportgen.store.scratch import sweep
+from reportgen.workflows.deliver import send_owed
+from reportgen.workflows.failed_run import report_failure_of_file
 
 POLL_SECONDS = 10  # how soon an edited config, or a jump of the clock, is noticed
-GRACE_SECONDS = 5  # container runtimes allow ten between SIGTERM and SIGKILL
-SELF_REPORTED = set(Exit) - {Exit.INTERRUPTED}  # such a run has told `alert_to` itself
 
 
 class Scheduler:
-    def __init__(
-        self,
-        log: Callable[[str], None],
-        warn: Callable[[str], None],
-        alert: Callable[[Config, str], list[str]],
-    ) -> None:
-        self.log, self.warn, self.alert = log, warn, alert
+    def __init__(self, log: Callable[[str], None], warn: Callable[[str], None]) -> None:
+        self.log = log
+        self.warn = warn
         self.stopping = threading.Event()
 
     def run_forever(self, jobs: Sequence[ScheduledJob]) -> int:
@@ -60,9 +57,14 @@ class Scheduler:
         else:
             if only_due or config.schedule:
                 timer.follow(config)
+            timer.folder = config.output_dir
         if only_due:
             return self._run_if_due(timer) or Exit.DONE
-        return self._supervise(timer)
+        with _turn(timer) as is_ours:
+            if not is_ours:
+                return self._supervise(timer)  # which finds the folder busy, and reports that
+            self._settle(timer)
+            return self._supervise_on_record(timer)
 
     def _watch(self, timer: Timer) -> int:
         if not timer.served():
@@ -90,42 +92,60 @@ class Scheduler:
             if config.schedule is None:
                 return "has no schedule now, so it is not run.", POLL_SECONDS
             timer.follow(config)
-        if timer.seconds_left() <= 0 and self._run_if_due(timer) is None:
+        needs_us = timer.seconds_left() <= 0 or timer.unfinished_since()
+        if needs_us and self._run_if_due(timer) is None:
             return "is being run by another scheduler.", POLL_SECONDS
         status = f"next run at {timer.next_time():%Y-%m-%d %H:%M %Z}.{mistakes}"
         return status, min(POLL_SECONDS, max(timer.seconds_left(), 0))
 
     def _run_if_due(self, timer: Timer) -> int | None:
-        """None where nothing is due, or another scheduler is already at it."""
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(FileLock(timer.mark.with_suffix(".lock"), blocking=False))
-            except Timeout:
+        """None where another scheduler is already at it."""
+        with _turn(timer) as is_ours:
+            if not is_ours:
                 return None
-            except OSError:
-                pass  # the run reports an unwritable folder
+            self._settle(timer)
             if timer.seconds_left() > 0:
-                return None
-            started = time.time()
-            code = self._supervise(timer)
-            # Marked last, so that a run cut short by a stop or a power cut is made up for.
-            if code != Exit.INTERRUPTED or not self.stopping.is_set():
-                timer.serve(started)
-            return code
+                return Exit.DONE
+            return self._supervise_on_record(timer, serving=True)
+
+    def _settle(self, timer: Timer) -> None:
+        """Takes over from a scheduler that did not see its run to the end."""
+        if (started := timer.unfinished_since()) is None:
+            return
+        if _has_stored_mail(timer, started):
+            timer.serve(started)  # running again would mail the same night twice
+            self._send_owed(timer.job)
+        else:
+            self._report(
+                timer.job,
+                f"The run of {datetime.fromtimestamp(started):%Y-%m-%d %H:%M} was cut short: "
+                "its scheduler was killed, or the machine went down.",
+            )
+        timer.end()
+
+    def _supervise_on_record(self, timer: Timer, *, serving: bool = False) -> int:
+        started = time.time()
+        timer.begin()
+        code = self._supervise(timer)
+        if code == Exit.INTERRUPTED:
+            if _has_stored_mail(timer, timer.unfinished_since() or started):
+                return code  # the next start settles it
+        elif serving:
+            timer.serve(started)  # last, so that a run that is cut short is made up for
+        timer.end()
+        return code
 
     def _supervise(self, timer: Timer) -> int:
         job, limit = timer.job, timer.schedule.timeout
         self.log(f"{job.config}: running.")
         try:
-            process = subprocess.Popen(
-                job.command("run", "--quiet"), stdin=subprocess.DEVNULL, start_new_session=True
-            )
+            code = run_watched(job.command("run", "--quiet"), limit.total_seconds(), self.stopping)
         except OSError as error:
             return self._report(job, f"The run could not be started ({error.strerror}).")
-        code = self._wait(process, limit.total_seconds())
-        if code in SELF_REPORTED:
-            self.log(f"{job.config}: ended with exit code {code}.")
-            return code
+        if (outcome := own_outcome(code)) is not None:
+            self.log(f"{job.config}: ended with exit code {outcome:d}.")
+            return outcome
+        sweep()
         if self.stopping.is_set():
             self.warn(f"{job.config}: the run was stopped with the scheduler.")
             return Exit.INTERRUPTED
@@ -139,24 +159,43 @@ class Scheduler:
             job, f"The run was killed or crashed (status {code}). Check the machine's free memory."
         )
 
-    def _wait(self, process: subprocess.Popen[bytes], seconds: float) -> int | None:
-        """The exit code, or None where the process had to be killed."""
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            with suppress(subprocess.TimeoutExpired):
-                return process.wait(0.25)
-            if self.stopping.is_set():
-                deadline = min(deadline, time.monotonic() + GRACE_SECONDS)
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)  # its workers too
-        process.wait()
-        return None
-
     def _report(self, job: ScheduledJob, cause: str) -> int:
         self.warn(f"{job.config}: {cause}")
-        if config := salvage_config(job.config, job.env_file):
-            for line in self.alert(config, cause):
-                self.warn(line)
-        return Exit.UNEXPECTED
+        code = Exit.UNEXPECTED
+        lines = report_failure_of_file(job.config, job.env_file, job.out, cause, code, mail=True)
+        for line in lines:
+            self.warn(line)
+        return code
+
+    def _send_owed(self, job: ScheduledJob) -> None:
+        # Busy means that the run is still sending; any other trouble is the next run's to report.
+        with suppress(ReportgenError):
+            config = job.load()
+            with OutputFolder.of(config).locked(publishing=False) as folder:
+                delivery = send_owed(config, folder, Audience.of(config))
+            for line in delivery.messages:
+                (self.warn if line in delivery.problems else self.log)(line)
+
+
+@contextmanager
+def _turn(timer: Timer) -> Iterator[bool]:
+    """Yields whether this is the only scheduler at work on the config."""
+    with ExitStack() as stack:
+        is_ours = True
+        try:
+            stack.enter_context(FileLock(timer.mark.with_suffix(".lock"), blocking=False))
+        except Timeout:
+            is_ours = False
+        except OSError:
+            pass  # the run reports an unwritable folder
+        yield is_ours
+
+
+def _has_stored_mail(timer: Timer, since: float) -> bool:
+    with suppress(OSError, ReportgenError):
+        for run in OutputFolder(timer.folder, timer.job.config).runs():
+            if (run.path / SUMMARY).stat().st_mtime < since:
+                break
+            if run.has(RECORD_FILE):
+                return True
+    return False

@@ -1,0 +1,59 @@
+"""What can still be used of a config that does not load."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from reportgen.config.document import environment_with, read_document
+from reportgen.config.load import salvage_config
+from reportgen.config.schema import Config, Output
+from reportgen.core.errors import ConfigError
+from reportgen.delivery.record import RECORD_FILE
+from reportgen.store.folder import OutputFolder
+
+
+@dataclass(frozen=True)
+class Remains:
+    config: Config | None  # good for its mail and its folder alone
+    folder: OutputFolder
+    values: dict[str, Any] | None  # None where the file is no YAML at all
+
+    def has_mail(self) -> bool:
+        if self.values is not None:
+            return bool(self.values.get("email"))
+        newest = next(self.folder.runs(), None)
+        return bool(newest and newest.has(RECORD_FILE))
+
+
+def salvage(path: Path, env_file: Path | None, out: Path | None) -> Remains:
+    values = _values(path, env_file)
+    chosen = out or _output_dir(values or {}, path)
+    config = salvage_config(path, env_file)
+    if config:
+        output = config.output.model_copy(update={"dir": chosen})
+        config = config.model_copy(update={"output": output})
+    folder = chosen or path.absolute().parent / "reports" / path.stem
+    return Remains(config, OutputFolder(folder, path), values)
+
+
+def _values(path: Path, env_file: Path | None) -> dict[str, Any] | None:
+    values = None
+    with suppress(ConfigError):
+        document = read_document(path)
+        values = document.values  # these must do if the env file is what is wrong
+        values, _ = document.expand(environment_with(env_file))
+    return values if isinstance(values, dict) else None
+
+
+def _output_dir(values: dict[str, Any], path: Path) -> Path | None:
+    output = values.get("output")
+    if not isinstance(output, dict) or "${" in str(output.get("dir")):
+        return None
+    try:
+        context = {"folder": path.absolute().parent}
+        return Output.model_validate({"dir": output.get("dir")}, context=context).dir
+    except ValidationError:
+        return None
