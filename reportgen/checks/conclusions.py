@@ -14,7 +14,7 @@ from reportgen.core.conclusions import (
 from reportgen.core.findings import Finding
 from reportgen.core.record import TransformName
 from reportgen.core.result import Accuracy, Driver, Result
-from reportgen.models.catalogue import BASELINE
+from reportgen.models.catalogue import BASELINE, model_type
 
 ROWS_FOR_A_VERDICT = 6
 # The least share of the squared error that a model must remove to earn each word.
@@ -26,7 +26,6 @@ SHORT_EQUATION_TERMS = 6
 NOTABLE_LOSS_OF_ROWS = 0.1
 FOR_THE_ANALYST = ("stale_data",)  # no news to the readers, but `alert_to` hears of it
 TOLD_AS_CHANGES = ("drift", "degraded")  # findings that a topic of the news already covers
-SELECTING_TYPES = ("lasso", "elasticnet")  # a zero from any other is an accident of the data
 
 
 def conclude(result: Result) -> Conclusions:
@@ -67,7 +66,7 @@ def conclude(result: Result) -> Conclusions:
 def _choice_reason(result: Result) -> ChoiceReason:
     if result.best == BASELINE:
         return "baseline"
-    if sum(model.name != BASELINE for model in result.models) == 1:
+    if len(result.contenders) == 1:
         return "only"
     return "tie" if result.choice.tied else "best"
 
@@ -109,7 +108,7 @@ def _dropped_terms(result: Result) -> dict[str, int]:
     return {
         model.name: len(model.coefficients or {}) - (model.nonzero_terms or 0)
         for model in result.models
-        if model.type in SELECTING_TYPES
+        if model_type(model.type).selects_terms
     }
 
 

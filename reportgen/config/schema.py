@@ -19,13 +19,13 @@ from reportgen.config.fields import (
 )
 from reportgen.config.nightly import Email, Schedule
 from reportgen.config.source import ColumnOptions, Source
+from reportgen.core.formats import Format
 from reportgen.core.record import FindingCode, MetricName
 
 DEFAULT_MODELS = ("linear", "ridge", "lasso", "elasticnet")
 MAX_MODELS = 50
 
 Language = Literal["en", "ko"]
-Format = Literal["html", "pdf", "xlsx"]
 SectionName = Literal[
     "summary",
     "contents",

@@ -49,6 +49,7 @@ class ModelType:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     estimator: str | None = None  # the scikit-learn class that checks the parameters instead
     is_penalised: bool = True  # it loses a tie to a model of as many terms that is not
+    selects_terms: bool = False  # a zero from any other model is an accident of the data
 
 
 MODEL_TYPES = {
@@ -62,8 +63,8 @@ MODEL_TYPES = {
     ),
     "curve": ModelType("curve:Curve", 2, is_penalised=False),
     "ridge": ModelType("ridge:Ridge", 2, {"alpha": PENALTY, "fit_intercept": FLAG}),
-    "lasso": ModelType("sparse:Lasso", 2, _L1),
-    "elasticnet": ModelType("sparse:ElasticNet", 2, {**_L1, "l1_ratio": SHARE}),
+    "lasso": ModelType("sparse:Lasso", 2, _L1, selects_terms=True),
+    "elasticnet": ModelType("sparse:ElasticNet", 2, {**_L1, "l1_ratio": SHARE}, selects_terms=True),
     "gradient_descent": ModelType(
         "descent:GradientDescent",
         2,

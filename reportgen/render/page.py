@@ -14,7 +14,6 @@ from reportgen.core.conclusions import Conclusions
 from reportgen.core.names import find_name
 from reportgen.core.result import ModelResult, Result
 from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL
-from reportgen.models.catalogue import BASELINE
 from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.painting.drawing import SERIES, Drawing
 from reportgen.render.wording import numbers
@@ -45,8 +44,6 @@ class Page:
         self.columns = {column.name: column for column in result.data.columns}
         self._terms = {term.name: term for term in result.terms}
         self._options = {find_name(name, self.columns): o for name, o in config.columns.items()}
-        self.baseline = result.model(BASELINE)
-        self.contenders = [model for model in result.models if model is not self.baseline]
 
     @cached_property
     def target(self) -> str:

@@ -44,7 +44,9 @@ def comparison(page: Page, ranked: list[ModelResult]) -> FigureBlock | None:
     if len(scored) < 2:
         return None
     # One wild model would otherwise squeeze the others into a dot.
-    usual = max(abs(page.baseline.cv.mean), statistics.median(abs(m.cv.mean) for m in scored))
+    usual = max(
+        abs(page.result.baseline.cv.mean), statistics.median(abs(m.cv.mean) for m in scored)
+    )
     if result.choice.metric == "r2":
         usual = max(usual, 1)
     reach = COMPARISON_REACH * usual

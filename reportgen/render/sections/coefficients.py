@@ -93,7 +93,7 @@ class CoefficientsView(View):
 
 def coefficients(page: Page) -> CoefficientsView:
     result = page.result
-    fitted = [m for m in result.leaderboard if m.coefficients and m is not page.baseline]
+    fitted = [m for m in result.leaderboard if m.coefficients and m is not page.result.baseline]
     winner_first = sorted(result.inference, key=lambda table: table.model != result.best)
     return CoefficientsView(
         tables=[_inference(page, table) for table in winner_first],

@@ -30,7 +30,7 @@ def method(page: Page) -> MethodView:
     result, say = page.result, page.say
     search = say(
         "method.search",
-        points=sum(len(model.search) for model in page.contenders),
+        points=sum(len(model.search) for model in page.result.contenders),
         folds=result.split.folds,
         metric=page.metric(result.choice.metric),
     )

@@ -76,7 +76,7 @@ def chosen_model(page: Page) -> str:
     kind = say(say.first_of(f"model_kind.{winner.type}", "model_kind.other"), type=winner.type)
     chosen = say("choice.model", model=page.model(winner.name), kind=kind)
     tied = page.models(page.result.choice.tied)
-    return chosen + " " + say(f"choice.{why}", count=len(page.contenders), others=tied)
+    return chosen + " " + say(f"choice.{why}", count=len(page.result.contenders), others=tied)
 
 
 def _failures(page: Page, ranked: list[ModelResult]) -> list[str]:
