@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from reportgen.core.drafts import sync_folder
 from reportgen.core.errors import SetupError
-from reportgen.store.files import sync_folder, write_atomically, writing
+from reportgen.store.files import write_atomically, writing
 from reportgen.store.names import RESULTS, TEST_PREDICTIONS
 from reportgen.store.run import StoredRun
 

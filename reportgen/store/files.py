@@ -2,14 +2,12 @@
 
 import errno
 import os
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from reportgen.core.drafts import DRAFTS, draft_for, sync_folder
 from reportgen.core.errors import SetupError
-
-PARTIAL = ".reportgen-*.partial"
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -21,21 +19,17 @@ def write_atomically(path: Path, content: bytes) -> None:
 @contextmanager
 def staged(path: Path, content: bytes) -> Iterator[Callable[[], None]]:
     """Takes the disk space now, and yields the step that puts `content` at `path`."""
-    partial = path.parent / PARTIAL.replace("*", secrets.token_hex(4))
+    with draft_for(path) as draft:
 
-    def commit() -> None:
-        with writing(path):
-            partial.replace(path)
-            sync_folder(path.parent)
+        def commit() -> None:
+            with writing(path):
+                draft.replace(path)
+                sync_folder(path.parent)
 
-    try:
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_durably(partial, content)
+            write_durably(draft, content)
         yield commit
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 @contextmanager
@@ -58,18 +52,8 @@ def write_durably(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def sync_folder(path: Path) -> None:
-    # Windows and some network drives cannot sync a folder.
-    with suppress(OSError):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 def clear_partials(folder: Path) -> None:
     """Removes what a killed `staged` left. Only for the holder of the output folder's lock."""
-    for path in folder.glob(PARTIAL):
+    for path in folder.glob(DRAFTS):
         with suppress(OSError):
             path.unlink()

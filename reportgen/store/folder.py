@@ -15,9 +15,10 @@ from typing import Literal, Self
 from filelock import FileLock, Timeout
 
 from reportgen.config.schema import Config
+from reportgen.core.drafts import sync_folder
 from reportgen.core.errors import BusyError, SetupError
 from reportgen.store.copies import ALWAYS_COPIED, COPIED, Copies
-from reportgen.store.files import clear_partials, sync_folder, write_durably, writing
+from reportgen.store.files import clear_partials, write_durably, writing
 from reportgen.store.names import FAILURE, MAIL_HELD, MAIL_OWED, SUMMARY
 from reportgen.store.owner import Claim
 from reportgen.store.run import StoredRun
