@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import Exit, ReportgenError, SetupError
-from reportgen.delivery.alerts import release_command, send_alert
+from reportgen.delivery.alerts import SentAlert, release_command, send_alert
 from reportgen.delivery.audience import Audience, required_email
 from reportgen.delivery.courier import recipients_by_failure, send_all
 from reportgen.delivery.mime import as_mime
@@ -82,7 +82,7 @@ def send_owed(config: Config, folder: OutputFolder, audience: Audience) -> Deliv
         if unreadable or any(map(_is_worth_an_alert, envelopes)):
             sent = send_alert(config, audience, "Not delivered", "\n\n".join(problems), unreachable)
             delivery.warn(*sent.lines)
-            _owe_refusals(config, audience, envelopes, sent.delivered)
+            _owe_refusals(config, audience, envelopes, sent)
     return delivery
 
 
@@ -149,10 +149,12 @@ def _is_worth_an_alert(envelope: StoredEnvelope) -> bool:
 
 
 def _owe_refusals(
-    config: Config, audience: Audience, envelopes: list[StoredEnvelope], told: list[str]
+    config: Config, audience: Audience, envelopes: list[StoredEnvelope], sent: SentAlert
 ) -> None:
     """Other problems come up again at each try. A refusal is final, so word of it must wait."""
-    untold = [name for name in audience.recipients("refusal") if name not in told]
+    refusing = [name for name, failure in sent.failures.items() if failure.kind == "permanent"]
+    settled = {*sent.delivered, *refusing}
+    untold = [name for name in audience.recipients("refusal") if name not in settled]
     for envelope in envelopes:
         is_refused = any(failure.kind == "permanent" for failure in envelope.failures.values())
         if untold and is_refused and envelope.kind == "report":

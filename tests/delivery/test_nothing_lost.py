@@ -107,6 +107,12 @@ def test_word_of_a_refused_address_waits_too(mail_job, inbox):
     assert ["550 no such user" in mail.text for mail in inbox.to(ANALYST)] == [True]
 
 
+def test_an_alert_that_is_refused_for_good_does_not_wait(mail_job, inbox):
+    inbox.script = {TEAM: ["550 no such user"], ANALYST: ["550 no such user"]}
+    assert mail_job.night().exit_code == Exit.UNDELIVERED
+    assert mail_job.send().messages == []
+
+
 @pytest.mark.parametrize("name", ["report.pdf", "chart.png", "letter.json"])
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda whole: whole.replace(b"2027", b"2072")])
 def test_a_damaged_file_is_not_mailed_until_it_is_restored(mail_job, inbox, name, damage):
