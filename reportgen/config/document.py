@@ -13,7 +13,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from reportgen.config.fields import Spelled
 from reportgen.core.errors import ConfigError
-from reportgen.core.secrets import MASK, redact
+from reportgen.core.secrets import MASK, redact, redact_address, secrets_in
 from reportgen.core.text import decode_text
 
 MAX_BYTES = 1_000_000
@@ -27,6 +27,12 @@ Mistake = tuple[Place, str]
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _SECRET_PLACES = {("email", "smtp", "password"), ("email", "smtp", "username")}
+_HEADERS = ("data", "headers")
+# Libraries look for these in the process's own environment.
+_FOR_LIBRARIES = re.compile(
+    r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|PG[A-Z]+"
+    r"|(AWS|AZURE|GOOGLE|GCSFS|FSSPEC)_\w+"
+)
 _ADDRESS_PLACES = {("data",), ("data", "url"), ("data", "sql", "url")}
 
 
@@ -63,10 +69,12 @@ class Document:
         """The values as written, fit to store beside a run."""
 
         def mask(value: Any, place: Place) -> Any:
+            if _is_secret(place) and value is not None and not _VARIABLE.fullmatch(str(value)):
+                return MASK
             if not isinstance(value, str | Path):
                 return value
-            if place in _SECRET_PLACES and not _VARIABLE.fullmatch(str(value)):
-                return MASK
+            if place in _ADDRESS_PLACES:
+                return redact_address(str(value))
             return value.value if isinstance(value, Spelled) else redact(str(value))
 
         return _map_scalars(self.values, mask)
@@ -87,8 +95,12 @@ class Document:
             text = _VARIABLE.sub(lambda match: environment.get(match[1], match[0]), value)
             if place in _SECRET_PLACES:
                 self.secrets.add(str(text))
+            elif place[:2] == _HEADERS:
+                # A server may quote the token without its `Bearer`. Masking `1` would hide lines.
+                spellings = (text, text.rpartition(" ")[2])
+                self.secrets.update(str(each) for each in spellings if len(each) > 3)
             elif place in _ADDRESS_PLACES:
-                self.secrets.update(re.findall(r"://[^/:@]*:(.+)@", text))
+                self.secrets.update(secrets_in(text))
             return value if text == value else _plain_scalar(text)
 
         return _map_scalars(self.values, substitute), unset
@@ -137,7 +149,15 @@ def environment_with(env_file: Path | None) -> Mapping[str, str]:
     except (OSError, UnicodeError) as error:
         reason = error.strerror if isinstance(error, OSError) else "not UTF-8"
         raise ConfigError(f"{env_file}: {reason}. Give a file of NAME=value lines.") from None
-    return {**os.environ, **{name: value for name, value in values.items() if value is not None}}
+    given = {name: value for name, value in values.items() if value is not None}
+    for name, value in given.items():
+        if _FOR_LIBRARIES.fullmatch(name) and "\0" not in value:
+            os.environ[name] = value
+    return {**os.environ, **given}
+
+
+def _is_secret(place: Place) -> bool:
+    return place in _SECRET_PLACES or place[:2] == _HEADERS
 
 
 class _Builder:

@@ -1,5 +1,6 @@
 """Everything wrong with a config's values, in the user's words."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, get_args
 
@@ -11,6 +12,9 @@ from reportgen.config.fields import typed
 from reportgen.config.schema import Config, SectionName
 from reportgen.core.names import suggest
 from reportgen.models.catalogue import BASELINE, parameter_mistake, type_mistake
+
+# What would have been valid, had it not been in quotes.
+QUOTED = {"int_type": r"-?\d+", "float_type": r"-?\d*\.?\d+", "bool_type": r"(?i)true|false"}
 
 
 def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
@@ -29,9 +33,15 @@ def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
             yield place, f"'{each['input']}' is not allowed. {suggest(each['input'], choices)}"
         elif each["type"] in ("model_type", "dict_type"):
             yield place, "should hold keys and values, with a space after each colon."
+        elif _is_only_quoted(each["type"], each["input"]):
+            yield place, "is text, because of its quotes. Remove them."
         else:
             wanted = each["msg"].replace("valid integer", "whole number").replace("valid ", "")
             yield place, f"{wanted.removeprefix('Input ')}."
+
+
+def _is_only_quoted(fault: str, given: Any) -> bool:
+    return fault in QUOTED and isinstance(given, str) and bool(re.fullmatch(QUOTED[fault], given))
 
 
 def model_mistakes(values: dict[str, Any]) -> Iterator[Mistake]:

@@ -12,11 +12,23 @@ from reportgen.config.fields import Duration, LocalPath, Secret, Settings, Text,
 
 Decimal = Literal[".", ","]
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+# The extra that brings each scheme's library.
+CLOUD_EXTRAS = {"s3": "s3", "gs": "gs", "gcs": "gs", "az": "az", "abfs": "az", "abfss": "az"}
+
+
+def is_cloud(place: str) -> bool:
+    return _scheme_of(place) in CLOUD_EXTRAS
+
+
+def _scheme_of(place: str) -> str:
+    scheme, separator, _ = place.strip().lower().partition("://")
+    return scheme if separator else ""
 
 
 def origin_of(place: str | Path) -> dict[str, Any]:
     """The `data` key that a path or an address stands for."""
-    return {"url" if str(place).lower().startswith(("http://", "https://")) else "path": place}
+    is_address = _scheme_of(str(place)) in ("http", "https", *CLOUD_EXTRAS)
+    return {"url" if is_address else "path": place}
 
 
 class Sql(Settings):
@@ -35,8 +47,9 @@ class Sql(Settings):
 
 
 class Source(Settings):
-    path: LocalPath | None = Field(None, description="A file, or a glob of files.")
-    url: Secret | None = Field(None, description="An http or https address.")
+    path: LocalPath | None = Field(None, description="A file, a glob or a partitioned folder.")
+    url: Secret | None = Field(None, description="An http, https, s3, gs or az address.")
+    headers: dict[str, Secret] = Field({}, description="Sent with the requests to an http(s) url.")
     sql: Sql | None = None
     builtin: Literal["diabetes", "california_housing"] | None = None
     encoding: Text | None = Field(None, description="Such as shift_jis; detected by default.")
@@ -53,6 +66,31 @@ class Source(Settings):
     @classmethod
     def _from_path_alone(cls, value: Any) -> Any:
         return origin_of(value) if isinstance(value, str | Path) else value
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _no_address(cls, value: Any) -> Any:
+        if isinstance(value, str) and re.fullmatch(r"[\w+]{2,}", _scheme_of(value)):
+            raise ValueError(
+                "is an address. Give http, https, s3, gs and az addresses as data.url, and a "
+                "database's as data.sql.url."
+            )
+        return value
+
+    @field_validator("headers", mode="before")
+    @classmethod
+    def _sendable(cls, headers: Any) -> Any:
+        """Checked here, since a mistake in one header would be reported with what was typed."""
+        for name, value in headers.items() if isinstance(headers, dict) else ():
+            if not re.fullmatch(r"[\w-]+", str(name), re.ASCII) or value is None:
+                raise ValueError(
+                    "should be names and values, as {Authorization: 'Bearer ${TOKEN}'}."
+                )
+            if not (str(value).isascii() and str(value).isprintable()):
+                raise ValueError(
+                    f"{name} holds a line break or a character outside ASCII. Remove it."
+                )
+        return headers
 
     @field_validator("encoding")
     @classmethod
@@ -75,6 +113,8 @@ class Source(Settings):
     def _one_origin(self) -> Self:
         if sum(each is not None for each in (self.path, self.url, self.sql, self.builtin)) > 1:
             raise ValueError("give only one of path, url, sql and builtin.")
+        if self.headers and (self.url is None or is_cloud(self.url.get_secret_value())):
+            raise ValueError("headers go only with an http or https url. Remove them.")
         return self
 
     @property

@@ -68,7 +68,10 @@ def parse_formula(text: str) -> Node:
 
 def _convert(node: ast.expr, leaves: dict[str, str | float], depth: int) -> Node:
     if depth > MAX_DEPTH:
-        raise ValueError(f"the formula is nested more than {MAX_DEPTH} deep.")
+        raise ValueError(
+            f"the formula has more than {MAX_DEPTH} terms in a row or levels of brackets. Shorten "
+            "it, or bracket a long sum in parts, as in (a + b) + (c + d)."
+        )
 
     def call(function: str, *arguments: ast.expr) -> Call:
         return Call(function, tuple(_convert(each, leaves, depth + 1) for each in arguments))

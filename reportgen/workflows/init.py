@@ -9,7 +9,7 @@ from typing import Any
 from reportgen.config.load import load_config
 from reportgen.core.errors import DataError, SetupError
 from reportgen.core.reading import ColumnUse
-from reportgen.core.secrets import redact
+from reportgen.core.secrets import redact_address
 from reportgen.core.table import Dataset
 from reportgen.data.load import load_dataset
 
@@ -60,9 +60,9 @@ def _portable(data: dict[str, Any], folder: Path) -> dict[str, Any]:
         return data | {
             "path": Path(os.path.relpath(given, folder) if is_near else given).as_posix()
         }
-    if "url" in data and redact(data["url"]) != data["url"]:
+    if "url" in data and redact_address(data["url"]) != data["url"]:
         return data | {"url": "${DATA_URL}"}
-    if "sql" in data and redact(data["sql"]["url"]) != data["sql"]["url"]:
+    if "sql" in data and redact_address(data["sql"]["url"]) != data["sql"]["url"]:
         return data | {"sql": data["sql"] | {"url": "${DATABASE_URL}"}}
     return data
 

@@ -1,4 +1,5 @@
 import json
+import os
 from contextlib import suppress
 
 import pytest
@@ -207,3 +208,50 @@ def test_a_dict_may_hold_numpy_values():
     ]
     config = load_config({"target": "y", "models": models, "cv": {"folds": np.int64(3)}}, needs=())
     assert [each.grid for each in config.models] == [{"alpha": [1, 10]}, {"degree": [1, 2]}]
+
+
+def test_a_number_in_quotes_is_named_as_such():
+    with pytest.raises(ConfigError, match=r"cv\.folds: is text, because of its quotes"):
+        load_config({"data": "a.csv", "target": "y", "cv": {"folds": "4"}})
+
+
+def test_a_long_flat_sum_is_not_called_nested():
+    formula = " + ".join(["a * x"] * 120)
+    models = [{"type": "curve", "formula": formula}]
+    with pytest.raises(ConfigError, match="more than 100 terms in a row"):
+        load_config({"data": "a.csv", "target": "y", "models": models})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"url": "https://example.org/t", "headers": {"Authorization": "Bearer sesame"}},
+        {"sql": {"url": "postgresql://ann:open/sesame@db/shop", "query": "select 1"}},
+        {"sql": {"url": "postgresql://ann:open? sesame@db/shop", "query": "select 1"}},
+        {"sql": {"url": "mssql:///?odbc_connect=DRIVER={SQL Server};PWD=sesame", "query": "q"}},
+        "s3://KEY:open/sesame@bucket/t.csv",
+        "az://box/t.csv?sv=1&sig=sesame",
+    ],
+)
+def test_credentials_are_neither_stored_nor_repeated(data):
+    config = load_config({"data": data, "target": "y"})
+    assert "sesame" not in json.dumps(config.document.without_secrets()) + repr(config)
+    said = "refused: open/sesame" if "/sesame" in str(data) else "refused: open? sesame"
+    assert "sesame" not in config.document.redact(said)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Authorization:Bearer sesame": None}, {"Key": "sesame\n"}, "Key: sesame", ["sesame"]],
+)
+def test_bad_headers_are_not_quoted(headers):
+    with pytest.raises(ConfigError, match=r"data\.headers") as caught:
+        load_config({"data": {"url": "https://example.org/t", "headers": headers}, "target": "y"})
+    assert "sesame" not in str(caught.value)
+
+
+def test_libraries_see_the_env_files_proxy_but_not_its_passwords(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {})
+    (tmp_path / ".env").write_text("HTTPS_PROXY=http://127.0.0.1:3128\nSMTP_PASSWORD=sesame\n")
+    load_config({"data": "a.csv", "target": "y"}, env_file=tmp_path / ".env")
+    assert os.environ == {"HTTPS_PROXY": "http://127.0.0.1:3128"}
