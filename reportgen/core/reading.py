@@ -16,6 +16,7 @@ Role = Literal[
     "empty",
     "mostly_empty",
 ]
+DurationFields = Literal["h:m", "m:s"]  # what 25:30 stands for
 
 
 class ColumnReading(Record):
@@ -33,6 +34,14 @@ class ColumnReading(Record):
     infinite_cells: int = 0
     trimmed_cells: int = 0  # 28.9 read as 28.900, in a column whose points mark thousands
     respelled_cells: int = 0  # joined to a level that differs only in case or spacing
+    stray_share: float = 0  # the stray cells' share of those that hold anything
+    multiplied_cells: int = 0  # 1.4K read as 1400
+    flagged_cells: int = 0  # read without a status letter or footnote mark
+    cells_above_limit: int = 0  # >95 read as 95
+    cells_below_limit: int = 0  # <1 read as 0.5, or as 1 unless `halves_limits`
+    halves_limits: bool = True
+    duration: DurationFields | None = None  # lengths of time, in the unit that `symbol` gives
+    last_year: int | None = None  # two-digit years lie in the hundred years up to this one
 
 
 class SourceReading(Record):
@@ -46,6 +55,8 @@ class SourceReading(Record):
     empty_rows: int = 0
     note_rows: int = 0  # units, totals, footnotes and repeated headers
     empty_columns: int = 0  # with neither a name nor a value
+    hidden_rows: int = 0  # hidden or filtered out in the workbook, and read all the same
+    pages: int = 1  # of a web service's reply
 
 
 class ColumnUse(Record):

@@ -1,28 +1,52 @@
 """Bytes to text, for configs and tables alike."""
 
-from charset_normalizer import from_bytes
+import codecs
+import io
+import json
+import re
+from itertools import islice
 
-# Unrestricted guessing picks a wrong code page far more often than these do. Only with ascii
-# among them does the library stop at clean UTF-8.
-ENCODINGS = ["ascii", "utf_8", "cp949", "cp1252", "utf_16", "utf_16_le"]
-# Tables are dense with signs and digits, which the default of 0.2 takes for garbage.
-MAX_MESS = 20.0
+from chardetng_py import detect
+
+SAMPLED = 2000  # lines, and words of those
+WORD = re.compile(rb"[\x40-\xff]+")  # which holds both bytes of any East Asian character
+# The detector takes a country as its hint. With none, £ and ã often turn into Ł and ă. Of those
+# that let cp1252 win such ties, Vietnam's costs the other scripts least.
+WESTERN_HINT, KOREAN_HINT = b"vn", b"kr"
+CODECS = {
+    "utf-8-sig": "utf-8",
+    # The web's names stand for the larger code pages that Windows writes.
+    "EUC-KR": "cp949",
+    "Shift_JIS": "cp932",
+    "GBK": "gb18030",
+    "Big5": "cp950",
+    # Hardly any table is saved in these, but a few Korean or Western words pass for them.
+    "ISO-8859-5": "cp949",
+    "windows-1258": "cp1252",
+}
 
 
-def detect_encoding(content: bytes) -> str | None:
-    """`content` may be only a file's beginning, so ASCII is reported as UTF-8."""
-    matches = from_bytes(
-        content, cp_isolation=ENCODINGS, threshold=MAX_MESS, preemptive_behaviour=False
-    )
-    # The library ranks by how much a reading looks like prose, and "£12" does not.
-    best = min(
-        matches,
-        key=lambda each: each.encoding != "utf_8" or not each.multi_byte_usage,
-        default=None,
-    )
-    return None if best is None else best.encoding.replace("ascii", "utf_8")
+def detect_encoding(content: bytes, expected: str = "") -> str:
+    """`content` may be only a file's beginning, so ASCII is reported as UTF-8.
+
+    `expected` is text that it should hold, such as the target's name.
+    """
+    hint = KOREAN_HINT if re.search("[가-힣]", expected) else WESTERN_HINT
+    name = json.detect_encoding(content)  # byte-order marks, which the detector leaves to us
+    if name == "utf-8":
+        name = detect(_sample(content), allow_utf8=True, tld=hint)
+    return codecs.lookup(CODECS.get(name, name)).name
+
+
+def _sample(content: bytes) -> bytes:
+    """Words outside ASCII, each once. The detector is slow, and takes a column of £ for kana."""
+    lines = islice((line for line in io.BytesIO(content) if not line.isascii()), SAMPLED)
+    words = dict.fromkeys(word for line in lines for word in WORD.findall(line))
+    return b" ".join([word for word in words if not word.isascii()][:SAMPLED]) + b" "
 
 
 def decode_text(content: bytes) -> str | None:
-    encoding = detect_encoding(content)
-    return None if encoding is None else content.decode(encoding).removeprefix("\ufeff")
+    try:
+        return content.decode(detect_encoding(content)).removeprefix("\ufeff")
+    except UnicodeError:
+        return None

@@ -16,7 +16,7 @@ from reportgen.core.errors import DataError
 from reportgen.core.table import Dataset
 from reportgen.data.arrays import Mask
 from reportgen.data.cells.table import type_columns
-from reportgen.data.layout.header import check_width
+from reportgen.data.layout.column_names import check_width
 from reportgen.data.layout.second_table import check_one_table
 from reportgen.data.layout.summaries import summary_rows
 from reportgen.data.layout.tidy import blank_cells

@@ -20,12 +20,13 @@ from reportgen.data.arrays import (
     chunks_of,
     decoded,
     from_numpy,
+    from_texts,
     is_numeric,
     is_text,
 )
-from reportgen.data.layout.header import unique_names
+from reportgen.data.layout.column_names import unique_names
 
-COUNTS = ("rows_above_header", "empty_rows", "note_rows")
+COUNTS = ("rows_above_header", "empty_rows", "note_rows", "hidden_rows")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,20 @@ class RawTable:
         """The names and types, without the rows."""
         columns = [pa.nulls(0, self.column(index).type) for index in range(len(self.header))]
         return RawTable(self.header, columns.__getitem__, numbered(0), self.source)
+
+    def with_constants(self, constants: dict[str, str]) -> "RawTable":
+        """The table with a further column of one text for each name that it lacks."""
+        added = {name: text for name, text in constants.items() if name not in self.header}
+        if not added:
+            return self
+        width, texts = len(self.header), from_texts(list(added.values()))
+
+        def column(index: int) -> Cells:
+            if index < width:
+                return self.column(index)
+            return pa.repeat(texts[index - width], len(self))
+
+        return replace(self, header=[*self.header, *added], column=column)
 
     def without(self, rows: Mask, counted_as: str) -> "RawTable":
         """The table less some rows, which are added to one of the source's counts."""

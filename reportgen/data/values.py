@@ -23,6 +23,9 @@ def text_of(value: Any) -> str:
         return str(int(value))
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, dt.timedelta) and value >= dt.timedelta(0):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)

@@ -1,3 +1,8 @@
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
 import pytest
 
 from reportgen.config.load import load_config
@@ -46,3 +51,40 @@ def read_cells(read):
         return read(text, features=[name], columns={name: options}).columns[name]
 
     return read_cells
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def free_port():
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            return probe.getsockname()[1]
+
+    return free_port
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """Runs a server's command, from when it listens on its port until the block ends."""
+
+    @contextmanager
+    def serving(command, port, log):
+        with log.open("ab") as output:
+            server = subprocess.Popen(command, stdout=output, stderr=output, cwd=log.parent)
+        try:
+            deadline = time.monotonic() + 90
+            while not _listens(port):
+                assert server.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, log.read_text()
+                time.sleep(0.05)
+            yield
+        finally:
+            server.kill()
+            server.wait()
+
+    return serving
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -144,3 +144,28 @@ def test_hourly_stamps_are_told_from_unix_times(read_cells):
 def test_a_column_named_day_holds_serials_or_a_count(read_cells):
     assert read_cells(["45322", "45323", "45324"], name="Day").kind == "date"
     assert read_cells(["1", "2", "365"], name="Day").kind == "number"
+
+
+@pytest.mark.parametrize("years", [range(1950, 1995), range(1925, 2021), range(2024, 2041)])
+@pytest.mark.parametrize("options", [{}, {"date_format": "%m/%d/%y"}])
+def test_two_digit_years_stay_together_and_out_of_the_far_future(read_cells, years, options):
+    column = read_cells([f"03/15/{year % 100:02}" for year in years], **options)
+    assert column.values.tolist() == days(*(f"{year}-03-15" for year in years))
+
+
+@pytest.mark.parametrize("odd", ["02/14/2024", "2024-02-03"])
+def test_one_odd_date_does_not_stop_the_run(read_cells, odd):
+    column = read_cells([f"{day:02}/01/2024" for day in range(1, 30)] + [odd])
+    assert (column.reading.date_format, column.reading.stray_cells) == ("%d/%m/%Y", 1)
+
+
+def test_one_odd_date_does_not_settle_the_order(read_cells):
+    cells = [f"{1 + n % 7:02}/{1 + n % 11:02}/2024" for n in range(40)]
+    with pytest.raises(DataError, match="ambiguous"):
+        read_cells([*cells, "13/02/2024"])
+
+
+def test_unread_dates_that_share_a_form_stop_the_run(read_cells):
+    cells = [f"2024-01-{day:02}" for day in range(1, 30)]
+    with pytest.raises(DataError, match="'week 1' and 2 more cells cannot be read as dates"):
+        read_cells([*cells, "week 1", "week 2", "week 13"])

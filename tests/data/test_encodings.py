@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.core.text import decode_text
+from reportgen.core.text import decode_text, detect_encoding
 
 TEMPLATES = [
     "{0},y\n" + "1.5,2\n2.25,3\n" * 40,
@@ -15,8 +15,8 @@ TEMPLATES = [
     [
         ("utf-8", "Łódź µg/m³ 매출액 café £12 −12 °C"),
         ("utf-8-sig", "a °C 층"),
-        ("cp949", "매출액 몸무게 강남구"),
-        ("cp1252", "Zürich café"),
+        ("cp949", "매출액 강남구 서울 층"),
+        ("cp1252", "Zürich café £12 São °C"),
         ("utf-16", "a 上上 층"),
         ("utf-16-le", "a é"),
     ],
@@ -24,3 +24,22 @@ TEMPLATES = [
 def test_one_word_is_enough(template, encoding, words):
     for text in map(template.format, words.split()):
         assert decode_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("template", TEMPLATES, ids=["header", "config", "cells"])
+def test_a_korean_target_settles_a_word_that_is_also_chinese(template):
+    assert detect_encoding(template.format("몸무게").encode("cp949"), "몸무게") == "cp949"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "levels"),
+    [
+        ("cp1251", ("Запад", "Север", "Юг")),
+        ("cp932", ("①北海道", "大阪府", "東京都")),
+        ("gbk", ("上海", "北京", "广州")),
+        ("cp949", ("똠방각하", "부산", "서울")),
+    ],
+)
+def test_levels_in_other_scripts(read, encoding, levels):
+    rows = [f"{levels[row % 3]},{row}" for row in range(9)]
+    assert read("\n".join(["x,y", *rows]).encode(encoding)).columns["x"].levels == levels

@@ -44,6 +44,13 @@ FORMS = {
     "subtotals on top": HEADER + "동부 소계,,65\n" + ROWS.replace("35\n", "35\n서부 소계,,155\n"),
     "numpy": "# " + CLEAN.replace(",", " "),
     "R": HEADER + "".join(f"{n},{row}\n" for n, row in enumerate(ROWS.split(), 1)),
+    "R with quoted names": HEADER
+    + "".join(f'"car {9 - n}",{row}\n' for n, row in enumerate(ROWS.split())),
+    "short units": (HEADER + "m,EUR\n" + ROWS).replace(",", "  "),
+    "spaces and tabs": CLEAN.replace("a,", "a\t").replace(",", " \t ").replace("x \t", "x"),
+    "three header rows": "town,Values,y\ntown,Sizes,y\n" + HEADER + "합계,20,220\n" + ROWS,
+    "the target in an upper row": ",y,Weekly\n" + CLEAN,
+    "two rows of units": HEADER + ",metres,euros\n,(m),(EUR)\nTotal,20,220\n" + ROWS,
     "footnotes": CLEAN + "\nSource: the office, 2024\n* provisional\n",
     "padded footnotes": CLEAN + ",,\nProvisional,,\nNote: rounded,,\n",
     "row count": CLEAN + "(6 rows)\n",
@@ -163,6 +170,8 @@ def test_bad_overrides(read, wrong):
         (bytes(range(256)) * 9, "not a table"),
         ("<!DOCTYPE html><html>Please log in", "web page"),
         (CLEAN + "a,1,500,6\n" + ROWS, "line 8: has 4 cells, but the header has 3"),
+        (CLEAN + "\0" * 9, "NUL bytes"),
+        (HEADER + ROWS * 9000 + "\0" * 512 + ROWS, "NUL bytes"),
         (CLEAN + "a,1", "line 8: has 2 cells.*cut short"),
         (CLEAN + "\nCosts,,\nitem,count,cost\nink,1,2\n", "line 10: another table"),
         (CLEAN + "New Yo", "line 8: has 1 cell"),
@@ -216,3 +225,39 @@ def test_heavy_libraries_are_imported_only_when_needed(save):
         assert not {"pandas", "sklearn", "sqlalchemy", "python_calamine"} & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", script, save(CLEAN + "c,?,\n")], check=True)
+
+
+def test_a_long_cell_in_good_quotes(read):
+    dataset = read(CLEAN + '"' + "word\n" * 40_000 + '",1,2\n' + ROWS)
+    assert dataset.rows_read == 13
+
+
+FOUR = "a,1,2,3,4\nb,2,3,5,8\na,4,4,6,7\nb,7,9,8,1\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "target", "features"),
+    [
+        ("town,2023,,2024,\n,men,women,men,women", "2024 women", "2023 men,2023 women,2024 men"),
+        (
+            "town,Sales,Sales,Cost,Cost\n,2023,2024,2023,2024",
+            "Cost 2024",
+            "Sales 2023,Sales 2024,Cost 2023",
+        ),
+        ("town,People,,,y\n,men,women,children,(EUR)", "y", "men,women,children"),
+        ("town,size,size,age,y\n,ft,yards,years,dollars", "y", "size,size (2),age"),
+    ],
+)
+def test_names_are_joined_where_they_need_it(read, header, target, features):
+    dataset = read(f"Title\n{header}\n{FOUR}", target)
+    assert dataset.y.tolist() == [4, 8, 7, 1]
+    assert dataset.features == ["town", *features.split(",")]
+
+
+def test_a_first_row_of_flagged_numbers_is_no_row_of_units(read):
+    assert read(HEADER + "a,9.5 p,70 p\n" + ROWS).y[0] == 70
+
+
+def test_an_unquoted_comma_in_every_row_is_not_taken_for_row_names(read):
+    with pytest.raises(DataError, match="has 3 cells"):
+        read("name,y\nAnn,1,500\nBob,2,300\nCy,4,100\n")

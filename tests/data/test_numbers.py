@@ -123,7 +123,7 @@ def test_thousands_that_lost_their_last_zeros(read):
         (["1.5", "2,5", "3.5", "4,5"], {}, "line 3.*'2,5' does not fit"),
         (["1.5", "2.5", "3.5"], {"decimal": ","}, "'1.5' does not fit"),
         (["$1", "$2", "€3"], {}, "line 4.*different units"),
-        ([*map(str, range(900, 930)), "1.2k", "3k", "2k", "5k"], {}, "'1.2k'.*different units"),
+        ([*map(str, range(900, 930)), "1.2t", "3t", "2t", "5t"], {}, "'1.2t'.*different units"),
         (["5%", "7%", "0.06"], {}, "different units"),
         (
             ["12.5 kg", "13 kg", "900 g", "800 g", "7 kg", "1 g"],

@@ -184,3 +184,33 @@ def test_output_mistakes(pieces, tmp_path):
         write_table(tmp_path / "out.doc", pieces)
     with pytest.raises(SetupError, match="cannot be written"):
         write_table(tmp_path / "table.csv" / "out.csv", pieces)
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "values"),
+    [
+        (["950", "1.4K", "2.5K"], ["47", "2.5M"], [47, 2.5e6]),
+        (["293.5 K", "300 K", "310 K"], ["295K"], [295]),
+        (["59:30", "1:02:03", "45:00"], ["12:30"], [12.5]),
+        (["1950.5", "<1900", "2001"], ["<1900"], [1900]),
+        (["1.5", "2.5 e", "3.5"], ["4.5 p", "5.5 e"], [4.5, 5.5]),
+        (["13/01/50", "14/01/60", "15/01/70"], ["13/01/30"], [-14598]),
+    ],
+)
+def test_new_rows_are_read_as_the_training_rows_were(batches, read_cells, training, new, values):
+    stored = read_cells(training).reading
+    [batch] = batches("\n".join(["x", *new]), stored)
+    assert batch.columns["x"].values.tolist() == values
+
+
+def test_a_run_stored_before_multipliers_and_centuries_keeps_its_reading(batches):
+    views = ColumnReading(name="views", kind="number", symbol="K")
+    day = ColumnReading(name="day", kind="date", date_format="%d/%m/%y")
+    [batch] = batches("views,day\n1.5K,13/01/60\n", views, day)
+    assert [column.values[0] for column in batch.columns.values()] == [1.5, 32884]
+
+
+@pytest.mark.parametrize(("level", "start"), [("Seoul", b"code"), ("서울", b"\xef\xbb\xbfcode")])
+def test_csv_output_tells_excel_when_it_is_not_ascii(batches, tmp_path, level, start):
+    write_table(tmp_path / "o.csv", [(each, {}) for each in batches(f"code\n{level}\n", CODE)])
+    assert (tmp_path / "o.csv").read_bytes().startswith(start)

@@ -64,9 +64,9 @@ def test_cells_of_mixed_types(load, workbook):
 
 def test_a_cell_in_a_far_corner_is_refused(load, tmp_path):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["ZZ400000"] = "y"
+    book.active["A1"] = book.active["ZZ150000"] = "y"
     book.save(tmp_path / "far.xlsx")
-    with pytest.raises(DataError, match="ZZ400000"):
+    with pytest.raises(DataError, match="ZZ150000"):
         load(tmp_path / "far.xlsx")
 
 

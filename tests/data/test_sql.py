@@ -1,9 +1,11 @@
+import getpass
 import os
 import shutil
-import socket
 import sqlite3
 import subprocess
 import tempfile
+import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from numpy.testing import assert_array_equal
 from reportgen.config.load import load_config
 from reportgen.core.errors import DataError, SetupError
 from reportgen.data.load import load_dataset
+from reportgen.data.sources import sql
 
 SALES = """
 create table sales (day date, zip text, share numeric, sold boolean, y double precision);
@@ -21,6 +24,7 @@ insert into sales values ('1970-01-02', '007', 1.234, true, 1),
     ('1970-01-03', '120', 0.1, false, 2), (null, '007', null, true, 4);
 """
 PASSWORD = "hunter2"
+pytestmark = pytest.mark.xdist_group("sql")  # one set of servers
 
 
 @pytest.fixture(scope="module")
@@ -32,16 +36,14 @@ def sqlite(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def postgres():
+def postgres(free_port):
     psycopg = pytest.importorskip("psycopg")
     programs = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
     if programs is None:
         pytest.skip("PostgreSQL is not installed (Debian package postgresql)")
     user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
+    with tempfile.TemporaryDirectory() as folder:
+        port = free_port()
         Path(folder, "password").write_text(PASSWORD)
         if user:
             shutil.chown(folder, user)
@@ -62,7 +64,28 @@ def postgres():
             run("pg_ctl", "-w", "-m", "immediate", "stop")
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(scope="module")
+def mariadb(tmp_path_factory, free_port, serving):
+    pymysql = pytest.importorskip("pymysql")
+    program = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
+    if program is None:
+        pytest.skip("MariaDB is not installed (Debian package mariadb-server-core)")
+    folder, port = tmp_path_factory.mktemp("mariadb"), free_port()
+    (folder / "db").mkdir()
+    command = [program, "--no-defaults", f"--user={getpass.getuser()}", f"--datadir={folder}/db"]
+    command += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
+    script = "create database shop; use shop;" + SALES.replace("numeric", "decimal(9, 3)")
+    script += (
+        "create table flags (x bit, y int); insert into flags values (1, 1), (0, 2), (null, 4)"
+    )
+    with serving([*command, "--skip-grant-tables"], port, folder / "log"):
+        with pymysql.connect(host="127.0.0.1", port=port, user="ann", autocommit=True) as session:
+            for statement in script.split(";"):
+                session.query(statement)
+        yield f"mysql://ann:{PASSWORD}@127.0.0.1:{port}/shop"
+
+
+@pytest.fixture(params=["sqlite", "postgres", "mariadb"])
 def url(request):
     return request.getfixturevalue(request.param)
 
@@ -101,7 +124,7 @@ def test_a_query_cannot_write(query, url, text):
     ("text", "message"),
     [
         ("select * from nowhere", "nowhere"),
-        ('select "nope", y from sales', "nope"),
+        ('select sales."nope", y from sales', "nope"),
         ("select * from sales where y < 0", "returned no rows"),
     ],
 )
@@ -111,7 +134,8 @@ def test_failing_queries(query, url, text, message):
 
 
 def test_an_endless_query_times_out(query, url):
-    text = "with recursive n(i) as (select 1 union all select i + 1 from n) select max(i) from n"
+    numbers = "with recursive n(i) as (select 1 union all select i + 1 from n where i < 900)"
+    text = f"{numbers} select max(a.i + b.i + c.i + d.i) from n a, n b, n c, n d"
     with pytest.raises(DataError, match=r"data\.timeout"):
         query(url, text, timeout="0.2s")
 
@@ -121,6 +145,11 @@ def test_a_wrong_password_is_not_repeated(query, postgres, password):
     with pytest.raises(DataError, match=r"data\.sql\.url") as caught:
         query(postgres.replace(PASSWORD, password), "select 1")
     assert "sesame" not in str(caught.value)
+
+
+def test_sqlite_does_not_take_a_misspelt_name_for_text(query, sqlite):
+    with pytest.raises(DataError, match='no column "nope"'):
+        query(sqlite, 'select "nope", y from sales')
 
 
 def test_sqlite_paths_start_at_the_config_and_are_never_created(sqlite):
@@ -145,3 +174,34 @@ def test_a_malformed_driver_or_option_is_named(query, address):
     with pytest.raises(DataError, match="is not valid") as caught:
         query(address, "select 1")
     assert "Sekret9" not in str(caught.value)
+
+
+def test_mariadb_ends_a_query_that_was_given_up(query, mariadb):
+    with pytest.raises(DataError, match="max_statement_time"):
+        query(mariadb, "select sum(sin(seq)) as y from seq_1_to_99999999999", timeout="0.2s")
+    running = "select count(*) from information_schema.processlist where info like 'select sum%'"
+    assert query(mariadb, f"select y, ({running}) + y as x from sales").columns["x"].values[0] == 1
+
+
+def test_mariadb_bits_are_numbers(query, mariadb):
+    dataset = query(mariadb, "select * from flags")
+    assert_array_equal(dataset.columns["x"].values, [1, 0, np.nan])
+
+
+def test_the_limit_spans_every_fetch_from_postgres(query, postgres, monkeypatch):
+    monkeypatch.setattr(sql, "BLOCK_ROWS", 1)
+    text = "select y, pg_sleep(0.1)::text from generate_series(1, 100) y"
+    with pytest.raises(DataError, match=r"data\.timeout"):
+        query(postgres, text, timeout="0.5s")
+
+
+def test_sqlite_waits_for_a_lock_as_long_as_it_is_told(query, sqlite):
+    path = sqlite.removeprefix("sqlite:///")
+    with closing(sqlite3.connect(path, check_same_thread=False)) as writer:
+        writer.execute("begin exclusive")
+        start = time.monotonic()
+        with pytest.raises(DataError, match="locked"):
+            query(sqlite, "select * from sales", timeout="0.1s")
+        assert time.monotonic() - start < 4  # SQLite's own wait is 5 s
+        threading.Timer(0.2, writer.rollback).start()
+        assert query(sqlite, "select * from sales").rows_read == 3

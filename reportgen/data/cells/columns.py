@@ -21,13 +21,16 @@ from reportgen.data.arrays import (
     is_numeric,
     to_floats,
 )
+from reportgen.data.cells.date_forms import date_form_of
 from reportgen.data.cells.dates import read_dates, read_formatted
 from reportgen.data.cells.days import TICKS, Dates, dates_from_numbers, native_dates
 from reportgen.data.cells.distinct import Distinct, Shapes
+from reportgen.data.cells.durations import read_durations
 from reportgen.data.cells.labels import read_labels
 from reportgen.data.cells.plain_numbers import read_plain
 from reportgen.data.cells.quantities import Quantities, read_quantities
 from reportgen.data.cells.request import PLAIN_CONVENTIONS, CellError, Request, are_few
+from reportgen.data.cells.strays import check_strays
 
 NUMERIC_DATES = (None, "%Y", "%Y.%m", "%Y%m", "%Y%m%d")
 SLIPS = 3  # so few cells say nothing about their column, even if none can be read
@@ -94,6 +97,8 @@ def _from_text(cells: Cells, request: Request) -> Quantities | Dates | Column:
     shapes = Shapes(Distinct.of(texts))
     if shapes.is_prose and request.kind is None:
         return read_labels(shapes.distinct, request)
+    if known is None and (lengths := read_durations(shapes, request)):
+        return _checked(lengths, shapes, request)
     numbers = _numbers(texts, shapes, known, request)
     if numbers and (found := _number_or_date(numbers, request)):
         return _checked(found, shapes, request)
@@ -110,10 +115,10 @@ def _numbers(
             return _numbers(texts, shapes, known, replace(request, kind=None))
         return None
     if known is None:
-        return read_quantities(shapes, request, 0)
+        return read_quantities(shapes, request, np.empty(0))
     is_known = ~np.isnan(known)
     rest = Shapes(Distinct.of(blanked(texts, is_known)))
-    if (numbers := read_quantities(rest, request, int(is_known.sum()))) is None:
+    if (numbers := read_quantities(rest, request, known[is_known])) is None:
         return None
     if numbers.symbol == "%" and is_known.any():
         row, text = rest.distinct.example(rest.filled[rest.ids])
@@ -124,45 +129,55 @@ def _numbers(
 
 def _dates(shapes: Shapes, request: Request) -> Dates | None:
     if request.date_format:
-        return read_formatted(shapes, request.date_format)
+        return read_formatted(shapes, request.date_format, request)
     dates = read_dates(shapes, request)
     if dates is None and request.kind == "date":
         # A training table may have needed a format of its own. Otherwise, nothing is readable.
-        return read_formatted(shapes, request.conventions.date_format or "%Y-%m-%d")
+        return read_formatted(shapes, request.conventions.date_format or "%Y-%m-%d", request)
     return dates
 
 
 def _checked(found: Quantities | Dates, shapes: Shapes, request: Request) -> Quantities | Dates:
-    """Refuses a column that was said to hold numbers or dates, and plainly does not."""
-    unread = np.isnan(found.values)
-    read = len(unread) - int(unread.sum())
-    if request.date_format:
-        is_wrong = found.strays > 0 and not are_few(found.strays, found.strays + read)
-    else:
-        is_wrong = found.strays > SLIPS and not read
-    if not is_wrong:
+    """Refuses a column that has lost more than a few scattered cells."""
+    if not found.strays:
         return found
-    strays = np.zeros(len(shapes.ids), bool)
-    strays[shapes.distinct.codes[unread & (shapes.distinct.codes >= 0)]] = True
-    row, text = shapes.distinct.example(strays & shapes.filled[shapes.ids])
+    is_unread = np.isnan(found.values)
+    read = len(is_unread) - int(is_unread.sum())
+    codes = shapes.distinct.codes
+    unread = np.zeros(len(shapes.ids), bool)
+    unread[codes[is_unread & (codes >= 0)]] = True
+    unread &= shapes.filled[shapes.ids]
+    row, text = shapes.distinct.example(unread)
+    is_hopeless = found.strays > SLIPS and not read
     if isinstance(found, Quantities):
-        raise CellError(row, f"'{text}' is not a number, and this column must hold numbers.")
-    expected = (
-        f"in the format {request.date_format}" if request.date_format else "in a known format"
-    )
-    raise CellError(
-        row, f"'{text}' is not a date {expected}. Set columns.{request.name}.date_format to fit."
-    )
+        if is_hopeless:
+            raise CellError(row, f"'{text}' is not a number, and this column must hold numbers.")
+        check_strays(shapes, unread, request.name, "number")
+        return found
+    remedy = f"Set columns.{request.name}.date_format to fit."
+    if request.date_format and not are_few(found.strays, found.strays + read):
+        raise CellError(
+            row, f"'{text}' is not a date in the format {request.date_format}. {remedy}"
+        )
+    if is_hopeless:
+        raise CellError(row, f"'{text}' is not a date in a known format. {remedy}")
+    if not request.date_format:  # 0000-00-00 and 9999-12-31 stand for no date, however often
+        unread &= ~shapes.texts_in(list(shapes.judge(date_form_of)))
+    check_strays(shapes, unread, request.name, "date")
+    return found
 
 
 def _reading(found: Quantities | Dates, request: Request) -> ColumnReading:
     details: dict[str, Any]
     if isinstance(found, Quantities):
         details = {"kind": "number", "decimal": found.decimal, "symbol": found.symbol}
-        details["trimmed_cells"] = found.trimmed
+        details |= found.notes
     else:
         details = {"kind": "date", "date_format": found.date_format}
-        details["time_of_day"] = found.time_of_day
+        details |= {"time_of_day": found.time_of_day, "last_year": found.last_year}
+    if found.strays:
+        read = np.count_nonzero(~np.isnan(found.values))
+        details["stray_share"] = found.strays / (found.strays + read)
     return ColumnReading(name=request.name, stray_cells=found.strays, **details)
 
 

@@ -80,6 +80,10 @@ class DateForm:
         return bool(self.word("first"))
 
     @property
+    def has_short_year(self) -> bool:
+        return bool(self.word("y")) or len(self.word("third")) == 2
+
+    @property
     def is_clock(self) -> bool:
         return not (self.word("Y") or self.word("y") or self.needs_order)
 

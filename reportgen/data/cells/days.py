@@ -29,6 +29,7 @@ class Dates:
     date_format: str | None = None
     time_of_day: bool = False
     strays: int = 0
+    last_year: int | None = None  # where years have two digits
 
 
 def civil_days(year: NDArray[Any], month: Any, day: Any) -> Floats:

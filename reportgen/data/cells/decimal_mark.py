@@ -4,7 +4,7 @@ import re
 
 from reportgen.data.cells.distinct import Shapes
 from reportgen.data.cells.numerals import MARKS, Numeral
-from reportgen.data.cells.request import AmbiguousError, CellError, Mark, Request
+from reportgen.data.cells.request import AmbiguousError, CellError, Mark, Request, are_few
 
 
 def trimmed_shapes(shapes: Shapes, numerals: dict[int, Numeral]) -> dict[int, str]:
@@ -37,27 +37,12 @@ def decimal_mark(
         for mark in MARKS
     }
     doubtful = [shape for shape, numeral in numerals.items() if numeral.is_ambiguous]
-    mark = request.decimal
-    if any(proofs.values()):
-        mark = mark or max(MARKS, key=lambda each: shapes.cells_in(proofs[each]))
-    elif doubtful and not mark:
-        has_point = {"." in numerals[shape].templates["."] for shape in doubtful}
-        if len(has_point) == 1:
-            conventions = request.conventions
-            mark = (
-                conventions.trimmed
-                if trimmed
-                else conventions.point
-                if True in has_point
-                else conventions.comma
-            )
-        if mark is None:
-            raise _ambiguous(shapes, doubtful, request.name)
+    mark = request.decimal or _weigh(shapes, numerals, proofs, doubtful, request, bool(trimmed))
     if mark is None:
         return None
     misfits = proofs["," if mark == "." else "."]
-    fitting = shapes.cells_in(proofs[mark])
-    if shapes.cells_in(misfits) > min(fitting // 10, max(1, fitting // 100)):
+    fitting = shapes.cells_in(proofs[mark] + doubtful)
+    if shapes.cells_in(misfits) > min(fitting // 10, max(2, fitting // 100)):
         problem = f"does not fit the column's decimal mark '{mark}'"
         raise _misfit(shapes, misfits, problem, request.name)
     if trimmed and mark == ",":
@@ -66,6 +51,37 @@ def decimal_mark(
             problem = "may or may not have lost a '.000', as other cells have lost their last zeros"
             raise _misfit(shapes, short, problem, request.name)
     return mark
+
+
+def _weigh(
+    shapes: Shapes,
+    numerals: dict[int, Numeral],
+    proofs: dict[Mark, list[int]],
+    doubtful: list[int],
+    request: Request,
+    may_be_trimmed: bool,
+) -> Mark | None:
+    """The column's own cells decide where enough of them can, and else the rest of the table."""
+    leader = max(MARKS, key=lambda mark: shapes.cells_in(proofs[mark]))
+    proven = shapes.cells_in(proofs[leader])
+    if not doubtful:
+        return leader if proven else None
+    if not are_few(proven, proven + shapes.cells_in(doubtful)):
+        return leader
+    conventions = request.conventions
+    separators = {"." if "." in numerals[shape].templates["."] else "," for shape in doubtful}
+    customary = None
+    if separators == {"."}:
+        customary = conventions.trimmed if may_be_trimmed else conventions.point
+    elif separators == {","}:
+        customary = conventions.trimmed if may_be_trimmed else conventions.comma
+    if customary:
+        return customary
+    # 1,234,567 agrees with the likes of 48,780. A lone 0,500 would overturn them all.
+    agrees = leader not in separators
+    if conventions.is_informed and (proven > 1 or (proven and agrees)):
+        return leader
+    raise _ambiguous(shapes, doubtful, request.name)
 
 
 def _misfit(shapes: Shapes, misfits: list[int], problem: str, name: str) -> CellError:

@@ -27,7 +27,8 @@ PLAINLY = "Write numbers as 1234.5000 and dates as 2024-01-31."
 
 def request_for(stored: ColumnReading, conventions: Conventions | None = None) -> Request:
     conventions = replace(conventions or Conventions(), date_format=stored.date_format)
-    return Request(stored.name, stored.kind, tuple(stored.markers), conventions=conventions)
+    markers = tuple(stored.markers)
+    return Request(stored.name, stored.kind, markers, conventions=conventions, trained=stored)
 
 
 class NewRowReader:

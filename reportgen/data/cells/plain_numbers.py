@@ -11,7 +11,7 @@ from reportgen.core.table import Floats
 from reportgen.data.arrays import Cells, among, blanked, bytes_of, chunks_of, from_bytes, to_floats
 from reportgen.data.cells.distinct import ZERO, is_digit
 from reportgen.data.cells.quantities import Quantities
-from reportgen.data.cells.request import AmbiguousError, Mark, Request
+from reportgen.data.cells.request import AmbiguousError, Mark, Request, are_few
 from reportgen.data.markers import MISSING_QUANTITY
 
 SAMPLE = 32
@@ -30,19 +30,21 @@ def read_plain(cells: Cells, request: Request) -> Quantities | None:
     marked = [cell for cell in sample if mark in cell]
     if not marked and any(map(_has_point_or_code, chunks_of(cells))):
         return None
-    is_doubtful = all(map(MAY_BE_THOUSANDS.fullmatch, marked)) and (
-        4 * sum(cell[-4:-3] == mark for cell in marked) > len(marked)
-    )
-    if is_doubtful and request.decimal is None:
+    if request.decimal is None and _may_be_thousands(marked, mark):
         conventions = request.conventions
         if not conventions.is_informed:  # the other columns can usually tell at no cost
             raise AmbiguousError(0, "may have thousands separators.", "number")
-        if ({conventions.point, conventions.trimmed} if mark == "." else {conventions.comma}) != {
-            mark
-        }:
+        customary = {conventions.point, conventions.trimmed} if mark == "." else {conventions.comma}
+        if customary != {mark}:
             return None
     values = _cast(cells, mark)
     return None if values is None else Quantities(values, mark if marked else request.decimal)
+
+
+def _may_be_thousands(marked: list[str], mark: Mark) -> bool:
+    decimals = sum(not MAY_BE_THOUSANDS.fullmatch(cell) for cell in marked)
+    with_three_digits = sum(cell[-4:-3] == mark for cell in marked)
+    return are_few(decimals, len(marked)) and 4 * with_three_digits > len(marked)
 
 
 def _cast(cells: Cells, mark: Mark) -> Floats | None:

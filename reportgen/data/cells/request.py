@@ -12,6 +12,8 @@ from reportgen.data.raw import RawTable
 Mark = Literal[".", ","]
 Order = Literal["dmy", "mdy", "ymd"]
 
+SCALE_POINTS = 10  # a rating scale has no more distinct numbers than this
+
 
 @dataclass(frozen=True)
 class Conventions:
@@ -37,6 +39,7 @@ class Request:
     date_format: str | None = None
     needs_levels: bool = False  # even if it proves to be nearly unique text
     conventions: Conventions = Conventions()
+    trained: ColumnReading | None = None  # for new rows: how the training rows were read
 
 
 class CellError(Exception):

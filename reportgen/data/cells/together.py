@@ -6,8 +6,10 @@ from typing import TypeVar
 
 from reportgen.core.parallel import core_count
 from reportgen.core.table import Column
+from reportgen.data.arrays import among
 from reportgen.data.cells.columns import read_column
 from reportgen.data.cells.request import CellError, Request
+from reportgen.data.markers import UNCALCULATED
 from reportgen.data.raw import RawTable
 
 ColumnOrError = Column | CellError
@@ -18,8 +20,14 @@ MAX_THREADS = 8  # each holds a column's working copies
 
 
 def read_or_error(table: RawTable, position: int, request: Request) -> ColumnOrError:
+    cells = table.column(position)
+    if table.source.format == "spreadsheet" and (idle := among(cells, [UNCALCULATED])).any():
+        problem = (
+            "its formula was never calculated. Open the workbook in a spreadsheet, and save it."
+        )
+        return CellError(int(idle.argmax()), problem)
     try:
-        return read_column(table.column(position), request)
+        return read_column(cells, request)
     except CellError as error:
         return error.with_traceback(None)
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
-from reportgen.data.layout.header import check_width, find_header
-from reportgen.data.markers import is_blank
-from reportgen.data.sources.text import TextFile
+from reportgen.data.layout.column_names import check_width
+from reportgen.data.layout.header import find_header
+from reportgen.data.markers import is_blank, is_figure
+from reportgen.data.sources.text import MAX_LINE, TextFile
 
 DELIMITERS = ",;\t|"
 
@@ -34,6 +35,9 @@ class Dialect:
 
 
 def split_lines(lines: Iterable[str], delimiter: str, is_padded: bool, strict: bool = False) -> Any:
+    csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
+    if delimiter == " ":  # which stands for any run of spaces and tabs
+        lines = (line.replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=is_padded, strict=strict)
 
 
@@ -55,9 +59,11 @@ def find_dialect(text: TextFile, source: Source, wanted: Collection[str]) -> Dia
     absent = [each for each in DELIMITERS if each not in sample][:1]
     offered = source.delimiter or [each for each in DELIMITERS if each in sample or each in absent]
     best = max(map(read_as, offered), key=merit)
-    if source.delimiter is None and best.named_width == 1 and not best.names_found:
+    if source.delimiter is None and (not best.names_found or best.steadiness < 0.5):
         spaced = read_as(" ")
-        if spaced.named_width > 1 and spaced.steadiness > 0.9:
+        outdoes_tabs = best.delimiter == "\t" and merit(spaced) > merit(best)
+        is_steady = spaced.named_width > 1 and spaced.steadiness > 0.9
+        if is_steady and (best.named_width == 1 or outdoes_tabs):
             best = spaced
     if not best.named_width:
         raise DataError(
@@ -81,12 +87,14 @@ def _read_as(
             ends.append(skipped + reader.line_num)
     if not rows:
         return Dialect(delimiter, [], 0, skipped, skipped + 2, is_padded, False, 0, 0)
-    index, found = find_header(rows[:1] if header_row else rows, wanted)
-    header, named = rows[index], _filled_width(rows[index])
+    found = find_header(rows[:1] if header_row else rows, wanted, is_aligned=delimiter != " ")
+    index, header, named = found.row, found.names, _filled_width(found.names)
     body = [row for row in rows[index + 1 :] if _filled_width(row)]
+    if body and len(body[0]) < named and not any(map(is_figure, body[0])):
+        del body[0]  # a short line of units
     if delimiter == " " and header[:1] == ["#"] and body and len(body[0]) < len(header):
         header, named = header[1:], named - 1  # numpy writes its header as a comment
-    elif _has_row_names(header, body):
+    elif _has_row_names(header, body, delimiter, lines[ends[index + 1] :]):
         header, named = ["", *header], named + 1
     fitting = [row for row in body if _filled_width(row) <= len(header) and len(row) >= named]
     usual = Counter(map(len, fitting)).most_common(1)[0][0] if fitting else len(header)
@@ -98,15 +106,24 @@ def _read_as(
         first_data_line=ends[index + 1] + 1,
         is_padded=is_padded,
         last_is_filled=all(_filled_width(row) >= named for row in fitting),
-        names_found=found,
+        names_found=found.names_found,
         steadiness=len(fitting) / len(body) if body else 1,
     )
 
 
-def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
-    """R's write.table numbers the rows, and leaves that column out of the header."""
-    is_wider = all(_filled_width(row) == len(header) + 1 for row in body)
-    return len(body) > 2 and is_wider and all(row[0] == str(n) for n, row in enumerate(body, 1))
+def _has_row_names(
+    header: list[str], body: list[list[str]], delimiter: str, lines: list[str]
+) -> bool:
+    """R's write.table begins each row with its name, and leaves that column out of the header."""
+    if len(body) < 3 or any(len(row) != len(header) + 1 for row in body):
+        return False
+    names = [row[0] for row in body]
+    if len(set(names)) < len(names) or all(is_blank(row[-1]) for row in body):
+        return False
+    # Otherwise the spare cell may come of an unquoted delimiter, as in 1,500 or New York.
+    are_quoted = all(line.startswith('"') for line in lines[:3])
+    are_counted = names == [str(number) for number in range(1, len(names) + 1)]
+    return are_counted or are_quoted or delimiter == "\t"
 
 
 def _filled_width(row: list[str]) -> int:

@@ -1,6 +1,5 @@
 """Leaving out the rows that people put around a table: blanks, units, totals and footnotes."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -15,8 +14,8 @@ from reportgen.data.arrays import (
     is_text,
     to_mask,
 )
-from reportgen.data.layout.header import NOTE, TOTAL
-from reportgen.data.markers import BLANK, is_blank, is_figure, lacks_quantity
+from reportgen.data.layout.word_rows import MAX_WORD_ROWS, holds_figures, is_word_row
+from reportgen.data.markers import BLANK, NOTE, TOTAL, is_blank, is_figure, lacks_quantity
 from reportgen.data.raw import RawTable, stack
 
 EDGE_ROWS = 30  # how far into the table, from either end, such rows are looked for
@@ -79,10 +78,12 @@ def edge_rows(table: RawTable, start: int) -> list[tuple[str, ...]]:
 
 def _without_opening(table: RawTable) -> RawTable:
     rows = edge_rows(table, 0)
-    notes = np.zeros(len(table), bool)
-    if len(rows) > 1:
-        notes[0] = _is_units(rows[0], rows[1:]) or _is_total(rows[0], rows[1:])
-    return table.without(notes, "note_rows")
+    notes = 0
+    while notes < MAX_WORD_ROWS and is_word_row(rows, notes):
+        notes += 1
+    if notes + 1 < len(rows) and _is_total(rows[notes], rows[notes + 1 :]):
+        notes += 1
+    return table.without(np.arange(len(table)) < notes, "note_rows")
 
 
 def _without_closing(table: RawTable) -> RawTable:
@@ -100,23 +101,6 @@ def _without_closing(table: RawTable) -> RawTable:
     return table.without(np.arange(len(table)) >= start + first_note, "note_rows")
 
 
-def _holds_figures(rows: list[tuple[str, ...]], index: int) -> bool:
-    cells = [row[index] for row in rows if not lacks_quantity(row[index])]
-    return 2 * sum(map(is_figure, cells)) > len(cells)
-
-
-def _is_units(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
-    if len(row) < 2 or any(map(is_figure, row)):
-        return False
-    words = [index for index, cell in enumerate(row) if not lacks_quantity(cell)]
-    over_figures = [index for index in words if _holds_figures(below, index)]
-    # A word that also occurs lower down, or stands over text, is a value of a real row.
-    if any(row[index] == other[index] for index in words for other in below):
-        return False
-    over_text = [i for i in words if i not in over_figures and not re.match(r"[(\[]", row[i])]
-    return len(over_figures) > (1 if over_text else 0)
-
-
 def _is_total(row: tuple[str, ...], others: list[tuple[str, ...]]) -> bool:
     index = next((i for i, cell in enumerate(row) if cell and not is_figure(cell)), None)
     if index is None or not (label := TOTAL.fullmatch(row[index])):
@@ -124,7 +108,7 @@ def _is_total(row: tuple[str, ...], others: list[tuple[str, ...]]) -> bool:
     if any(other[index] == row[index] for other in others):
         return False  # a level, such as the brand Total
     is_leading = not any(row[:index])
-    if _holds_figures(others, index):
+    if holds_figures(others, index):
         return is_leading or bool(label["sum"])
     # "Average" is as likely a rating, unless the row leaves cells empty that others fill.
     blanks = [i for i, cell in enumerate(row) if not cell]
@@ -140,4 +124,4 @@ def _is_lone_text(row: tuple[str, ...]) -> bool:
 
 def _is_remark(row: tuple[str, ...], above: list[tuple[str, ...]]) -> bool:
     index, text = next((i, cell) for i, cell in enumerate(row) if cell)
-    return bool(NOTE.match(text)) or len(text.split()) > 3 or _holds_figures(above, index)
+    return bool(NOTE.match(text)) or len(text.split()) > 3 or holds_figures(above, index)

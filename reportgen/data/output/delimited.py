@@ -1,8 +1,9 @@
 """Writing CSV and TSV, with quotes only where needed and no cell that would run as a formula."""
 
+import codecs
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +28,13 @@ SIGNED = r"^\s*(-+|[-+][\d\s.,'%\p{Sc}]*([eE][-+]?\d+)?|-inf)\s*$"
 def write_delimited(
     path: Path, header: list[str], blocks: Iterable[list[Cells]], delimiter: str
 ) -> None:
+    lines = delimited_lines(header, blocks, delimiter)
+    start = b"".join(islice(lines, 2))  # the header and the first block
     with path.open("wb") as file:
-        file.writelines(delimited_lines(header, blocks, delimiter))
+        if not start.isascii():  # without the mark, Excel reads it in the local code page
+            file.write(codecs.BOM_UTF8)
+        file.write(start)
+        file.writelines(lines)
 
 
 def delimited_lines(

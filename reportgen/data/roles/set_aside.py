@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.core.reading import Role
 from reportgen.core.table import Column
 from reportgen.data.cells.labels import is_prose
-from reportgen.data.layout.header import is_unnamed
+from reportgen.data.layout.column_names import is_unnamed
 
 MOSTLY = 0.5
 NEARLY_UNIQUE = 0.9

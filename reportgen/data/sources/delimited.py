@@ -18,10 +18,9 @@ from reportgen.core.errors import DataError
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
 from reportgen.data.layout.dialect import Dialect, split_lines
-from reportgen.data.layout.header import NOTE, TOTAL
-from reportgen.data.markers import is_blank, is_figure
+from reportgen.data.markers import NOTE, TOTAL, is_blank, is_figure
 from reportgen.data.raw import RawTable, numbered
-from reportgen.data.sources.text import TextFile, open_text, text_blocks
+from reportgen.data.sources.text import MAX_LINE, TextFile, open_text, text_blocks
 
 THREAD_BYTES = 2**21
 
@@ -38,7 +37,7 @@ def read_delimited(text: TextFile, dialect: Dialect, threaded: bool) -> Iterator
     with open_text(text.file, text.encoding) as stream:
         for _ in islice(stream, line - 1):
             pass
-        for block in text_blocks(stream):
+        for block in text_blocks(stream, source.name):
             if (table := _split_regular(block, dialect, threaded)) is not None:
                 yield RawTable(dialect.header, table.column, numbered(len(table), line), source)
                 line += len(table)
@@ -103,11 +102,17 @@ def _split_irregular(
                 # A lenient reader would let two stray quotes merge the rows between them.
                 spanned = lines[start : reader.line_num]
                 next(split_lines(spanned, dialect.delimiter, dialect.is_padded, strict=True))
-        except csv.Error:
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise DataError(
+                    f"{place}: a cell runs past the limit of {MAX_LINE:,} characters. Shorten it, "
+                    "or close its quote."
+                ) from None
             raise DataError(
                 f"{place}: a quote opens and is not properly closed. Close it, or double a quote "
                 "that is part of the text. The file may also be cut short."
             ) from None
+        is_first = first_line + start == dialect.first_data_line  # where units stand
         is_empty = all(map(is_blank, row))
         overflows = not all(map(is_blank, row[dialect.header_cells :]))
         if len(row) != width or overflows:
@@ -116,7 +121,7 @@ def _split_irregular(
             fits = spare if len(row) > width else len(row) >= named_width and not overflows
             if is_empty or fits:
                 row = (row + [""] * width)[:width]
-            elif _is_note(row, after_gap, may_be_cut):
+            elif _is_note(row, after_gap or is_first, may_be_cut):
                 notes, after_gap = notes + 1, True
                 continue
             else:
@@ -130,7 +135,7 @@ def _split_irregular(
     return table, first_line + reader.line_num
 
 
-def _is_note(row: list[str], after_gap: bool, may_be_cut: bool) -> bool:
+def _is_note(row: list[str], stands_apart: bool, may_be_cut: bool) -> bool:
     """Whether a line of the wrong width is a remark, rather than a damaged row."""
     first = row[0].strip()
     if (NOTE.match(first) and not first[1:].isdigit()) or TOTAL.fullmatch(first):
@@ -141,7 +146,7 @@ def _is_note(row: list[str], after_gap: bool, may_be_cut: bool) -> bool:
     # A row that was cut short inside its first cell, such as "New Yo", reads like a short remark.
     enough_words = 4 if may_be_cut and not text.endswith((")", ".")) else 2
     is_prose = all(cell.startswith(" ") for cell in row[1:]) and len(text.split()) >= enough_words
-    return after_gap or is_prose or not any(map(str.isalnum, text))
+    return stands_apart or is_prose or not any(map(str.isalnum, text))
 
 
 def _ragged(place: str, cells: int, names: int) -> DataError:

@@ -1,6 +1,5 @@
-"""Finding files, unpacking them and telling their format. Imports nothing heavy."""
+"""Unpacking files and telling their format. Imports nothing heavy."""
 
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,12 +8,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from reportgen.core.errors import DataError, ReportgenError, SetupError
+from reportgen.core.errors import DataError, ReportgenError
+from reportgen.data.sources.scratch import PIECE, scratch_folder, spool
 
 FileFormat = Literal["text", "spreadsheet", "parquet"]
 
-PIECE = 2**20
-MAX_BYTES = 64 * 2**30
 # Tables shrink about tenfold. Up to the allowance, any ratio passes.
 MAX_EXPANSION = 250
 EXPANSION_ALLOWANCE = 256 * 2**20
@@ -29,25 +27,7 @@ class LocalFile:
     path: Path
     name: str  # what messages call it
     format: FileFormat
-
-
-def matching_files(pattern: Path) -> dict[str, Path]:
-    """The files that a path or a glob names, by a short name for each."""
-    with reading(str(pattern)):
-        if pattern.is_dir():
-            raise DataError(f"{pattern}: is a folder. Name a file, or several as {pattern}/*.csv.")
-        if pattern.exists():
-            return {pattern.name: pattern}
-        # The folders that exist are taken literally, whatever brackets their names hold.
-        folder = next(parent for parent in pattern.parents if parent.is_dir())
-        found = sorted(
-            path
-            for path in folder.glob(str(pattern.relative_to(folder)))
-            if path.is_file() and not path.name.startswith(("~$", "."))
-        )
-    if not found:
-        raise DataError(f"{pattern}: no such file. Check the path in `data`.")
-    return {path.relative_to(folder).as_posix(): path for path in found}
+    charset: str | None = None  # as a server declared it
 
 
 @contextmanager
@@ -74,35 +54,39 @@ def damaged(name: str, what: str) -> Iterator[None]:
         ) from None
 
 
-def scratch_file(cleanup: ExitStack) -> Path:
-    return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), "table")
-
-
-def spool(pieces: Iterator[bytes], path: Path, name: str) -> None:
-    with path.open("wb", buffering=0) as file:
-        for piece in pieces:
-            try:
-                file.write(piece)
-            except OSError as error:
-                raise SetupError(
-                    f"{name}: no room for a temporary copy ({error.strerror}). Free some space, "
-                    "or set TMPDIR."
-                ) from None
-            if file.tell() > MAX_BYTES:
-                raise DataError(f"{name}: is over {MAX_BYTES // 2**30} GB. Use fewer rows.")
-
-
 def open_local(path: Path, name: str, cleanup: ExitStack) -> LocalFile:
     """The file, unpacked if need be. Its content tells its format, since names mislead."""
+    cleanup.enter_context(_unchanged(path, name))
     packer, file_format = _identify(path, name)
     if packer:
-        packed, path = path, scratch_file(cleanup)
+        packed, path = path, scratch_folder(cleanup, name) / "table"
         with damaged(name, "compressed file"):
             spool(_unpack(packed, packer, name), path, name)
         packer, file_format = _identify(path, name)
         if packer:
             raise DataError(f"{name}: is compressed twice over. Unpack it once.")
     return LocalFile(path, name, file_format)
+
+
+@contextmanager
+def _unchanged(path: Path, name: str) -> Iterator[None]:
+    """A file that is rewritten meanwhile gives a part of the rows, or some of each version's."""
+
+    def version() -> tuple[int, int, int]:
+        with reading(name):
+            status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    before = version()
+    changed = DataError(f"{name}: changed while it was being read. Run again once it is complete.")
+    try:
+        yield
+    except ReportgenError:
+        if version() != before:  # which is then the likelier cause
+            raise changed from None
+        raise
+    if version() != before:
+        raise changed
 
 
 def _identify(path: Path, name: str) -> tuple[str | None, FileFormat]:

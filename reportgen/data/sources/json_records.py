@@ -1,4 +1,4 @@
-"""JSON Lines, and a JSON array of records."""
+"""JSON Lines, and a list of records in a JSON document."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -12,35 +12,87 @@ from reportgen.core.errors import DataError
 from reportgen.core.names import find_name
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
-from reportgen.data.layout.header import check_width
+from reportgen.data.layout.column_names import check_width
 from reportgen.data.raw import RawTable, numbered
-from reportgen.data.sources.text import TextFile, open_text, text_blocks
+from reportgen.data.sources.text import MAX_LINE, TextFile, open_text, text_blocks
 from reportgen.data.values import from_values
 
 LARGE_BLOCK = 2**20  # below this, Python's parser is quick enough
+MAX_WRAPPERS = 5  # objects around the list of rows
+MAX_NESTING = 10  # objects within a row that are flattened; deeper ones stay as text
 
 
 def read_json(text: TextFile, wanted: Collection[str]) -> Iterator[RawTable]:
     """Blocks of rows, each with the keys and types that it happens to hold."""
-    source = SourceReading(name=text.file.name, format="jsonl", encoding=text.encoding)
+    if is_document(text):
+        yield read_document(text, wanted)[0]
+        return
     with open_text(text.file, text.encoding) as stream:
-        first, *others = filter(None, map(str.strip, text.first_lines))
-        if others and not first.startswith("[") and not first.endswith(("{", "[")):
-            yield from _blocks(text_blocks(stream), source)
-        else:
-            records = _records_in(_parse(stream.read(), 1, source), wanted)
-            yield _from_records(dict(enumerate(records, 1)), source)
+        yield from _blocks(text_blocks(stream, text.file.name), _reading(text))
 
 
-def _records_in(document: Any, wanted: Collection[str]) -> list[Any]:
-    """A web service wraps its rows, as in {"count": 2, "data": [...]}."""
-    if isinstance(document, list):
+def is_document(text: TextFile) -> bool:
+    """Whether the file is one JSON value, rather than one to a line."""
+    if text.format != "json":
+        return False
+    first, *others = filter(None, map(str.strip, text.first_lines))
+    is_one_line = not others or len(text.first_lines[0]) >= MAX_LINE
+    return is_one_line or first.startswith("[") or first.endswith(("{", "[", ","))
+
+
+def read_document(text: TextFile, wanted: Collection[str]) -> tuple[RawTable, Any, list[Any]]:
+    """The table, the whole document, and the list within it that holds the rows."""
+    source = _reading(text)
+    with open_text(text.file, text.encoding) as stream:
+        document = _parse(stream.read(), 1, source)
+    records = _records_in(document, wanted, source.name)
+    return _from_records(dict(enumerate(records, 1)), source), document, records
+
+
+def _reading(text: TextFile) -> SourceReading:
+    return SourceReading(name=text.file.name, format="jsonl", encoding=text.encoding)
+
+
+def _records_in(document: Any, wanted: Collection[str], name: str) -> list[Any]:
+    """A web service wraps its rows, as in {"count": 2, "result": {"records": [...]}}."""
+    if isinstance(document, list) and not any(isinstance(each, list) for each in document[:3]):
         return document
-    if not isinstance(document, dict) or any(find_name(name, document) for name in wanted):
+    lists = list(_lists_in(document, depth=0))
+    tables = [each for each in lists if each and isinstance(each[0], dict)]
+    holders = [each for each in tables if _holds(each, wanted)]
+    if len(holders) > 1:
+        raise DataError(
+            f"{name}: holds {len(holders):,} lists of records that fit. Save the rows as one list."
+        )
+    if holders:
+        return holders[0]
+    if isinstance(document, dict) and _is_one_row(document, wanted):
         return [document]
-    lists = [each for each in document.values() if isinstance(each, list) and each]
-    tables = [each for each in lists if isinstance(each[0], dict)]
-    return tables[0] if len(tables) == 1 else [document]
+    if [] in lists:  # the page after the last
+        return []
+    if tables:
+        return max(tables, key=len)
+    return document if isinstance(document, list) else [document]
+
+
+def _is_one_row(document: dict[str, Any], wanted: Collection[str]) -> bool:
+    cells = [key for key, value in document.items() if not isinstance(value, list)]
+    return bool(wanted) and all(find_name(name, cells) for name in wanted)
+
+
+def _lists_in(value: Any, depth: int) -> Iterator[list[Any]]:
+    if isinstance(value, list):
+        is_wrapper = depth == 0 and len(value) <= 3  # [about the page, its rows]
+        yield from [each for each in value if isinstance(each, list)] if is_wrapper else [value]
+    elif isinstance(value, dict) and depth < MAX_WRAPPERS:
+        for inner in value.values():
+            yield from _lists_in(inner, depth + 1)
+
+
+def _holds(records: list[Any], wanted: Collection[str]) -> bool:
+    sample = [record for record in records[:20] if isinstance(record, dict)]
+    names = {name for name, _ in _columns(sample, "", depth=0)}
+    return any(find_name(name, names) for name in wanted)
 
 
 def _blocks(blocks: Iterator[str], source: SourceReading) -> Iterator[RawTable]:
@@ -95,15 +147,36 @@ def _parse(text: str, line: int, source: SourceReading) -> Any:
 
 
 def _from_records(records: dict[int, Any], source: SourceReading) -> RawTable:
-    keys: dict[str, Any] = {}
     for number, record in records.items():
         if not isinstance(record, dict):
             raise DataError(
                 f"{source.name}, line {number}: is not an object. Write each row as "
                 '{"column": value, ...}.'
             )
-        keys |= record
-    check_width(len(keys), source.name)
-    columns = [from_values([record.get(key) for record in records.values()]) for key in keys]
-    header = [name or "" for name in from_texts(list(keys)).to_pylist()]  # no lone surrogates
+    check_width(len(set().union(*records.values())), source.name)
+    names, columns = [], []
+    for name, values in _columns(list(records.values()), "", depth=0):
+        names.append(name)
+        columns.append(from_values(values))
+        check_width(len(names), source.name)
+    header = [name or "" for name in from_texts(names).to_pylist()]  # no lone surrogates
     return RawTable(header, columns.__getitem__, np.array(list(records), np.int64), source)
+
+
+def _columns(
+    records: list[dict[str, Any]], prefix: str, depth: int
+) -> Iterator[tuple[str, list[Any]]]:
+    """Each column's name and values, with {"a": {"b": 1}} as the column a.b."""
+    keys: dict[str, Any] = {}
+    for record in records:
+        keys |= record
+    for key in keys:
+        values = [record.get(key) for record in records]
+        if depth >= MAX_NESTING or dict not in map(type, values):
+            yield prefix + key, values
+            continue
+        others = [None if isinstance(value, dict) else value for value in values]
+        if any(value is not None for value in others):
+            yield prefix + key, others
+        objects = [value if isinstance(value, dict) else {} for value in values]
+        yield from _columns(objects, f"{prefix}{key}.", depth + 1)

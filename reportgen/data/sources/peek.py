@@ -3,9 +3,10 @@
 from contextlib import ExitStack
 
 from reportgen.config.source import Source
+from reportgen.data.layout.column_names import unique_names
 from reportgen.data.layout.dialect import find_dialect
-from reportgen.data.layout.header import unique_names
-from reportgen.data.sources.files import matching_files, open_local
+from reportgen.data.sources.files import open_local
+from reportgen.data.sources.folders import matching_files, partition_of
 from reportgen.data.sources.text import sample_text
 
 SMALL_FILE = 2**20
@@ -23,7 +24,8 @@ def peek_names(source: Source, target: str) -> list[str] | None:
             if not is_small and path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
                 return None
             file = open_local(path, name, cleanup)
-            if file.format == "text" and not (text := sample_text(file, source)).is_json:
+            text = sample_text(file, source, [target]) if file.format == "text" else None
+            if text and text.format == "delimited":
                 found = unique_names(find_dialect(text, source, [target]).header)
             elif is_small or file.format == "parquet":
                 from reportgen.data.sources.reader import Reader
@@ -32,5 +34,5 @@ def peek_names(source: Source, target: str) -> list[str] | None:
                 found = Reader(one_file, [target], cleanup).whole().names()
             else:
                 return None
-        names += found
+        names += [*found, *partition_of(name)]
     return list(dict.fromkeys(names))

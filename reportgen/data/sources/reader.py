@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from reportgen.config.source import Source
+from reportgen.config.source import Source, is_cloud
 from reportgen.core.errors import DataError
 from reportgen.core.names import find_name, suggest
 from reportgen.core.parallel import core_count
+from reportgen.data.layout.column_names import check_width
 from reportgen.data.layout.dialect import find_dialect
-from reportgen.data.layout.header import check_width
 from reportgen.data.layout.tidy import tidy
 from reportgen.data.raw import RawTable, conformed, stack, stack_files
 from reportgen.data.sources.builtin import read_builtin
 from reportgen.data.sources.delimited import read_delimited
-from reportgen.data.sources.files import LocalFile, matching_files, open_local, scratch_file
-from reportgen.data.sources.text import sample_text
+from reportgen.data.sources.files import LocalFile, open_local
+from reportgen.data.sources.folders import matching_files, partition_of
+from reportgen.data.sources.scratch import scratch_folder
+from reportgen.data.sources.text import TextFile, sample_text
 
 # Past this, `predict` reads a glob or JSON Lines twice: for the joint columns, then for the rows.
 STREAMED_BYTES = 2**24
@@ -43,25 +45,44 @@ class Reader:
 
             yield read_sql(source.sql, source.timeout.total_seconds())
         elif source.url:
-            from reportgen.data.sources.download import download
-
-            path = scratch_file(self.cleanup)
-            name = download(source.url.get_secret_value(), source.timeout, path)
-            yield from self._file(open_local(path, name, self.cleanup), in_blocks)
-        elif source.path is None:
+            yield from self._address(source.url.get_secret_value(), in_blocks)
+        elif source.path:
+            yield from self._files(source.path.name, matching_files(source.path), in_blocks)
+        else:
             raise DataError("data: name the table: a path, or one of url, sql and builtin.")
-        elif len(paths := matching_files(source.path)) == 1:
-            [(name, path)] = paths.items()
-            yield from self._file(open_local(path, name, self.cleanup), in_blocks)
+
+    def _address(self, url: str, in_blocks: bool) -> Iterator[RawTable]:
+        if is_cloud(url):
+            from reportgen.data.sources.cloud import copy_objects
+
+            folder = scratch_folder(self.cleanup, "data.url")
+            name, paths = copy_objects(url, self.source.timeout.total_seconds(), folder)
+            if list(paths) == [name]:
+                return self._file(open_local(paths[name], name, self.cleanup), in_blocks)
+            return self._files(name, paths, in_blocks)
+        from reportgen.data.sources.download import Client
+        from reportgen.data.sources.web import WebTable
+
+        def read_file(file: LocalFile) -> Iterator[RawTable]:
+            return self._file(file, in_blocks)
+
+        client = Client(url, self.source)
+        return WebTable(client, self.source, self.wanted, read_file, self.cleanup).parts()
+
+    def _files(self, name: str, paths: dict[str, Path], in_blocks: bool) -> Iterator[RawTable]:
+        if len(paths) == 1:
+            [(file_name, path)] = paths.items()
+            for part in self._file(open_local(path, file_name, self.cleanup), in_blocks):
+                yield part.with_constants(partition_of(file_name))
         elif in_blocks and _is_large(paths.values()):
             outlines = [part.outline() for part in self._members(paths, in_blocks)]
             self._check_alike({each.source.name: each for each in outlines})
             yield from conformed(self._members(paths, in_blocks), outlines)
         else:
             by_file = groupby(self._members(paths, in_blocks=False), lambda part: part.source.name)
-            files = {name: stack(list(parts)) for name, parts in by_file}
+            files = {file_name: stack(list(parts)) for file_name, parts in by_file}
             self._check_alike(files)
-            yield stack_files(files, source.path.name)
+            yield stack_files(files, name)
 
     def _members(self, paths: dict[str, Path], in_blocks: bool) -> Iterator[RawTable]:
         for name, path in paths.items():
@@ -69,7 +90,7 @@ class Reader:
                 member = replace(self, cleanup=cleanup)
                 for part in member._file(open_local(path, name, cleanup), in_blocks):
                     check_width(len(part.header), name)
-                    yield part.loaded()
+                    yield part.with_constants(partition_of(name)).loaded()
 
     def _file(self, file: LocalFile, in_blocks: bool) -> Iterator[RawTable]:
         if file.format == "parquet":
@@ -80,10 +101,18 @@ class Reader:
             from reportgen.data.sources.spreadsheet import read_spreadsheet
 
             yield from tidy([read_spreadsheet(file, self.source, self.wanted)])
-        elif (text := sample_text(file, self.source)).is_json:
+        else:
+            yield from self._text(sample_text(file, self.source, self.wanted), in_blocks)
+
+    def _text(self, text: TextFile, in_blocks: bool) -> Iterator[RawTable]:
+        if text.format == "arff":
+            from reportgen.data.sources.arff import read_arff
+
+            yield read_arff(text)
+        elif text.format == "json":
             from reportgen.data.sources.json_records import read_json
 
-            if in_blocks and _is_large([file.path]):
+            if in_blocks and _is_large([text.file.path]):
                 outlines = [part.outline() for part in read_json(text, self.wanted)]
                 yield from conformed(read_json(text, self.wanted), outlines)
             else:

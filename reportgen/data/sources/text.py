@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TextIO
+from typing import Literal, TextIO
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
@@ -14,11 +14,16 @@ from reportgen.data.layout.header import SAMPLE_ROWS
 from reportgen.data.markers import is_blank
 from reportgen.data.sources.files import LocalFile, reading
 
+TextFormat = Literal["delimited", "json", "arff"]
+
+HOLE = 256  # shorter runs of NUL pad the cells of some exports
 BLOCK_CHARACTERS = 2**23
 ENCODING_SAMPLE = 2**22
 SAMPLE_CHARACTERS = 2**18
 MAX_LINE = 2**24
 CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
+ARFF = re.compile(r"(?i)\ufeff?(?:\s|%[^\r\n]*)*+@relation\b")
+JSON = re.compile(r'(?m)^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\A\s*\[\s*\]\s*\Z')
 
 
 @dataclass(frozen=True)
@@ -27,24 +32,24 @@ class TextFile:
     encoding: str
     first_lines: list[str]
 
-    @property
-    def is_json(self) -> bool:
-        # A stray line or two above the records is then reported as bad JSON.
-        start = "".join(line[:1000] for line in self.first_lines[:4])
-        return re.search(r'(?m)^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', start) is not None
+    format: TextFormat
 
 
-def sample_text(file: LocalFile, source: Source) -> TextFile:
+def sample_text(file: LocalFile, source: Source, wanted: Collection[str]) -> TextFile:
     with reading(file.name), file.path.open("rb") as stream:
         head = stream.read(ENCODING_SAMPLE)
-    if len(head) == ENCODING_SAMPLE and (end := max(head.rfind(b"\n"), head.rfind(b"\r"))) > 0:
+    if len(head) == ENCODING_SAMPLE and (end := max(map(head.rfind, (b"\n", b"\r", b",")))) > 0:
         head = head[: end + end % 2]  # whole characters, in UTF-16 too
-    binary = DataError(
-        f"{file.name}: is not a table in a known format or encoding. Save it as CSV, xlsx, "
-        "Parquet or JSON Lines, or set data.encoding."
-    )
-    if (encoding := source.encoding or detect_encoding(head)) is None:
-        raise binary
+    encoding = source.encoding or detect_encoding(head, "".join(wanted))
+    if not source.encoding and not encoding.startswith("utf"):
+        encoding = file.charset or encoding
+    start = head[:SAMPLE_CHARACTERS].decode(encoding, "replace").rstrip("\0")
+    undecoded = start.count("\ufffd") if encoding.startswith(("utf-16", "utf-32")) else 0
+    if len(CONTROLS.findall(start)) + undecoded > max(1, len(start) // 100):
+        raise DataError(
+            f"{file.name}: is not a table in a known format or encoding. Save it as CSV, xlsx, "
+            "Parquet or JSON Lines, or set data.encoding."
+        )
     lines: list[str] = []
     size, above = 0, source.header_row or 0
     with open_text(file, encoding) as stream:
@@ -54,13 +59,19 @@ def sample_text(file: LocalFile, source: Source) -> TextFile:
             if size > SAMPLE_CHARACTERS and (len(lines) > above + 10 or size >= MAX_LINE):
                 break
     text = "".join(lines)[:SAMPLE_CHARACTERS]
-    if len(CONTROLS.findall(text)) > max(1, len(text) // 100):
-        raise binary
+    _check_no_hole(text, file.name)
     if is_blank(text):
         raise DataError(f"{file.name}: is empty. Check the job that writes it.")
     if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)", text):
         raise DataError(f"{file.name}: is a web page or XML, not a table. Export the table as CSV.")
-    return TextFile(file, codecs.lookup(encoding).name, lines)
+    return TextFile(file, codecs.lookup(encoding).name, lines, _format_of(start, lines))
+
+
+def _format_of(start: str, lines: list[str]) -> TextFormat:
+    if ARFF.match(start):
+        return "arff"
+    # A stray line or two above the records is then reported as bad JSON.
+    return "json" if JSON.search("".join(line[:1000] for line in lines[:4])) else "delimited"
 
 
 @contextmanager
@@ -80,6 +91,17 @@ def open_text(file: LocalFile, encoding: str) -> Iterator[TextIO]:
         ) from None
 
 
-def text_blocks(stream: TextIO) -> Iterator[str]:
+def text_blocks(stream: TextIO, name: str) -> Iterator[str]:
     while block := stream.read(BLOCK_CHARACTERS):
-        yield block + stream.readline()
+        block += stream.readline()
+        _check_no_hole(block, name)
+        yield block
+
+
+def _check_no_hole(text: str, name: str) -> None:
+    """A crash or a broken transfer leaves zero bytes where rows were still to be written."""
+    if "\0" in text and (text.endswith("\0\0") or "\0" * HOLE in text):
+        raise DataError(
+            f"{name}: holds a run of NUL bytes where rows should be, so it was never written in "
+            "full. Save or copy it again."
+        )
