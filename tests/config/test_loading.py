@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from contextlib import suppress
 
 import pytest
@@ -12,6 +13,7 @@ from reportgen.config.load import load_config
 from reportgen.config.references import bind_columns
 from reportgen.config.schema import Config
 from reportgen.core.errors import ConfigError
+from tests.support import ROOT
 
 START = "data: t.csv\ntarget: y\n"
 
@@ -255,3 +257,15 @@ def test_libraries_see_the_env_files_proxy_but_not_its_passwords(tmp_path, monke
     (tmp_path / ".env").write_text("HTTPS_PROXY=http://127.0.0.1:3128\nSMTP_PASSWORD=sesame\n")
     load_config({"data": "a.csv", "target": "y"}, env_file=tmp_path / ".env")
     assert os.environ == {"HTTPS_PROXY": "http://127.0.0.1:3128"}
+
+
+def test_the_docs_remote_sources_are_valid(tmp_path, monkeypatch):
+    """They are fenced as yml, so that the test which runs every yaml block fetches nothing."""
+    monkeypatch.setenv("TOKEN", "unused")
+    monkeypatch.setenv("PASSWORD", "unused")
+    examples = re.findall(r"(?s)```yml\n(.*?)```", (ROOT / "docs/data.md").read_text("utf-8"))
+    assert examples
+    for text in examples:
+        (tmp_path / "job.yaml").write_text(text)
+        source = load_config(tmp_path / "job.yaml").data
+        assert source.url or source.sql
