@@ -33,14 +33,6 @@ def _expand_globs(_: click.Context, __: click.Parameter, paths: Sequence[Path]) 
     return tuple(expanded)
 
 
-def _export(context: click.Context, _: click.Parameter, env_file: Path | None) -> Path | None:
-    if env_file:
-        from reportgen.delivery.environment import exported, read_env_file
-
-        context.with_resource(exported(read_env_file(env_file)))
-    return env_file
-
-
 PATH = _Path(path_type=Path)
 
 config_argument = click.argument("config", type=PATH)
@@ -55,7 +47,6 @@ env_file_option = click.option(
     "--env-file",
     type=PATH,
     metavar="FILE",
-    callback=_export,
     help="Read ${NAME} values, proxies and certificates from NAME=value lines.",
 )
 

@@ -1,33 +1,11 @@
-"""The variables that libraries read from the process's environment, and not from a config."""
+"""What a timer, which has only the env file, would lack of this shell's variables."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 _PROXY = re.compile(r"(?i)(https?|all|no)_proxy")
-_CERTIFICATES = re.compile(r"SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|PGSSL\w+")
-_OTHERS = re.compile(r"(AWS|AZURE|GOOGLE)_\w+|WEASYPRINT_DLL_DIRECTORIES")
-
-
-@contextmanager
-def exported(values: Mapping[str, str]) -> Iterator[None]:
-    """Sets those of `values` that libraries read. Others stay out, lest they change PATH or TZ."""
-    chosen: dict[str, str] = {}
-    for name, value in values.items():
-        if _PROXY.fullmatch(name):  # libraries differ in the case that they prefer
-            chosen |= {name.lower(): value, name.upper(): value}
-        elif _CERTIFICATES.fullmatch(name) or _OTHERS.fullmatch(name):
-            chosen[name] = value
-    before = {name: os.environ[name] for name in chosen if name in os.environ}
-    os.environ.update(chosen)
-    try:
-        yield
-    finally:
-        for name in chosen:
-            os.environ.pop(name, None)
-        os.environ.update(before)
 
 
 def shell_only_note(in_file: Mapping[str, str]) -> str | None:

@@ -4,6 +4,7 @@ import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from unittest import mock
 
 import click
 import pytest
@@ -25,6 +26,15 @@ SLIM = {"output": {"formats": ["html"]}, "models": ["linear"]}
 
 def invoke(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """Loading an env file sets its proxies for the rest of the process."""
+    with mock.patch.dict(os.environ):
+        for name in ("http_proxy", "no_proxy"):
+            os.environ.pop(name, None)
+        yield
 
 
 @pytest.fixture
@@ -49,10 +59,8 @@ def test_libraries_see_the_env_files_proxy_and_certificate(tmp_path, proxy, monk
         job = write_job(tmp_path, linear_table(), data=only_by_proxy, email=email, **SLIM)
         lines = [f"HTTP_PROXY={proxy}", "NO_PROXY=", f"SSL_CERT_FILE={tmp_path / 'ca.pem'}"]
         (tmp_path / "env").write_text("\n".join(lines))
-        before = os.environ.get("SSL_CERT_FILE")
         done = invoke("check", job, "--env-file", tmp_path / "env", "--send-test")
     assert done.exit_code == 0, done.output
-    assert os.environ.get("SSL_CERT_FILE") == before
     (mail,) = inbox.mails
     assert (mail.recipients, mail.message["Subject"]) == ([ANALYST], "[reportgen] Test: job")
     assert not (tmp_path / "reports").exists()
@@ -79,7 +87,6 @@ def test_on_windows_only_globs_of_configs_are_expanded(tmp_path, monkeypatch):
     options, seen = {}, []
     monkeypatch.setattr("reportgen.cli.main", lambda **given: options.update(given))
     monkeypatch.setattr("gc.set_threshold", lambda _: None)
-    monkeypatch.setattr("os.environ", dict(os.environ))
     __main__.start()
     assert options["windows_expand_args"] is False
     for name in ("a.yaml", "b.yaml"):
