@@ -51,6 +51,8 @@ FORMS = {
     "three header rows": "town,Values,y\ntown,Sizes,y\n" + HEADER + "합계,20,220\n" + ROWS,
     "the target in an upper row": ",y,Weekly\n" + CLEAN,
     "two rows of units": HEADER + ",metres,euros\n,(m),(EUR)\nTotal,20,220\n" + ROWS,
+    "units with digits": HEADER + ",1000 t,EUR\n" + ROWS,
+    "a row of field widths": HEADER + "5s,8n,14n\n" + ROWS,
     "footnotes": CLEAN + "\nSource: the office, 2024\n* provisional\n",
     "padded footnotes": CLEAN + ",,\nProvisional,,\nNote: rounded,,\n",
     "row count": CLEAN + "(6 rows)\n",
@@ -261,3 +263,11 @@ def test_a_first_row_of_flagged_numbers_is_no_row_of_units(read):
 def test_an_unquoted_comma_in_every_row_is_not_taken_for_row_names(read):
     with pytest.raises(DataError, match="has 3 cells"):
         read("name,y\nAnn,1,500\nBob,2,300\nCy,4,100\n")
+
+
+def test_years_below_months_under_the_same_header_are_another_table(read):
+    months = "when,y\n" + "".join(f"2023{month:02},{month}\n" for month in range(1, 13))
+    years = "when,y\n" + "".join(f"{year},{year % 7}\n" for year in range(2000, 2024))
+    with pytest.raises(DataError, match="line 16: another table"):
+        read(f"{months}\nAnnual figures\n{years}")
+    assert read(f"{months}\nPage two\n{months}").rows_read == 24

@@ -14,6 +14,7 @@ from reportgen.data.arrays import (
     is_text,
     to_mask,
 )
+from reportgen.data.layout.second_table import check_same_table
 from reportgen.data.layout.word_rows import MAX_WORD_ROWS, holds_figures, is_word_row
 from reportgen.data.markers import BLANK, NOTE, TOTAL, is_blank, is_figure, lacks_quantity
 from reportgen.data.raw import RawTable, stack
@@ -54,6 +55,7 @@ def _without_fillers(table: RawTable) -> RawTable:
         return blank_cells(cells) if is_blank(name) else among(cells, [name, "\ufeff" + name])
 
     notes = _rows_where(table, repeats_name)
+    check_same_table(table, np.flatnonzero(notes).tolist())
     for index in range(min(2, len(table.header))):
         notes |= among(table.column(index), SUBTOTALS)
     return table.without(notes, "note_rows")
