@@ -19,6 +19,8 @@ MEASURED = [f"{n}.5" for n in range(60)]
         (["3억 5,000만원", "1억2천5백만원", "9,000만원"], [3.5e8, 1.25e8, 9e7], "원"),
         (["293.5 K", "300 K", "310 K"], [293.5, 300, 310], "K"),
         (["1.5m", "2.5m", "3m"], [1.5, 2.5, 3], "m"),
+        (["1.5조", "9,000억", "2조"], [1.5e12, 9e11, 2e12], None),
+        (["1조", "2조", "3.5조"], [1, 2, 3.5], "조"),
         (["8GB", "16GB", "8GB"], [8, 16, 8], "GB"),
         (["<1", "2.5", ">95", "≤ 0.2", "90+"], [0.5, 2.5, 95, 0.1, 90], None),
         (["<-5", "2.5", "10 이상"], [-5, 2.5, 10], None),
@@ -71,7 +73,9 @@ def test_unread_cells_that_are_alike_or_many_stop_the_run(read_cells, odd):
     assert read_cells(WHOLE + odd, missing=odd).missing().sum() == len(odd)
 
 
-@pytest.mark.parametrize(("cells", "odd"), [(WHOLE, "12B"), ([f"${n}" for n in MEASURED], "150c")])
+@pytest.mark.parametrize(
+    ("cells", "odd"), [(WHOLE, "12B"), (MEASURED, "2.5 cr"), ([f"${n}" for n in MEASURED], "150c")]
+)
 def test_a_letter_that_does_not_fit_the_column_is_not_guessed_at(read_cells, cells, odd):
     assert np.isnan(read_cells([*cells, odd]).values[-1])
 

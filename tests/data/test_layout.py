@@ -258,6 +258,7 @@ def test_names_are_joined_where_they_need_it(read, header, target, features):
 
 def test_a_first_row_of_flagged_numbers_is_no_row_of_units(read):
     assert read(HEADER + "a,9.5 p,70 p\n" + ROWS).y[0] == 70
+    assert read(HEADER + "z,: c,70 p\n" + ROWS).y[0] == 70
 
 
 def test_an_unquoted_comma_in_every_row_is_not_taken_for_row_names(read):

@@ -1,7 +1,9 @@
 import datetime as dt
 import json
+import re
 import urllib.error
 from decimal import Decimal
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -68,6 +70,11 @@ def test_a_cell_in_a_far_corner_is_refused(load, tmp_path):
     book.save(tmp_path / "far.xlsx")
     with pytest.raises(DataError, match="ZZ150000"):
         load(tmp_path / "far.xlsx")
+    with ZipFile(tmp_path / "far.xlsx") as stated, ZipFile(tmp_path / "bare.xlsx", "w") as bare:
+        for name in stated.namelist():
+            bare.writestr(name, re.sub(rb"<dimension[^>]*>", b"", stated.read(name)))
+    with pytest.raises(DataError, match="limit of 100,000,000 cells"):
+        load(tmp_path / "bare.xlsx")
 
 
 def test_parquet_types(load, tmp_path):

@@ -56,7 +56,9 @@ def read_durations(shapes: Shapes, request: Request) -> Quantities | None:
 
 def _form_of(shape: str) -> re.Match[str] | None:
     shape = shape.strip()
-    return (COLONS.fullmatch(shape) or WORDS.fullmatch(shape)) if shape else None
+    if not shape.startswith(("0", "9", "-")):
+        return None
+    return COLONS.fullmatch(shape) or WORDS.fullmatch(shape)
 
 
 def _lift(form: re.Match[str], texts: np.ndarray, digits: np.ndarray) -> _Written:

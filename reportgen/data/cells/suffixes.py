@@ -18,12 +18,12 @@ POWERS = {"K": 3, "k": 3, "M": 6, "B": 9, "mn": 6, "bn": 9, "Mio": 6, "Mrd": 9}
 POWERS |= {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "lakh": 5, "crore": 7}
 POWERS |= {word.title(): power for word, power in POWERS.items() if len(word) > 1}
 POWERS |= {"천": 3, "千": 3} | {a + b: TENS[a] + MYRIADS[b] for a in TENS for b in MYRIADS}
-# More often metres, a flag and tesla, so they multiply only money, or beside a k.
-DOUBTFUL_POWERS = {"m": 6, "b": 9, "T": 12}
+# More often metres, a flag, tesla and a team, so they multiply only money, or beside a k or 억.
+DOUBTFUL_POWERS = {"m": 6, "b": 9, "T": 12, "조": 12}
 MULTIPLIER = re.compile(rf"({'|'.join(POWERS | DOUBTFUL_POWERS)})\.? ?({CURRENCY}|[명개건人])?")
 SPACED_UNIT = re.compile(r"[09] [KMB]$")  # kelvin, molar and bytes
 MAX_GAP = 3  # digits. 12B among house numbers is no twelve billion
-STATUS = re.compile(r"[bcdefnprsuz]{1,2}|[bcd][def][ipu]|[ADEPRU]")
+STATUS = re.compile(r"(?!cr|dr)[bcdefnprsuz]{1,2}|[bcd][def][ipu]|[ADEPRU]")  # not credit, debit
 SHORT_LABEL = re.compile(r"[09]9?[A-Za-z]+")  # flat 12b, or 50p
 
 
@@ -44,7 +44,7 @@ def _multiplied(
 ) -> Numerals:
     trained = request.trained
     suffixes = {numeral.suffix for numeral in numerals.values()} - {""}
-    has_thousands = bool(suffixes & {"k", "K"})
+    has_company = bool(suffixes & {"k", "K", "억"})
     was_multiplied = bool(trained and trained.multiplied_cells)
     found: Numerals = {}
     for shape, numeral in numerals.items():
@@ -54,7 +54,7 @@ def _multiplied(
         if "e" in "".join(numeral.templates.values()).lower():
             continue  # it has an exponent already
         symbol = numeral.symbol or parts[2]
-        if parts[1] in DOUBTFUL_POWERS and not (symbol or has_thousands or was_multiplied):
+        if parts[1] in DOUBTFUL_POWERS and not (symbol or has_company or was_multiplied):
             continue
         power = POWERS.get(parts[1]) or DOUBTFUL_POWERS[parts[1]]
         found[shape] = replace(

@@ -27,7 +27,8 @@ def is_word_row(rows: Sequence[Row], index: int) -> bool:
         return False
     below = rows[index + 1 : index + 1 + ROWS_COMPARED]
     data = [each for each in below if any(map(is_figure, each[:COLUMNS_COMPARED]))]
-    words = [column for column, cell in enumerate(row) if not lacks_quantity(cell)]
+    values = [cell.partition(": ")[0] for cell in row]  # `: c` is no value, with a status
+    words = [column for column, cell in enumerate(values) if not lacks_quantity(cell)]
     over_figures = [column for column in words if holds_figures(data, column)]
     # `1000 t` is a unit only in the company of words. Otherwise it is a value, as `1.02 e` is.
     if figures == over_figures:

@@ -15,7 +15,7 @@ from reportgen.data.raw import RawTable
 from reportgen.data.sources.files import LocalFile, damaged
 from reportgen.data.sources.scratch import scratch_folder
 from reportgen.data.sources.sheets import Sheet, choose_sheet, sheets_to_search, table_of
-from reportgen.data.sources.xlsx_markup import check_extent, read_markup
+from reportgen.data.sources.xlsx_markup import check_extent, read_markup, too_large
 
 
 def read_spreadsheet(file: LocalFile, source: Source, wanted: Collection[str]) -> RawTable:
@@ -28,7 +28,7 @@ def read_spreadsheet(file: LocalFile, source: Source, wanted: Collection[str]) -
             if each.typ == calamine.SheetTypeEnum.WorkSheet
         }
         names = sheets_to_search(worksheets, source, file.name)
-        sheets = (_open_sheet(book, name, worksheets[name]) for name in names)
+        sheets = (_open_sheet(file, book, name, worksheets[name]) for name in names)
         found = choose_sheet(sheets, source, wanted, file.name)
         rows = found.sheet.rows(None)
         markup = read_markup(file, found.sheet.name)
@@ -67,12 +67,16 @@ def _has_password(file: LocalFile) -> bool:
     return False
 
 
-def _open_sheet(book: Any, name: str, is_visible: bool) -> Sheet:
+def _open_sheet(file: LocalFile, book: Any, name: str, is_visible: bool) -> Sheet:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except calamine.MergedCellsNotSupported:  # ods
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    except calamine.CalamineError as error:
+        if "limit exceeded" in str(error):  # in a sheet that does not state its extent
+            raise too_large(file, "too far") from None
+        raise
 
     def rows(count: int | None) -> list[list[Any]]:
         return sheet.to_python(skip_empty_area=False, nrows=count)

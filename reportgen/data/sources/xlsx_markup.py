@@ -43,11 +43,14 @@ def check_extent(file: LocalFile) -> None:
             with archive.open(member) as part:
                 corner = DIMENSION.search(part.read(4096))
             if corner and _column_number(corner[1]) * int(corner[2]) > MAX_CELLS:
-                raise DataError(
-                    f"{file.name}: a sheet reaches to cell {(corner[1] + corner[2]).decode()}, "
-                    f"past the limit of {MAX_CELLS:,} cells. Delete the unused rows and "
-                    "columns, or save the table as CSV."
-                )
+                raise too_large(file, f"to cell {(corner[1] + corner[2]).decode()}")
+
+
+def too_large(file: LocalFile, reach: str) -> DataError:
+    return DataError(
+        f"{file.name}: a sheet reaches {reach}, past the limit of {MAX_CELLS:,} cells. Delete the "
+        "unused rows and columns, or save the table as CSV."
+    )
 
 
 def read_markup(file: LocalFile, sheet: str) -> Markup:
