@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 from string import Formatter
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
@@ -73,7 +74,7 @@ def _separated(value: Any) -> Any:
     return addresses
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
@@ -83,6 +84,36 @@ def _is_loopback(host: str) -> bool:
 Line = Annotated[Text, AfterValidator(_one_line)]
 Address = Annotated[Line, AfterValidator(_address)]
 Addresses = Annotated[list[Address], BeforeValidator(_separated), OneOrMore]
+
+
+class OAuth2(Settings):
+    token_url: Line = Field(description="The provider's https address for tokens.")
+    client_id: Line = Field(description="The id of the app that you registered there.")
+    client_secret: Secret | None = Field(None, description="Best given as ${NAME}.")
+    refresh_token: Secret | None = Field(
+        None, description="Best given as ${NAME}. Without one, client credentials are used."
+    )
+    scope: Line | None = Field(None, description="Such as https://outlook.office365.com/.default.")
+
+    @field_validator("token_url")
+    @classmethod
+    def _safe_address(cls, url: str) -> str:
+        try:
+            parts = urlsplit(url)
+            is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_sound = False
+        if not (is_sound and re.fullmatch(r"[!-~]+", url)) or "@" in parts.netloc:
+            raise ValueError("should be an https address, in ASCII and without a login.")
+        if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
+            raise ValueError("the secret would travel in clear. Use https.")
+        return url
+
+    @model_validator(mode="after")
+    def _some_proof(self) -> Self:
+        if not (self.client_secret or self.refresh_token):
+            raise ValueError("needs a client_secret or a refresh_token. Give one, or both.")
+        return self
 
 
 class Smtp(Settings):
@@ -95,6 +126,7 @@ class Smtp(Settings):
     )
     username: Secret | None = Field(None, description="Best given as ${NAME}.")
     password: Secret | None = Field(None, description="Best given as ${NAME}.")
+    oauth2: OAuth2 | None = Field(None, description="A login by token, in place of a password.")
     ca_file: LocalPath | None = Field(None, description="A private CA's certificate, as PEM.")
     timeout: Duration = Field(
         timedelta(seconds=30), description="The wait for each reply but that to the message itself."
@@ -133,12 +165,18 @@ class Smtp(Settings):
 
     @model_validator(mode="after")
     def _safe_login(self) -> Self:
-        if bool(self.username) != bool(self.password):
-            raise ValueError("a login needs a username and a password. Give both, or neither.")
-        if self.password and self.security == "none" and not _is_loopback(self.host):
+        if self.password and self.oauth2:
+            raise ValueError("has both a password and oauth2. Keep one.")
+        if bool(self.username) != bool(self.password or self.oauth2):
             raise ValueError(
-                f"the password would travel to {self.host} in clear. "
-                "Set security to starttls or tls."
+                "a login needs a username, and a password or oauth2. Give both, or neither."
+            )
+        if self.oauth2 and self.username and not self.username.get_secret_value().isascii():
+            raise ValueError("with oauth2, the username is the mailbox. Write it in ASCII.")
+        if self.username and self.security == "none" and not is_loopback(self.host):
+            raise ValueError(
+                f"the {'token' if self.oauth2 else 'password'} would travel to {self.host} in "
+                "clear. Set security to starttls or tls."
             )
         return self
 

@@ -26,7 +26,7 @@ _SENDER = re.compile(
 )
 _CHECK_SENDER = "Check email.from, and the login and security in email.smtp."
 _USE_OAUTH = "Microsoft 365 has turned password login off. Use email.smtp.oauth2."
-_ENABLE_AUTH = "Have an administrator enable SMTP AUTH for this mailbox, and use email.smtp.oauth2."
+_ENABLE_AUTH = "Have an administrator enable SMTP AUTH for this mailbox. It may need oauth2 too."
 _USE_APP_PASSWORD = "Google takes an app password or email.smtp.oauth2, not the account's password."
 _LOGIN_ADVICE = {"5.7.30": _USE_OAUTH, "5.7.139": _ENABLE_AUTH, "5.7.9": _USE_APP_PASSWORD}
 
@@ -79,7 +79,7 @@ class Replies:
         if error.smtp_code < 500:
             return SendFailure("temporary", f"{server} answered {reply}.")
         if isinstance(error, smtplib.SMTPAuthenticationError):
-            remedy = _login_advice(reply) or "Check email.smtp.username and password."
+            remedy = _login_advice(reply) or self._check_login()
             return SendFailure("setup", f"{server} refused the login: {reply}. {remedy}")
         if remedy := _account_remedy(reply):
             return SendFailure("setup", f"{server} answered {reply}. {remedy}")
@@ -89,6 +89,11 @@ class Replies:
         if isinstance(error, smtplib.SMTPDataError):
             return SendFailure("permanent", f"{server} rejected the message: {reply}.")
         return SendFailure("setup", f"{server} answered {reply}. {_CHECK_SENDER}")
+
+    def _check_login(self) -> str:
+        if self.settings.oauth2:
+            return "Check email.smtp.username and oauth2.scope, and that the app may send as it."
+        return "Check email.smtp.username and password."
 
     def _quote(self, code: int, text: bytes | str) -> str:
         return f"{code} {self.discretion.quote(text)}"

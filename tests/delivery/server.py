@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import ssl
+from base64 import b64decode
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email import message_from_bytes, policy
@@ -40,6 +41,7 @@ class Inbox:
         # By address, or by a command such as "MAIL": the next replies, one used up at each try.
         self.script = {}
         self.settings = {}
+        self.tokens = set()  # each is good for one login
         self.greetings = []
         self.after_accepting = []  # seconds to wait before saying so, or HANG_UP
 
@@ -60,6 +62,17 @@ class Inbox:
             return AuthResult(success=True)
         echo = login.password.decode("ascii", "ignore")
         return AuthResult(success=False, handled=False, message=f"535 {echo} is wrong")
+
+    async def auth_XOAUTH2(self, server, words):
+        self.logins.append(b64decode(words[1]).decode())
+        token = self.logins[-1].partition("Bearer ")[2].rstrip("\1")
+        reply = self._scripted("AUTH", server)
+        if token in self.tokens and not reply:
+            self.tokens.remove(token)
+            return AuthResult(success=True)
+        assert await server.challenge_auth('{"status": "401"}') == b""
+        message = f"{reply or '535 no'} {words[1][:90]} {token[7:]} {words[1][90:]}"
+        return AuthResult(success=False, handled=False, message=message)
 
     async def handle_EHLO(self, server, session, envelope, name, responses):
         self.greetings.append(name)

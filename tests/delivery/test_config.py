@@ -4,6 +4,11 @@ from reportgen.config.load import load_config
 from reportgen.core.errors import ConfigError
 
 LOGIN = {"username": "robot", "password": "s3cret-Pa55"}
+OAUTH2 = {"token_url": "https://login.example.org/t", "client_id": "app", "client_secret": "s3cret"}
+
+
+def by_token(**changes):
+    return {"username": "robot", "oauth2": OAUTH2 | changes}
 
 
 def load(smtp=None, schedule=None, **changes):
@@ -52,6 +57,13 @@ def test_security_follows_the_port():
         ({"smtp": {"password": "s3cret-Pa55"}}, "Give both"),
         ({"smtp": {"host": "smtp.example.org:587"}}, "a name alone"),
         ({"smtp": {"host": "smtp..example.org"}}, "not a host name"),
+        ({"smtp": {"oauth2": OAUTH2}}, "needs a username"),
+        ({"smtp": by_token() | LOGIN}, "both a password and oauth2"),
+        ({"smtp": by_token() | {"security": "none"}}, "the token would travel"),
+        ({"smtp": by_token(client_secret="")}, "needs a client_secret or a refresh_token"),
+        ({"smtp": by_token(token_url="http://login.example.org/t")}, "Use https"),
+        ({"smtp": by_token(token_url="https://app:s3cret@login.example.org")}, "without a login"),
+        ({"smtp": by_token(token_url="login.example.org/t")}, "should be an https address"),
         ({"smtp": {"timeout": "0s"}}, "more than 0s"),
         ({"schedule": {"cron": "@daily"}}, "five fields"),
         ({"schedule": {"cron": "0 0 2 * * *"}}, "five fields"),
