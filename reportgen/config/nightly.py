@@ -44,7 +44,11 @@ def split_address(address: str) -> tuple[str, str]:
 
 def _ascii_host(host: str) -> str:
     try:
-        return host.encode("idna").decode().lower()
+        if host.isascii():  # the codec checks lengths, and lets an internal name keep its _
+            return host.encode("idna").decode().lower()
+        import idna  # Python's codec would make straße.example another domain, strasse.example
+
+        return idna.encode(host, uts46=True).decode()
     except UnicodeError:
         raise ValueError(f"'{host[:80]}' is not a host name. Check its spelling.") from None
 

@@ -1,6 +1,7 @@
 import pytest
 
 from reportgen.config.load import load_config
+from reportgen.config.nightly import split_address
 from reportgen.core.errors import ConfigError
 
 LOGIN = {"username": "robot", "password": "s3cret-Pa55"}
@@ -25,6 +26,18 @@ def test_lists_are_split_as_mail_programs_write_them():
         "영업 <c@예시.example>",
         "d@localhost",
     ]
+
+
+@pytest.mark.parametrize(
+    ("domain", "carried"),
+    [
+        ("Straße.example", "xn--strae-oqa.example"),
+        ("예시.example", "xn--vv4b11d.example"),
+        ("Mail_1.example", "mail_1.example"),
+    ],
+)
+def test_a_domain_stays_the_same_domain(domain, carried):
+    assert split_address(f"a@{domain}") == ("", f"a@{carried}")
 
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "::1"])
