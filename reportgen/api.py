@@ -130,7 +130,7 @@ def run(
     settings = _load(config, needs, Path(out) if out else None)
     with RenderProcesses() as processes, warnings.catch_warnings():
         processes.warm_up(settings)
-        from reportgen.store.scratch import sweep
+        from reportgen.core.scratch import sweep
         from reportgen.workflows.journal import Journal
         from reportgen.workflows.run import run_config
 

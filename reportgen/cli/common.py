@@ -69,7 +69,7 @@ def own_scratch() -> Iterator[Path | None]:
     """Gathers this process's temporary files in a folder that the next command can sweep."""
     import tempfile
 
-    from reportgen.store.scratch import scratch_folder, sweep
+    from reportgen.core.scratch import scratch_folder, sweep
 
     sweep()
     with ExitStack() as stack:

@@ -26,12 +26,17 @@ Mistake = tuple[Place, str]
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_SECRET_PLACES = {("email", "smtp", "password"), ("email", "smtp", "username")}
+_SECRET_PLACES = {
+    ("email", "smtp", "username"),
+    ("email", "smtp", "password"),
+    ("email", "smtp", "oauth2", "client_secret"),
+    ("email", "smtp", "oauth2", "refresh_token"),
+}
 _HEADERS = ("data", "headers")
 # Libraries look for these in the process's own environment.
 _FOR_LIBRARIES = re.compile(
     r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|PG[A-Z]+"
-    r"|(AWS|AZURE|GOOGLE|GCSFS|FSSPEC)_\w+"
+    r"|(AWS|AZURE|GOOGLE|GCSFS|FSSPEC)_\w+|WEASYPRINT_DLL_DIRECTORIES"
 )
 _ADDRESS_PLACES = {("data",), ("data", "url"), ("data", "sql", "url")}
 

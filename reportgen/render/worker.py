@@ -14,7 +14,8 @@ from reportgen.render.scratch import use_scratch_folder
 
 PDF_LIBRARIES = (
     "Install them with `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` "
-    "(macOS: `brew install pango`), or set output.formats to [html]."
+    "(macOS: `brew install pango`; Windows: `pacman -S mingw-w64-x86_64-pango` in MSYS2, with "
+    r"WEASYPRINT_DLL_DIRECTORIES=C:\msys64\mingw64\bin), or set output.formats to [html]."
 )
 
 

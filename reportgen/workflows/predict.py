@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from reportgen.config.schema import Config
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError, ReportgenError
+from reportgen.core.scratch import drafts_beside
 from reportgen.data.batches import read_batches
 from reportgen.data.output.table import Piece, check_clash, write_table
 from reportgen.models.predictor import Predictor
 from reportgen.store.files import writing
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model
-from reportgen.store.scratch import drafts_beside
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,13 +11,13 @@ from functools import partial
 from filelock import FileLock, Timeout
 
 from reportgen.core.errors import ConfigError, Exit, ReportgenError
+from reportgen.core.scratch import sweep
 from reportgen.delivery.audience import Audience
 from reportgen.delivery.job import ScheduledJob, Timer
 from reportgen.delivery.record import RECORD_FILE
 from reportgen.delivery.watch import own_outcome, run_watched
 from reportgen.store.folder import OutputFolder
 from reportgen.store.names import SUMMARY
-from reportgen.store.scratch import sweep
 from reportgen.workflows.deliver import send_owed
 from reportgen.workflows.failed_run import report_failure_of_file
 

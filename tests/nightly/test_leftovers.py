@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from examples.nightly.add_sales import add_sales
-from reportgen.store.scratch import scratch_folder, sweep
+from reportgen.core.scratch import scratch_folder, sweep
 from tests.delivery.mail_job import ANALYST, TEAM
 from tests.nightly.project import wait_until
 from tests.store.faults import needs_posix
@@ -59,6 +59,21 @@ def test_the_next_run_removes_what_a_killed_run_or_predict_copied(project, tempo
     project.configure()
     assert project.invoke("run").exit_code == 0
     assert list(temporary.iterdir()) == []
+
+
+def test_a_killed_python_program_leaves_no_copy_either(project, temporary):
+    table = project.table.read_bytes()
+    program = "import reportgen, sys; reportgen.run(sys.argv[1], email=False)"
+    with socket.create_server(("127.0.0.1", 0)) as source:
+        source.settimeout(60)
+        project.configure(data=f"http://127.0.0.1:{source.getsockname()[1]}/sales.csv")
+        command = [sys.executable, "-c", program, project.file]
+        with subprocess.Popen(command) as run, source.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.0 200 OK\r\n\r\n" + table)
+            wait_until(lambda: copies_of(table.splitlines()[1], temporary))
+            run.kill()
+    sweep()
+    assert copies_of(table.splitlines()[1], temporary) == []
 
 
 def test_a_sweep_spares_folders_in_use_and_those_of_others(temporary):

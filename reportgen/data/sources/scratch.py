@@ -1,10 +1,10 @@
 """Temporary copies of downloaded and unpacked tables. Imports nothing heavy."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from reportgen.core import scratch
 from reportgen.core.errors import DataError, SetupError
 
 PIECE = 2**20
@@ -13,7 +13,7 @@ MAX_BYTES = 64 * 2**30
 
 def scratch_folder(cleanup: ExitStack, name: str) -> Path:
     with _needing_room(name):
-        return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")))
+        return cleanup.enter_context(scratch.scratch_folder())
 
 
 def spool(pieces: Iterator[bytes], path: Path, name: str) -> None:
