@@ -42,11 +42,23 @@ class ColumnReading(Record):
     halves_limits: bool = True
     duration: DurationFields | None = None  # lengths of time, in the unit that `symbol` gives
     last_year: int | None = None  # two-digit years lie in the hundred years up to this one
+    label: str | None = None  # what a Stata, SPSS or SAS file calls the column
+    value_labels: dict[str, str] = {}  # the level that each of its codes stands for
 
 
 class SourceReading(Record):
     name: str  # safe to print: a file name, or an address without credentials or query
-    format: Literal["text", "spreadsheet", "parquet", "jsonl", "sql", "builtin", "dataframe"]
+    format: Literal[
+        "text",
+        "spreadsheet",
+        "html",
+        "statistical",
+        "parquet",
+        "jsonl",
+        "sql",
+        "builtin",
+        "dataframe",
+    ]
     files: int = 1
     encoding: str | None = None
     delimiter: str | None = None

@@ -29,6 +29,16 @@ from reportgen.data.layout.column_names import unique_names
 COUNTS = ("rows_above_header", "empty_rows", "note_rows", "hidden_rows")
 
 
+@dataclass(frozen=True)
+class Variable:
+    """What a Stata, SPSS or SAS file says of a column."""
+
+    label: str | None = None
+    value_labels: dict[str, str] = field(default_factory=dict)  # by code
+    is_category: bool = False  # every value has a label, and not only the ends of a scale
+    missing: list[str] = field(default_factory=list)  # codes, which new rows may hold too
+
+
 @dataclass(frozen=True, eq=False)
 class RawTable:
     header: list[str]  # as written: a name may be empty or repeated
@@ -36,6 +46,7 @@ class RawTable:
     row_numbers: NDArray[np.int64]
     source: SourceReading
     file_starts: dict[str, int] = field(default_factory=dict)
+    variables: dict[str, Variable] = field(default_factory=dict)  # by name
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -108,7 +119,24 @@ def stack(parts: Sequence[RawTable]) -> RawTable:
 
     counts = {key: sum(getattr(part.source, key) for part in parts) for key in COUNTS}
     rows = np.concatenate([part.row_numbers for part in parts])
-    return RawTable(header, column, rows, parts[0].source.model_copy(update=counts))
+    source = parts[0].source.model_copy(update=counts)
+    return RawTable(header, column, rows, source, variables=_joint_variables(parts))
+
+
+def _joint_variables(parts: Sequence[RawTable]) -> dict[str, Variable]:
+    joint: dict[str, Variable] = {}
+    for part in parts:
+        for name, variable in part.variables.items():
+            known = joint.setdefault(name, variable)
+            labels = variable.value_labels | known.value_labels
+            if any(labels[code] != label for code, label in variable.value_labels.items()):
+                raise DataError(
+                    f"{part.source.name}, column '{name}': its codes have other labels than in "
+                    "the files before it. Give them the same codes, or narrow the pattern."
+                )
+            is_category = known.is_category and variable.is_category
+            joint[name] = replace(known, value_labels=labels, is_category=is_category)
+    return joint
 
 
 def conformed(parts: Iterator[RawTable], outlines: list[RawTable]) -> Iterator[RawTable]:

@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -104,3 +105,89 @@ def test_the_sheet_with_the_targets_numbers_is_meant(load, tmp_path):
         data.append(row)
     book.save(tmp_path / "t.xlsx")
     assert load(tmp_path / "t.xlsx").y.tolist() == [2, 3.5, 5, 1200, 950]
+
+
+SURVEY = pd.DataFrame(
+    {
+        "region": [1.0, 2.0, 1.0, 2.0],
+        "rating": [1.0, 3.0, 5.0, 99.0],
+        "day": pd.to_datetime(["1970-01-02", "1970-01-03", None, "1970-01-05"]).date,
+        "y": [1.0, 2.0, 2.0, 1.0],
+    }
+)
+LABELS = {
+    "region": {1: "North", 2: "South"},
+    "rating": {1: "Poor", 5: "Good"},
+    "y": {1: "Low", 2: "High"},
+}
+
+
+@pytest.fixture(params=["sav", "dta"])
+def survey(request, tmp_path):
+    path = tmp_path / "survey"
+    options = {"column_labels": {"rating": "How good"}, "variable_value_labels": LABELS}
+    if request.param == "sav":
+        pyreadstat.write_sav(SURVEY, path, missing_ranges={"rating": [99]}, **options)
+    else:
+        tagged = SURVEY.assign(rating=[1.0, 3.0, 5.0, "a"])
+        pyreadstat.write_dta(tagged, path, missing_user_values={"rating": ["a"]}, **options)
+    return path
+
+
+def test_labels_and_missing_codes(load, survey):
+    columns = load(survey).columns
+    assert columns["region"].levels == ("North", "South")
+    assert columns["rating"].reading.label == "How good"
+    assert_array_equal(columns["rating"].values, [1, 3, 5, np.nan])
+    assert_array_equal(columns["day"].values, [1, 2, np.nan, 4])
+    assert columns["y"].values.tolist() == [1, 2, 2, 1]
+
+
+@pytest.mark.parametrize("survey", ["sav"], indirect=True)
+def test_new_rows_may_hold_the_codes(load, survey, save):
+    columns = load(survey).columns
+    expected = [columns[name].reading for name in ("region", "rating")]
+    source = Source(path=save("region,rating\n2,99\nNorth,4\n"))
+    [batch] = read_batches(source, expected, {"region": ["North", "South"]})
+    assert batch.columns["region"].values.tolist() == [1, 0]
+    assert_array_equal(batch.columns["rating"].values, [np.nan, 4])
+
+
+def test_files_whose_codes_disagree_are_not_joined(load, tmp_path):
+    for number, labels in enumerate([{1: "North", 2: "South"}, {1: "South", 2: "North"}]):
+        path = tmp_path / f"{number}.sav"
+        pyreadstat.write_sav(SURVEY, path, variable_value_labels={"region": labels})
+    with pytest.raises(DataError, match=r"1\.sav, column 'region'.*other labels"):
+        load(tmp_path / "*.sav")
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta", "xport"])
+def test_a_statistical_file_is_read_whole_or_not_at_all(load, tmp_path, kind):
+    path, frame = tmp_path / "t", pd.DataFrame({"x": np.arange(500) / 4, "y": np.arange(500) % 7})
+    getattr(pyreadstat, f"write_{kind}")(frame, path)
+    assert_array_equal(load(path).columns["x"].values, frame["x"])
+    path.write_bytes(path.read_bytes()[:-1001])
+    with pytest.raises(DataError, match="cut short"):
+        load(path)
+
+
+PAGE = """<meta charset="euc-kr"><table><tr><td>Menu<td><table><tr><td>Home</table></table>
+<table>
+<tr><th rowspan=2>지역<th colspan=2>2023<th colspan=2>2024
+<tr><th>남<th>여<th>남<th>여
+<tfoot><tr><td>합계<td>1,206<td>9<td>9<td>10</tfoot>
+<tbody>
+<tr><td rowspan=2>서울<td>1,200<td>2<td>3<td>2<sup>1</sup>
+<tr><td><span style="display: none">00</span>2<td>3<td>2<td>&nbsp;3<!-- 7 -->
+<tr><td>부산<td><b>4</b><td>4<td>4<td>5
+</table>"""
+
+
+def test_an_html_table_saved_as_xls(load, save):
+    data = {"path": save(PAGE.encode("cp949"), "t.xls"), "decimal": "."}
+    dataset = load(data, "2024 여")
+    assert dataset.y.tolist() == [2, 3, 5]
+    assert dataset.columns["2023 남"].values.tolist() == [1200, 2, 4]
+    assert dataset.columns["지역"].values.tolist() == [1, 1, 0]
+    with pytest.raises(DataError, match="cut short"):
+        load(save(PAGE[:-20], "t.xls"), "2024 여")

@@ -61,7 +61,7 @@ def test_nist_tables_are_read_to_the_last_bit(load, shared_data):
 def test_the_made_up_cases_that_state_their_rows(load, shared_data):
     folder = shared_data.with_name("cases")
     for case in json.loads((folder / "expected.json").read_text("utf-8")):
-        if "rows" in case and case["file"] != "plain.dta":
+        if "rows" in case:
             y = load(folder / case["file"], case["target"]).y
             assert len(y) == case["rows"], case["file"]
             assert y.mean() == pytest.approx(case.get("target_mean", y.mean())), case["file"]

@@ -51,6 +51,8 @@ def read_column(cells: Cells, request: Request) -> Column:
     if request.markers:
         update = {"markers": list(request.markers), "marked_cells": marked}
         column = replace(column, reading=column.reading.model_copy(update=update))
+    if label := request.variable.label:
+        column = replace(column, reading=column.reading.model_copy(update={"label": label}))
     return column
 
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from reportgen.core.names import fold_name
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column
-from reportgen.data.arrays import among, to_mask
+from reportgen.data.arrays import among, from_texts, to_mask
 from reportgen.data.cells.distinct import Distinct
 from reportgen.data.cells.request import Request
 from reportgen.data.markers import MISSING
@@ -23,6 +23,12 @@ NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 
 def read_labels(distinct: Distinct, request: Request) -> Column:
     """A category, or for nearly unique text a column of kind text, with no levels."""
+    trained_labels = request.trained.value_labels if request.trained else {}
+    if value_labels := trained_labels | request.variable.value_labels:
+        texts = [
+            value_labels.get(_label(text or ""), text or "") for text in distinct.texts.to_pylist()
+        ]
+        distinct = Distinct(from_texts(texts), distinct.codes)
     folded = pc.utf8_lower(pc.utf8_trim_whitespace(distinct.texts))
     absent = among(folded, sorted(MISSING))
     absent = absent | to_mask(pc.match_substring_regex(folded, "^$"), null=True)
@@ -45,7 +51,9 @@ def read_labels(distinct: Distinct, request: Request) -> Column:
     position = {level: index for index, level in enumerate(levels)}
     codes = np.array([position.get(spelling.get(label, ""), -1) for label in labels], np.int32)
     respelled = sum(count for label, count in weights.items() if spelling[label] != label)
-    reading = ColumnReading(name=request.name, kind="category", respelled_cells=respelled)
+    reading = ColumnReading(
+        name=request.name, kind="category", respelled_cells=respelled, value_labels=value_labels
+    )
     return Column(reading, distinct.spread(codes, -1), tuple(levels))
 
 

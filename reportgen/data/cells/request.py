@@ -1,13 +1,13 @@
 """What is asked of one column, and the ways its cells can fail to answer."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import Kind
-from reportgen.data.raw import RawTable
+from reportgen.data.raw import RawTable, Variable
 
 Mark = Literal[".", ","]
 Order = Literal["dmy", "mdy", "ymd"]
@@ -39,6 +39,7 @@ class Request:
     date_format: str | None = None
     needs_levels: bool = False  # even if it proves to be nearly unique text
     conventions: Conventions = Conventions()
+    variable: Variable = field(default_factory=Variable)
     trained: ColumnReading | None = None  # for new rows: how the training rows were read
 
 

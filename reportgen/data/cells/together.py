@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import TypeVar
 
 from reportgen.core.parallel import core_count
@@ -10,7 +11,7 @@ from reportgen.data.arrays import among
 from reportgen.data.cells.columns import read_column
 from reportgen.data.cells.request import CellError, Request
 from reportgen.data.markers import UNCALCULATED
-from reportgen.data.raw import RawTable
+from reportgen.data.raw import RawTable, Variable
 
 ColumnOrError = Column | CellError
 Item = TypeVar("Item")
@@ -26,10 +27,18 @@ def read_or_error(table: RawTable, position: int, request: Request) -> ColumnOrE
             "its formula was never calculated. Open the workbook in a spreadsheet, and save it."
         )
         return CellError(int(idle.argmax()), problem)
+    if variable := table.variables.get(table.header[position]):
+        request = _described(request, variable)
     try:
         return read_column(cells, request)
     except CellError as error:
         return error.with_traceback(None)
+
+
+def _described(request: Request, variable: Variable) -> Request:
+    kind = request.kind or ("category" if variable.is_category else None)
+    markers = tuple(dict.fromkeys([*request.markers, *variable.missing]))
+    return replace(request, kind=kind, markers=markers, variable=variable)
 
 
 def for_columns(

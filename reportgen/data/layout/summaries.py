@@ -27,7 +27,7 @@ def summary_rows(target: Column, columns: Iterable[Column], raw: RawTable) -> Ma
     found = np.zeros(len(raw), bool)
     if len(raw) <= MIN_SUMMED:
         return found
-    is_hand_made = raw.source.format in ("text", "spreadsheet")
+    is_hand_made = raw.source.format in ("text", "spreadsheet", "html")
     last_rows = edge_rows(raw, max(0, len(raw) - EDGE_ROWS)) if is_hand_made else [()]
     first_row = edge_rows(raw, 0)[0] if is_hand_made else ()
     with np.errstate(all="ignore"):

@@ -45,7 +45,7 @@ def write_table(path: Path, pieces: Iterable[Piece]) -> None:
         ".parquet": lambda draft: _write_parquet(draft, names, blocks),
         ".jsonl": lambda draft: _write_jsonl(draft, names, blocks),
         ".xlsx": lambda draft: write_xlsx(
-            draft, header, blocks, batch.raw.source.format == "text", has_points
+            draft, header, blocks, batch.raw.source.format in ("text", "html"), has_points
         ),
     }
     try:

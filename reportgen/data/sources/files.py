@@ -1,5 +1,6 @@
 """Unpacking files and telling their format. Imports nothing heavy."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,7 +12,7 @@ from typing import IO, Any, Literal
 from reportgen.core.errors import DataError, ReportgenError
 from reportgen.data.sources.scratch import PIECE, scratch_folder, spool
 
-FileFormat = Literal["text", "spreadsheet", "parquet"]
+FileFormat = Literal["text", "spreadsheet", "parquet", "stata", "spss", "sas", "sas_transport"]
 
 # Tables shrink about tenfold. Up to the allowance, any ratio passes.
 MAX_EXPANSION = 250
@@ -19,6 +20,14 @@ EXPANSION_ALLOWANCE = 256 * 2**20
 
 PACKERS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "lzma", b"\x28\xb5\x2f\xfd": "zstd", b"PK\3\4": "zip"}
 PACKERS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 10)}
+SIGNATURES: dict[FileFormat, bytes] = {
+    "spreadsheet": rb"\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1\x15",
+    "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",
+    "spss": rb"\$FL[23]",
+    "sas": rb"\x00{12}\xc2\xea\x81\x60",
+    "sas_transport": rb"HEADER RECORD\*{7}LIB",
+}
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -91,7 +100,7 @@ def _unchanged(path: Path, name: str) -> Iterator[None]:
 
 def _identify(path: Path, name: str) -> tuple[str | None, FileFormat]:
     with reading(name), path.open("rb") as file:
-        magic = file.read(8)
+        magic = file.read(32)
     if not magic:
         raise DataError(f"{name}: is empty. Check the job that writes it.")
     packer = next((each for start, each in PACKERS.items() if magic.startswith(start)), None)
@@ -101,9 +110,8 @@ def _identify(path: Path, name: str) -> tuple[str | None, FileFormat]:
                 size = sum(member.file_size for member in archive.infolist())
                 _check_expansion(size, path.stat().st_size, name)
                 return None, "spreadsheet"
-    if magic.startswith(b"\xd0\xcf\x11\xe0"):
-        return None, "spreadsheet"
-    return packer, "parquet" if magic.startswith(b"PAR1\x15") else "text"
+    formats = (each for each, signature in SIGNATURES.items() if re.match(signature, magic))
+    return packer, next(formats, "text")
 
 
 def _unpack(path: Path, packer: str, name: str) -> Iterator[bytes]:

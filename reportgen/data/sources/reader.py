@@ -101,14 +101,22 @@ class Reader:
             from reportgen.data.sources.spreadsheet import read_spreadsheet
 
             yield from tidy([read_spreadsheet(file, self.source, self.wanted)])
-        else:
+        elif file.format == "text":
             yield from self._text(sample_text(file, self.source, self.wanted), in_blocks)
+        else:
+            from reportgen.data.sources.statistical import read_statistical
+
+            yield read_statistical(file, self.source)
 
     def _text(self, text: TextFile, in_blocks: bool) -> Iterator[RawTable]:
         if text.format == "arff":
             from reportgen.data.sources.arff import read_arff
 
             yield read_arff(text)
+        elif text.format == "html":
+            from reportgen.data.sources.html_table import read_html
+
+            yield from tidy([read_html(text, self.source, self.wanted)])
         elif text.format == "json":
             from reportgen.data.sources.json_records import read_json
 

@@ -14,7 +14,7 @@ from reportgen.data.layout.header import SAMPLE_ROWS
 from reportgen.data.markers import is_blank
 from reportgen.data.sources.files import LocalFile, reading
 
-TextFormat = Literal["delimited", "json", "arff"]
+TextFormat = Literal["delimited", "json", "arff", "html"]
 
 HOLE = 256  # shorter runs of NUL pad the cells of some exports
 BLOCK_CHARACTERS = 2**23
@@ -23,6 +23,7 @@ SAMPLE_CHARACTERS = 2**18
 MAX_LINE = 2**24
 CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 ARFF = re.compile(r"(?i)\ufeff?(?:\s|%[^\r\n]*)*+@relation\b")
+MARKUP = re.compile(r"(?i)\ufeff?\s*<(!|\?xml|(html|head|meta|style|script|body|div|table)[\s>])")
 JSON = re.compile(r'(?m)^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\A\s*\[\s*\]\s*\Z')
 
 
@@ -62,14 +63,14 @@ def sample_text(file: LocalFile, source: Source, wanted: Collection[str]) -> Tex
     _check_no_hole(text, file.name)
     if is_blank(text):
         raise DataError(f"{file.name}: is empty. Check the job that writes it.")
-    if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)", text):
-        raise DataError(f"{file.name}: is a web page or XML, not a table. Export the table as CSV.")
     return TextFile(file, codecs.lookup(encoding).name, lines, _format_of(start, lines))
 
 
 def _format_of(start: str, lines: list[str]) -> TextFormat:
     if ARFF.match(start):
         return "arff"
+    if MARKUP.match(start):
+        return "html"
     # A stray line or two above the records is then reported as bad JSON.
     return "json" if JSON.search("".join(line[:1000] for line in lines[:4])) else "delimited"
 

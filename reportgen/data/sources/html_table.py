@@ -1,0 +1,82 @@
+"""The tables of an HTML page, which many sites offer under the name .xls."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from lxml import etree
+
+from reportgen.config.source import Source
+from reportgen.core.errors import DataError
+from reportgen.core.reading import SourceReading
+from reportgen.data.raw import RawTable
+from reportgen.data.sources.sheets import Sheet, choose_sheet, sheets_to_search, table_of
+from reportgen.data.sources.text import TextFile, open_text, text_blocks
+
+MAX_CELLS = 20_000_000
+MAX_SPAN = 1000  # columns, as in browsers
+
+
+def read_html(text: TextFile, source: Source, wanted: Collection[str]) -> RawTable:
+    name = text.file.name
+    with open_text(text.file, text.encoding) as stream:
+        page = "".join(text_blocks(stream, name))
+    # The parser closes whatever is left open, so it would not notice.
+    if len(re.findall(r"(?i)<table\b", page)) > len(re.findall(r"(?i)</table\b", page)):
+        raise DataError(f"{name}: a table in it never ends, so it may be cut short. Save it again.")
+    root = etree.HTML(page.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    # Tables that hold others only lay out the page.
+    elements = [] if root is None else root.xpath("//table[.//tr and not(.//table)]")
+    tables = {str(number): element for number, element in enumerate(elements, 1)}
+    if not tables:
+        raise DataError(f"{name}: is a web page or XML, not a table. Export the table as CSV.")
+    sheets = (_sheet(key, tables[key], name) for key in sheets_to_search(tables, source, name))
+    found = choose_sheet(sheets, source, wanted, name)
+    reading = SourceReading(
+        name=name, format="html", encoding=text.encoding, sheet=found.sheet.name
+    )
+    return table_of(found, found.sheet.rows(None), reading)
+
+
+def _sheet(key: str, table: Any, file_name: str) -> Sheet:
+    lines = [*table.xpath(".//tr[not(parent::tfoot)]"), *table.xpath("./tfoot/tr")]
+    rows: list[list[str]] = []
+    merged = []
+    taken_until: dict[int, int] = {}  # by column: the last row that a cell from above reaches
+    width = 0
+    for number, line in enumerate(lines):
+        row: list[str] = []
+        for cell in line.iterchildren("td", "th"):
+            while taken_until.get(len(row), -1) >= number:
+                row.append("")
+            left, across = len(row), min(_span(cell, "colspan"), MAX_SPAN)
+            row += [_text(cell)] + [""] * (across - 1)
+            if (bottom := number + _span(cell, "rowspan") - 1) > number:
+                taken_until |= dict.fromkeys(range(left, len(row)), bottom)
+                merged.append(((number, left), (bottom, len(row) - 1)))
+            width = max(width, len(row))
+            if width * len(lines) > MAX_CELLS:
+                raise DataError(f"{file_name}: is over {MAX_CELLS:,} cells. Export it as CSV.")
+        rows.append(row)
+    rows = [row + [""] * (width - len(row)) for row in rows] if width else []
+    return Sheet(key, lambda count: rows[:count], merged)
+
+
+def _span(cell: Any, attribute: str) -> int:
+    digits = re.match(r"\s*([0-9]{1,6})", cell.get(attribute, ""))
+    return max(1, int(digits[1])) if digits else 1
+
+
+def _text(cell: Any) -> str:
+    """As a reader sees it. A raised 1 is a footnote, and must not join the number before it."""
+    for inner in list(cell.iterdescendants()):
+        style = (inner.get("style") or "").replace(" ", "")
+        if inner.tag in ("script", "style", etree.Comment) or "display:none" in style:
+            inner.clear(keep_tail=True)
+        elif inner.tag in ("br", "p", "div"):
+            inner.tail = f" {inner.tail or ''}"
+        elif inner.tag == "sup" and (inner.text or "").strip().isdigit():
+            before = (inner.getparent().text or "").rstrip()
+            if not before[-1:].isalpha():  # but m2 is a unit
+                inner.text = f"[{inner.text.strip()}]"
+    return " ".join("".join(cell.itertext()).split())
