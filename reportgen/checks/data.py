@@ -19,7 +19,7 @@ MARKER_STEPS = 5  # from the next value, in the steps between its neighbours
 MAX_SCALE_POINTS = 12  # on a short scale, -1 may be one of its points
 NEAR_PERFECT_R2 = 0.999
 
-_NINES = re.compile(r"-?9{2,}(\.9+)?|-?9{2,}[87]|-9")
+_NINES = re.compile(r"-?9{2,}(\.9+)?|-?9{2,}[87]|9+[876]|-9")
 _ROUND_NEGATIVE = re.compile(r"-[1-9]0*|-32768|-(\d)\1{2,}")
 
 

@@ -8,6 +8,7 @@ from reportgen.core.measurements import Edge
 from reportgen.core.table import Column, Floats
 
 NEIGHBOURS = 5
+MAX_CODES = 4  # 96 to 99
 MAX_STRAY_ROWS = 2
 MIN_ROWS_BEHIND_A_STRAY = 5
 
@@ -58,6 +59,9 @@ def _edges(name: str, ordered: Floats, distinct: int) -> list[Edge]:
         return []
     edges = []
     for is_top in (False, True):
+        if is_top and (codes := _codes_above_a_scale(name, ordered, distinct)):
+            edges += codes
+            continue
         outer = _edge(name, ordered, distinct, is_top)
         edges.append(outer)
         # A stray beyond it must not hide a marker or a cap.
@@ -67,6 +71,22 @@ def _edges(name: str, ordered: Floats, distinct: int) -> list[Edge]:
             if inner.rows >= MIN_ROWS_BEHIND_A_STRAY:
                 edges.append(inner)
     return edges
+
+
+def _codes_above_a_scale(name: str, ordered: Floats, distinct: int) -> list[Edge]:
+    """98 and 99 would hide each other, so each is set against the scale alone."""
+    start = int(ordered.searchsorted(ordered[-1] - MAX_CODES, "right"))
+    rest = ordered[:start]
+    if not start or ordered[start] - rest[-1] <= rest[-1] - rest[0]:
+        return []
+    codes, counts = np.unique(ordered[start:], return_counts=True)
+    points = distinct - len(codes)
+    if not 2 <= len(codes) <= MAX_CODES or points < 2 or (codes % 1).any():
+        return []
+    return [
+        _edge(name, np.append(rest, np.full(count, code)), points + 1, is_top=True)
+        for code, count in zip(codes, counts, strict=True)
+    ]
 
 
 def _edge(name: str, ordered: Floats, distinct: int, is_top: bool) -> Edge:

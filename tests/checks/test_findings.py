@@ -74,6 +74,17 @@ def test_a_marker_in_the_target_is_critical_until_the_config_names_it():
     assert not alarms(result_of(frame, columns={"y": {"missing": [-200]}}))
 
 
+def test_codes_side_by_side_above_a_scale_are_each_named():
+    frame = linear_table(rows=200)
+    frame["rating"] = frame.index % 5 + 1
+    frame.loc[:5, "rating"], frame.loc[6:11, "rating"] = 98, 99
+    found = [each for each in result_of(frame).findings if each.code == "sentinel_values"]
+    assert {(each.values["marker"], *each.columns) for each in found} == {
+        (98, "rating"),
+        (99, "rating"),
+    }
+
+
 def test_real_negative_values_and_counts_are_no_markers_or_caps():
     random, frame = np.random.default_rng(0), linear_table(rows=2000)
     frame["celsius"], frame["step"] = random.integers(-9, 30, 2000), random.integers(-1, 9, 2000)
