@@ -132,6 +132,7 @@ class ColumnOptions(Settings):
     date_format: Text | None = Field(None, description="A strptime format such as %d/%m/%Y.")
     levels: dict[str, Text] = Field({}, description="The names that readers see for its levels.")
     reference: Text | None = Field(None, description="The level that others are compared with.")
+    event: Text | None = Field(None, description="Of a target's two values, the one counted as 1.")
 
     @field_validator("date_format")
     @classmethod

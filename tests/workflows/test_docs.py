@@ -47,7 +47,9 @@ def test_every_config_runs(tmp_path, monkeypatch):
             paths.append(tmp_path / f"docs{number}.yaml")
             start = "" if "target" in keys else "data: houses.csv\ntarget: price\n"
             paths[-1].write_text(start + text, "utf-8")
-            load_config(paths[-1])
+            data = load_config(paths[-1]).data
+            if data.url or data.sql or "://" in str(data.path or ""):
+                paths.pop()  # only validated: a test must contact no other machine
     done = reportgen("run", "--no-email", *paths)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.count("results.json") == len(paths) >= 6
