@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reportgen.core.errors import Exit, exit_code_of
+from reportgen.core.secrets import redact
 
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
@@ -34,6 +35,7 @@ def _expand_globs(_: click.Context, __: click.Parameter, paths: Sequence[Path]) 
 
 
 PATH = _Path(path_type=Path)
+_SECRETS = "reportgen.secrets"
 
 config_argument = click.argument("config", type=PATH)
 configs_argument = click.argument(
@@ -61,7 +63,14 @@ def read_config(
 
         return peek_names(*arguments)
 
-    return load_config(path, needs=needs, env_file=env_file, out=out, peek_names=peek)
+    config = load_config(path, needs=needs, env_file=env_file, out=out, peek_names=peek)
+    keep_out_of_errors(config.document.secrets)
+    return config
+
+
+def keep_out_of_errors(secrets: Collection[str]) -> None:
+    """For an error that ends the command, and is shown by code that has no config."""
+    click.get_current_context().meta.setdefault(_SECRETS, set()).update(secrets)
 
 
 @contextmanager
@@ -96,5 +105,6 @@ class Commands(click.Group):
         except Exception as error:
             from reportgen.workflows.failure import describe_failure
 
-            click.echo(describe_failure(error, None, with_trace=ctx.params["verbose"]), err=True)
+            cause = describe_failure(error, None, with_trace=ctx.params["verbose"])
+            click.echo(redact(cause, ctx.meta.get(_SECRETS, ())), err=True)
             ctx.exit(exit_code_of(error))

@@ -6,7 +6,13 @@ from pathlib import Path
 
 import click
 
-from reportgen.cli.common import config_argument, configs_argument, env_file_option, out_option
+from reportgen.cli.common import (
+    config_argument,
+    configs_argument,
+    env_file_option,
+    out_option,
+    read_config,
+)
 
 
 @click.command()
@@ -28,12 +34,11 @@ def send(config: Path, release: str | None, out: Path | None, env_file: Path | N
       reportgen send sales.yaml
       reportgen send sales.yaml --release 20270102T020000Z
     """
-    from reportgen.config.load import load_config
     from reportgen.delivery.audience import Audience
     from reportgen.store.folder import OutputFolder
     from reportgen.workflows.deliver import deliver
 
-    settings = load_config(config, needs={"email"}, env_file=env_file, out=out)
+    settings = read_config(config, {"email"}, env_file, out)
     audience = Audience.of(settings)
     folder = OutputFolder.of(settings)
     if release or not any(folder.failures()):

@@ -1,6 +1,7 @@
 """The commands around a run: init, check, predict, render and schema."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from reportgen.cli.common import (
     PATH,
     config_argument,
     env_file_option,
+    keep_out_of_errors,
     out_option,
     own_scratch,
     read_config,
@@ -57,10 +59,14 @@ def init(data: str, target: str, output: Path | None, language: str, **reading: 
       reportgen init sales.xlsx --target revenue
       reportgen init "exports/*.csv" --target demand -o demand.yaml
     """
+    from reportgen.config.document import Document
     from reportgen.workflows.init import write_config
 
+    given = Document(values=_data_section(data, **reading))
+    given.expand(os.environ)
+    keep_out_of_errors(given.secrets)
     with own_scratch():
-        path = write_config(_data_section(data, **reading), target, language, output)
+        path = write_config(given.values, target, language, output)
     click.echo(f'Wrote {path}. Next: reportgen run "{path}"')
 
 
@@ -131,10 +137,13 @@ def predict(
     from reportgen.workflows.predict import predict_to_file
 
     settings = load_config(config, needs=(), env_file=env_file, out=out)
-    given = {"data": _data_section(data, **reading), "target": settings.target}
-    source = load_config(given, env_file=env_file).data
+    section = _data_section(data, **reading)
+    # Given bare, a ${NAME} may turn out to be an address as well as a path.
+    given = {"data": data if section == {"path": data} else section, "target": settings.target}
+    new_rows = load_config(given, env_file=env_file)
+    keep_out_of_errors(new_rows.document.secrets)
     with own_scratch() as scratch:
-        click.echo("\n".join(predict_to_file(settings, source, output, run_id, scratch)))
+        click.echo("\n".join(predict_to_file(settings, new_rows.data, output, run_id, scratch)))
 
 
 @click.command()

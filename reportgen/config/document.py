@@ -12,41 +12,43 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from reportgen.config.fields import Spelled
+from reportgen.config.secret_places import (
+    Section,
+    is_secret,
+    is_secret_address,
+    mask_run_ons,
+    shown_place,
+)
 from reportgen.core.errors import ConfigError
-from reportgen.core.secrets import MASK, redact, redact_address, secrets_in
+from reportgen.core.secrets import MASK, is_address, public_name, redact, secrets_in
 from reportgen.core.text import decode_text
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000  # counted after aliases are expanded
 MAX_MISTAKES = 50
+SHORTEST_SECRET = 3  # masking a header's `1` would hide line numbers
 
 Place = tuple[str | int, ...]
 Mistake = tuple[Place, str]
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_SECRET_PLACES = {
-    ("email", "smtp", "username"),
-    ("email", "smtp", "password"),
-    ("email", "smtp", "oauth2", "client_secret"),
-    ("email", "smtp", "oauth2", "refresh_token"),
-}
-_HEADERS = ("data", "headers")
 # Libraries look for these in the process's own environment.
 _FOR_LIBRARIES = re.compile(
     r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|PG[A-Z]+"
     r"|(AWS|AZURE|GOOGLE|GCSFS|FSSPEC)_\w+|WEASYPRINT_DLL_DIRECTORIES"
 )
-_ADDRESS_PLACES = {("data",), ("data", "url"), ("data", "sql", "url")}
 
 
 @dataclass
 class Document:
     path: Path | None = None
-    values: Any = None  # as written: `${NAME}` is not yet replaced
-    lines: dict[Place, int] = field(default_factory=dict)
+    values: Any = field(default=None, repr=False)  # as written: `${NAME}` is not yet replaced
+    lines: dict[Place, int] = field(default_factory=dict, repr=False)
     secrets: set[str] = field(default_factory=set, repr=False)
+    from_environment: set[str] = field(default_factory=set, repr=False)
+    address_names: dict[Place, str] = field(default_factory=dict, repr=False)
 
     @property
     def folder(self) -> Path:
@@ -58,7 +60,7 @@ class Document:
 
     def error(self, mistakes: Iterable[Mistake]) -> ConfigError:
         """One error that lists every mistake, each with its file, line and key."""
-        located = sorted({(self._line(place), _dotted(place), text) for place, text in mistakes})
+        located = sorted({(self._line(place), self._key(place), text) for place, text in mistakes})
         lines = [
             f"{self.path or 'config'}{f':{line}' if line else ''}: {key}{': ' if key else ''}{text}"
             for line, key, text in located[:MAX_MISTAKES]
@@ -68,19 +70,23 @@ class Document:
         return ConfigError(self.redact("\n".join(lines)))
 
     def redact(self, text: str) -> str:
-        return redact(text, self.secrets)
+        return mask_run_ons(_schema(), redact(text, self.secrets))
 
     def without_secrets(self) -> Any:
         """The values as written, fit to store beside a run."""
 
         def mask(value: Any, place: Place) -> Any:
-            if _is_secret(place) and value is not None and not _VARIABLE.fullmatch(str(value)):
+            if value is None or _VARIABLE.fullmatch(str(value)):
+                return value
+            if place in self.address_names:
+                return self.address_names[place]
+            if is_secret(_schema(), place):
                 return MASK
+            if isinstance(value, Spelled):
+                return value.value
             if not isinstance(value, str | Path):
                 return value
-            if place in _ADDRESS_PLACES:
-                return redact_address(str(value))
-            return value.value if isinstance(value, Spelled) else redact(str(value))
+            return mask_run_ons(_schema(), redact(str(value)))
 
         return _map_scalars(self.values, mask)
 
@@ -95,20 +101,31 @@ class Document:
                 if name not in environment:
                     remedy = "Set it, or name a file that does with --env-file."
                     unset.append((place, f"the environment variable {name} is not set. {remedy}"))
-                elif place in _ADDRESS_PLACES and ("://" in value or "://" in environment[name]):
-                    self.secrets.add(environment[name])
             text = _VARIABLE.sub(lambda match: environment.get(match[1], match[0]), value)
-            if place in _SECRET_PLACES:
-                self.secrets.add(str(text))
-            elif place[:2] == _HEADERS:
-                # A server may quote the token without its `Bearer`. Masking `1` would hide lines.
-                spellings = (text, text.rpartition(" ")[2])
-                self.secrets.update(str(each) for each in spellings if len(each) > 3)
-            elif place in _ADDRESS_PLACES:
-                self.secrets.update(secrets_in(text))
+            filled = {environment[name] for name in _VARIABLE.findall(value) if name in environment}
+            self._note_secrets(place, str(text), filled)
             return value if text == value else _plain_scalar(text)
 
         return _map_scalars(self.values, substitute), unset
+
+    def _note_secrets(self, place: Place, text: str, filled: set[str]) -> None:
+        """`filled` are the parts of `text` that came from the environment."""
+        is_named = is_address(text)
+        if is_named:
+            self.secrets |= secrets_in(text)
+        if is_secret(_schema(), place) and not (is_named and is_secret_address(_schema(), place)):
+            # A server may quote the token without its `Bearer`.
+            found = filled | {text, text.rpartition(" ")[2]}
+        elif is_named:
+            self.from_environment |= filled
+            name = self.address_names[place] = public_name(text, filled)
+            found = {each for each in filled if each not in name}
+        else:
+            return
+        self.secrets.update(each for each in found if len(each) >= SHORTEST_SECRET)
+
+    def _key(self, place: Place) -> str:
+        return _dotted(shown_place(_schema(), self.values, place))
 
     def _line(self, place: Place) -> int:
         while place and place not in self.lines:
@@ -134,7 +151,9 @@ def read_document(path: Path) -> Document:
         # Deep nesting would exhaust the parser's stack, and take minutes on the way.
         if re.search(rf"(?:[\[{{]\s*){{{MAX_DEPTH}}}", text):
             raise RecursionError
-        root = YAML(typ="safe", pure=True).compose(text)
+        parser = YAML(typ="safe", pure=True)
+        parser.composer.warn_double_anchors = False  # the warning quotes both lines
+        root = parser.compose(text)
         document.values = None if root is None else _Builder(document).build(root, ())
     except RecursionError:
         raise ConfigError(f"{path}: nested more than {MAX_DEPTH} deep. Flatten it.") from None
@@ -161,8 +180,10 @@ def environment_with(env_file: Path | None) -> Mapping[str, str]:
     return {**os.environ, **given}
 
 
-def _is_secret(place: Place) -> bool:
-    return place in _SECRET_PLACES or place[:2] == _HEADERS
+def _schema() -> Section:
+    from reportgen.config.schema import Config  # which imports this module
+
+    return Config
 
 
 class _Builder:

@@ -16,11 +16,19 @@ from pydantic import (
     WithJsonSchema,
 )
 
+from reportgen.core.secrets import MASK, public_name
+
 
 class Spelled(str):
     """A scalar as it was typed, with its YAML value: `007` is a column's name or the number 7."""
 
     value: Any
+
+
+class SecretAddress(SecretStr):
+    """Where a table comes from: a secret with a name that reports and messages may show."""
+
+    name = MASK
 
 
 class Settings(BaseModel):
@@ -76,6 +84,15 @@ def _secret(value: Any) -> Any:
     return SecretStr(_text(value)) if isinstance(_text(value), str) else value
 
 
+def _secret_address(value: Any, info: ValidationInfo) -> Any:
+    text = value.get_secret_value() if isinstance(value, SecretStr) else _text(value)
+    if not isinstance(text, str):
+        return value
+    address = SecretAddress(text)
+    address.name = public_name(text, (info.context or {}).get("from_environment", ()))
+    return address
+
+
 Typed = BeforeValidator(typed)
 OneOrMore = BeforeValidator(_listed)
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
@@ -84,5 +101,6 @@ Whole = Annotated[int, Typed]
 Number = Annotated[float, Typed]
 Flag = Annotated[bool, Typed]
 Secret = Annotated[SecretStr, BeforeValidator(_secret)]
+TableAddress = Annotated[SecretAddress, BeforeValidator(_secret_address)]
 LocalPath = Annotated[Path, BeforeValidator(_path)]  # relative to the config file
 Duration = Annotated[timedelta, BeforeValidator(_duration), WithJsonSchema({"type": "string"})]

@@ -13,6 +13,7 @@ from reportgen.config.references import column_mistakes
 from reportgen.config.schema import Config
 from reportgen.config.source import Source
 from reportgen.core.errors import ConfigError, ReportgenError
+from reportgen.core.secrets import MASK
 
 Need = Literal["data", "email"]
 PeekNames = Callable[[Source, str], Collection[str] | None]
@@ -36,6 +37,7 @@ def load_config(
     for section in {"data", "email"} - set(needs):
         if any(place[0] == section for place, _ in unset):
             del values[section]
+            document.values[section] = MASK  # unchecked, it may hold a secret under any key
     mistakes = [(place, text) for place, text in unset if place[0] in values]
     unknowable = {place for place, _ in mistakes}
     mistakes += model_mistakes(values)
@@ -75,7 +77,8 @@ def _open(origin: Path | str | Mapping[str, Any]) -> Document:
 
 
 def _validate(values: dict[str, Any], document: Document) -> Config:
-    config = Config.model_validate(values, context={"folder": document.folder})
+    context = {"folder": document.folder, "from_environment": document.from_environment}
+    config = Config.model_validate(values, context=context)
     config._document = document
     return config
 

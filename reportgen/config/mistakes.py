@@ -13,6 +13,7 @@ from reportgen.config.schema import Config, SectionName
 from reportgen.core.names import suggest
 from reportgen.models.catalogue import BASELINE, parameter_mistake, type_mistake
 
+STRAY_KEY = "Put a space after each colon, and quotes around a value that holds a comma."
 # What would have been valid, had it not been in quotes.
 QUOTED = {"int_type": r"-?\d+", "float_type": r"-?\d*\.?\d+", "bool_type": r"(?i)true|false"}
 
@@ -20,7 +21,9 @@ QUOTED = {"int_type": r"-?\d+", "float_type": r"-?\d*\.?\d+", "bool_type": r"(?i
 def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
     for each in error.errors():
         place = tuple(key for key in each["loc"] if key != "[key]")
-        if each["type"] == "extra_forbidden":
+        if each["type"] == "extra_forbidden" and each["input"] is None and len(place) > 1:
+            yield place, f"unknown key. {_hint(str(place[-1]), place[:-1])} {STRAY_KEY}"
+        elif each["type"] == "extra_forbidden":
             yield place, f"unknown key. {_hint(str(place[-1]), place[:-1])}"
         elif each["type"] == "missing":
             yield place, "is required. Add it."

@@ -8,7 +8,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from reportgen.config.fields import Duration, LocalPath, Secret, Settings, Text, Texts, Whole
+from reportgen.config.fields import (
+    Duration,
+    LocalPath,
+    Secret,
+    Settings,
+    TableAddress,
+    Text,
+    Texts,
+    Whole,
+)
 
 Decimal = Literal[".", ","]
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -32,7 +41,7 @@ def origin_of(place: str | Path) -> dict[str, Any]:
 
 
 class Sql(Settings):
-    url: Secret = Field(description="A SQLAlchemy address, best given as ${NAME}.")
+    url: TableAddress = Field(description="A SQLAlchemy address, best given as ${NAME}.")
     query: Text = Field(description="One statement that reads rows.")
 
     _folder: Path = PrivateAttr(default_factory=Path)
@@ -48,7 +57,7 @@ class Sql(Settings):
 
 class Source(Settings):
     path: LocalPath | None = Field(None, description="A file, a glob or a partitioned folder.")
-    url: Secret | None = Field(None, description="An http, https, s3, gs or az address.")
+    url: TableAddress | None = Field(None, description="An http, https, s3, gs or az address.")
     headers: dict[str, Secret] = Field({}, description="Sent with the requests to an http(s) url.")
     sql: Sql | None = None
     builtin: Literal["diabetes", "california_housing"] | None = None
@@ -70,7 +79,8 @@ class Source(Settings):
     @field_validator("path", mode="before")
     @classmethod
     def _no_address(cls, value: Any) -> Any:
-        if isinstance(value, str) and re.fullmatch(r"[\w+]{2,}", _scheme_of(value)):
+        # One slash is enough, since a Path folds the two. A drive's name has one letter.
+        if isinstance(value, str | Path) and re.match(r"\s*[\w+:]{2,}:/", str(value)):
             raise ValueError(
                 "is an address. Give http, https, s3, gs and az addresses as data.url, and a "
                 "database's as data.sql.url."

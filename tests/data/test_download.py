@@ -47,11 +47,14 @@ def no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
-@pytest.mark.parametrize("path", ["/private", "/packed", "/moved", "/매출 1.csv"])
-def test_a_table_is_fetched_and_named_without_secrets(load, host, path):
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [("/private", "..."), ("/packed", "..."), ("/moved", "..."), ("/매출 1.csv", "매출 1.csv")],
+)
+def test_a_table_is_fetched_and_named_without_secrets(load, host, path, shown):
     dataset = load(f"http://ann:hunter%2F2@{host}{path}?token=sesame")
     assert dataset.y.tolist() == [2, 3, 5]
-    assert dataset.table.source.name == f"http://{host}{path}"
+    assert dataset.table.source.name == f"http://{host}/{shown}"
 
 
 @pytest.mark.parametrize(

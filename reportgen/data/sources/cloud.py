@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
+from reportgen.config.fields import SecretAddress
 from reportgen.config.source import CLOUD_EXTRAS
 from reportgen.core.errors import DataError, ReportgenError, SetupError
 from reportgen.data.sources.folders import parts_of_folder
@@ -22,36 +23,36 @@ LOGIN_OPTIONS = {"s3": ("key", "secret"), "az": ("account_name", "account_key")}
 LOGGERS = ("fsspec", "s3fs", "gcsfs", "adlfs", "botocore", "aiobotocore", "azure", "google")
 
 
-def copy_objects(url: str, seconds: float, folder: Path) -> tuple[str, dict[str, Path]]:
-    """The address without its credentials, and a copy of each object that it names."""
-    parts = ADDRESS.fullmatch(url.strip())
+def copy_objects(url: SecretAddress, seconds: float, folder: Path) -> dict[str, Path]:
+    """A copy of each object that the address names."""
+    parts = ADDRESS.fullmatch(url.get_secret_value().strip())
     if not parts:
         raise DataError(
             "data.url: should look like s3://bucket/folder/file.csv. Write an @ in a key as %40."
         )
     scheme = parts["scheme"].lower()
-    name, options = f"{scheme}://{parts['path']}", _options(parts, CLOUD_EXTRAS[scheme])
+    place, options = f"{scheme}://{parts['path']}", _options(parts, CLOUD_EXTRAS[scheme])
     for logger in LOGGERS:  # they log the requests that fail, signatures and all
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     copies: Future[dict[str, Path]] = Future()
 
     def work() -> None:
         try:
-            copies.set_result(_copy(name, options, folder))
+            copies.set_result(_copy(place, url.name, options, folder))
         except Exception as error:
             copies.set_exception(error)
 
     # The three libraries have no time limit in common, and retry for minutes.
     threading.Thread(target=work, daemon=True).start()
     try:
-        return name, copies.result(seconds)
+        return copies.result(seconds)
     except (ReportgenError, MemoryError):
         raise
     except ImportError:
         extra = f"reportgen[{CLOUD_EXTRAS[scheme]}]"
         raise SetupError(f"data.url: {scheme}:// needs a library. Install '{extra}'.") from None
     except Exception as error:
-        raise DataError(f"{name}: {_explanation(error, seconds)}") from None
+        raise DataError(f"{url.name}: {_explanation(error, seconds)}") from None
 
 
 def _options(parts: re.Match[str], service: str) -> dict[str, Any]:
@@ -70,11 +71,11 @@ def _options(parts: re.Match[str], service: str) -> dict[str, Any]:
     return options
 
 
-def _copy(name: str, options: dict[str, Any], folder: Path) -> dict[str, Path]:
+def _copy(place: str, name: str, options: dict[str, Any], folder: Path) -> dict[str, Path]:
     from fsspec.core import url_to_fs
 
     # A scheduler runs for weeks, and must not be served last night's listing.
-    store, path = url_to_fs(name, skip_instance_cache=True, **options)
+    store, path = url_to_fs(place, skip_instance_cache=True, **options)
     objects = _objects(store, path.rstrip("/"), name)
     check_size(sum(about["size"] for about in objects.values()), name)
     copies = {}

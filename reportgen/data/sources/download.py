@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from reportgen import __version__
+from reportgen.config.fields import SecretAddress
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
 from reportgen.data.sources.scratch import PIECE, check_size, spool
@@ -28,10 +29,10 @@ PAUSES = (1, 2, 4, 8, 16)  # seconds, where a busy server names none
 class Client:
     """Asks one origin for a table, or for each of its pages, within one `data.timeout`."""
 
-    def __init__(self, url: str, source: Source) -> None:
-        parts = _split(url)
+    def __init__(self, url: SecretAddress, source: Source) -> None:
+        parts = _split(url.get_secret_value())
         self.address = _without_login(parts)
-        self.name = f"{parts.scheme}://{_host(parts)}{unquote(parts.path).partition(';')[0]}"
+        self.name = url.name
         self._headers = {name: value.get_secret_value() for name, value in source.headers.items()}
         self._login = _basic_login(parts)
         self._seconds = source.timeout.total_seconds()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from reportgen.config.fields import SecretAddress
 from reportgen.config.source import Source, is_cloud
 from reportgen.core.errors import DataError
 from reportgen.core.names import find_name, suggest
@@ -45,18 +46,19 @@ class Reader:
 
             yield read_sql(source.sql, source.timeout.total_seconds())
         elif source.url:
-            yield from self._address(source.url.get_secret_value(), in_blocks)
+            yield from self._address(source.url, in_blocks)
         elif source.path:
             yield from self._files(source.path.name, matching_files(source.path), in_blocks)
         else:
             raise DataError("data: name the table: a path, or one of url, sql and builtin.")
 
-    def _address(self, url: str, in_blocks: bool) -> Iterator[RawTable]:
-        if is_cloud(url):
+    def _address(self, url: SecretAddress, in_blocks: bool) -> Iterator[RawTable]:
+        if is_cloud(url.get_secret_value()):
             from reportgen.data.sources.cloud import copy_objects
 
             folder = scratch_folder(self.cleanup, "data.url")
-            name, paths = copy_objects(url, self.source.timeout.total_seconds(), folder)
+            name = url.name
+            paths = copy_objects(url, self.source.timeout.total_seconds(), folder)
             if list(paths) == [name]:
                 return self._file(open_local(paths[name], name, self.cleanup), in_blocks)
             return self._files(name, paths, in_blocks)

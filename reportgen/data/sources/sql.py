@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from reportgen.config.source import Sql
 from reportgen.core.errors import DataError, SetupError
 from reportgen.core.reading import SourceReading
-from reportgen.core.secrets import redact, secrets_in
+from reportgen.core.secrets import MASK, redact, secrets_in
 from reportgen.data.raw import RawTable, numbered, stack
 from reportgen.data.values import from_values
 
@@ -34,9 +34,7 @@ READING = re.compile(r"(?is)(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(select|with|values|ta
 def read_sql(sql: Sql, seconds: float) -> RawTable:
     url = _parse_url(sql)
     backend = url.get_backend_name()
-    name = f"{backend}://{url.host or ''}/{url.database or ''}"
-    if backend == "sqlite":
-        name = Path(url.database or "").name
+    name = Path(url.database or "").name if backend == "sqlite" else sql.url.name
     if not READING.match(sql.query):
         raise DataError(f"{name}: data.sql.query may only read. Begin it with SELECT or WITH.")
     engine = _engine(url, sql.folder, seconds)
@@ -56,6 +54,8 @@ def read_sql(sql: Sql, seconds: float) -> RawTable:
     except (sa.exc.SQLAlchemyError, sqlite3.Error, UnicodeError) as error:
         options = [value for values in url.normalized_query.values() for value in values]
         secrets = [url.password or "", *options, *secrets_in(sql.url.get_secret_value())]
+        if name.endswith(MASK):  # what passed for the host may be a part of the password
+            secrets.append(url.host or "")
         cause = redact(str(getattr(error, "orig", error)), secrets)
         first_line = cause.strip().partition("\n")[0]
         raise DataError(f"{name}: the query failed ({first_line}). {remedy}") from None
