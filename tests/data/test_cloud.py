@@ -127,12 +127,17 @@ def address(endpoint, path, secret=SECRET):
 
 
 @pytest.mark.parametrize(
-    ("path", "feature"), [("t.csv", "x"), ("sales/", "region"), ("sales/*/*.parquet", "region")]
+    ("path", "feature", "shown"),
+    [
+        ("t.csv", "x", "t.csv"),
+        ("sales/", "region", "sales"),
+        ("sales/*/*.parquet", "region", ".../*.parquet"),
+    ],
 )
-def test_objects_folders_and_globs(load, endpoint, path, feature):
+def test_objects_folders_and_globs(load, endpoint, path, feature, shown):
     dataset = load(address(endpoint, path))
     assert (dataset.y.tolist(), dataset.features) == ([2, 3, 5], [feature])
-    assert dataset.table.source.name == f"s3://shop/{path}"
+    assert dataset.table.source.name == f"s3://shop/{shown}"
 
 
 def test_credentials_from_the_environment(load, endpoint, monkeypatch):
