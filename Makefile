@@ -2,12 +2,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint samples pdf-libraries
+.PHONY: demo test lint samples system-libraries
 
-demo: $(VENV)/.run pdf-libraries
+demo: $(VENV)/.run system-libraries
 	$(BIN)/reportgen run configs/diabetes.yaml
 
-test: $(VENV)/.dev pdf-libraries
+test: $(VENV)/.dev system-libraries
 	$(BIN)/pytest -n auto --dist loadgroup
 
 lint: $(VENV)/.dev
@@ -17,13 +17,13 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 # Remakes the sample report and the README's picture. Needs pdftoppm.
-samples: $(VENV)/.run pdf-libraries
+samples: $(VENV)/.run system-libraries
 	out=$$(mktemp -d) && $(BIN)/reportgen run configs/diabetes.yaml --quiet --out $$out \
 		&& cp $$out/report.pdf examples/sample-report.pdf && rm -r $$out
 	pdftoppm -png -r 80 -singlefile examples/sample-report.pdf docs/page-one
 
-pdf-libraries: $(VENV)/.run
-	@sh tools/pdf-libraries.sh $(BIN)/python
+system-libraries: $(VENV)/.run
+	@sh tools/system-libraries.sh $(BIN)/python
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "reportgen needs Python 3.11 or newer: make PYTHON=python3.11")'

@@ -23,6 +23,8 @@ from reportgen.workflows.study import prepare, study
 
 Random = np.random.Generator
 SIZES = (200, 100_000)
+# Faults are planted under models that cannot mend them. Clean tables get the default.
+STRAIGHT = ["linear", "ridge", "lasso", "elasticnet"]
 
 
 def run(table: pd.DataFrame, earlier: Earlier | None = None, **config: Any) -> Earlier:
@@ -98,6 +100,13 @@ FAULTS = [
         lambda t, r: dated(t.assign(y=t.y + 6 * (t.index >= 0.8 * len(t)))),
     ),
     Fault(
+        "narrow_range",
+        "the noise triples in the latest fifth of dated rows",
+        lambda t, r: dated(
+            t.assign(y=t.y + 5.7 * r.normal(size=len(t)) * (t.index >= 0.8 * len(t)))
+        ),
+    ),
+    Fault(
         "capped_target",
         "top 5% cut off",
         lambda t, r: t.assign(y=t.y.clip(upper=t.y.quantile(0.95))),
@@ -149,8 +158,7 @@ FAULTS = [
 
 def is_found(fault: Fault, seed: int, rows: int) -> bool:
     random = np.random.default_rng([seed, rows])
-    config = {"models": fault.models} if fault.models else {}
-    result = run(fault.spoil(clean(random, rows), random), **config).result
+    result = run(fault.spoil(clean(random, rows), random), models=fault.models or STRAIGHT).result
     return any(finding.code == fault.code for finding in result.findings)
 
 
@@ -173,7 +181,7 @@ def alarms_of_the_night(result: Result) -> list[str]:
     return [name for name, is_raised in raised.items() if is_raised]
 
 
-def next_night(seed: int, appended: bool, change: str | None) -> list[str]:
+def next_night(seed: int, appended: bool, change: str | None, **config: Any) -> list[str]:
     """500 rows, then 50 more or 500 others."""
     random = np.random.default_rng([seed, 500])
     before = clean(random, 500)
@@ -181,7 +189,7 @@ def next_night(seed: int, appended: bool, change: str | None) -> list[str]:
     if change == "shift":
         fresh["idle"] += 1
     after = pd.concat([before, fresh], ignore_index=True) if appended else fresh
-    return alarms_of_the_night(run(after, run(before)).result)
+    return alarms_of_the_night(run(after, run(before, **config), **config).result)
 
 
 def main() -> None:

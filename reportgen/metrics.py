@@ -1,12 +1,12 @@
 """One entry per metric. Each is a function of a mean loss, so rows can be scored in blocks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from reportgen.core.record import MetricName
+from reportgen.core.record import MetricName, metric_sign
 from reportgen.core.table import Floats
 
 
@@ -33,6 +33,12 @@ def _percent_constant(actual: Floats) -> Any:
     return np.quantile(counted, 0.5, weights=1 / np.abs(counted), method="inverted_cdf")
 
 
+def _log_loss(actual: Floats, predicted: Floats) -> Floats:
+    given_to_the_outcome = np.where(actual == 1, predicted, 1 - predicted)
+    return -np.log(np.clip(given_to_the_outcome, np.finfo(float).eps, 1))
+
+
+LOG_LOSS = Loss(_log_loss, np.mean, 2)
 SQUARED = Loss(lambda actual, predicted: np.square(actual - predicted), np.mean, 2)
 ABSOLUTE = Loss(lambda actual, predicted: np.abs(actual - predicted), np.median, 1)
 PERCENT = Loss(_percent, _percent_constant, 1, counts=lambda actual: actual != 0)
@@ -56,7 +62,15 @@ METRICS: dict[MetricName, Metric] = {
     "mape": Metric(PERCENT),
     "msle": Metric(SQUARED_LOG),
     "r2": Metric(SQUARED, _r2),
+    "log_loss": Metric(LOG_LOSS),
 }
+OF_AMOUNTS: tuple[MetricName, ...] = ("mse", "rmse", "mae", "mape", "msle", "r2")
+OF_PROBABILITIES: tuple[MetricName, ...] = ("mse", "rmse", "mae", "r2", "log_loss")
+
+
+def perfect_loss(name: MetricName) -> float:
+    """Of an exact fit, as its sign times its score."""
+    return metric_sign(name) * float(METRICS[name].finish(0.0, 1.0))
 
 
 def variance_of(values: Floats) -> float:
@@ -64,16 +78,29 @@ def variance_of(values: Floats) -> float:
     return float(np.var(values - values[0]))
 
 
-def score_all(actual: Floats, predicted: Floats) -> dict[str, float]:
+def score_all(actual: Floats, predicted: Floats, names: Sequence[MetricName]) -> dict[str, float]:
     mean_losses = {
         loss: loss.per_row(actual, predicted).sum() / (loss.counts(actual).sum() or np.nan)
-        for loss in {metric.loss for metric in METRICS.values()}
+        for loss in {METRICS[name].loss for name in names}
     }
     variance = variance_of(actual)
     return {
-        name: float(metric.finish(mean_losses[metric.loss], variance))
-        for name, metric in METRICS.items()
+        name: float(METRICS[name].finish(mean_losses[METRICS[name].loss], variance))
+        for name in names
     }
+
+
+def rightly_ordered(actual: Floats, predicted: Floats) -> Floats:
+    """For each row, the share of the other outcome's rows that it is rightly ranked against.
+
+    Their mean, over either outcome's rows, is the area under the ROC curve.
+    """
+    shares = np.empty(len(actual))
+    for own, sign in ((actual == 1, 1), (actual != 1, -1)):
+        others, values = np.sort(sign * predicted[~own]), sign * predicted[own]
+        beaten = others.searchsorted(values, "left") + others.searchsorted(values, "right")
+        shares[own] = beaten / 2 / (len(others) or np.nan)
+    return shares
 
 
 def adjusted_r2(r2: float, rows: int, terms: int | None, about_mean: bool = True) -> float:

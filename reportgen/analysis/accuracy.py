@@ -5,15 +5,17 @@ from scipy import special
 
 from reportgen.analysis.held_out import HeldOut
 from reportgen.analysis.sampling import largest, source_row
-from reportgen.analysis.scores import scores_of
+from reportgen.analysis.scores import metrics_for, scores_of
 from reportgen.config.schema import Intervals
+from reportgen.core.record import MetricName
 from reportgen.core.result import Accuracy, Miss, Slice
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.sample import Partition
-from reportgen.metrics import METRICS
+from reportgen.metrics import METRICS, rightly_ordered
 from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
+from reportgen.models.plan import Plan
 
 MIN_UNITS_FOR_INTERVAL = 8
 MAX_UNITS = 500
@@ -30,19 +32,24 @@ def measure_accuracy(
     model: HeldOut,
     baseline: HeldOut,
     dataset: Dataset,
-    split: Partition,
+    plan: Plan,
     levels: Intervals,
 ) -> Accuracy:
+    split, names = plan.partition, metrics_for(plan.structure, dataset.y)
     unseen, guessed = model.reported, baseline.reported.values
     actual, predicted = dataset.y[unseen.rows], unseen.values
-    lower, upper = interval.around(predicted)
-    covered = (lower <= actual) & (actual <= upper)
-    middle = np.nanmedian(predicted)
-    typical_lower, typical_upper = interval.around(middle)
-    errors = predicted - actual
-    measures = {"mae": np.abs(errors), "bias": errors, "coverage": covered.astype(float)}
-    scores = scores_of(actual, predicted, fit.term_count(), bool(dataset.y.min() >= 0))
-    intervals = _bootstrap(actual, predicted, _units(unseen.rows, split), levels.confidence)
+    lower, upper = interval.bounds(predicted, dataset.columns, unseen.rows)
+    covered = ((lower <= actual) & (actual <= upper)).astype(float)
+    errors, units = predicted - actual, _units(unseen.rows, split)
+    scores = scores_of(actual, predicted, fit.term_count(), names)
+    intervals = _bootstrap(actual, predicted, units, levels.confidence, names)
+    if plan.structure.target_kind == "binary":
+        covered[:] = np.nan  # its range is for a rate, and holds no single outcome
+        if intervals:
+            intervals["brier"] = intervals["mse"]
+            intervals["auc"] = _auc_interval(actual, predicted, units, levels.confidence)
+    measures = {"mae": np.abs(errors), "bias": errors, "coverage": covered}
+    radius, typical_range = _typical(interval, predicted)
     return Accuracy(
         basis="test" if split.test else "cv",
         rows=len(actual),
@@ -53,9 +60,13 @@ def measure_accuracy(
         baseline_mae=np.abs(guessed - actual).mean(),
         baseline_rmse=np.sqrt(np.square(guessed - actual).mean()),
         prediction_level=levels.prediction,
-        radius=interval.radius,
-        typical_range=(typical_lower, middle, typical_upper),
+        radius=radius,
+        typical_range=typical_range,
         coverage=covered.mean() if split.test else np.nan,
+        coverage_error=_coverage_error(covered, units, len(model.folded.rows), levels.prediction),
+        range_follows_prediction=len(interval.knots) > 1,
+        range_follows=[each.column for each in interval.by_column],
+        limited_rows=unseen.limited,
         segments=_bands(predicted, measures) + _levels(dataset, unseen.rows, measures),
         worst=[
             Miss(
@@ -66,6 +77,37 @@ def measure_accuracy(
             for at in largest(np.nan_to_num(np.abs(errors), nan=np.inf), WORST_ROWS)
         ],
     )
+
+
+def _typical(interval: Interval, predicted: Floats) -> tuple[float, tuple[float, float, float]]:
+    """The radius and the range at the median prediction, before any column widens it."""
+    middle = np.array([np.nanmedian(predicted)])
+    alone = interval.model_copy(update={"by_column": []})
+    below, above = alone.offsets(middle, {}, slice(0, 1))
+    lower, upper = alone.bounds(middle, {}, slice(0, 1))
+    return (below[0] + above[0]) / 2, (lower[0], middle[0], upper[0])
+
+
+def _coverage_error(covered: Floats, units: Rows, calibrating_rows: int, level: float) -> float:
+    """From the luck of the test rows and of those that set the range. Rows that miss together, in
+    a group or a stretch of time, count as fewer."""
+    by_unit = np.bincount(units, covered - covered.mean())
+    together = float(by_unit @ by_unit / (len(covered) * covered.var() or np.inf))
+    variance = level * (1 - level) * (1 / len(covered) + 1 / calibrating_rows)
+    return float(np.sqrt(variance * max(together, 1)))
+
+
+def _auc_interval(
+    actual: Floats, predicted: Floats, units: Rows, confidence: float
+) -> tuple[float, float]:
+    """DeLong's, with each unit's rows together, as log-odds so that it stays within 0 to 1."""
+    shares, events = rightly_ordered(actual, predicted), actual.sum()
+    auc = shares.mean()
+    pulls = np.bincount(units, (shares - auc) / np.where(actual == 1, events, len(actual) - events))
+    error = np.sqrt(pulls @ pulls) / (auc * (1 - auc))
+    margin = special.stdtrit(len(pulls) - 1, (1 + confidence) / 2) * error
+    low, high = special.expit(special.logit(auc) + np.array([-margin, margin]))
+    return float(low), float(high)
 
 
 def _units(rows: Rows, split: Partition) -> Rows:
@@ -83,7 +125,7 @@ def _units(rows: Rows, split: Partition) -> Rows:
 
 
 def _bootstrap(
-    actual: Floats, predicted: Floats, units: Rows, confidence: float
+    actual: Floats, predicted: Floats, units: Rows, confidence: float, names: list[MetricName]
 ) -> dict[str, tuple[float, float]]:
     count = units.max() + 1
     if count < MIN_UNITS_FOR_INTERVAL:
@@ -99,7 +141,7 @@ def _bootstrap(
     variance = total(np.square(centred)) / rows - np.square(total(centred) / rows)
     mean_losses = {
         loss: total(loss.per_row(actual, predicted)) / total(loss.counts(actual))
-        for loss in {metric.loss for metric in METRICS.values()}
+        for loss in {METRICS[name].loss for name in names}
     }
     # Plain percentiles are too narrow for few units; these are widened as Student's t is.
     tail = special.ndtr(
@@ -110,6 +152,7 @@ def _bootstrap(
             np.nanquantile(metric.finish(mean_losses[metric.loss], variance), [tail, 1 - tail])
         )
         for name, metric in METRICS.items()
+        if name in names
     }
 
 

@@ -16,6 +16,8 @@ from reportgen.analysis.held_out import Predicted, held_out
 from reportgen.analysis.importance import importance_of
 from reportgen.analysis.inference import CoefficientTable, coefficient_table
 from reportgen.analysis.leaks import find_leak
+from reportgen.analysis.probabilities import calibration, probability_interval
+from reportgen.analysis.ranges import calibrate_interval
 from reportgen.analysis.residuals import residuals_of
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.scores import model_results
@@ -23,13 +25,13 @@ from reportgen.analysis.skill import measure_skill
 from reportgen.config.schema import Intervals
 from reportgen.core.charts import Charts, Points
 from reportgen.core.measurements import Measurements
-from reportgen.core.result import DataSummary, Result
+from reportgen.core.result import DataSummary, Result, Structure
 from reportgen.core.table import Dataset
 from reportgen.core.terms import Term
 from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
-from reportgen.models.tuned import Comparison, Refits
+from reportgen.models.tuned import Comparison, Refits, Tuned
 
 
 @dataclass(frozen=True)
@@ -59,47 +61,44 @@ def analyse(
     ]
     own_table = next((t.inference for t in tables if t.inference.model == winner.name), None)
 
-    held, guessed = held_out(winner, split), held_out(comparison.baseline, split)
-    interval = Interval.calibrate(
-        winner.candidate.response,
-        y[held.folded.rows],
-        held.folded.values,
-        levels.prediction,
-        never_negative=bool(y.min() >= 0),
-    )
-    importance_method, importance = importance_of(refits, split.everything)
-    encoder = split.everything.encoder(plan.recipe)
-    drivers, effects = explain(refits.final, importance, dataset, data, encoder, own_table)
-    ranked = _ranked_features(data, importance)
+    importance = importance_of(refits, split.everything)
+    drivers, effects = explain(refits.final, importance, dataset, data, own_table)
+    ranked = _ranked_features(data, importance.by_column)
+
+    held = held_out(winner, split, plan.structure)
+    guessed = held_out(comparison.baseline, split, plan.structure)
+    inputs = [name for name in ranked if name in importance.by_column]
+    interval = _interval(winner, held.folded, dataset, inputs, plan.structure, levels.prediction)
 
     result = Result(
         **stamp,
         data=data,
         split=split.summary,
+        structure=plan.structure,
         best=winner.name,
         choice=comparison.choice,
-        models=model_results(comparison, y, split),
+        models=model_results(comparison, y, plan),
         terms=_terms(comparison, tables),
         inference=[each.inference for each in tables],
-        accuracy=measure_accuracy(winner.fitted(), interval, held, guessed, dataset, split, levels),
-        importance_method=importance_method,
+        accuracy=measure_accuracy(winner.fitted(), interval, held, guessed, dataset, plan, levels),
+        importance_method=importance.method,
         drivers=drivers,
     )
     measurements = Measurements(
         skill=measure_skill(held, guessed, y, split, comparison.choice.metric),
         edges=edges,
         leak=find_leak(dataset, data),
-        residuals=residuals_of(winner, held.folded, dataset, split, ranked),
+        residuals=residuals_of(winner, held.folded, interval, dataset, split, ranked),
         age_in_days=_age(dataset.newest_date, result.created),
     )
     unseen, models = held.reported, comparison.contenders
     drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
     leverage = next((t.leverage for t in tables if t.inference is result.main_table), None)
     shown = models[0] if winner is comparison.baseline else winner
-    times = split.times
+    times, is_binary = split.times, plan.structure.target_kind == "binary"
     charts = Charts(
         target=data_charts.histogram(y),
-        features=data_charts.feature_panels(dataset, data, ranked),
+        features=data_charts.feature_panels(dataset, data, ranked, is_binary),
         correlations=data_charts.correlations(data, correlate),
         paths=model_charts.coefficient_paths(models, split.train),
         standardised=model_charts.standardised_coefficients(models, split.train),
@@ -113,9 +112,30 @@ def analyse(
         timeline=None if times is None else model_charts.timeline(times, y, winner.predicted),
         fitted=model_charts.fitted_curves(models, dataset),
         surface=model_charts.fitted_surface(shown, dataset),
+        calibration=calibration(y[unseen.rows], unseen.values, levels.confidence)
+        if is_binary
+        else None,
     )
     predictor = predictor_for(winner.name, refits.final, interval, plan)
     return Analysis(result, charts, measurements, predictor, unseen)
+
+
+def _interval(
+    winner: Tuned,
+    folded: Predicted,
+    dataset: Dataset,
+    inputs: list[str],
+    structure: Structure,
+    level: float,
+) -> Interval:
+    actual = dataset.y[folded.rows]
+    if structure.target_kind == "binary":
+        return probability_interval(actual, folded.values, level)
+    columns = [dataset.columns[name] for name in inputs]
+    response = winner.candidate.response
+    return calibrate_interval(
+        response, actual, folded.values, folded.rows, columns, structure, level
+    )
 
 
 def _ranked_features(data: DataSummary, importance: dict[str, float]) -> list[str]:
@@ -128,8 +148,8 @@ def _terms(comparison: Comparison, tables: list[CoefficientTable]) -> list[Term]
     """Those that are more than a column's own name."""
     terms = []
     for model in comparison.contenders:
-        if weights := model.fit and model.fit.weighted_sum():
-            terms += weights.design.terms
+        if coefficients := model.fit and model.fit.coefficients():
+            terms += [term for term, _ in coefficients.terms]
     for table in tables:
         terms += table.terms
     return list({term.name: term for term in terms if term.kind != "number"}.values())

@@ -14,11 +14,13 @@ from reportgen.analysis.drift import (
     rmse_error,
 )
 from reportgen.core.findings import Changes, MovedCoefficient, PastRun
+from reportgen.core.inference import Inference
 from reportgen.core.record import metric_sign
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset, Rows
 from reportgen.features.identity import Keys, row_keys
 from reportgen.metrics import beats
+from reportgen.models.catalogue import BLEND
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 
@@ -60,14 +62,14 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         levels_removed=_levels_only_in(before, now),
         findings_before=[each.code for each in before.findings if each.severity != "info"],
         best_before=before.best,
-        new_winner=comparable and _clearly_overtaken(now, before.best),
+        new_winner=comparable and _clearly_overtaken(now, before),
         accuracy=_accuracy_trend(now, before) if comparable else None,
         history=[*(past if comparable else []), _point(now)][-RUNS_REMEMBERED:],
         moved=_moved(now, before) if comparable else [],
         drift_tested=tested,
         shifts=find_shifts(dataset, before, judged, _in_time_order(plan, judged)) if tested else [],
         live=live_test(earlier.model, before.accuracy, dataset, new)
-        if earlier.model and new is not None
+        if earlier.model and new is not None and _event(before) == _event(now)
         else None,
     )
 
@@ -76,11 +78,20 @@ def _used(result: Result) -> dict[str, str]:
     return {column.name: column.kind for column in result.data.columns if column.used}
 
 
+def _event(result: Result) -> str:
+    """A target of 0 and 1 is the same whether or not it was taken for binary."""
+    return result.structure.event or "1"
+
+
 def _settings(result: Result) -> tuple[Any, ...]:
-    models = {
-        (model.name, model.type, model.target_transform, model.formula) for model in result.models
-    }
-    return _used(result), models, result.split.method, result.split.column, result.accuracy.basis
+    """Scores are in the target's units, so they can be compared whichever model made them."""
+    split = result.split
+    return _used(result), _event(result), split.method, split.column, result.accuracy.basis
+
+
+def _model_names(result: Result) -> set[str]:
+    """Those that were asked for or tried. A blend comes and goes with its weights."""
+    return {model.name for model in result.models} - {BLEND} | set(result.choice.screened_out)
 
 
 def _point(result: Result) -> PastRun:
@@ -128,8 +139,11 @@ def _levels_only_in(first: Result, second: Result) -> dict[str, list[str]]:
     return {name: levels for name, levels in found.items() if levels}
 
 
-def _clearly_overtaken(now: Result, former: str) -> bool:
-    if former == now.best:
+def _clearly_overtaken(now: Result, before: Result) -> bool:
+    """A model that was not there to be beaten is no news of the data."""
+    former = before.best
+    is_still_there = any(model.name == former for model in now.models)
+    if former == now.best or _model_names(now) != _model_names(before) or not is_still_there:
         return False
     sign = metric_sign(now.choice.metric)
     winner, other = (sign * np.array(now.model(name).cv.scores) for name in (now.best, former))
@@ -150,11 +164,22 @@ def _accuracy_trend(now: Result, before: Result) -> Literal["better", "worse", "
     return "worse" if gap > 0 else "better"
 
 
+def _meaning(result: Result, table: Inference) -> tuple[Any, ...]:
+    """Equal for the tables whose coefficients mean the same."""
+    columns = {term.name: term.column for term in result.terms}
+    names = [*(term.name for term in table.terms), *table.constant_terms, *table.collinear_terms]
+    inputs = frozenset(columns.get(name) or name for name in names) | set(table.absorbed)
+    pools_levels = any(column.pooled_levels for column in result.data.columns)
+    return table.model, table.type, table.target_transform, table.formula, inputs, pools_levels
+
+
 def _moved(now: Result, before: Result) -> list[MovedCoefficient]:
-    table = now.main_table
-    former = next((each for each in before.inference if table and each.model == table.model), None)
-    if table is None or former is None:
+    former_tables = {_meaning(before, table): table for table in before.inference}
+    ranked = sorted(now.inference, key=lambda table: table is not now.main_table)
+    table = next((each for each in ranked if _meaning(now, each) in former_tables), None)
+    if table is None:
         return []
+    former = former_tables[_meaning(now, table)]
     # A level's coefficient means something else once its reference level has changed.
     references = {column.name: column.reference for column in before.data.columns}
     rebased = {c.name for c in now.data.columns if references.get(c.name) != c.reference}

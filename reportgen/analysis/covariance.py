@@ -20,7 +20,7 @@ class Sandwich:
     rows: Rows  # in time order for HAC, else in table order
     residuals: Floats
     leverage: Floats
-    meat: Floats  # the covariance of Qᵀε, rank × rank
+    meat: Floats  # the covariance of Qᵀε, width × width
     degrees_of_freedom: float
     lags: int | None = None
 
@@ -57,13 +57,14 @@ class _Pass:
     def __init__(self, fit: Linearised, rows: Rows, table_rows: int) -> None:
         self.fit, self.rows = fit, rows
         self.residuals, self.leverage = np.empty(len(rows)), np.empty(len(rows))
-        self.spare_rows = len(rows) - fit.rank
+        self.spare_rows = max(len(rows) - fit.rank, 0)
         self._is_whole_table = len(rows) == table_rows and bool((np.diff(rows) > 0).all())
 
     def basis(self, part: slice) -> Floats:
         selection = part if self._is_whole_table else self.rows[part]
         basis, self.residuals[part] = self.fit.basis_and_residuals(selection)
         self.leverage[part] = np.einsum("ij,ij->i", basis, basis)
+        self.leverage[part] += self.fit.absorbed_leverage(selection)
         return basis
 
 
@@ -78,7 +79,7 @@ def _hc3(over: _Pass) -> Sandwich:
         basis *= np.where(is_alone, 0, weights)[:, None]
         return np.array([basis.T @ basis, alone.T @ alone])
 
-    meat, alone = over_blocks(len(over.rows), over.fit.rank, products)
+    meat, alone = over_blocks(len(over.rows), over.fit.width, products)
     # A row that alone fixes a term has no residual to go by; it gets the average variance.
     meat += alone * (over.residuals @ over.residuals / (over.spare_rows or np.nan))
     return Sandwich(over.rows, over.residuals, over.leverage, meat, over.spare_rows)
@@ -105,8 +106,8 @@ def _hac(over: _Pass, units: Rows) -> Sandwich:
 
 
 def _unit_totals(over: _Pass, units: Rows) -> Floats:
-    """Units × rank: Σ qᵢεᵢ over each unit's rows, which are neighbours."""
-    totals = np.zeros((units[-1] + 1, over.fit.rank))
+    """Units × width: Σ qᵢεᵢ over each unit's rows, which are neighbours."""
+    totals = np.zeros((units[-1] + 1, over.fit.width))
 
     def add_up(part: slice) -> list[tuple[int, Floats]]:
         scores = over.basis(part) * over.residuals[part, None]
@@ -116,7 +117,7 @@ def _unit_totals(over: _Pass, units: Rows) -> Floats:
         totals[first + 1 : last + 1] = sums[1:]
         return [(first, sums[0].copy())]  # this unit may have begun in another block
 
-    for unit, first_sum in over_blocks(len(units), over.fit.rank, add_up):
+    for unit, first_sum in over_blocks(len(units), over.fit.width, add_up):
         totals[unit] += first_sum
     return totals
 

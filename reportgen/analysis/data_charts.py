@@ -29,22 +29,27 @@ def histogram(values: Floats) -> Histogram:
     return Histogram(edges=edges.tolist(), counts=counts.tolist())
 
 
-def feature_panels(dataset: Dataset, data: DataSummary, ranked: list[str]) -> list[FeaturePanel]:
+def feature_panels(
+    dataset: Dataset, data: DataSummary, ranked: list[str], is_binary: bool
+) -> list[FeaturePanel]:
     rows = spread_out(len(dataset.y), SMOOTHING_ROWS)
     return [
-        _panel(dataset.columns[name].take(rows), data.column(name), dataset.y[rows])
+        _panel(dataset.columns[name].take(rows), data.column(name), dataset.y[rows], is_binary)
         for name in ranked[:MAX_PANELS]
     ]
 
 
-def _panel(column: Column, summary: ColumnSummary, y: Floats) -> FeaturePanel:
+def _panel(column: Column, summary: ColumnSummary, y: Floats, is_binary: bool) -> FeaturePanel:
     if column.kind == "category":
         targets = {
             level: y[column.values == column.levels.index(level)]
             for level in list(summary.levels)[:PANEL_LEVELS]
         }
         levels = [level for level, values in targets.items() if len(values)]
-        quartiles = [tuple(np.quantile(targets[level], [0.25, 0.5, 0.75])) for level in levels]
+        if is_binary:  # the quartiles of zeros and ones say nothing
+            quartiles = [(targets[level].mean(),) * 3 for level in levels]
+        else:
+            quartiles = [tuple(np.quantile(targets[level], [0.25, 0.5, 0.75])) for level in levels]
         return FeaturePanel(column=column.name, levels=levels, quartiles=quartiles)
     low, high = central_range(column.values)
     inside = (column.values >= low) & (column.values <= high)

@@ -87,7 +87,8 @@ def live_test(model: Predictor, before: Accuracy, dataset: Dataset, new: Rows) -
     kinds = {name: column.kind for name, column in dataset.columns.items()}
     if not len(new) or any(kinds.get(each.name) != each.kind for each in model.readings):
         return None
-    mse = np.square(model.fit.predict(dataset.columns, new) - dataset.y[new]).mean()
+    predicted = model.interval.within_limits(model.fit.predict(dataset.columns, new))
+    mse = np.square(predicted - dataset.y[new]).mean()
     expected = before.scores.rmse
     # Heavy tails make a mean of squares noisier: as if there were fewer rows.
     tails = np.fmax(1, 2 * before.rows * np.square(np.divide(rmse_error(before), expected)))

@@ -5,20 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.importance import straight_weights
+from reportgen.analysis.importance import Importance, straight_weights
 from reportgen.analysis.sampling import central_range, spread_out
 from reportgen.analysis.variants import predict_variants
 from reportgen.core.charts import Effect
 from reportgen.core.inference import Inference
 from reportgen.core.result import ColumnSummary, DataSummary, Driver
 from reportgen.core.table import Column, Columns, Dataset, Floats
-from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL
-from reportgen.features.encoder import Encoder
+from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
 from reportgen.models.fit import Fit
 
 EXPLAINED_DRIVERS = 6
-BACKGROUND_ROWS = 200
+BACKGROUND_ROWS = 100
 LEVELS_DRAWN = 8
 SMOOTH_POINTS, FLEXIBLE_POINTS = 101, 25
 MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
@@ -28,37 +27,47 @@ FIRST_MONDAY = 4.0  # days from 1970-01-01
 
 def explain(
     fit: Fit,
-    importance: dict[str, float],
+    importance: Importance,
     dataset: Dataset,
     data: DataSummary,
-    encoder: Encoder,
     table: Inference | None,
 ) -> tuple[list[Driver], list[Effect]]:
-    """`fit` and `encoder` are of all the rows, and `table` is the fit's own if it has one."""
-    ranked = sorted(importance, key=lambda name: -importance[name])
+    """`fit` is of all the rows, and `table` is the fit's own if it has one."""
+    ranked = sorted(importance.by_column, key=lambda name: -importance.by_column[name])
     rows = spread_out(len(dataset.y), BACKGROUND_ROWS)
     background = {name: dataset.columns[name].take(rows) for name in fit.inputs}
     drivers, effects = [], []
     for place, name in enumerate(ranked):
         facts: dict[str, Any] = {}
-        if place < EXPLAINED_DRIVERS and importance[name] > 0:
+        if place < EXPLAINED_DRIVERS and name in importance.clear:
             summary = data.column(name)
-            effect = _effect_curve(fit, dataset.columns[name], summary, encoder, background)
+            effect = _effect_curve(fit, dataset.columns[name], summary, background)
             if np.isfinite(effect.y).all() and len(effect.y) > 1:
                 effects.append(effect)
                 facts = _sentence(fit, effect, summary, table)
-        drivers.append(Driver(column=name, importance=importance[name], **facts))
+                # Without an interval beside it, a reader could not tell that it may be nil.
+                if "low" not in facts and table and _may_be_nil(name, fit, table):
+                    facts = {}
+        drivers.append(Driver(column=name, importance=importance.by_column[name], **facts))
     return drivers, effects
 
 
-def _effect_curve(
-    fit: Fit, column: Column, summary: ColumnSummary, encoder: Encoder, background: Columns
-) -> Effect:
+def _may_be_nil(column: str, fit: Fit, table: Inference) -> bool:
+    """Whether the column has terms of its own in the table, and none is clearly away from zero."""
+    coefficients = fit.coefficients()
+    if coefficients is None or fit.shape != "linear":
+        return False
+    own = {term.name for term, _ in coefficients.terms if term.column == column}
+    rows = [row for row in table.terms if row.name in own]
+    return bool(rows) and all(row.robust_ci_low <= 0 <= row.robust_ci_high for row in rows)
+
+
+def _effect_curve(fit: Fit, column: Column, summary: ColumnSummary, background: Columns) -> Effect:
     """Partial dependence: the mean prediction with the column set to each value in turn."""
     levels: list[str] = []
     grid: Any
     if column.kind == "category":
-        levels = _levels_drawn(summary, encoder)
+        levels = _levels_drawn(summary)
         grid = [-1 if level == MISSING_LEVEL else column.levels.index(level) for level in levels]
     elif summary.time_terms == ["week"]:
         days = np.unique(weekday(column.values[~column.missing()]))
@@ -70,12 +79,10 @@ def _effect_curve(
     return Effect(column=column.name, kind=column.kind, x=x, y=means.tolist(), levels=levels)
 
 
-def _levels_drawn(summary: ColumnSummary, encoder: Encoder) -> list[str]:
-    """The reference, then the most common of the levels that have a term of their own."""
-    terms = encoder.own_block(summary.name).encoding.terms
-    own = [str(term.part) for term in terms if term.part != OTHER_LEVEL]
-    common = [level for level in summary.levels if level in set(own)] or own
-    return [str(summary.reference), *common[: LEVELS_DRAWN - 1]]
+def _levels_drawn(summary: ColumnSummary) -> list[str]:
+    """The reference, then the most common of the others."""
+    others = [level for level in summary.levels if level != summary.reference] or [MISSING_LEVEL]
+    return [str(summary.reference), *others[: LEVELS_DRAWN - 1]]
 
 
 def _grid(column: Column, summary: ColumnSummary, points: int) -> Floats:
@@ -92,7 +99,8 @@ def _sentence(
     fit: Fit, effect: Effect, summary: ColumnSummary, table: Inference | None
 ) -> dict[str, Any]:
     x, y = np.array(effect.x), np.array(effect.y)
-    has_coefficient = bool(straight_weights(fit)) and fit.response.transform in (None, "log")
+    is_plain_or_log = fit.response.transform in (None, "log") and not fit.response.link
+    has_coefficient = bool(straight_weights(fit)) and is_plain_or_log
     if effect.kind == "date" and effect.levels:
         best, worst = effect.levels[y.argmax()], effect.levels[y.argmin()]
         return {"shape": "level", "level": best, "reference": worst, "effect": np.ptp(y)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.parallel import parallel_map
+from reportgen.core.result import Structure
 from reportgen.core.table import Floats, Rows
 from reportgen.features.sample import Partition
 from reportgen.models.tuned import Tuned
@@ -14,6 +15,7 @@ from reportgen.models.tuned import Tuned
 class Predicted:
     rows: Rows
     values: Floats
+    limited: int = 0  # how many were moved to a limit of the target
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,19 @@ class HeldOut:
         )
 
 
-def held_out(model: Tuned, split: Partition) -> HeldOut:
+def held_out(model: Tuned, split: Partition, structure: Structure) -> HeldOut:
+    """Within the target's limits, as `predict` gives them."""
+
+    def limited(rows: Rows, values: Floats) -> Predicted:
+        within = np.clip(values, structure.lower, structure.upper)
+        return Predicted(rows, within, int(np.count_nonzero(np.abs(within - values) > 0)))
+
     def predict(at: int) -> Floats:
         return model.results[model.chosen][at].predictions(split.folds[at].held)
 
     rows = np.concatenate([fold.held.ascending() for fold in split.folds])
-    folded = Predicted(rows, np.concatenate(parallel_map(predict, range(len(split.folds)))))
+    folded = limited(rows, np.concatenate(parallel_map(predict, range(len(split.folds)))))
     if split.test is None:
         return HeldOut(folded, None)
     rows = split.test.ascending()
-    return HeldOut(folded, Predicted(rows, model.predicted[rows]))
+    return HeldOut(folded, limited(rows, model.predicted[rows]))

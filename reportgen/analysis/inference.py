@@ -12,7 +12,7 @@ from reportgen.core.charts import Points
 from reportgen.core.inference import Inference, InfluentialRow, TermEstimate
 from reportgen.core.table import Dataset, Floats
 from reportgen.core.terms import Term
-from reportgen.metrics import adjusted_r2
+from reportgen.metrics import LOG_LOSS, adjusted_r2
 from reportgen.models.linearised import Linearised
 from reportgen.models.tuned import TableFit
 
@@ -33,7 +33,9 @@ def coefficient_table(
     fit, response, setup = table.linearised, table.candidate.response, table.family.setup
     passed = covariance.sandwich(fit, table.sample)
     y = response.scaled(dataset.columns, passed.rows)
-    variance = float(passed.residuals @ passed.residuals / (len(y) - fit.rank or np.nan))
+    variance = float(passed.residuals @ passed.residuals / _freedom(fit, y))
+    if fit.deviance is not None:
+        variance = 1.0
     # The raw terms' own R factor: the centred, scaled basis is only how they were solved.
     root = _invert(fit.error_map)
     influential, leverage = _influence(passed, variance, fit.rank, dataset)
@@ -42,6 +44,8 @@ def coefficient_table(
         type=setup.type,
         added=table.added,
         target_transform=response.transform,
+        link=response.link,
+        absorbed=fit.absorbed,
         formula=table.family.formula,
         rows=len(y),
         missing=table.missing,
@@ -50,7 +54,7 @@ def coefficient_table(
         confidence=confidence,
         has_intercept=fit.has_intercept,
         condition_number=_largest_singular_value(root) * _largest_singular_value(fit.error_map),
-        residual_std=np.sqrt(variance),
+        residual_std=np.nan if response.link else np.sqrt(variance),
         terms=_estimates(fit, passed, covariance, root, y, variance, confidence),
         constant_terms=[term.name for term in fit.constant],
         collinear_terms=[term.name for term in fit.collinear],
@@ -58,6 +62,10 @@ def coefficient_table(
         **_fit_statistics(fit, passed.residuals, y),
     )
     return CoefficientTable(inference, [*fit.terms, *fit.constant, *fit.collinear], leverage)
+
+
+def _freedom(fit: Linearised, y: Floats) -> float:
+    return len(y) - fit.rank if len(y) > fit.rank else np.nan
 
 
 def _invert(matrix: Floats) -> Floats:
@@ -81,7 +89,8 @@ def _estimates(
     confidence: float,
 ) -> list[TermEstimate]:
     """The classical covariance is σ² L Lᵀ, and the robust one L · meat · Lᵀ."""
-    freedom, upper = len(y) - fit.rank, (1 + confidence) / 2
+    upper = (1 + confidence) / 2
+    freedom = _freedom(fit, y) if fit.deviance is None else np.inf
     unscaled = np.square(fit.error_map).sum(axis=1)
     errors = np.sqrt(variance * unscaled)
     robust_variances = (fit.error_map @ passed.meat * fit.error_map).sum(axis=1)
@@ -94,7 +103,10 @@ def _estimates(
     if fit.has_intercept:
         # The first basis vector is the constant, so the other rows hold each term about its mean.
         about_mean[1:] = np.square(root[1:, 1:]).sum(axis=0)
+    elif fit.absorbed:
+        about_mean = np.square(root).sum(axis=0)
     t = fit.estimates / errors
+    target_spread = y.std() if fit.deviance is None else np.nan
     columns = {
         "estimate": fit.estimates,
         "std_error": errors,
@@ -105,7 +117,7 @@ def _estimates(
         "robust_std_error": robust,
         "robust_ci_low": fit.estimates - robust_margin,
         "robust_ci_high": fit.estimates + robust_margin,
-        "standardised": fit.estimates * np.sqrt(about_mean / len(y)) / y.std(),
+        "standardised": fit.estimates * np.sqrt(about_mean / len(y)) / target_spread,
         "vif": unscaled * about_mean,
     }
     return [
@@ -118,9 +130,11 @@ def _fit_statistics(fit: Linearised, residuals: Floats, y: Floats) -> dict[str, 
     from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
     count, rank = len(y), fit.rank
+    if fit.deviance is not None:
+        return _likelihood_statistics(fit.deviance, rank, y)
     total = np.var(y) * count if fit.about_mean else y @ y
     unexplained = residuals @ residuals
-    freedom, tested = count - rank or np.nan, rank - fit.about_mean or np.nan
+    freedom, tested = _freedom(fit, y), rank - fit.about_mean or np.nan
     f = (total - unexplained) / tested / (unexplained / freedom) if fit.has_f_test else np.nan
     deviance = count * (np.log(2 * np.pi * unexplained / count) + 1)
     statistic, p_value, *_ = jarque_bera(residuals)
@@ -135,6 +149,23 @@ def _fit_statistics(fit: Linearised, residuals: Floats, y: Floats) -> dict[str, 
         "durbin_watson": durbin_watson(residuals),
         "jarque_bera": statistic,
         "jarque_bera_p_value": p_value,
+    }
+
+
+def _likelihood_statistics(deviance: float, rank: int, y: Floats) -> dict[str, Any]:
+    without_terms = 2 * LOG_LOSS.per_row(y, np.full(len(y), y.mean())).sum()
+    of_least_squares = (
+        "adj_r2",
+        "f",
+        "f_p_value",
+        "durbin_watson",
+        "jarque_bera",
+        "jarque_bera_p_value",
+    )
+    return dict.fromkeys(of_least_squares, np.nan) | {
+        "r2": 1 - deviance / without_terms,
+        "aic": deviance + 2 * rank,
+        "bic": deviance + np.log(len(y)) * rank,
     }
 
 

@@ -26,7 +26,8 @@ def standardised_coefficients(models: list[Tuned], train: Sample) -> dict[str, d
     by_model = {}
     for model in models:
         fit = model.fit and straight_weights(model.fit)
-        if fit and len(fit.weights):
+        # Weights on another scale are not comparable, unless the user asked to see them.
+        if fit and len(fit.weights) and not (fit.response.link or model.family.setup.transforms):
             names = (term.name for term in fit.design.terms)
             by_model[model.name] = dict(zip(names, fit.standardised(train), strict=False))
     sizes: dict[str, list[float]] = {}

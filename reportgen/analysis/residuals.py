@@ -8,15 +8,16 @@ from scipy import special
 
 from reportgen.analysis.covariance import lag_correlation
 from reportgen.analysis.held_out import Predicted
-from reportgen.analysis.sampling import largest, spread_out
+from reportgen.analysis.sampling import spread_out
 from reportgen.core.measurements import Pattern, Residuals
 from reportgen.core.table import Column, Dataset, Floats, Rows
+from reportgen.features.bands import bands_of, between_bands, level_ranks
 from reportgen.features.sample import Partition
+from reportgen.models.interval import Interval
 from reportgen.models.tuned import Tuned
 
 MIN_ROWS = 30
 MIN_ROWS_FOR_ARC = 6
-MIN_BAND_ROWS = 8
 SCREENING_ROWS = 20_000  # enough to pick the column that is then measured on every row
 MAX_COLUMNS = 60
 MAX_PAIRED_COLUMNS = 8
@@ -33,6 +34,7 @@ Measure = Callable[[Floats, Floats], tuple[float, float]]
 def residuals_of(
     winner: Tuned,
     folded: Predicted,
+    interval: Interval,
     dataset: Dataset,
     split: Partition,
     ranked: list[str],
@@ -48,11 +50,17 @@ def residuals_of(
     scale = winner.candidate.response.scale
     actual, fitted = scale.forward(dataset.y[rows]), scale.forward(predicted[rows])
     columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
-    return _measure(actual - fitted, fitted, rows, columns, float(actual.std()))
+    widths = sum(interval.offsets(interval.within_limits(predicted[rows]), dataset.columns, rows))
+    return _measure(actual - fitted, fitted, np.asarray(widths), rows, columns, float(actual.std()))
 
 
 def _measure(
-    residuals: Floats, fitted: Floats, rows: Rows, columns: list[Column], target_spread: float
+    residuals: Floats,
+    fitted: Floats,
+    widths: Floats,
+    rows: Rows,
+    columns: list[Column],
+    target_spread: float,
 ) -> Residuals | None:
     """`rows` are in time order where there is one; `columns` come most important first."""
     from statsmodels.stats.stattools import jarque_bera
@@ -63,8 +71,7 @@ def _measure(
     if len(rows) < MIN_ROWS:
         return Residuals(len(rows), _arc(fitted, centred))
     few = spread_out(len(rows), SCREENING_ROWS)
-    # A few wild rows are the business of other checks.
-    tamed = np.clip(centred, *np.quantile(centred[few], [0.005, 0.995]))
+    tamed = _tamed(centred, few)
     by_name = {column.name: column for column in columns[:MAX_COLUMNS]}
     numbers = [name for name, column in by_name.items() if column.kind == "number"]
 
@@ -74,7 +81,7 @@ def _measure(
         found = [_as_numbers(by_name[name], rows[chosen]) for name in names]
         return found[0] if len(found) == 1 else _centred(found[0]) * _centred(found[1])
 
-    def strongest(measure: Measure, candidates: list[Names]) -> Pattern | None:
+    def strongest(measure: Measure, candidates: list[Names], tamed: Floats) -> Pattern | None:
         found = {names: measure(values_of(names, few), tamed[few]) for names in candidates}
         usable = [names for names in found if np.isfinite(found[names]).all()]
         if not usable:
@@ -95,16 +102,24 @@ def _measure(
         return Pattern(best, size, min(1.0, p_value * len(usable)))
 
     pairs: list[Names] = list(itertools.combinations(numbers[:MAX_PAIRED_COLUMNS], 2))
+    singles: list[Names] = [(), *((name,) for name in by_name)]
+    fan = strongest(_fan, singles, tamed)
     normality, _, skew, kurtosis = jarque_bera(centred)
     return Residuals(
         rows=len(rows),
-        bend=strongest(_bend, [(), *((name,) for name in numbers), *pairs]),
-        fan=strongest(_fan, [(), *((name,) for name in by_name)]),
+        bend=strongest(_bend, [(), *((name,) for name in numbers), *pairs], tamed),
+        fan=fan,
+        fan_left=strongest(_widest, singles, _tamed(centred / widths, few)),
         lag_correlation=lag_correlation(tamed),
         skew=float(skew),
         excess_kurtosis=float(kurtosis - 3),
         jarque_bera=float(normality),
     )
+
+
+def _tamed(residuals: Floats, few: Rows) -> Floats:
+    """A few wild rows are the business of other checks."""
+    return np.clip(residuals, *np.quantile(residuals[few], [0.005, 0.995]))
 
 
 def _arc(fitted: Floats, residuals: Floats) -> Pattern | None:
@@ -124,11 +139,8 @@ def _as_numbers(column: Column, rows: Rows) -> Floats:
     """A category's most common levels by their rank, and the others as gaps."""
     if column.kind == "number":
         return column.values[rows]
-    codes = column.values[rows] + 1
-    common = largest(np.bincount(codes).astype(float), FAN_BANDS)
-    ranks = np.full(codes.max() + 1, np.nan)
-    ranks[common] = np.arange(len(common))
-    return ranks[codes]
+    ranks = level_ranks(column.values[rows], FAN_BANDS)
+    return np.where(ranks < FAN_BANDS, ranks, np.nan)
 
 
 def _centred(values: Floats) -> Floats:
@@ -136,46 +148,27 @@ def _centred(values: Floats) -> Floats:
 
 
 def _bands(values: Floats, residuals: Floats, count: int) -> tuple[Rows, Floats]:
-    """Each row's band of about equal size, without gaps and without tiny bands."""
-    if np.isnan(values).any():
-        residuals, values = residuals[~np.isnan(values)], values[~np.isnan(values)]
-    bands = np.zeros(len(values), np.int8)
-    ordered = np.sort(values[:: max(1, len(values) // SCREENING_ROWS)])
-    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # of each distinct value
-    if len(starts) >= count:
-        wanted = len(ordered) * np.arange(1, count) // count
-        starts = starts[np.minimum(starts.searchsorted(wanted), len(starts) - 1)]
-    placed = 0
-    for start in starts.tolist():
-        if placed + MIN_BAND_ROWS <= start <= len(ordered) - MIN_BAND_ROWS:
-            bands += values >= ordered[start]
-            placed = start
-    return bands.astype(np.intp), residuals
-
-
-def _between_bands(bands: Rows, values: Floats) -> tuple[Floats, float, float]:
-    """One-way analysis of variance: the bands' means, the share explained, and its p-value."""
-    counts = np.bincount(bands)
-    if len(counts) < 2:
-        return np.ones(1), np.nan, np.nan
-    means = np.bincount(bands, values) / counts
-    total, between = np.var(values) * len(values), counts @ np.square(means - values.mean())
-    freedom = len(counts) - 1, len(values) - len(counts)
-    noise = (total - between) / freedom[1]
-    p_value = special.fdtrc(*freedom, between / freedom[0] / noise)
-    return means, float((between - freedom[0] * noise) / total), float(p_value)
+    """Of the rows that have a value."""
+    present = ~np.isnan(values)
+    return bands_of(values[present], count), residuals[present]
 
 
 def _bend(values: Floats, residuals: Floats) -> tuple[float, float]:
     bands, residuals = _bands(values, residuals, BEND_BANDS)
     if bands.max(initial=0) < 2:  # two points cannot show a bend
         return np.nan, np.nan
-    _, share, p_value = _between_bands(bands, residuals)
+    _, share, p_value = between_bands(bands, residuals)
     return share, p_value
+
+
+def _widest(values: Floats, residuals: Floats) -> tuple[float, float]:
+    bands, residuals = _bands(values, residuals, FAN_BANDS)
+    sizes, _, p_value = between_bands(bands, np.abs(residuals))
+    return float(sizes.max() / np.abs(residuals).mean()), p_value
 
 
 def _fan(values: Floats, residuals: Floats) -> tuple[float, float]:
     bands, residuals = _bands(values, residuals, FAN_BANDS)
-    means, _, _ = _between_bands(bands, residuals)
-    sizes, _, p_value = _between_bands(bands, np.abs(residuals - means[bands]))
+    means, _, _ = between_bands(bands, residuals)
+    sizes, _, p_value = between_bands(bands, np.abs(residuals - means[bands]))
     return float(sizes.max() / sizes.min()), p_value

@@ -1,30 +1,43 @@
 """Each model's scores, coefficients and verdict."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from reportgen.core.parallel import parallel_map
 from reportgen.core.record import MetricName
-from reportgen.core.result import CrossValidated, GridPoint, ModelResult, Scores, Verdict
+from reportgen.core.result import CrossValidated, GridPoint, ModelResult, Scores, Structure, Verdict
 from reportgen.core.table import Floats
-from reportgen.features.sample import Partition
-from reportgen.metrics import adjusted_r2, score_all
+from reportgen.metrics import OF_AMOUNTS, OF_PROBABILITIES, adjusted_r2, rightly_ordered, score_all
 from reportgen.models.catalogue import BASELINE
 from reportgen.models.fit import Fit
+from reportgen.models.plan import Plan
 from reportgen.models.tuned import Comparison, Tuned
 
 OVERFIT_RATIO = 1.5  # of cross-validated to training RMSE
 OVERFIT_GAP = 0.1  # of R²
 UNDERFIT_R2 = 0.15
+UNDERFIT_R2_OF_EVENTS = 0.03  # even well-ranked events are mostly chance
 UNDERFIT_RATIO = 1.25  # of its cross-validated RMSE to the best model's
 
 
-def scores_of(actual: Floats, predicted: Floats, terms: int | None, log_defined: bool) -> Scores:
-    scores = score_all(actual, predicted)
+def metrics_for(structure: Structure, y: Floats) -> list[MetricName]:
+    if structure.target_kind == "binary":
+        return list(OF_PROBABILITIES)
+    return [name for name in OF_AMOUNTS if name != "msle" or y.min() >= 0]
+
+
+def scores_of(
+    actual: Floats, predicted: Floats, terms: int | None, names: Sequence[MetricName]
+) -> Scores:
+    scores = {str(name): np.nan for name in OF_AMOUNTS} | score_all(actual, predicted, names)
+    if "log_loss" in names:
+        scores["brier"] = scores["mse"]
+        scores["auc"] = float(rightly_ordered(actual, predicted).mean())
     about_mean = predicted - actual.mean()
     return Scores(
-        **{**scores, "msle": scores["msle"] if log_defined else np.nan},
+        **scores,
         adj_r2=adjusted_r2(scores["r2"], len(actual), terms),
         total_sum_of_squares=np.var(actual) * len(actual),
         explained_sum_of_squares=about_mean @ about_mean,
@@ -33,9 +46,10 @@ def scores_of(actual: Floats, predicted: Floats, terms: int | None, log_defined:
     )
 
 
-def model_results(comparison: Comparison, y: Floats, split: Partition) -> list[ModelResult]:
+def model_results(comparison: Comparison, y: Floats, plan: Plan) -> list[ModelResult]:
     models, baseline = comparison.models, comparison.baseline
-    log_defined = bool(y.min() >= 0)
+    split, names = plan.partition, metrics_for(plan.structure, y)
+    least_explained = UNDERFIT_R2_OF_EVENTS if "log_loss" in names else UNDERFIT_R2
     rows = {"train": split.train.ascending()}
     if split.test:
         rows["test"] = split.test.ascending()
@@ -47,7 +61,7 @@ def model_results(comparison: Comparison, y: Floats, split: Partition) -> list[M
             return ModelResult(status="failed", failure=model.error.failure, **facts)
         terms = model.fitted().term_count()
         for part, chosen in rows.items():
-            facts[part] = scores_of(actual[part], model.predicted[chosen], terms, log_defined)
+            facts[part] = scores_of(actual[part], model.predicted[chosen], terms, names)
         return ModelResult(status="ok", **facts, **_fit_facts(model.fitted()))
 
     results = parallel_map(result, models)
@@ -56,7 +70,9 @@ def model_results(comparison: Comparison, y: Floats, split: Partition) -> list[M
     held = np.array([_fold_rmse(model)[judged].mean() for model in models])
     guessed = held[models.index(baseline)]
     return [
-        each.model_copy(update={"verdict": _verdict(each, own, guessed, np.nanmin(held))})
+        each.model_copy(
+            update={"verdict": _verdict(each, own, guessed, np.nanmin(held), least_explained)}
+        )
         for each, own in zip(results, held, strict=True)
     ]
 
@@ -74,6 +90,8 @@ def _search_facts(model: Tuned, baseline: Tuned, metric: MetricName) -> dict[str
         "type": setup.type,
         "params": model.candidate.params,
         "target_transform": model.candidate.response.transform,
+        "link": model.candidate.response.link,
+        "automatic": setup.automatic,
         "formula": model.family.formula,
         "cv": CrossValidated(
             metric=metric,
@@ -87,6 +105,7 @@ def _search_facts(model: Tuned, baseline: Tuned, metric: MetricName) -> dict[str
         "search": [
             GridPoint(
                 params=candidate.params,
+                target_transform=candidate.response.transform,
                 mean=model.fold_scores(at).mean(),
                 std=model.fold_scores(at).std(),
                 train_mean=np.mean([fold.train_score for fold in model.results[at]]),
@@ -100,7 +119,11 @@ def _search_facts(model: Tuned, baseline: Tuned, metric: MetricName) -> dict[str
 
 
 def _fit_facts(fit: Fit) -> dict[str, Any]:
-    facts: dict[str, Any] = {"converged": fit.converged, "shape": fit.shape}
+    facts: dict[str, Any] = {
+        "converged": fit.converged,
+        "shape": fit.shape,
+        "interactions": fit.interactions(),
+    }
     if coefficients := fit.coefficients():
         facts["intercept"] = coefficients.intercept
         facts["coefficients"] = {term.name: value for term, value in coefficients.terms}
@@ -108,7 +131,9 @@ def _fit_facts(fit: Fit) -> dict[str, Any]:
     return facts
 
 
-def _verdict(model: ModelResult, held: float, baseline: float, best: float) -> Verdict | None:
+def _verdict(
+    model: ModelResult, held: float, baseline: float, best: float, least_explained: float
+) -> Verdict | None:
     """From its own, the baseline's and the best model's RMSE on held-out rows."""
     if model.type == BASELINE or not model.train or not np.isfinite(model.cv.rmse):
         return None
@@ -120,4 +145,4 @@ def _verdict(model: ModelResult, held: float, baseline: float, best: float) -> V
     if held > UNDERFIT_RATIO * best + 1e-6 * baseline:
         # It has too much freedom if it fits its own rows as well as the best model does new ones.
         return "overfit" if model.train.rmse <= best else "underfit"
-    return "underfit" if model.cv.explained < UNDERFIT_R2 else "good"
+    return "underfit" if model.cv.explained < least_explained else "good"

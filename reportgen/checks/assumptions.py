@@ -1,6 +1,7 @@
 """Checks of what a regression assumes, each judged by the size of the departure."""
 
 import math
+from dataclasses import replace
 
 from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
@@ -40,8 +41,19 @@ def nonlinear(evidence: Evidence) -> Judgement:
 
 
 def heteroscedastic(evidence: Evidence) -> Judgement:
+    """Only a note where the ranges allow for it, as the coefficients' errors always do."""
     residuals = evidence.measured.residuals
-    return _judge(residuals.fan, FAN_RATIO, "ratio") if residuals else None
+    if residuals is None or evidence.is_binary:
+        return None
+    found = _judge(residuals.fan, FAN_RATIO, "ratio")
+    if not isinstance(found, Flag):
+        return found
+    is_left = isinstance(_judge(residuals.fan_left, FAN_RATIO, "ratio"), Flag)
+    accuracy = evidence.result.accuracy
+    if is_left or not (accuracy.range_follows or accuracy.range_follows_prediction):
+        return found
+    variant = "allowed_for" if found.columns else "allowed_for_prediction"
+    return replace(found, severity="info", variant=variant)
 
 
 def autocorrelated(evidence: Evidence) -> Judgement:
@@ -61,7 +73,7 @@ def autocorrelated(evidence: Evidence) -> Judgement:
 
 def non_normal(evidence: Evidence) -> Judgement:
     residuals = evidence.measured.residuals
-    if residuals is None or math.isnan(residuals.skew):
+    if residuals is None or math.isnan(residuals.skew) or evidence.is_binary:
         return None
     skew, kurtosis = residuals.skew, residuals.excess_kurtosis
     values = {"skew": skew, "kurtosis": kurtosis}
@@ -80,7 +92,8 @@ def influential(evidence: Evidence) -> Judgement:
     limit = COOKS_DISTANCE * max(1, ROWS_THAT_DILUTE_ONE / table.rows)
     swaying = [each for each in table.influential if each.cooks_distance > limit]
     wild = [each for each in table.influential if abs(each.residual) > WILD_RESIDUAL]
-    if sum(each.residual**2 for each in wild) < WILD_ERROR_SHARE * table.rows:
+    # A rare event is always far from its probability.
+    if evidence.is_binary or sum(each.residual**2 for each in wild) < WILD_ERROR_SHARE * table.rows:
         wild = []
     values = {"distance": table.influential[0].cooks_distance}
     if not swaying and not wild:
@@ -88,11 +101,11 @@ def influential(evidence: Evidence) -> Judgement:
     places = [{"row": e.row, "file": e.file} for e in table.influential if e in swaying + wild]
     # A far-out row that lies on the line is what any skewed column has.
     freedom = table.rows - len(table.terms)
-    off_the_line = any(
+    off_the_line = not evidence.is_binary and any(
         each.residual**2 * (freedom - 1) > OFF_THE_LINE**2 * (freedom - each.residual**2)
         for each in swaying
     )
-    matters = wild or (off_the_line and not evidence.is_flexible)
+    matters = wild or (off_the_line and evidence.has_coefficients)
     variant = "default" if swaying else "wild"
     return Flag("warning" if matters else "info", {**values, "places": places}, variant=variant)
 
@@ -109,11 +122,11 @@ def collinear(evidence: Evidence) -> Judgement:
     values = {"vif": max((term.vif for term in numbers), default=1.0)}
     flags = []
     if inflated:
-        severity: Severity = "info" if evidence.is_flexible else "warning"
+        severity: Severity = "warning" if evidence.has_coefficients else "info"
         flags.append(Flag(severity, values, [term.name for term in inflated]))
     if table.collinear_terms:
         columns = [(built[n].column or n) if n in built else n for n in table.collinear_terms]
         exact_numbers = any(name not in built for name in table.collinear_terms)
-        severity = "warning" if exact_numbers and not evidence.is_flexible else "info"
+        severity = "warning" if exact_numbers and evidence.has_coefficients else "info"
         flags.append(Flag(severity, {}, list(dict.fromkeys(columns)), "exact"))
     return flags or Pass(values)

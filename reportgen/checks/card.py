@@ -15,6 +15,7 @@ CHECKS: dict[FindingCode, Callable[[Evidence], Judgement]] = {
     "no_skill": fit.no_skill,
     "sentinel_values": data.sentinel_values,
     "stale_data": history.stale_data,
+    "unread_target": data.unread_target,
     "degraded": history.degraded,
     "drift": history.drift,
     "near_perfect": data.near_perfect,
@@ -22,7 +23,9 @@ CHECKS: dict[FindingCode, Callable[[Evidence], Judgement]] = {
     "overfit": fit.overfit,
     "underfit": fit.underfit,
     "biased": fit.biased,
+    "narrow_range": fit.narrow_range,
     "capped_target": data.capped_target,
+    "censored": data.censored,
     "nonlinear": assumptions.nonlinear,
     "heteroscedastic": assumptions.heteroscedastic,
     "autocorrelated": assumptions.autocorrelated,
@@ -55,12 +58,21 @@ def judge(result: Result, measured: Measurements, config: Config) -> Result:
     return result.model_copy(update={"checks": checks, "findings": findings, "gate": gate})
 
 
+def _gated_score(result: Result, metric: str) -> float:
+    accuracy = result.accuracy
+    if metric == "coverage":
+        return accuracy.coverage
+    if metric == "adj_r2" and result.winner.nonzero_terms is None:
+        return accuracy.scores.r2  # it has no terms to charge for, and test rows do not flatter it
+    return getattr(accuracy.scores, metric)
+
+
 def _gate(result: Result, findings: list[Finding], config: Config) -> Gate:
     critical = [finding.code for finding in findings if finding.severity == "critical"]
     missed = []
     for bound, sign in (("min", 1), ("max", -1)):
         for metric, limit in getattr(config.gate, bound).items():
-            value = getattr(result.accuracy.scores, metric)
+            value = _gated_score(result, metric)
             if not sign * value >= sign * limit:  # an undefined score meets no threshold
                 missed.append(MissedThreshold(metric=metric, bound=bound, limit=limit, value=value))
     unaccepted = [code for code in dict.fromkeys(critical) if code not in config.gate.accept]

@@ -2,6 +2,7 @@
 
 import math
 
+from reportgen.checks.fit import range_fell_short
 from reportgen.core.conclusions import (
     ChoiceReason,
     Conclusions,
@@ -12,15 +13,15 @@ from reportgen.core.conclusions import (
     Trust,
 )
 from reportgen.core.findings import Finding
-from reportgen.core.record import TransformName
-from reportgen.core.result import Accuracy, Driver, Result
+from reportgen.core.record import TransformName, metric_sign
+from reportgen.core.result import Accuracy, Driver, ModelResult, Result
+from reportgen.metrics import perfect_loss
 from reportgen.models.catalogue import BASELINE, model_type
 
 ROWS_FOR_A_VERDICT = 6
 # The least share of the squared error that a model must remove to earn each word.
 STRENGTHS: dict[Strength, float] = {"closely": 0.9, "well": 0.7, "partly": 0.4}
-MIN_SHORTFALL = 0.05  # of the rows
-SHORTFALL_ERRORS = 2.5
+RANKINGS: dict[Strength, float] = {"closely": 0.9, "well": 0.8, "partly": 0.7}  # by AUC
 SHORT_EQUATION_INPUTS = 2
 SHORT_EQUATION_TERMS = 6
 NOTABLE_LOSS_OF_ROWS = 0.1
@@ -40,6 +41,9 @@ def conclude(result: Result) -> Conclusions:
         has_model=result.best != BASELINE,
         choice_reason=_choice_reason(result),
         strength=_strength(result.accuracy),
+        gains=_gains(result),
+        bends_to_advantage=_bends_to_advantage(result),
+        range_is_lopsided=_is_lopsided(result.accuracy),
         range_fell_short=range_fell_short(result.accuracy),
         residual_pattern=_residual_pattern(result),
         suggested_transform=_suggested_transform(result),
@@ -68,22 +72,49 @@ def _choice_reason(result: Result) -> ChoiceReason:
         return "baseline"
     if len(result.contenders) == 1:
         return "only"
-    return "tie" if result.choice.tied else "best"
+    choice = result.choice
+    if choice.kept:
+        return "kept"
+    if not choice.tied:
+        return "best"
+    return "best_of_tie" if result.winner.shape == "flexible" else "tie"
+
+
+def _gains(result: Result) -> dict[str, float]:
+    """Where the models are not all straight lines."""
+    linear = next((m for m in result.contenders if m.type == "linear"), None)
+    if linear is None or all(m.shape in ("linear", None) for m in result.contenders):
+        return {}
+    metric = result.choice.metric
+
+    def error(model: ModelResult) -> float:
+        return metric_sign(metric) * model.cv.mean - perfect_loss(metric)
+
+    if not error(linear) > 0:
+        return {}
+    return {model.name: 1 - error(model) / error(linear) for model in result.models}
+
+
+def _bends_to_advantage(result: Result) -> bool:
+    is_straight = result.winner.shape == "linear" and not result.winner.target_transform
+    is_tied = any(result.model(name).type == "linear" for name in result.choice.tied)
+    return not is_straight and not is_tied and _gains(result).get(result.best, 0) > 0
+
+
+def _is_lopsided(accuracy: Accuracy) -> bool:
+    lower, middle, upper = accuracy.typical_range
+    return not math.isclose(middle - lower, upper - middle, rel_tol=1e-3)
 
 
 def _strength(accuracy: Accuracy) -> Strength:
     if accuracy.rows < ROWS_FOR_A_VERDICT:
         return "unsure"
+    if math.isfinite(auc := accuracy.scores.auc):
+        return next((word for word, least in RANKINGS.items() if auc >= least), "roughly")
     skill = 1 - (accuracy.scores.rmse / (accuracy.baseline_rmse or math.nan)) ** 2
     # Against a stale mean any model looks good, so R² about the rows' own mean counts too.
     skill = min(skill, accuracy.scores.r2)
     return next((word for word, least in STRENGTHS.items() if skill >= least), "roughly")
-
-
-def range_fell_short(accuracy: Accuracy) -> bool:
-    promised = accuracy.prediction_level
-    noise = math.sqrt(promised * (1 - promised) / accuracy.rows)
-    return promised - accuracy.coverage > max(MIN_SHORTFALL, SHORTFALL_ERRORS * noise)
 
 
 def _residual_pattern(result: Result) -> ResidualPattern:
@@ -96,7 +127,7 @@ def _residual_pattern(result: Result) -> ResidualPattern:
 
 
 def _suggested_transform(result: Result) -> TransformName | None:
-    if any(model.target_transform for model in result.models):
+    if any(model.target_transform or model.automatic for model in result.models):
         return None
     lowest = result.data.column(result.data.target).min
     if lowest > 0:
@@ -124,7 +155,7 @@ def _may_be_nil(driver: Driver) -> bool:
 def _has_short_equation(result: Result) -> bool:
     """With one or two inputs, as in a calibration, the equation is the answer."""
     table = result.main_table
-    if table is None or table.model != result.best:
+    if table is None or table.model != result.best or table.link or table.absorbed:
         return False
     return len(result.drivers) <= SHORT_EQUATION_INPUTS and len(table.terms) <= SHORT_EQUATION_TERMS
 

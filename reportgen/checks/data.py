@@ -12,6 +12,8 @@ CAP_SHARE = 0.01
 CAP_EXCESS = 5  # times as common as the values beside it
 CAP_MIN_DISTINCT = 20
 CAP_MIN_ROWS = 6
+UNREAD_SHARE = 0.01
+CENSORED_SHARE = 0.01
 LONE_MARKER_EXTENTS = 3  # how far from the other values a marker in a single row must lie
 MARKER_MIN_ROWS = 3
 MARKER_EXCESS = 3  # times as common as the values beside it
@@ -85,22 +87,47 @@ def sentinel_values(evidence: Evidence) -> Judgement:
 
 
 def capped_target(evidence: Evidence) -> Judgement:
-    data = evidence.result.data
+    data, structure = evidence.result.data, evidence.result.structure
     edges = [edge for edge in evidence.measured.edges if edge.column == data.target]
     if not edges or edges[0].distinct < CAP_MIN_DISTINCT:
         return None
+
+    def flag(edge: Edge) -> Flag:
+        values = {"limit": edge.value, "rows": edge.rows, "share": edge.rows / data.rows_used}
+        if edge.value not in (structure.lower, structure.upper):
+            return Flag("warning", values, [data.target], "default" if edge.is_top else "floor")
+        # No true value lies beyond a natural limit, but only a model that bends can rest on it.
+        if evidence.has_coefficients:
+            return Flag("warning", values, [data.target], "limit")
+        return Flag("info", values, [data.target], "limit_allowed_for")
+
     return [
-        Flag(
-            "warning",
-            {"limit": edge.value, "rows": edge.rows, "share": edge.rows / data.rows_used},
-            [data.target],
-            "default" if edge.is_top else "floor",
-        )
+        flag(edge)
         for edge in edges
         if edge.rows
         >= max(CAP_MIN_ROWS, CAP_SHARE * data.rows_used, CAP_EXCESS * edge.neighbour_rows)
         and not _marker_certainty(edge)
     ]
+
+
+def unread_target(evidence: Evidence) -> Judgement:
+    data = evidence.result.data
+    reading = data.column(data.target).reading
+    if reading.stray_share <= UNREAD_SHARE:
+        return Pass()
+    return Flag(
+        "warning", {"rows": reading.stray_cells, "share": reading.stray_share}, [data.target]
+    )
+
+
+def censored(evidence: Evidence) -> Judgement:
+    data, flags = evidence.result.data, []
+    for column in data.columns:
+        limits = column.reading.cells_above_limit + column.reading.cells_below_limit
+        if column.used and limits:
+            severity: Severity = "warning" if limits > CENSORED_SHARE * data.rows_used else "info"
+            flags.append(Flag(severity, {"rows": limits}, [column.name]))
+    return flags
 
 
 def duplicates(evidence: Evidence) -> Judgement:

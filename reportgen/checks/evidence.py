@@ -25,6 +25,14 @@ class Evidence:
         return self.result.best != BASELINE
 
     @property
+    def is_binary(self) -> bool:
+        return self.result.structure.target_kind == "binary"
+
+    @property
+    def has_coefficients(self) -> bool:
+        return self.result.winner.shape in ("linear", "curved")
+
+    @property
     def is_flexible(self) -> bool:
         """Trees and the like, which bend by themselves."""
         return self.result.winner.shape == "flexible"

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy import special
 
-from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
+from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
 from reportgen.core.record import metric_sign
-from reportgen.core.result import ModelResult, Result
+from reportgen.core.result import Accuracy, ModelResult, Result
 from reportgen.models.catalogue import BASELINE
 
 SKILL_SIGNIFICANCE = 1e-4
@@ -18,10 +18,20 @@ MIN_SKILL = 0.01  # of the mean's squared error
 MIN_TEST_ROWS = 10
 BIAS_SHARE = 0.3  # of the RMSE
 BIAS_ERRORS = 4.5  # of the test rows alone; the fit has errors of its own
+MIN_SHORTFALL = 0.05  # of the rows
+SHORTFALL_ERRORS = 2.5
+USELESS_SHARE = 0.5  # of what the range promises
 STEEP_EDGE = 0.01  # the gain over the neighbouring grid point
 # Ends of a grid beyond which nothing is gained: a weaker penalty is the linear model, and the
 # others are the parameter's own limits.
-WEAK_WHEN_LOW = {"alpha", "l2_regularization", "ccp_alpha", "min_samples_leaf", "min_samples_split"}
+WEAK_WHEN_LOW = {
+    "alpha",
+    "l2_regularization",
+    "ccp_alpha",
+    "smoothing",
+    "min_samples_leaf",
+    "min_samples_split",
+}
 WEAK_WHEN_HIGH = {"C"}
 BOUNDED_BY_ONE = {"degree", "l1_ratio", "max_features", "subsample", "n_neighbors", "max_depth"}
 
@@ -56,7 +66,7 @@ def overfit(evidence: Evidence) -> Judgement:
     if model.verdict != "overfit":
         return Pass(values)
     # Ensembles fit their own rows closely by design, and the scores shown allow for it.
-    return Flag("info" if evidence.is_flexible else "warning", values)
+    return Flag("warning" if evidence.has_coefficients else "info", values)
 
 
 def underfit(evidence: Evidence) -> Judgement:
@@ -79,12 +89,41 @@ def biased(evidence: Evidence) -> Judgement:
     return Flag("warning", values, variant="default" if accuracy.bias < 0 else "high")
 
 
+def narrow_range(evidence: Evidence) -> Judgement:
+    accuracy = evidence.result.accuracy
+    if math.isnan(accuracy.coverage) or not evidence.has_model:
+        return None
+    values = {"share": accuracy.coverage, "promised": accuracy.prediction_level}
+    if not range_fell_short(accuracy):
+        return Pass(values)
+    at_best = accuracy.coverage + SHORTFALL_ERRORS * accuracy.coverage_error
+    is_useless = at_best < USELESS_SHARE * accuracy.prediction_level
+    return Flag("critical" if is_useless else "warning", values)
+
+
+def range_fell_short(accuracy: Accuracy) -> bool:
+    promised = accuracy.prediction_level
+    noise = np.fmax(accuracy.coverage_error, math.sqrt(promised * (1 - promised) / accuracy.rows))
+    missed = round((1 - accuracy.coverage) * accuracy.rows) if accuracy.coverage >= 0 else 0
+    # With few rows, the count of misses is far from normal.
+    is_rare = special.bdtrc(missed - 1, accuracy.rows, 1 - promised) < SIGNIFICANCE
+    shortfall = promised - accuracy.coverage
+    return bool(is_rare and shortfall > max(MIN_SHORTFALL, SHORTFALL_ERRORS * noise))
+
+
+def _of_a_failure(model: ModelResult, result: Result) -> Severity:
+    """`auto` tries several models so that any of them may fail."""
+    return "info" if model.automatic and model.name != result.best else "warning"
+
+
 def model_failed(evidence: Evidence) -> Judgement:
-    return [
-        Flag("warning", {"model": model.name}, variant="default" if model.failure else "fold")
-        for model in evidence.result.models
-        if model.failure or model.cv.failure
-    ]
+    result, flags = evidence.result, []
+    for model in result.models:
+        if model.failure or model.cv.failure:
+            variant = "default" if model.failure else "fold"
+            variant = "automatic" if model.automatic else variant
+            flags.append(Flag(_of_a_failure(model, result), {"model": model.name}, variant=variant))
+    return flags
 
 
 def not_converged(evidence: Evidence) -> Judgement:
@@ -93,13 +132,16 @@ def not_converged(evidence: Evidence) -> Judgement:
         if model.failure and model.failure.code == "diverged":
             flags.append(Flag("warning", {"model": model.name}, variant="diverged"))
         elif not model.converged:
-            flags.append(Flag("warning", {"model": model.name}))
+            variant = "separated" if model.link else "default"
+            flags.append(Flag(_of_a_failure(model, result), {"model": model.name}, variant=variant))
     return flags
 
 
 def grid_edge(evidence: Evidence) -> Judgement:
     result = evidence.result
-    tuned = [model for model in result.models if len(model.tuned_points) > 2]
+    tuned = [
+        model for model in result.models if len(model.tuned_points) > 2 and not model.automatic
+    ]
     if not tuned or not evidence.has_model:
         return None
     sign, flags = metric_sign(result.choice.metric), []

@@ -50,11 +50,13 @@ def leaderboard(result: "Result") -> list[str]:
     def number(value: float | None) -> str:
         return significant(value, 5).replace("−", "-") if is_defined(value) else "-"
 
-    metric = result.choice.metric.upper()
-    rows = [["", "Model", f"CV {metric}", "Spread", "Test RMSE", "Test R2", "Verdict"]]
+    metric = result.choice.metric.upper().replace("_", " ")
+    shown = ("brier", "auc") if result.structure.target_kind == "binary" else ("rmse", "r2")
+    headings = [f"Test {name.upper()}" for name in shown]
+    rows = [["", "Model", f"CV {metric}", "Spread", *headings, "Verdict"]]
     for model in result.leaderboard:
         star = "*" if model.name == result.best else ""
-        tested = (model.test.rmse, model.test.r2) if model.test else (None, None)
+        tested = [getattr(model.test, name, None) for name in shown]
         scores = map(number, (model.cv.mean, model.cv.std, *tested))
         verdict = "failed" if model.failure else model.verdict or ""
         rows.append([star, model.name, *scores, verdict])

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from reportgen.config.fields import Number, OneOrMore, Settings, Text, Texts, Typed
 from reportgen.core.record import TransformName
-from reportgen.models.catalogue import CONFIGURABLE_TYPES
+from reportgen.models.catalogue import AUTO, CONFIGURABLE_TYPES
 from reportgen.models.formula import names_in, parse_formula
 
 MAX_GRID_POINTS = 10_000
@@ -61,6 +61,9 @@ class ModelSpec(Settings):
         points = math.prod(len(values) for values in self.grid.values())
         if points > MAX_GRID_POINTS:
             yield ("grid",), f"has {points:,} points; the limit is {MAX_GRID_POINTS:,}. Thin it."
+        if self.type == AUTO:
+            for key in sorted({"name", "target_transform"} & self.model_fields_set):
+                yield (key,), "auto stands for several models, and settles this itself. Remove it."
         if self.type != "curve":
             for key in sorted({"formula", "start", "form"} & self.model_fields_set):
                 yield (key,), "belongs to a model of type curve."

@@ -20,9 +20,9 @@ from reportgen.config.fields import (
 from reportgen.config.nightly import Email, Schedule
 from reportgen.config.source import ColumnOptions, Source
 from reportgen.core.formats import Format
-from reportgen.core.record import FindingCode, MetricName
+from reportgen.core.record import FindingCode, MetricName, TargetKind
+from reportgen.models.catalogue import AUTO
 
-DEFAULT_MODELS = ("linear", "ridge", "lasso", "elasticnet")
 MAX_MODELS = 50
 
 Language = Literal["en", "ko"]
@@ -40,7 +40,7 @@ SectionName = Literal[
     "method",
 ]
 Level = Annotated[Number, Field(ge=0.5, lt=1)]
-Thresholds = dict[Literal[MetricName, "adj_r2"], Number]
+Thresholds = dict[Literal[MetricName, "adj_r2", "brier", "auc", "coverage"], Number]
 
 
 class Split(Settings):
@@ -52,7 +52,7 @@ class Split(Settings):
 
 class CrossValidation(Settings):
     folds: Annotated[Whole, Field(ge=2, le=1000)] = 5
-    metric: MetricName = "rmse"
+    metric: MetricName | None = Field(None, description="rmse, or log_loss for two values.")
 
 
 class Output(Settings):
@@ -112,6 +112,7 @@ class Config(Settings):
     language: Language = "en"
     data: Source = Field(default_factory=Source)
     target: Text = Field(description="The column to predict.")
+    target_kind: Literal[TargetKind, "amount"] | None = Field(None, description="Found by default.")
     features: Annotated[Texts, Field(min_length=1)] | None = Field(
         None, description="By default, every usable column."
     )
@@ -120,7 +121,7 @@ class Config(Settings):
     split: Split = Field(default_factory=Split)
     cv: CrossValidation = Field(default_factory=CrossValidation)
     models: Annotated[list[ModelSpec], Field(min_length=1, max_length=MAX_MODELS), OneOrMore] = (
-        Field(default_factory=lambda: [ModelSpec(type=name) for name in DEFAULT_MODELS])
+        Field(default_factory=lambda: [ModelSpec(type=AUTO)])
     )
     scenarios: Annotated[dict[str, dict[str, Text]], Field(max_length=100)] = Field(
         {}, description="Named what-if inputs; other columns take typical values."

@@ -80,6 +80,13 @@ class Surface(Record):
     points: list[tuple[Real, Real, Real]]
 
 
+class Calibration(Points):
+    """Bands of the predicted probability (x), with how often the event happened in each (y)."""
+
+    low: Values
+    high: Values
+
+
 class Charts(Record):
     format_version: int = FORMAT_VERSION
     target: Histogram
@@ -97,3 +104,4 @@ class Charts(Record):
     timeline: Timeline | None
     fitted: Fitted | None
     surface: Surface | None
+    calibration: Calibration | None = None

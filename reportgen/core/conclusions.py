@@ -14,7 +14,7 @@ STILL_FALLING = 1.04
 Strength = Literal["closely", "well", "partly", "roughly", "unsure"]
 Tone = Literal["critical", "warning", "passed"]
 Trust = Literal["critical", "missed", "warning", "passed"]  # "missed" a threshold of the gate
-ChoiceReason = Literal["baseline", "only", "tie", "best"]
+ChoiceReason = Literal["baseline", "only", "tie", "kept", "best_of_tie", "best"]
 ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
 Topic = Literal[
     "rows",
@@ -39,6 +39,9 @@ class Conclusions:
     has_model: bool  # something was chosen over the baseline
     choice_reason: ChoiceReason
     strength: Strength
+    gains: dict[str, float]  # the share of the linear model's error that each model removes
+    bends_to_advantage: bool  # the winner is no straight line, and is clearly ahead of one
+    range_is_lopsided: bool
     range_fell_short: bool  # it held clearly fewer of the test rows than it promises
     residual_pattern: ResidualPattern
     suggested_transform: TransformName | None  # of the target, should its errors be uneven

@@ -74,7 +74,7 @@ class LiveTest(Record):
 class Changes(Record):
     previous_run_id: str
     previous_created: datetime
-    comparable: bool  # same target, features, models and way of splitting
+    comparable: bool  # same target, features and way of splitting
     unchanged_input: bool
     rows_before: int
     rows_added: int | None  # None where the earlier rows cannot be told apart

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.core.record import Real, Record, TransformName
+from reportgen.core.record import Link, Real, Record, TransformName
 
 MissingTreatment = Literal["none", "complete_rows", "imputed"]
 CovarianceKind = Literal["HC3", "HAC", "cluster"]
@@ -36,6 +36,8 @@ class Inference(Record):
     type: str
     added: bool  # for reference: the config has no linear model
     target_transform: TransformName | None
+    link: Link | None = None  # with one, t is a z statistic and r2 is McFadden's
+    absorbed: dict[str, int] = {}  # categories whose levels are fitted but not listed, and how many
     formula: str | None
     rows: int
     missing: MissingTreatment

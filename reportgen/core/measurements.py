@@ -44,6 +44,9 @@ class Residuals:
     bend: Pattern | None  # size: the share of their variance that the bands' means explain
     # A small table has none of the rest.
     fan: Pattern | None = None  # size: the widest band's typical residual over the narrowest's
+    fan_left: Pattern | None = (
+        None  # size: the widest band's over all, in units of each row's range
+    )
     lag_correlation: float = math.nan
     skew: float = math.nan
     excess_kurtosis: float = math.nan

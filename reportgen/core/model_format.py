@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reportgen.core.reading import ColumnReading
-from reportgen.core.record import FORMAT_VERSION, FindingCode, Real, Record, TransformName
+from reportgen.core.record import FORMAT_VERSION, FindingCode, Link, Real, Record, TransformName
 
 Cycle = Literal["year", "week", "day"]
 
@@ -15,14 +15,16 @@ class SavedNumber(Record):
     column: str
     fill: float | None = None  # None while the column has no gap, so that folds can share a design
     indicator: bool = False  # a second term marks the gaps
+    reach: tuple[float, float] | None = None  # values beyond it count as its ends
 
 
 class SavedCategory(Record):
     kind: Literal["category"] = "category"
     column: str
-    reference: str
+    reference: str | None  # None where a penalty lets every level have a term
     levels: tuple[str, ...]  # each has a term
-    pooled: tuple[str, ...]  # these share one
+    pooled: tuple[str, ...] = ()  # these share one; only format 1 had any
+    absorbed: bool = False  # the fit holds the levels' effects, in place of terms
     shares: tuple[float, ...] | None = None  # what an unseen level gets: the average level
 
 
@@ -31,11 +33,54 @@ class SavedDate(Record):
     column: str
     origin: float | None  # the trend counts years from this day; None without a trend
     cycles: tuple[Cycle, ...]
+    harmonics: int = 2
     weekdays: tuple[int, ...]  # those with a term: all that occur but the first
     fill: float | None = None
 
 
-SavedEncoding = Annotated[SavedNumber | SavedCategory | SavedDate, Field(discriminator="kind")]
+class SavedSpline(Record):
+    kind: Literal["spline"] = "spline"
+    column: str
+    fill: float
+    knots: tuple[float, ...]  # with both ends
+
+
+class SavedSteps(Record):
+    kind: Literal["steps"] = "steps"
+    column: str
+    values: tuple[float, ...]
+
+
+SavedPart = Annotated[
+    SavedCategory | SavedDate | SavedSpline | SavedSteps, Field(discriminator="kind")
+]
+
+
+class SavedProduct(Record):
+    kind: Literal["product"] = "product"
+    parts: tuple[SavedPart, SavedPart]
+    means: tuple[tuple[float, ...], tuple[float, ...]]  # of each part's terms
+
+
+class SavedRaw(Record):
+    kind: Literal["raw"] = "raw"
+    column: str
+    levels: tuple[str, ...] | None = None  # of a category, in the order of their codes
+    fill: float | None = None  # None leaves a gap as it is
+    cycle: Cycle | None = None
+
+
+class SavedLevelMeans(Record):
+    kind: Literal["level_means"] = "level_means"
+    column: str
+    levels: tuple[str, ...]
+    means: tuple[float, ...]
+    overall: float  # for an unseen level
+
+
+SavedEncoding = Annotated[
+    SavedNumber | SavedPart | SavedProduct | SavedRaw | SavedLevelMeans, Field(discriminator="kind")
+]
 
 
 class SavedDesign(Record):
@@ -50,6 +95,9 @@ class SavedResponse(Record):
     column: str
     transform: TransformName | None = None
     bias: float = 0.0  # makes a prediction on the transformed scale a mean in the column's units
+    link: Link | None = None
+    lower: float | None = None  # predictions stay within these
+    upper: float | None = None
 
 
 class SavedMatrixFit(Record):
@@ -58,9 +106,11 @@ class SavedMatrixFit(Record):
 
 
 class SavedLinear(SavedMatrixFit):
-    kind: Literal["linear"] = "linear"
+    kind: Literal["linear", "additive"] = "linear"
     intercept: float | None
     weights: list[float]
+    # For each absorbed category: its levels, then an unseen level, then the reference.
+    level_effects: list[list[float]] = []
 
 
 class SavedCurve(SavedMatrixFit):
@@ -81,14 +131,68 @@ class SavedEstimator(SavedMatrixFit):
     probe: list[Real] | None  # its predictions for fixed, made-up rows; format 1 kept none
 
 
-SavedFit = Annotated[SavedLinear | SavedCurve | SavedEstimator, Field(discriminator="kind")]
+class SavedWeights(Record):
+    """Several weighted sums over one design."""
+
+    intercepts: list[float]
+    terms: list[list[float]]  # sums × terms
+    levels: list[list[list[float]]]  # absorbed categories × sums × slots
+
+
+class SavedKernel(SavedMatrixFit):
+    kind: Literal["kernel"] = "kernel"
+    sums: SavedWeights
+    centre: list[float]
+    stretch: list[float]
+    landmarks: list[list[float]]
+    intercept: float
+    weights: list[float]
+
+
+class SavedBoosting(SavedMatrixFit):
+    kind: Literal["lightgbm"] = "lightgbm"
+    trees: str  # LightGBM's own text format
+    start: SavedLinear | None
+    centre: float
+    scale: float
+
+
+SavedMember = Annotated[SavedLinear | SavedKernel | SavedBoosting, Field(discriminator="kind")]
+
+
+class SavedBlend(Record):
+    kind: Literal["blend"] = "blend"
+    response: SavedResponse
+    members: list[SavedMember]
+    weights: list[float]
+
+
+SavedFit = Annotated[
+    SavedMember | SavedCurve | SavedEstimator | SavedBlend, Field(discriminator="kind")
+]
+
+
+class WidthByColumn(Record):
+    """What a range's width is multiplied by: for each level, or along a number."""
+
+    column: str
+    levels: list[str] = []
+    at: list[float] = []
+    factors: list[float]
+    other: float  # for a gap in a number, or an unseen level
 
 
 class SavedInterval(Record):
     level: float
-    transform: TransformName | None  # the scale on which the radius is measured
-    radius: Real
-    never_negative: bool  # of the training targets
+    transform: TransformName | None  # the scale on which the rest is measured
+    knots: list[float]  # predictions
+    below: list[Real]  # how far the range reaches at each knot
+    above: list[Real]
+    growth: float = 0.0  # past the last knot, the width grows as this power of the prediction
+    by_column: list[WidthByColumn] = []
+    lower: float | None  # what the target cannot pass
+    upper: float | None
+    limits_predictions: bool = True  # in format 1, only the range stopped there
 
 
 class Input(Record):

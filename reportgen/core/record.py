@@ -12,15 +12,19 @@ BASELINE = "baseline"  # the name and type of the model that always guesses the 
 Real = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
 
 Kind = Literal["number", "category", "date", "text"]
-MetricName = Literal["mse", "rmse", "mae", "mape", "msle", "r2"]
+MetricName = Literal["mse", "rmse", "mae", "mape", "msle", "r2", "log_loss"]
 TransformName = Literal["log", "log1p", "sqrt"]
-# linear: a weighted sum of the columns. curved: a fixed formula. flexible: bends by itself.
-Shape = Literal["linear", "curved", "flexible"]
+Link = Literal["logit"]
+TargetKind = Literal["number", "count", "binary", "share"]
+# linear: a weighted sum of the columns. curved: a fixed formula. additive: each column bends by
+# itself. flexible: they bend together too.
+Shape = Literal["linear", "curved", "additive", "flexible"]
 FindingCode = Literal[
     "leak",
     "no_skill",
     "sentinel_values",
     "stale_data",
+    "unread_target",
     "degraded",
     "drift",
     "near_perfect",
@@ -28,7 +32,9 @@ FindingCode = Literal[
     "overfit",
     "underfit",
     "biased",
+    "narrow_range",
     "capped_target",
+    "censored",
     "nonlinear",
     "heteroscedastic",
     "autocorrelated",

@@ -11,10 +11,12 @@ from reportgen.core.record import (
     BASELINE,
     FORMAT_VERSION,
     Kind,
+    Link,
     MetricName,
     Real,
     Record,
     Shape,
+    TargetKind,
     TransformName,
     metric_sign,
 )
@@ -81,6 +83,18 @@ class SplitSummary(Record):
     repeats_excessive: bool
 
 
+class Structure(Record):
+    """What kind of thing the target is, and how the rows came about."""
+
+    target_kind: TargetKind = "number"
+    lower: float | None = None  # what the target cannot pass
+    upper: float | None = None
+    event: str | None = None  # of a binary target: the value that counts as 1, and the other
+    other: str | None = None
+    time: str | None = None
+    groups: str | None = None
+
+
 class FitFailure(Record):
     code: FailureCode
     message: str
@@ -98,6 +112,9 @@ class Scores(Record):
     explained_sum_of_squares: Real
     residual_sum_of_squares: Real
     negative_predictions: int  # which MSLE counts as zero
+    log_loss: Real = NAN  # these three are for a binary target
+    brier: Real = NAN
+    auc: Real = NAN
 
 
 class CrossValidated(Record):
@@ -114,6 +131,7 @@ class GridPoint(Record):
     params: dict[str, Any]
     mean: Real
     std: Real
+    target_transform: TransformName | None = None
     train_mean: Real
 
 
@@ -124,6 +142,8 @@ class ModelResult(Record):
     failure: FitFailure | None = None
     params: dict[str, Any]
     target_transform: TransformName | None = None
+    link: Link | None = None
+    automatic: bool = False  # `auto` put it in the comparison
     formula: str | None = None
     cv: CrossValidated
     search: list[GridPoint]
@@ -136,6 +156,7 @@ class ModelResult(Record):
     intercept: Real | None = None
     coefficients: dict[str, Real] | None = None
     nonzero_terms: int | None = None
+    interactions: list[tuple[str, str]] = []  # that it found, strongest first
     converged: bool = True
     verdict: Verdict | None = None
 
@@ -149,6 +170,10 @@ class Choice(Record):
     metric: MetricName
     leader: str  # the lowest cross-validated error
     tied: list[str]  # the other models in the tie that the winner won by being simplest
+    kept: bool = False  # or by having won the previous run
+    passed_over: list[str] = []  # a little ahead, but unable to follow the trend
+    screened_out: list[str] = []  # no better than a straight line on a sample of a large table
+    screening_rows: int = 0
 
 
 class SourceRow(Record):
@@ -184,9 +209,13 @@ class Accuracy(Record):
     baseline_mae: Real
     baseline_rmse: Real
     prediction_level: float
-    radius: Real  # half the prediction interval, on the model's (transformed) scale
+    radius: Real  # half the typical prediction interval, on the model's (transformed) scale
     typical_range: tuple[Real, Real, Real]  # lower, the median prediction, upper
     coverage: Real  # measured on the test rows
+    coverage_error: Real = NAN  # its standard error, were the range right
+    range_follows_prediction: bool = False
+    range_follows: list[str] = []  # columns
+    limited_rows: int = 0  # whose prediction passed a limit of the target, and was set to it
     segments: list[Slice]
     worst: list[Miss]
 
@@ -226,6 +255,7 @@ class Result(Record):
     versions: dict[str, str]
     data: DataSummary
     split: SplitSummary
+    structure: Structure = Structure()
     best: str
     choice: Choice
     models: list[ModelResult]

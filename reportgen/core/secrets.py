@@ -74,19 +74,8 @@ def _after_login(scheme: str, rest: str) -> str:
     return MASK if scheme in _WEB or "?" in login else place
 
 
-def redact_address(address: str) -> str:
-    """For text that is one address and no more, whose password may hold any character."""
-    scheme, separator, rest = address.partition("://")
-    if not separator:
-        return address
-    if scheme.strip().lower() in ("http", "https"):
-        rest = re.sub(r"^[^/]*@|^[^/:]*:(?!\d+[/?]).*@", f"{MASK}@", rest)
-    elif "@" in rest and not rest.startswith("/"):
-        login, _, host = rest.rpartition("@")
-        # With a ? before it, the @ may be in the password or in the query, and so may the rest.
-        rest = MASK if "?" in login else f"{MASK}@{host}"
-    place, has_query, _ = rest.partition("?")
-    return f"{scheme}://{place}?{MASK}" if has_query else f"{scheme}://{place}"
+def holds_secret(address: str) -> bool:
+    return redact(address, secrets_in(address)) != address
 
 
 def secrets_in(address: str) -> set[str]:

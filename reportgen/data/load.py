@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 
 from reportgen.config.references import bind_columns
@@ -69,4 +70,6 @@ def _summaries(typed: TypedTable, target: str, raw: RawTable, positions: dict[st
     columns = [column for name, column in typed.columns.items() if name not in typed.unreadable]
     numbers = [positions[column.name] for column in columns if column.kind == "number"]
     check_one_table(typed.columns[target], raw, numbers)
+    if typed.columns[target].kind != "number":
+        return np.zeros(len(raw), bool)
     return summary_rows(typed.columns[target], columns, raw)

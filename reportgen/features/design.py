@@ -11,10 +11,10 @@ import numpy as np
 from reportgen.core.model_format import SavedDesign
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import INTERCEPT, Term
+from reportgen.features.bases import PARTS, ProductEncoding
+from reportgen.features.compact import LevelMeansEncoding, RawEncoding
 from reportgen.features.encoder import Encoder
 from reportgen.features.encodings import (
-    CategoryEncoding,
-    DateEncoding,
     Encoding,
     MedianOf,
     NumberEncoding,
@@ -24,8 +24,10 @@ Monomial = tuple[int, ...]  # positions of encoded terms, one per factor
 
 ENCODINGS: dict[str, type[Encoding]] = {
     "number": NumberEncoding,
-    "category": CategoryEncoding,
-    "date": DateEncoding,
+    "product": ProductEncoding,
+    "raw": RawEncoding,
+    "level_means": LevelMeansEncoding,
+    **PARTS,
 }
 
 

@@ -20,6 +20,8 @@ class Recipe:
     cycles: tuple[tuple[str, tuple[Cycle, ...]], ...] = ()
     trends: tuple[str, ...] = ()
     indicators: bool = False
+    harmonics: int = 2  # of each yearly or daily wave
+    extrapolates: bool = False  # new rows come later, and are expected beyond the old ones' range
 
     def only(self, features: tuple[str, ...]) -> "Recipe":
         return replace(self, features=features)
@@ -46,7 +48,10 @@ class Encoder:
             if column.kind == "number":
                 return NumberEncoding.learn(column, rows, recipe.indicators)
             if column.kind == "date":
-                return DateEncoding.learn(column, rows, cycles.get(name, ()), name in recipe.trends)
+                trend = name in recipe.trends
+                return DateEncoding.learn(
+                    column, rows, cycles.get(name, ()), trend, recipe.harmonics
+                )
             return CategoryEncoding.learn(column, rows, references.get(name))
 
         return cls(tuple(map(learn_one, recipe.features)))
@@ -67,6 +72,11 @@ class Encoder:
             for name in block.encoding.sources:
                 found.setdefault(name, []).append(block)
         return found
+
+    @cached_property
+    def absorbed(self) -> list[CategoryEncoding]:
+        categories = (each for each in self.encodings if isinstance(each, CategoryEncoding))
+        return [each for each in categories if each.absorbed]
 
     def own_block(self, column: str) -> TermBlock:
         return self.blocks_by_column[column][0]

@@ -9,10 +9,10 @@ import numpy as np
 
 from reportgen.core.model_format import Cycle, SavedCategory, SavedDate, SavedNumber
 from reportgen.core.record import Record
-from reportgen.core.table import Column, Columns, Floats, Rows, Selection
+from reportgen.core.table import Column, Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL, Term
 
-MAX_LEVELS = 100
+MAX_LEVELS = 100  # a category with more is absorbed, which costs no term for each
 YEAR = 365.2425
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 CYCLE_DAYS: dict[Cycle, float] = {"year": YEAR, "week": 7, "day": 1}
@@ -25,32 +25,49 @@ MedianOf = Callable[[str], float]
 class Encoding(Record):
     """The behaviour that goes with a saved encoding's fields."""
 
-    column: str
-
-    @property
-    def sources(self) -> tuple[str, ...]:
-        """The table's columns that it reads."""
-        return (self.column,)
-
     @property
     @abstractmethod
-    def terms(self) -> list[Term]: ...
+    def sources(self) -> tuple[str, ...]:
+        """The table's columns that it reads."""
 
     @property
     @abstractmethod
     def width(self) -> int: ...
 
+    @property
+    def terms(self) -> list[Term]:
+        """None for a basis, whose weights mean nothing one by one."""
+        return []
+
     @abstractmethod
     def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
         """Fills `out`, which is rows × width."""
 
+    def matrix(self, columns: Columns, rows: Selection) -> Floats:
+        out = np.empty((count_of(rows), self.width), order="F")
+        self.write(columns, rows, out)
+        return out
+
     def for_new_rows(self, columns: Columns, median_of: MedianOf) -> Self:
         """An all-row encoding, made ready for gaps and levels that the table never had."""
-        return self.model_copy(update={"fill": median_of(self.column)})
+        return self
 
     def description(self) -> dict[str, object]:
         """Fields for the column's summary in the result."""
         return {}
+
+
+class ColumnEncoding(Encoding):
+    column: str
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.column,)
+
+
+class _FillsGaps(ColumnEncoding):
+    def for_new_rows(self, columns: Columns, median_of: MedianOf) -> Self:
+        return self.model_copy(update={"fill": median_of(self.column)})
 
 
 def _part(column: str, part: str, kind: Literal["level", "missing", "time"]) -> Term:
@@ -62,7 +79,7 @@ def _median(values: Floats) -> float:
     return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
 
 
-class NumberEncoding(SavedNumber, Encoding):
+class NumberEncoding(SavedNumber, _FillsGaps):
     @classmethod
     def learn(cls, column: Column, rows: Rows, indicator: bool) -> "NumberEncoding":
         if not column.has_gaps:
@@ -86,9 +103,11 @@ class NumberEncoding(SavedNumber, Encoding):
             if self.indicator:
                 out[:, 1] = 0
                 out[gaps, 1] = 1
+        if self.reach:
+            np.clip(out[:, 0], *self.reach, out=out[:, 0])
 
 
-class CategoryEncoding(SavedCategory, Encoding):
+class CategoryEncoding(SavedCategory, ColumnEncoding):
     @classmethod
     def learn(
         cls, column: Column, rows: Rows, reference: str | None, expect_unseen: bool = False
@@ -96,50 +115,66 @@ class CategoryEncoding(SavedCategory, Encoding):
         names = (MISSING_LEVEL, *column.levels)
         counts = np.bincount(column.values[rows] + 1, minlength=len(names))
         by_count = [int(at) for at in np.argsort(-counts, kind="stable") if counts[at]]
-        base = next(
-            (at for at in by_count if names[at] == reference),
-            next((at for at in by_count if at), 0),  # the most common level that has a name
-        )
-        others = [at for at in by_count if at != base]
-        enough = 2 if len(rows) < 200 else 5
-        own = min(MAX_LEVELS - 1, sum(int(counts[at] >= enough) for at in others))
-        if len(others) - own == 1:  # a pool of one would only lose the name
-            own += 1
-        kept, pooled = sorted(others[:own]), sorted(others[own:])
-        sizes = [*counts[kept], *([counts[pooled].sum()] if pooled else [])]
+        asked_for = [at for at in by_count if names[at] == reference]
+        named = [at for at in by_count if at]
+        base = (asked_for or named or [0])[0]
+        others = sorted(at for at in by_count if at != base)
+        absorbed = len(column.levels) > MAX_LEVELS
         has_unseen = expect_unseen or len(by_count) < len(column.levels) + column.has_gaps
         return cls(
             column=column.name,
             reference=names[base],
-            levels=tuple(names[at] for at in kept),
-            pooled=tuple(names[at] for at in pooled),
-            shares=tuple(size / len(rows) for size in sizes) if has_unseen else None,
+            levels=tuple(names[at] for at in others),
+            absorbed=absorbed,
+            shares=(counts[others] / len(rows)).tolist() if has_unseen and not absorbed else None,
         )
 
     @property
     def width(self) -> int:
-        return len(self.levels) + bool(self.pooled)
+        return 0 if self.absorbed else len(self.levels) + bool(self.pooled)
 
     @property
     def terms(self) -> list[Term]:
-        parts = [*self.levels, OTHER_LEVEL][: self.width]
-        return [_part(self.column, part, "level") for part in parts]
+        return [] if self.absorbed else self.level_terms
+
+    @property
+    def level_terms(self) -> list[Term]:
+        return _level_terms(
+            self.column, (*self.levels, OTHER_LEVEL) if self.pooled else self.levels
+        )
+
+    @property
+    def slot_count(self) -> int:
+        return len(self.levels) + 2
+
+    def slots(self, columns: Columns, rows: Selection) -> Rows:
+        """Each row's place among the levels, or else REFERENCE_SLOT or UNSEEN_SLOT."""
+        column = columns[self.column]
+        return _slots_by_code(self, column.levels)[column.values[rows]]
 
     def for_new_rows(self, columns: Columns, median_of: MedianOf) -> Self:
+        if self.reference is None:
+            return self
         column = columns[self.column]
         return self.learn(column, np.arange(len(column.values)), self.reference, expect_unseen=True)
 
     def description(self) -> dict[str, object]:
-        return {"reference": self.reference, "pooled_levels": len(self.pooled)}
+        return {"reference": self.reference}
 
     def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
-        column = columns[self.column]
-        slots = _slots_by_code(self, column.levels)[column.values[rows]]
+        if self.absorbed:
+            return
+        slots = self.slots(columns, rows)
         out[:] = 0
         marked = np.flatnonzero(slots >= 0)
         out[marked, slots[marked]] = 1
         if self.shares is not None:
             out[slots == UNSEEN_SLOT] = self.shares
+
+
+@lru_cache(maxsize=256)
+def _level_terms(column: str, levels: tuple[str, ...]) -> list[Term]:
+    return [_part(column, level, "level") for level in levels]
 
 
 @lru_cache(maxsize=512)
@@ -149,10 +184,10 @@ def _slots_by_code(encoding: CategoryEncoding, levels: tuple[str, ...]) -> Rows:
     return np.array([known.get(level, UNSEEN_SLOT) for level in (*levels, MISSING_LEVEL)])
 
 
-class DateEncoding(SavedDate, Encoding):
+class DateEncoding(SavedDate, _FillsGaps):
     @classmethod
     def learn(
-        cls, column: Column, rows: Rows, cycles: tuple[Cycle, ...], trend: bool
+        cls, column: Column, rows: Rows, cycles: tuple[Cycle, ...], trend: bool, harmonics: int
     ) -> "DateEncoding":
         days = column.values[rows]
         days = days[~np.isnan(days)]
@@ -168,22 +203,24 @@ class DateEncoding(SavedDate, Encoding):
             column=column.name,
             origin=float(np.floor(np.nanmin(column.values))) if trend else None,
             cycles=cycles,
+            harmonics=harmonics,
             weekdays=tuple(np.unique(weekday(days))[1:].tolist()) if "week" in cycles else (),
             fill=_median(days) if column.has_gaps else None,
         )
 
     @property
-    def _waves(self) -> list[tuple[Cycle, int]]:
-        return [(cycle, turns) for cycle in self.cycles if cycle != "week" for turns in (1, 2)]
+    def waves(self) -> list[tuple[Cycle, int]]:
+        smooth = [cycle for cycle in self.cycles if cycle != "week"]
+        return [(cycle, turns + 1) for cycle in smooth for turns in range(self.harmonics)]
 
     @property
     def width(self) -> int:
-        return (self.origin is not None) + 2 * len(self._waves) + len(self.weekdays)
+        return (self.origin is not None) + 2 * len(self.waves) + len(self.weekdays)
 
     @property
     def terms(self) -> list[Term]:
         parts = ["trend"] if self.origin is not None else []
-        parts += [f"{cycle} {wave}{n}" for cycle, n in self._waves for wave in ("sin", "cos")]
+        parts += [f"{cycle} {wave}{n}" for cycle, n in self.waves for wave in ("sin", "cos")]
         parts += [WEEKDAYS[day] for day in self.weekdays]
         return [_part(self.column, part, "time") for part in parts]
 
@@ -196,7 +233,7 @@ class DateEncoding(SavedDate, Encoding):
         if self.fill is not None:
             days = np.where(np.isnan(days), self.fill, days)
         pieces = [(days - self.origin) / YEAR] if self.origin is not None else []
-        for cycle, turns in self._waves:
+        for cycle, turns in self.waves:
             angle = 2 * np.pi * turns * (days / CYCLE_DAYS[cycle] % 1)
             # Rounding makes a wave that is sampled only at its zeros a true constant.
             pieces += [np.sin(angle).round(8), np.cos(angle).round(8)]

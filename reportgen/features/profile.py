@@ -77,7 +77,7 @@ def _codes_above_a_scale(name: str, ordered: Floats, distinct: int) -> list[Edge
     """98 and 99 would hide each other, so each is set against the scale alone."""
     start = int(ordered.searchsorted(ordered[-1] - MAX_CODES, "right"))
     rest = ordered[:start]
-    if not start or ordered[start] - rest[-1] <= rest[-1] - rest[0]:
+    if not 0 < start < len(ordered) or ordered[start] - rest[-1] <= rest[-1] - rest[0]:
         return []
     codes, counts = np.unique(ordered[start:], return_counts=True)
     points = distinct - len(codes)

@@ -10,6 +10,9 @@ from reportgen.core.model_format import SavedResponse
 from reportgen.core.record import TransformName
 from reportgen.core.table import Columns, Floats, Selection
 
+MOST_LOG_ODDS = 30
+LEAST_WEIGHT = 1e-10
+
 
 @dataclass(frozen=True)
 class Transform:
@@ -24,6 +27,10 @@ class Transform:
 
 def _same(values: Any) -> Any:
     return values
+
+
+def _probabilities(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS)))
 
 
 def _square(root: Any) -> Any:
@@ -41,17 +48,29 @@ TRANSFORMS: dict[TransformName | None, Transform] = {
 
 
 class Response(SavedResponse):
+    # Of the training range: how far above it a transformed fit may go. None sets no limit.
+    headroom: float | None = None
+
     @property
     def scale(self) -> Transform:
         return TRANSFORMS[self.transform]
 
     @property
     def plain(self) -> "Response":
-        """The same target in its own units."""
+        """The same target in its own units, without limits."""
         return Response(column=self.column)
 
-    def with_bias(self, bias: float) -> Self:
-        return self.model_copy(update={"bias": bias})
+    @property
+    def values_key(self) -> tuple[str, TransformName | None]:
+        """Equal for the responses whose `scaled` values are."""
+        return self.column, self.transform
+
+    def as_fitted(self, bias: float, training: Floats) -> Self:
+        upper = self.upper
+        if self.headroom is not None:
+            highest = float(training.max() + self.headroom * np.ptp(training))
+            upper = highest if upper is None else min(upper, highest)
+        return self.model_copy(update={"bias": bias, "upper": upper})
 
     def actual(self, columns: Columns, rows: Selection) -> Floats:
         return columns[self.column].values[rows]
@@ -62,7 +81,30 @@ class Response(SavedResponse):
 
     def restore(self, values: Floats) -> Floats:
         """From the model's scale to a mean in the target's units."""
-        return self.scale.correct(values, self.bias)
+        means = _probabilities(values) if self.link else self.scale.correct(values, self.bias)
+        return self.clip(means)
+
+    def clip(self, predicted: Floats) -> Floats:
+        if self.lower is None and self.upper is None:
+            return predicted
+        return np.clip(predicted, self.lower, self.upper)
+
+    def start(self, y: Floats) -> Floats:
+        """The best constant fit to `scaled` values, for each row."""
+        if self.link is None:
+            return np.full(len(y), y.mean())
+        return np.full(len(y), np.log((y.sum() + 0.5) / (len(y) - y.sum() + 0.5)))
+
+    def typical_weight(self, y: Floats) -> float:
+        return max(float(y.var()), 1 / len(y)) if self.link else 1.0
+
+    def newton_step(self, y: Floats, fitted: Floats) -> tuple[Floats, Floats]:
+        """What is left to fit, on the model's scale, and each row's weight in fitting it."""
+        if self.link is None:
+            return y - fitted, np.ones(len(y))
+        chances = _probabilities(fitted)
+        weights = np.maximum(chances * (1 - chances), LEAST_WEIGHT)
+        return (y - chances) / weights, weights
 
     def residuals(self, actual: Floats, predicted: Floats) -> Floats:
         """On the model's scale, of values in the target's units."""

@@ -81,7 +81,7 @@ class Sample:
     def variance(self, response: Response) -> float:
         """Of the target on the response's scale."""
         return self.once(
-            ("variance", response.with_bias(0)),
+            ("variance", response.values_key),
             lambda: variance_of(response.scaled(self.columns, self.ascending())),
         )
 
@@ -102,7 +102,7 @@ class Sample:
         )
 
     def factor(self, design: Design, response: Response) -> Factor:
-        return self.once((design, response.with_bias(0)), lambda: self._reduce(design, response))
+        return self.once((design, response.values_key), lambda: self._reduce(design, response))
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._locks.setdefault(key, threading.RLock()):

@@ -4,6 +4,7 @@ import importlib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,8 @@ from reportgen.core.names import suggest
 from reportgen.core.record import BASELINE as BASELINE
 
 MAX_DEGREE = 20
+AUTO = "auto"  # stands for the models that suit the table
+BLEND = "blend"
 
 
 @dataclass(frozen=True)
@@ -42,57 +45,128 @@ _L1 = {
 }
 
 
+PART = _number("a number above 0, up to 1", lambda value: 0 < value <= 1)
+_LIGHTGBM = {
+    "n_estimators": _number("a whole number from 1 to 100,000", lambda n: 1 <= n <= 1e5, True),
+    "num_leaves": _number("a whole number from 2 to 131,072", lambda n: 2 <= n <= 2**17, True),
+    "learning_rate": POSITIVE,
+    "max_depth": COUNT,
+    "min_child_samples": COUNT,
+    "colsample_bytree": PART,
+    "subsample": PART,
+    "reg_alpha": PENALTY,
+    "reg_lambda": PENALTY,
+}
+_PAIRS = _number("a whole number from 0 to 50", lambda value: 0 <= value <= 50, True)
+
+
+class Tier(IntEnum):
+    """In a tie the lower tier wins, then the model with fewer terms."""
+
+    MEAN = auto()
+    LOGISTIC = auto()  # beside it, a straight line is the worse way to give a probability
+    LINEAR = auto()
+    WEIGHTED_SUM = auto()
+    RESCALED = auto()
+    ADDITIVE = auto()
+    FLEXIBLE = auto()  # none of these is easier to read than another, so the score decides
+
+
 @dataclass(frozen=True)
 class ModelType:
     family: str  # `module:class` under reportgen.models
-    tier: int  # in a tie the lower tier wins, then the model with fewer terms
+    tier: Tier
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     estimator: str | None = None  # the scikit-learn class that checks the parameters instead
     is_penalised: bool = True  # it loses a tie to a model of as many terms that is not
     selects_terms: bool = False  # a zero from any other model is an accident of the data
+    # It keeps within the target's limits, and fits log-odds to two values. The others give
+    # exactly what scikit-learn does.
+    suits_target: bool = False
+    chooses_scale: bool = False
 
 
 MODEL_TYPES = {
-    BASELINE: ModelType("least_squares:Mean", 0),
-    "linear": ModelType("least_squares:Linear", 1, {"fit_intercept": FLAG}, is_penalised=False),
+    BASELINE: ModelType("least_squares:Mean", Tier.MEAN),
+    "linear": ModelType(
+        "least_squares:Linear", Tier.LINEAR, {"fit_intercept": FLAG}, is_penalised=False
+    ),
+    "logistic": ModelType(
+        "logistic:Logistic", Tier.LOGISTIC, is_penalised=False, suits_target=True
+    ),
+    "rescaled_linear": ModelType(
+        "least_squares:RescaledLinear",
+        Tier.RESCALED,
+        is_penalised=False,
+        suits_target=True,
+        chooses_scale=True,
+    ),
     "polynomial": ModelType(
         "least_squares:Polynomial",
-        2,
+        Tier.WEIGHTED_SUM,
         {"degree": DEGREE, "interaction_only": FLAG, "fit_intercept": FLAG},
         is_penalised=False,
     ),
-    "curve": ModelType("curve:Curve", 2, is_penalised=False),
-    "ridge": ModelType("ridge:Ridge", 2, {"alpha": PENALTY, "fit_intercept": FLAG}),
-    "lasso": ModelType("sparse:Lasso", 2, _L1, selects_terms=True),
-    "elasticnet": ModelType("sparse:ElasticNet", 2, {**_L1, "l1_ratio": SHARE}, selects_terms=True),
+    "curve": ModelType("curve:Curve", Tier.WEIGHTED_SUM, is_penalised=False),
+    "ridge": ModelType("ridge:Ridge", Tier.WEIGHTED_SUM, {"alpha": PENALTY, "fit_intercept": FLAG}),
+    "lasso": ModelType("sparse:Lasso", Tier.WEIGHTED_SUM, _L1, selects_terms=True),
+    "elasticnet": ModelType(
+        "sparse:ElasticNet", Tier.WEIGHTED_SUM, {**_L1, "l1_ratio": SHARE}, selects_terms=True
+    ),
     "gradient_descent": ModelType(
         "descent:GradientDescent",
-        2,
+        Tier.WEIGHTED_SUM,
         {"learning_rate": POSITIVE, "epochs": COUNT, "fit_intercept": FLAG},
     ),
-    "random_forest": ModelType("estimator:Estimator", 3, estimator="RandomForestRegressor"),
-    "gradient_boosting": ModelType(
-        "estimator:Estimator", 3, estimator="HistGradientBoostingRegressor"
+    "additive": ModelType(
+        "additive:Additive",
+        Tier.ADDITIVE,
+        {"smoothing": POSITIVE, "interactions": _PAIRS},
+        suits_target=True,
+        chooses_scale=True,
     ),
+    "kernel": ModelType(
+        "kernel:Kernel",
+        Tier.FLEXIBLE,
+        {"alpha": POSITIVE, "gamma": POSITIVE},
+        suits_target=True,
+        chooses_scale=True,
+    ),
+    "lightgbm": ModelType("boosting:Boosting", Tier.FLEXIBLE, _LIGHTGBM, suits_target=True),
+    "random_forest": ModelType(
+        "estimator:Estimator", Tier.FLEXIBLE, estimator="RandomForestRegressor"
+    ),
+    "gradient_boosting": ModelType(
+        "estimator:Estimator", Tier.FLEXIBLE, estimator="HistGradientBoostingRegressor"
+    ),
+    BLEND: ModelType("blend:Blend", Tier.FLEXIBLE),
 }
 # The class that loads each `kind` of saved fit.
 FIT_KINDS = {
     "linear": "linear_fit:LinearFit",
+    "additive": "additive_fit:AdditiveFit",
     "curve": "curve_fit:CurveFit",
+    "kernel": "kernel_fit:KernelFit",
+    "lightgbm": "boosting_fit:BoostingFit",
     "estimator": "estimator_fit:EstimatorFit",
+    "blend": "blend:BlendFit",
 }
-CONFIGURABLE_TYPES = [name for name in MODEL_TYPES if name != BASELINE]
+CONFIGURABLE_TYPES = [AUTO, *(name for name in MODEL_TYPES if name not in (BASELINE, BLEND))]
 
 
 def model_type(name: str) -> ModelType:
     """The entry for a type; any other name is an estimator's class."""
-    return MODEL_TYPES.get(name) or ModelType("estimator:Estimator", 3, estimator=name)
+    return MODEL_TYPES.get(name) or ModelType("estimator:Estimator", Tier.FLEXIBLE, estimator=name)
 
 
 def find_class(place: str) -> Any:
     """Imports `module:class` from this package, so that a run loads only what it uses."""
     module, name = place.split(":")
     return getattr(importlib.import_module(f"reportgen.models.{module}"), name)
+
+
+def load_fit(saved: Any, attachment: Any) -> Any:
+    return find_class(FIT_KINDS[saved.kind]).load(saved, attachment)
 
 
 @cache
@@ -114,6 +188,8 @@ def type_mistake(name: str) -> str | None:
         return None
     if name == BASELINE:
         return "the baseline is always compared. Remove this entry."
+    if name == BLEND:
+        return "a blend is made of the models that `auto` compares. Write auto."
     classes = regressor_classes() if name[:1].isupper() else {}
     if name not in classes:
         return f"unknown model '{name}'. {suggest(name, [*CONFIGURABLE_TYPES, *classes])}"
@@ -125,6 +201,8 @@ def type_mistake(name: str) -> str | None:
 
 
 def parameter_mistake(type_name: str, name: str, value: Any) -> str | None:
+    if type_name == AUTO:
+        return "auto sets its own parameters. List a model beside it to set that model's."
     entry = model_type(type_name)
     estimator = regressor_class(entry.estimator)() if entry.estimator else None
     known = list(entry.parameters if estimator is None else estimator.get_params())

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.core.model_format import SavedCurve
 from reportgen.core.record import Shape
-from reportgen.core.table import Floats
+from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import Term
 from reportgen.models.calculus import differentiate
 from reportgen.models.fit import Coefficients, MatrixFit
@@ -50,7 +50,8 @@ class CurveFit(MatrixFit):
         return columns | dict(zip(self.parameters, values, strict=True))
 
     @classmethod
-    def evaluate_matrix(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
+    def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
+        matrix = fits[0].design.matrix(columns, rows)
         return np.array([fit.value_at(fit.values, matrix) for fit in fits])
 
     def coefficients(self) -> Coefficients:

@@ -38,7 +38,7 @@ def _descend(problem: Standardised, params: Params) -> FitOrError:
     eigenvalues, distances = np.square(values), along
     if problem.intercept:  # one more direction, whose eigenvalue is 1
         eigenvalues = np.append(eigenvalues, 1.0)
-        distances = np.append(distances, problem.factor.mean[-1])
+        distances = np.append(distances, problem.reduced.factor.mean[-1])
     shrink = 1 - 2 * rate * eigenvalues
     diverges = bool((np.abs(shrink) > 1).any())
 
@@ -60,7 +60,7 @@ def _descend(problem: Standardised, params: Params) -> FitOrError:
         )
     fit = problem.fit(
         (along - left[-1, : len(along)]) / values @ directions,
-        converged=bool(excess[-1] <= (CONVERGED_WITHIN * problem.factor.spread[-1]) ** 2),
+        converged=bool(excess[-1] <= (CONVERGED_WITHIN * problem.reduced.factor.spread[-1]) ** 2),
         losses=losses,
     )
     if fit.intercept is None:

@@ -7,6 +7,10 @@ from sklearn.base import clone
 
 from reportgen.core.parallel import thread_budget
 from reportgen.core.table import Floats
+from reportgen.features.compact import LevelMeansEncoding, cross_fitted_means
+from reportgen.features.design import Design
+from reportgen.features.encoder import Encoder, Recipe
+from reportgen.features.encodings import MAX_LEVELS
 from reportgen.features.sample import Sample
 from reportgen.models.catalogue import model_type, regressor_class
 from reportgen.models.estimator_fit import EstimatorFit, within_budget
@@ -20,6 +24,8 @@ SIZE_PARAMETERS = {
     "GradientBoostingRegressor": "n_estimators",
     "HistGradientBoostingRegressor": "max_iter",
 }
+TREES = {*SIZE_PARAMETERS, "DecisionTreeRegressor"}
+MAX_LEVELS_FOR_TREES = 10
 _FOREST_GRID = [{"max_features": 0.5, "min_samples_leaf": leaf} for leaf in (2, 8)]
 DEFAULT_GRIDS: dict[str, list[Params]] = {
     "RandomForestRegressor": _FOREST_GRID,
@@ -72,14 +78,15 @@ class Estimator(Family):
     def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
         sizes = [candidate.params.get(self.size_parameter, 0) for candidate in candidates]
         largest = candidates[sizes.index(max(sizes))]
-        design, response = sample.design(largest.recipe), largest.response
-        factor = sample.factor(design, response.plain)
-        centre = factor.mean[:-1]
-        scale = np.where(factor.spread > 0, factor.spread, 1.0)[:-1]
-        matrix = design.matrix(sample.columns, sample.rows)
-        matrix -= centre
-        matrix /= scale
+        response = largest.response
         y = response.scaled(sample.columns, sample.rows)
+        design, matrix = self._encoded(sample, largest.recipe, y)
+        is_constant = matrix.min(axis=0) == matrix.max(axis=0)
+        centre = np.where(is_constant, matrix[0], matrix.mean(axis=0))
+        matrix -= centre
+        spread = np.sqrt(np.einsum("ij,ij->j", matrix, matrix) / len(matrix))
+        scale = np.where(spread > 0, spread, 1.0)
+        matrix /= scale
         y_centre, y_scale = 0.0, 1.0
         if self.is_type_alone and self.class_name in NEED_STANDARD_TARGET:
             y_centre, y_scale = y.mean(), y.std() or 1.0
@@ -98,6 +105,22 @@ class Estimator(Family):
             )
             for size in sizes
         ]
+
+    def _encoded(self, sample: Sample, recipe: Recipe, y: Floats) -> tuple[Design, Floats]:
+        """A category of many levels is one column, of their mean targets."""
+        most = MAX_LEVELS_FOR_TREES if self.class_name in TREES else MAX_LEVELS
+        columns, rows, plain = sample.columns, sample.rows, sample.design(recipe)
+        many = [name for name in recipe.features if len(columns[name].levels) > most]
+        if not many:
+            return plain, plain.matrix(columns, rows)
+        means = {name: LevelMeansEncoding.learn(columns[name], rows, y) for name in many}
+        encodings = (means.get(each.sources[0], each) for each in plain.encoder.encodings)
+        design = Design(Encoder(tuple(encodings)))
+        matrix = design.matrix(columns, rows)
+        for name in many:
+            at = design.encoder.own_block(name).span.start
+            matrix[:, at] = cross_fitted_means(columns[name], rows, y)
+        return design, matrix
 
     def _fitted(self, params: Params, matrix: Floats, y: Floats) -> Any:
         with within_budget(), models_own(Exception):

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.core.model_format import SavedEstimator
 from reportgen.core.parallel import thread_budget
 from reportgen.core.record import Shape
-from reportgen.core.table import Floats
+from reportgen.core.table import Columns, Floats, Selection
 from reportgen.models.failure import FitError, models_own
 from reportgen.models.fit import MatrixFit
 
@@ -50,8 +50,13 @@ class EstimatorFit(MatrixFit):
         has_a_slope_per_term = np.shape(getattr(self.estimator, "coef_", ())) == self.centre.shape
         return "curved" if has_a_slope_per_term else "flexible"
 
+    @property
+    def follows_trends(self) -> bool:
+        return self.shape != "flexible"
+
     @classmethod
-    def evaluate_matrix(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
+    def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
+        matrix = fits[0].design.matrix(columns, rows)
         values = np.empty((len(fits), len(matrix)))
         for first in {id(fit.estimator): fit for fit in fits}.values():
             sharing = [at for at, fit in enumerate(fits) if fit.estimator is first.estimator]

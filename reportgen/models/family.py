@@ -2,13 +2,14 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from reportgen.core.parallel import over_blocks
+from reportgen.core.record import TransformName
 from reportgen.core.table import Floats
 from reportgen.features.encoder import Recipe
 from reportgen.features.response import Response
@@ -37,6 +38,9 @@ class Setup:
     start: dict[str, float] = field(default_factory=dict)
     form: str | None = None
     estimator: Any = None  # the caller's own, from the Python API
+    transforms: tuple[TransformName, ...] = ()  # to try beside the response's own scale
+    scale_from: str | None = None  # the model whose best scale it takes instead
+    automatic: bool = False  # `auto` put it there
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,32 @@ class Candidate:
     recipe: Recipe
     response: Response
     params: Params
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a model's candidates have done so far."""
+
+    candidates: list[Candidate]
+    losses: Floats  # each one's mean over the folds; lower is better, and NaN has failed
+    chosen: int
+    rounds: int  # in which it had candidates
+    perfect_loss: float
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[self.chosen]
+
+    @property
+    def best_loss(self) -> float:
+        return float(self.losses[self.chosen])
+
+    @property
+    def size_of_loss(self) -> float:
+        return self.best_loss - self.perfect_loss
+
+
+Standings = Mapping[str, Standing]  # by model
 
 
 class Family(ABC):
@@ -62,6 +92,15 @@ class Family(ABC):
     def default_grid(self, sample: Sample) -> list[Params]:
         """Values for what the user left open, suited to these training rows."""
         return [{}]
+
+    def follow_up(self, sample: Sample, standings: Standings) -> list[Candidate]:
+        """More candidates, in the light of the scores so far. The search ends when none has any."""
+        return []
+
+    def scales(self) -> list[Response]:
+        response = self.setup.response
+        others = (response.model_copy(update={"transform": each}) for each in self.setup.transforms)
+        return [response, *others]
 
     def mistakes(self, sample: Sample) -> Iterator[tuple[tuple[str, ...], str]]:
         """What is wrong with the config's entry for this table: its key, and the problem."""
@@ -88,11 +127,13 @@ class Family(ABC):
     def candidates(self, sample: Sample) -> list[Candidate]:
         names = sorted(self.setup.grid)  # GridSearchCV's order, which settles exact ties
         defaults = self.default_grid(sample)
-        return [
-            self.candidate(default | self.setup.params | dict(zip(names, values, strict=True)))
+        grid = [
+            default | self.setup.params | dict(zip(names, values, strict=True))
             for values in itertools.product(*(self.setup.grid[name] for name in names))
             for default in defaults
         ]
+        recipe = self.setup.recipe
+        return [Candidate(recipe, scale, params) for scale in self.scales() for params in grid]
 
     def batches(self, candidates: list[Candidate]) -> list[list[int]]:
         batches: dict[Any, list[int]] = {}
@@ -111,7 +152,7 @@ class Family(ABC):
     def complexity(self, fit: Fit) -> tuple[int, int, bool, bool]:
         """The lowest wins a tie."""
         entry = model_type(self.setup.type)
-        is_transformed = fit.response.transform is not None
+        is_transformed = fit.response.transform is not None and fit.shape != "flexible"
         return entry.tier, fit.term_count() or 0, is_transformed, entry.is_penalised
 
 
@@ -132,9 +173,9 @@ def _with_bias_corrected(outcomes: list[FitOrError], sample: Sample) -> list[Fit
         return np.sum(response.scale.bias(residuals), axis=1)
 
     biases = over_blocks(len(rows), block_width(transformed), total) / len(rows)
-    corrected = list(outcomes)
+    corrected, actual = list(outcomes), sample.actual(response)
     for (at, fit), bias in zip(fits.items(), biases.tolist(), strict=True):
-        corrected[at] = replace(fit, response=response.with_bias(bias))
+        corrected[at] = replace(fit, response=response.as_fitted(bias, actual))
     return corrected
 
 

@@ -77,6 +77,15 @@ class Fit(ABC):
     def load(cls, saved: Any, attachment: Any) -> Self:
         """From what `save` and `attachment` gave."""
 
+    @property
+    def follows_trends(self) -> bool:
+        """Whether its predictions go on rising where the data stopped."""
+        return True
+
+    def interactions(self) -> list[tuple[str, str]]:
+        """The pairs of columns that it found to act together, strongest first."""
+        return []
+
     def attachment(self) -> Any:
         """A library's object that JSON cannot hold, to be stored beside it."""
         return None
@@ -118,15 +127,6 @@ class MatrixFit(Fit):
     @property
     def width(self) -> int:
         return self.design.width
-
-    @classmethod
-    def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
-        return cls.evaluate_matrix(fits, fits[0].design.matrix(columns, rows))
-
-    @classmethod
-    @abstractmethod
-    def evaluate_matrix(cls, fits: Sequence[Self], matrix: Floats) -> Floats:
-        """Fits × rows, from rows × terms."""
 
     def shares_work_with(self, other: Fit) -> bool:
         return isinstance(other, type(self)) and other.design is self.design
@@ -171,6 +171,17 @@ def predict_block(fits: Sequence[Fit], columns: Columns, rows: Selection) -> Flo
     values = evaluate_together(fits, columns, rows)
     for at, fit in enumerate(fits):
         values[at] = fit.response.restore(values[at])
+    return values
+
+
+def scaled_predictions(fit: Fit, columns: Columns, rows: Rows) -> Floats:
+    """On the fit's own scale."""
+    values = np.empty(len(rows))
+
+    def fill(part: slice) -> None:
+        values[part] = fit.evaluate([fit], columns, rows[part])[0]
+
+    for_blocks(len(rows), fit.width, fill)
     return values
 
 

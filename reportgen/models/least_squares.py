@@ -1,7 +1,7 @@
 """The mean, and unpenalised linear and polynomial models."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,13 @@ from reportgen.core.table import Floats, Rows, Selection
 from reportgen.core.terms import INTERCEPT_TERM
 from reportgen.features.design import Design, product_count
 from reportgen.features.factor import Factor, independent_columns, r_factor
+from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.failure import FitError
 from reportgen.models.family import Candidate, Family, FitOrError, Params
 from reportgen.models.linear_fit import LinearFit
 from reportgen.models.linearised import Linearised, triangle_inverse
+from reportgen.models.reduced import Reduced, has_intercept
 
 MAX_TERMS = 3000
 MAX_DEFAULT_TERMS = 300
@@ -26,12 +28,11 @@ CENTRING_ROWS = 1000
 class Solution:
     kept: Rows  # the design's columns that are neither constant nor a sum of earlier ones
     triangle: Floats  # their R factor, kept × kept
-    intercept: float | None
     weights: Floats  # one for each of the design's columns
 
 
 def solve(factor: Factor, width: int, intercept: bool) -> Solution:
-    """Least squares on the design's first `width` columns: R w = Qᵀy, and b = ȳ − x̄·w."""
+    """Least squares on the design's first `width` columns: R w = Qᵀy."""
     rows = factor.rows(centred=intercept)
     rounding = 1e-15 * np.sqrt(factor.count) * np.abs(factor.mean[:width])
     kept = independent_columns(rows[:, :width], rounding, most=factor.count - intercept)
@@ -47,8 +48,7 @@ def solve(factor: Factor, width: int, intercept: bool) -> Solution:
     weights = np.zeros(width)
     if len(kept):
         weights[kept] = solve_triangular(triangle, projected)
-    offset = float(factor.mean[-1] - factor.mean[:width] @ weights) if intercept else None
-    return Solution(kept, triangle, offset, weights)
+    return Solution(kept, triangle, weights)
 
 
 class Mean(Family):
@@ -67,67 +67,97 @@ class Linear(Family):
     def width(self, design: Design, params: Params) -> int:
         return design.width
 
-    def solution(self, sample: Sample, design: Design, candidate: Candidate) -> Solution:
-        factor, params = sample.factor(design, candidate.response), candidate.params
-        return solve(factor, self.width(design, params), params.get("fit_intercept", True))
-
     def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
         design = self.design(sample, candidates)
 
         def fit_one(candidate: Candidate) -> FitOrError:
             try:
-                solution = self.solution(sample, design, candidate)
+                return self._solve(sample, design, candidate)[2]
             except FitError as error:
                 return error
-            return LinearFit(
-                design=design,
-                response=candidate.response,
-                intercept=solution.intercept,
-                weights=solution.weights,
-            )
 
         return [fit_one(candidate) for candidate in candidates]
 
     def linearise(self, sample: Sample, candidate: Candidate) -> Linearised:
-        """Q = [1/√n, (X − x̄) R⁻¹], so the weights miss by R⁻¹Qᵀε, and b by ε̄ less x̄ times that."""
-        design, response = self.design(sample, [candidate]), candidate.response
-        solution = self.solution(sample, design, candidate)
-        factor, kept = sample.factor(design, response), solution.kept
-        has_intercept = solution.intercept is not None
-        centre = factor.mean if has_intercept else np.zeros_like(factor.mean)
+        solved = self._solve(sample, self.design(sample, [candidate]), candidate)
+        return linearised_solution(sample, *solved, total_weight=len(sample))
 
-        # Rows are the design's columns after a leading 1; a column that was set aside stays zero.
-        shown, inverse = kept + 1, triangle_inverse(solution.triangle)
-        if has_intercept:
-            shown, inverse = np.append(0, shown), block_diag(factor.count**-0.5, inverse)
-        whiten = np.zeros((design.width + 1, len(shown)))
-        whiten[shown] = inverse
-        error_map = whiten.copy()
-        error_map[0] -= centre[:-1] @ whiten[1:]
-        estimates = np.append(solution.intercept or 0.0, solution.weights)
+    def _solve(
+        self, sample: Sample, design: Design, candidate: Candidate
+    ) -> tuple[Reduced, Solution, LinearFit]:
+        reduced = Reduced.of(sample, design, candidate.response, shrunk=False)
+        intercept = has_intercept(design, candidate.params)
+        solution = solve(reduced.factor, self.width(design, candidate.params), intercept)
+        return reduced, solution, reduced.fit(solution.weights, intercept)
 
-        def basis_and_residuals(rows: Selection) -> tuple[Floats, Floats]:
-            matrix = design.matrix(sample.columns, rows)
-            matrix -= centre[:-1]
-            basis = (whiten[1:].T @ matrix.T).T
-            if has_intercept:
-                basis[:, 0] = whiten[0, 0]
-            y = response.scaled(sample.columns, rows) - centre[-1]
-            return basis, y - matrix @ solution.weights
 
-        terms = [INTERCEPT_TERM, *design.terms]
-        dropped = np.setdiff1d(np.arange(design.width), kept)
-        return Linearised(
-            terms=[terms[at] for at in shown],
-            estimates=design.to_data_units(estimates)[shown],
-            error_map=design.to_data_units(error_map)[shown],
-            basis_and_residuals=basis_and_residuals,
-            has_intercept=has_intercept,
-            about_mean=has_intercept,
-            has_f_test=True,
-            constant=tuple(design.terms[at] for at in dropped if not factor.spread[at]),
-            collinear=tuple(design.terms[at] for at in dropped if factor.spread[at]),
-        )
+class RescaledLinear(Linear):
+    """On the log or the root of the target, whichever does better."""
+
+    def scales(self) -> list[Response]:
+        return [each for each in super().scales() if each.transform]
+
+    def mistakes(self, sample: Sample) -> Iterator[tuple[tuple[str, ...], str]]:
+        if not self.scales():
+            yield ("type",), "needs a target that is never negative, and varies by half or more."
+
+
+def linearised_solution(
+    sample: Sample, reduced: Reduced, solution: Solution, fit: LinearFit, total_weight: float
+) -> Linearised:
+    """Q = [1/√n, (X − x̄) R⁻¹], so the weights miss by R⁻¹Qᵀε, and b by ε̄ less x̄ times that.
+
+    Absorbed levels take the intercept's place, and then their own means take that of x̄.
+    """
+    design, factor, kept = reduced.design, reduced.factor, solution.kept
+    absorber = reduced.absorber if fit.level_effects else None
+    shows_intercept = fit.intercept is not None and absorber is None
+    centre = np.zeros_like(factor.mean) if fit.intercept is None else factor.mean
+
+    # Rows are the design's columns after a leading 1; a column that was set aside stays zero.
+    shown, inverse = kept + 1, triangle_inverse(solution.triangle)
+    if shows_intercept:
+        shown, inverse = np.append(0, shown), block_diag(total_weight**-0.5, inverse)
+    whiten = np.zeros((design.width + 1, len(shown)))
+    whiten[shown] = inverse
+    error_map = whiten.copy()
+    error_map[0] -= centre[:-1] @ whiten[1:]
+    estimates = np.append(fit.intercept or 0.0, solution.weights)
+
+    def basis_and_residuals(rows: Selection) -> tuple[Floats, Floats]:
+        matrix = design.matrix(sample.columns, rows, spare=1)
+        matrix[:, -1] = reduced.response.scaled(sample.columns, rows)
+        if absorber and reduced.effects is not None:
+            absorber.less(matrix, reduced.effects, absorber.places(rows))
+        else:
+            matrix -= centre
+        basis = (whiten[1:].T @ matrix[:, :-1].T).T
+        if shows_intercept:
+            basis[:, 0] = whiten[0, 0]
+        return basis, matrix[:, -1] - matrix[:, :-1] @ solution.weights
+
+    terms = [INTERCEPT_TERM, *design.terms]
+    dropped = np.setdiff1d(np.arange(design.width), kept)
+    varies = sample.factor(design, reduced.response).spread > 0 if len(dropped) else factor.spread
+    linearised = Linearised(
+        terms=[terms[at] for at in shown],
+        estimates=design.to_data_units(estimates)[shown],
+        error_map=design.to_data_units(error_map)[shown],
+        basis_and_residuals=basis_and_residuals,
+        has_intercept=shows_intercept,
+        about_mean=fit.intercept is not None,
+        has_f_test=True,
+        constant=tuple(design.terms[at] for at in dropped if not varies[at]),
+        collinear=tuple(design.terms[at] for at in dropped if varies[at]),
+    )
+    if absorber is None:
+        return linearised
+    return replace(
+        linearised,
+        absorbed={each.column: len(each.levels) + 1 for each in absorber.encodings},
+        absorbed_rank=absorber.rank,
+        absorbed_leverage=lambda rows: absorber.leverage(absorber.places(rows)),
+    )
 
 
 class Polynomial(Linear):

@@ -1,7 +1,7 @@
 """An unpenalised fit in the one form that its coefficient table needs, be it linear or a curve."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -12,21 +12,29 @@ from reportgen.core.terms import Term
 
 @dataclass(frozen=True)
 class Linearised:
-    """With Q (rows × rank) the fit's orthonormal basis, the estimates miss by L Qᵀ ε."""
+    """With Q (rows × width) the fit's orthonormal basis, the estimates miss by L Qᵀ ε."""
 
     terms: list[Term]
     estimates: Floats  # terms
-    error_map: Floats  # L, terms × rank
+    error_map: Floats  # L, terms × width
     basis_and_residuals: Callable[[Selection], tuple[Floats, Floats]]  # some rows of Q, and of ε
     has_intercept: bool
     about_mean: bool  # R² is measured from the mean, not from zero
     has_f_test: bool
     constant: tuple[Term, ...] = ()
     collinear: tuple[Term, ...] = ()
+    absorbed: dict[str, int] = field(default_factory=dict)  # categories, with their level counts
+    absorbed_rank: int = 0  # the degrees of freedom that they and the intercept take
+    absorbed_leverage: Callable[[Selection], Floats | float] = lambda rows: 0.0
+    deviance: float | None = None  # of a fit whose residuals are known to have a variance of 1
+
+    @property
+    def width(self) -> int:
+        return self.error_map.shape[1]
 
     @property
     def rank(self) -> int:
-        return self.error_map.shape[1]
+        return self.width + self.absorbed_rank
 
 
 def triangle_inverse(triangle: Floats) -> Floats:

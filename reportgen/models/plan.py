@@ -1,8 +1,10 @@
 """What a run is going to fit, and on which rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from reportgen.core.record import MetricName
+from reportgen.core.result import Structure
 from reportgen.features.encoder import Recipe
 from reportgen.features.identity import Keys
 from reportgen.features.response import Response
@@ -14,10 +16,14 @@ from reportgen.models.family import Candidate, Family, family_for
 class Plan:
     partition: Partition
     recipe: Recipe
-    response: Response
+    response: Response  # in the target's own units, without limits
+    structure: Structure
     keys: Keys
     contenders: list[Family]
     baseline: Family
+    metric: MetricName
+    screened_out: list[str] = field(default_factory=list)
+    screening_rows: int = 0
 
     @cached_property
     def grids(self) -> list[tuple[Family, list[Candidate]]]:

@@ -10,7 +10,7 @@ from reportgen.core.model_format import Input, SavedInterval, SavedModel
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import FindingCode
 from reportgen.core.table import Column, Columns
-from reportgen.models.catalogue import FIT_KINDS, find_class
+from reportgen.models.catalogue import load_fit
 from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
 
@@ -44,7 +44,7 @@ class Predictor:
             name=saved.name,
             target=saved.target,
             inputs=saved.inputs,
-            fit=find_class(FIT_KINDS[saved.fit.kind]).load(saved.fit, attachment),
+            fit=load_fit(saved.fit, attachment),
             interval=Interval(**dict(saved.interval)),
             critical=saved.critical,
             versions=saved.versions,
@@ -60,12 +60,16 @@ class Predictor:
 
     def predict(self, columns: Columns, count: int) -> dict[str, NDArray[Any]]:
         with np.errstate(all="ignore"):
-            prediction = self.fit.predict(columns, count)
-            lower, upper = self.interval.bounds(prediction)
-        undefined = ~np.isfinite(prediction)
+            fitted = self.fit.predict(columns, count)
+            prediction = self.interval.within_limits(fitted)
+            lower, upper = self.interval.bounds(prediction, columns, slice(0, count))
+        undefined = ~np.isfinite(fitted)
         cautions = {f"{why}: {name}": rows for why, name, rows in self.cautions(columns)}
         cautions["the model has no value for this row"] = undefined
-        if self.interval.never_negative:
+        cautions["the model passed the target's limit, which is given instead"] = (
+            prediction != fitted
+        ) & ~undefined
+        if self.interval.lower == 0:
             cautions["negative, although the target never was"] = prediction < 0
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}
         return {

@@ -13,7 +13,7 @@ from reportgen.features.sample import Sample
 from reportgen.metrics import METRICS, SQUARED
 from reportgen.models.fit import Fit, block_width, predict_block
 
-TRAINING_SCORE_ROWS = 5000  # the training error in a fold is only drawn, never compared
+TRAINING_SCORE_ROWS = 1000  # the training error in a fold is only drawn, never compared
 
 
 class Scored(NamedTuple):

@@ -42,7 +42,7 @@ class Lasso(Family):
             params = candidates[at].params
             problem = Standardised.of(sample, candidates[at])
             path = repr(self.other_params(params, "alpha"))
-            start = warm_starts.get(path, np.zeros(problem.design.width))
+            start = warm_starts.get(path, np.zeros(len(problem.scale)))
             warm_starts[path], converged = self._solve(problem, params, start)
             fits[at] = problem.fit(warm_starts[path], converged=converged)
         return [fits[at] for at in range(len(candidates))]
@@ -51,7 +51,7 @@ class Lasso(Family):
         alpha, ratio = params["alpha"], params.get("l1_ratio", self.default_l1_ratio)
         x, y = problem.x, problem.y
         if not x.any() or not y.any():
-            return np.zeros(problem.design.width), True
+            return np.zeros(len(problem.scale)), True
         if alpha * ratio == 0 and not params.get("positive"):
             return ridge_weights(problem, alpha), True
         settings = params | {"l1_ratio": ratio}

@@ -9,19 +9,19 @@ import numpy as np
 from reportgen.core.table import Floats
 from reportgen.features.design import Design
 from reportgen.features.factor import Factor
-from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.family import Candidate
 from reportgen.models.linear_fit import LinearFit
+from reportgen.models.reduced import Reduced, has_intercept
+
+RARE_LEVEL_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Standardised:
     """`x.T @ x` and `x.T @ y` equal those of the scaled rows, divided by their count."""
 
-    design: Design
-    response: Response
-    factor: Factor
+    reduced: Reduced
     intercept: bool
     scale: Floats  # terms
     x: Floats  # a few rows × terms
@@ -29,18 +29,17 @@ class Standardised:
 
     @classmethod
     def of(cls, sample: Sample, candidate: Candidate) -> "Standardised":
-        recipe, response = candidate.recipe, candidate.response
-        intercept = candidate.params.get("fit_intercept", True)
+        design, response = sample.design(candidate.recipe), candidate.response
+        intercept = has_intercept(design, candidate.params)
 
         def build() -> Standardised:
-            design = sample.design(recipe)
-            factor = sample.factor(design, response)
-            rows = factor.rows(centred=intercept) / np.sqrt(factor.count)
-            scale = np.where(factor.spread > 0, factor.spread, 1.0)[:-1]
+            reduced = Reduced.of(sample, design, response, shrunk=True)
+            rows = reduced.factor.rows(centred=intercept) / np.sqrt(len(sample))
+            scale = _scale(design, sample.factor(design, response))
             x = np.asfortranarray(rows[:, :-1] / scale)
-            return cls(design, response, factor, intercept, scale, x, rows[:, -1].copy())
+            return cls(reduced, intercept, scale, x, rows[:, -1].copy())
 
-        return sample.once(("standardised", recipe, response, intercept), build)
+        return sample.once(("standardised", candidate.recipe, response, intercept), build)
 
     @cached_property
     def products(self) -> Floats:
@@ -54,8 +53,13 @@ class Standardised:
         return values[real], right[real], (self.y @ left)[real]
 
     def fit(self, standardised_weights: Floats, **details: Any) -> LinearFit:
-        weights, mean = standardised_weights / self.scale, self.factor.mean
-        offset = mean[-1] - mean[:-1] @ weights if self.intercept else None
-        return LinearFit(
-            design=self.design, response=self.response, intercept=offset, weights=weights, **details
-        )
+        return self.reduced.fit(standardised_weights / self.scale, self.intercept, **details)
+
+
+def _scale(design: Design, factor: Factor) -> Floats:
+    """Standard deviations. By its own, a level of one row would be shrunk no more than the rest."""
+    scale = np.where(factor.spread > 0, factor.spread, 1.0)[:-1]
+    rare_share = min(RARE_LEVEL_ROWS / factor.count, 0.5)
+    is_level = np.array([term.kind == "level" for term in design.terms], bool)
+    is_rare = is_level & (factor.mean[:-1] < rare_share)
+    return np.where(is_rare, np.sqrt(rare_share * (1 - rare_share)), scale)

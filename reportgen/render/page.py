@@ -14,6 +14,7 @@ from reportgen.core.conclusions import Conclusions
 from reportgen.core.names import find_name
 from reportgen.core.result import ModelResult, Result
 from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL
+from reportgen.models.catalogue import BLEND
 from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.painting.drawing import SERIES, Drawing
 from reportgen.render.wording import numbers
@@ -48,6 +49,27 @@ class Page:
     @cached_property
     def target(self) -> str:
         return self.label(self.result.data.target)
+
+    @property
+    def is_binary(self) -> bool:
+        return self.result.structure.target_kind == "binary"
+
+    @cached_property
+    def outcomes(self) -> dict[str, str]:
+        """A binary target's `event` and `other` value, as readers see them."""
+        structure, target = self.result.structure, self.result.data.target
+        return {key: self.level(getattr(structure, key), target) for key in ("event", "other")}
+
+    @cached_property
+    def predicted(self) -> str:
+        """What a prediction is of: the target, or the chance of its event."""
+        if not self.is_binary:
+            return self.target
+        return self.say("target.chance", target=self.target, event=self.outcomes["event"])
+
+    @property
+    def prediction_heading(self) -> str:
+        return self.titled(self.say("axis.chance" if self.is_binary else "axis.prediction"))
 
     @cached_property
     def title(self) -> str:
@@ -86,6 +108,7 @@ class Page:
         options = self._options.get(column) or ColumnOptions.model_construct()
         return (
             options.label
+            or (column in self.columns and self.columns[column].reading.label)
             or unicodedata.normalize("NFC", " ".join(column.split()))
             or self.say("report.unnamed")
         )
@@ -95,6 +118,8 @@ class Page:
 
     def unit(self, column: str | None = None) -> str:
         name = self.result.data.target if column is None else column
+        if self.is_binary and name == self.result.data.target:
+            return ""
         options = self._options.get(name)
         return (options and options.unit) or self.columns[name].reading.symbol or ""
 
@@ -110,6 +135,8 @@ class Page:
 
     def amount(self, value: float, digits: int = 3) -> str:
         """A difference in the target, for prose."""
+        if self.is_binary:
+            return self.say("unit.points", number=numbers.rounded(100 * value, digits - 1))
         return self.with_unit(numbers.rounded(value, digits), difference=True)
 
     def value(self, value: float, column: str | None = None, digits: int = 3) -> str:
@@ -173,6 +200,9 @@ class Page:
         return self.titled(text) if with_unit and name in ("rmse", "mae") else text
 
     def settings(self, model: ModelResult) -> str:
+        if model.type == BLEND:
+            shares = model.params.items()
+            return ", ".join(f"{self.model(name)}\xa0{numbers.percent(w)}" for name, w in shares)
         parts = [f"{name}\xa0{self.setting(value)}" for name, value in model.params.items()]
         if model.target_transform:
             parts.append(self.say("models.transformed", transform=model.target_transform))

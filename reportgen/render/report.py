@@ -42,7 +42,7 @@ def render_documents(
     page = Page(result, conclusions, charts, config)
     shows_figures = not all(writer.whole_tables for writer in writers.values())
     sections = outline(page) if shows_figures else []
-    chart = lead_figure(page) or errors.actual_against_predicted(page)
+    chart = lead_figure(page) or errors.against_outcomes(page)
 
     with painting(processes.worker("painter"), page.drawings, page.say.large_units()) as painted:
         if config.compute.jobs == 1:

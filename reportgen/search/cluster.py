@@ -1,7 +1,8 @@
 """The same fold tasks, on a Dask cluster."""
 
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from reportgen import __version__
@@ -18,6 +19,7 @@ NO_WORKER_POLLS = 15
 
 @contextmanager
 def task_runner(scheduler: str | None) -> Iterator[RunTasks]:
+    """For one set of folds."""
     if scheduler is None:
         yield run_locally
         return
@@ -34,7 +36,21 @@ def task_runner(scheduler: str | None) -> Iterator[RunTasks]:
         ) from None
     with client, client.as_current():
         _require_same_version(client, scheduler)
-        yield lambda folds, tasks: _run_remotely(client, scheduler, folds, tasks)
+        plugin_name, shipped = f"reportgen-{uuid.uuid4().hex}", False
+
+        def run(folds: list[Fold], tasks: list[Task]) -> list[list[FoldResult]]:
+            nonlocal shipped
+            if not shipped:
+                _ship(client, folds, plugin_name)
+                shipped = True
+            return _run_remotely(client, scheduler, plugin_name, tasks)
+
+        try:
+            yield run
+        finally:
+            if shipped:
+                with suppress(OSError):
+                    client.unregister_worker_plugin(plugin_name)
 
 
 def _installed_version() -> str:
@@ -57,9 +73,12 @@ def _no_workers(scheduler: str) -> SetupError:
     return SetupError(f"compute.scheduler: {scheduler} has no workers. Start one: dask worker")
 
 
-def _run_on_worker(folds: "_Opaque", task: "_Opaque") -> list[FoldResult]:
+def _run_on_worker(plugin_name: str, task: "_Opaque") -> list[FoldResult]:
+    from distributed import get_worker
+
+    plugin: Any = get_worker().plugins[plugin_name]
     with using_threads(1):
-        return run_task(folds.value, task.value)
+        return run_task(plugin.folds, task.value)
 
 
 class _Opaque:
@@ -69,14 +88,25 @@ class _Opaque:
         self.value = value
 
 
+def _ship(client: Any, folds: list[Fold], name: str) -> None:
+    """As a plugin, which every worker keeps: Dask would drop all but one of scattered copies."""
+    from distributed import WorkerPlugin
+
+    class Folds(WorkerPlugin):
+        def __init__(self, folds: list[Fold]) -> None:
+            self.folds = folds
+
+    client.register_plugin(Folds(folds), name=name)
+
+
 def _run_remotely(
-    client: Any, scheduler: str, folds: list[Fold], tasks: list[Task]
+    client: Any, scheduler: str, plugin_name: str, tasks: list[Task]
 ) -> list[list[FoldResult]]:
     from distributed import CancelledError, KilledWorker, wait
 
-    # Every worker holds a copy, so losing one loses nothing that cannot be computed again.
-    (table,) = client.scatter([_Opaque(folds)], broadcast=True, hash=False)
-    futures = [client.submit(_run_on_worker, table, _Opaque(task), pure=False) for task in tasks]
+    futures = [
+        client.submit(_run_on_worker, plugin_name, _Opaque(task), pure=False) for task in tasks
+    ]
     idle_polls = 0
     try:
         while idle_polls < NO_WORKER_POLLS:

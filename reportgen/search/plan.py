@@ -5,42 +5,52 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.config.document import Mistake
-from reportgen.config.references import model_columns
+from reportgen.config.document import Mistake, Place
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.names import suggest
+from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import supported_cycles
 from reportgen.features.identity import row_keys
 from reportgen.features.response import Response
-from reportgen.features.sample import Partition
+from reportgen.features.sample import Partition, Sample
 from reportgen.metrics import score_all
 from reportgen.models.catalogue import BASELINE
-from reportgen.models.family import Setup, family_for
+from reportgen.models.family import Family, Setup, family_for
 from reportgen.models.plan import Plan
+from reportgen.search.setups import Binder
 from reportgen.search.split import partition
 
 MAX_ENCODED_TERMS = 25_000
 MAX_MAGNITUDE = 1e100  # squares of sums of these still fit in a float
 
 
-def make_plan(config: Config, dataset: Dataset, estimators: Sequence[tuple[str, Any]]) -> Plan:
+def make_plan(
+    config: Config, dataset: Dataset, structure: Structure, estimators: Sequence[tuple[str, Any]]
+) -> Plan:
     _refuse_huge_numbers(dataset)
-    keys = row_keys(dataset.modelled)
-    split = partition(config, dataset, keys)
+    keys, is_binary = row_keys(dataset.modelled), structure.target_kind == "binary"
+    split = partition(config, dataset, keys, stratified=is_binary)
     recipe, response = _recipe(config, dataset, split), Response(column=dataset.target)
-    setups = _setups(config, dataset, recipe, estimators)
+    setups = Binder(config, dataset, structure, recipe, split.train).setups(estimators)
+    entries = [(index, family_for(setup)) for index, setup in setups]
+    known_as = {"time": "time", "group": "groups"}.get(split.summary.method)
     plan = Plan(
         partition=split,
         recipe=recipe,
         response=response,
+        structure=structure.model_copy(update={known_as: split.summary.column} if known_as else {}),
         keys=keys,
-        contenders=[family_for(setup) for setup in setups],
+        contenders=[family for _, family in entries],
         baseline=family_for(Setup(BASELINE, BASELINE, recipe.only(()), response)),
+        metric=config.cv.metric or ("log_loss" if is_binary else "rmse"),
     )
-    if mistakes := [*_mistakes(config, dataset), *_model_mistakes(plan, dataset)]:
+    mistakes = [*_mistakes(config, dataset), *_score_mistakes(config, is_binary)]
+    for index, family in entries:
+        mistakes += _model_mistakes(("models", index), family, dataset, split.train)
+    if mistakes:
         raise config.document.error(mistakes)
     _require_scorable_folds(config, plan)
     return plan
@@ -59,6 +69,7 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
         cycles=tuple(
             (each.name, supported_cycles(each, split.train.ascending())) for each in dates
         ),
+        extrapolates=split.times is not None,
     )
     if (width := split.train.encoder(recipe).width) > MAX_ENCODED_TERMS:
         raise DataError(
@@ -68,43 +79,12 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
     return recipe
 
 
-def _setups(
-    config: Config, dataset: Dataset, recipe: Recipe, estimators: Sequence[tuple[str, Any]]
-) -> Iterator[Setup]:
-    taken = {BASELINE, *(spec.name for spec in config.models)}
-
-    def unique(wanted: str) -> str:
-        numbered = (f"{wanted} {number}" for number in range(2, len(taken) + 3))
-        name = next(name for name in (wanted, *numbered) if name not in taken)
-        taken.add(name)
-        return name
-
-    for spec in config.models:
-        columns = model_columns(spec, dataset.columns) or dataset.features
-        yield Setup(
-            name=spec.name or unique(spec.type),
-            type=spec.type,
-            recipe=recipe.only(tuple(columns)),
-            response=Response(column=dataset.target, transform=spec.target_transform),
-            params=spec.params,
-            grid=spec.grid,
-            seed=config.split.seed,
-            formula=spec.formula,
-            start=spec.start,
-            form=spec.form,
-        )
-    for name, estimator in estimators:
-        kind, seed = type(estimator).__name__, config.split.seed
-        response = Response(column=dataset.target)
-        yield Setup(unique(name), kind, recipe, response, seed=seed, estimator=estimator)
-
-
 def _require_scorable_folds(config: Config, plan: Plan) -> None:
-    if config.cv.metric not in ("r2", "mape"):
+    if plan.metric not in ("r2", "mape"):
         return
     for number, fold in enumerate(plan.partition.folds, 1):
         actual = fold.held.actual(plan.response)
-        if not np.isfinite(score_all(actual, actual)[config.cv.metric]):
+        if not np.isfinite(score_all(actual, actual, [plan.metric])[plan.metric]):
             problem = f"is not defined in fold {number}, where every target is {actual[0]:g}."
             raise config.document.error(
                 [(("cv", "metric"), f"{problem} Use rmse, or fewer folds.")]
@@ -136,14 +116,33 @@ def _mistakes(config: Config, dataset: Dataset) -> Iterator[Mistake]:
             yield ("columns", name, "reference"), f"'{options.reference}' is not a level. {hint}"
 
 
-def _model_mistakes(plan: Plan, dataset: Dataset) -> Iterator[Mistake]:
-    lowest = dataset.y.min()
-    for index, family in enumerate(plan.contenders):
-        scale = family.setup.response.scale
-        if not np.isfinite(scale.forward(lowest)):
-            where = f"row {dataset.table.row_numbers[np.argmin(dataset.y)]:,} holds {lowest:g}"
-            remedy = "Use log1p or sqrt." if lowest == 0 else "Remove the transform."
-            problem = f"needs a target that is {scale.needs}, but {where}. {remedy}"
-            yield ("models", index, "target_transform"), problem
-        for keys, problem in family.mistakes(plan.partition.train):
-            yield ("models", index, *keys), problem
+def _score_mistakes(config: Config, is_binary: bool) -> Iterator[Mistake]:
+    asked: dict[Place, str | None] = {("cv", "metric"): config.cv.metric}
+    for bound in ("min", "max"):
+        asked |= {("gate", bound, name): name for name in getattr(config.gate, bound)}
+    for place, name in asked.items():
+        if name in ("log_loss", "brier", "auc") and not is_binary:
+            yield place, f"{name} needs a target of two values. Use rmse or r2."
+        if name in ("mape", "msle", "coverage") and is_binary:
+            yield (
+                place,
+                (
+                    f"{name} says nothing of a target with two values. Use log_loss, or set "
+                    "`target_kind: number`."
+                ),
+            )
+
+
+def _model_mistakes(
+    place: Place, family: Family, dataset: Dataset, train: Sample
+) -> Iterator[Mistake]:
+    response, lowest = family.setup.response, dataset.y.min()
+    if response.link and response.transform:
+        yield (*place, "target_transform"), "a target of two values takes none. Remove this key."
+    elif not np.isfinite(response.scale.forward(lowest)):
+        where = f"row {dataset.table.row_numbers[np.argmin(dataset.y)]:,} holds {lowest:g}"
+        remedy = "Use log1p or sqrt." if lowest == 0 else "Remove the transform."
+        problem = f"needs a target that is {response.scale.needs}, but {where}. {remedy}"
+        yield (*place, "target_transform"), problem
+    for keys, problem in family.mistakes(train):
+        yield (*place, *keys), problem

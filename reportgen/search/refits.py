@@ -1,7 +1,6 @@
 """The fits that follow the choice: on all rows, on fewer rows, and for the coefficient tables."""
 
 from reportgen.core.errors import DataError
-from reportgen.core.record import MetricName
 from reportgen.features.sample import Partition, Sample
 from reportgen.models.failure import FitError
 from reportgen.models.fit import Fit
@@ -13,12 +12,11 @@ from reportgen.search.table_fits import table_fits
 
 def refit(plan: Plan, comparison: Comparison) -> Refits:
     winner, split = comparison.winner, plan.partition
-    metric: MetricName = comparison.choice.metric
     return Refits(
         final=_on_all_rows(winner, split),
         unseen_by=_unseen_by(winner, split),
-        learning=learning_curve(winner, split, metric),
-        tables=table_fits(plan, comparison.models),
+        learning=learning_curve(winner, split, plan.metric),
+        tables=table_fits(plan, comparison),
     )
 
 

@@ -24,7 +24,7 @@ class _Cut:
     test: Rows
 
 
-def partition(config: Config, dataset: Dataset, keys: Keys) -> Partition:
+def partition(config: Config, dataset: Dataset, keys: Keys, stratified: bool) -> Partition:
     count = len(dataset.y)
     test_size = config.split.test_size if count >= MIN_ROWS_FOR_TEST else 0.0
     column, reason = _split_column(config, dataset)
@@ -42,7 +42,7 @@ def partition(config: Config, dataset: Dataset, keys: Keys) -> Partition:
     elif groups is not None:
         cut = _cut_by_group(config, groups, test_size)
     else:
-        cut = _cut_at_random(config, count, test_size)
+        cut = _cut_at_random(config, count, test_size, dataset.y if stratified else None)
 
     table = Sample(dataset.columns, np.empty(0, np.intp))
     parts = [table.of(rows) for rows in cut.parts]
@@ -168,11 +168,21 @@ def _fold_count(config: Config, rows: int) -> int:
     return max(2, min(config.cv.folds, rows if asked else rows // 2))
 
 
-def _cut_at_random(config: Config, count: int, test_size: float) -> _Cut:
+def _cut_at_random(config: Config, count: int, test_size: float, outcomes: Floats | None) -> _Cut:
     """The rows of train_test_split and then KFold, without importing them."""
     order = np.random.RandomState(config.split.seed).permutation(count)
+    if outcomes is not None:
+        order = _interleaved(order, outcomes[order])
     held = min(math.ceil(test_size * count), count - 3)
     return _Cut(np.array_split(order[held:], _fold_count(config, count - held)), order[:held])
+
+
+def _interleaved(order: Rows, outcomes: Floats) -> Rows:
+    """With each outcome's rows spread evenly, so that every stretch has its share of both."""
+    places = np.empty(len(order))
+    for own in (outcomes == 0, outcomes == 1):
+        places[own] = (np.arange(own.sum()) + 0.5) / own.sum()
+    return order[np.argsort(places, kind="stable")]
 
 
 def _cut_by_group(config: Config, groups: Rows, test_size: float) -> _Cut:

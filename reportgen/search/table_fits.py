@@ -12,14 +12,22 @@ from reportgen.models.failure import FitError
 from reportgen.models.family import Candidate, Family, Setup, family_for
 from reportgen.models.least_squares import MAX_TERMS
 from reportgen.models.plan import Plan
-from reportgen.models.tuned import TableFit, Tuned
+from reportgen.models.tuned import Comparison, TableFit
 
 MAX_LOST_SHARE = 0.1
 
 
-def table_fits(plan: Plan, models: list[Tuned]) -> list[TableFit]:
+def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
     everything = plan.partition.everything
-    fits = [_table_fit(model.family, model.candidate, everything, added=False) for model in models]
+    models = comparison.models
+    # A scale that was tried and lost needs no pages of its own.
+    wanted = [
+        model
+        for model in models
+        if model is comparison.winner
+        or not (model.family.setup.automatic and model.family.setup.transforms)
+    ]
+    fits = [_table_fit(model.family, model.candidate, everything, added=False) for model in wanted]
     has_linear = any(model.family.setup.type == "linear" for model in models)
     if not has_linear and everything.design(plan.recipe).width <= MAX_TERMS:
         name_is_free = all(model.name != "linear" for model in models)

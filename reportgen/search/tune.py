@@ -4,25 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.core.record import MetricName, metric_sign
+from reportgen.core.parallel import parallel_map
 from reportgen.features.sample import Sample
 from reportgen.models.failure import FitError
 from reportgen.models.family import Candidate, Family
 from reportgen.models.fit import predict_together, work_groups
 from reportgen.models.plan import Plan
-from reportgen.models.tuned import FoldResult, Tuned
-from reportgen.search.folds import RunTasks, cross_validate
+from reportgen.models.tuned import Tuned
+from reportgen.search.blending import blend_of
+from reportgen.search.choose import Incumbent
+from reportgen.search.folds import RunTasks
+from reportgen.search.rounds import Tried, try_in_rounds
+
+ROWS_THAT_SHARE_THE_CORES = 20_000
 
 
-def tune(plan: Plan, metric: MetricName, run_tasks: RunTasks) -> list[Tuned]:
+def tune(plan: Plan, run_tasks: RunTasks, incumbent: Incumbent | None) -> list[Tuned]:
     split = plan.partition
-    results = cross_validate(plan.grids, split.folds, metric, run_tasks)
-    models = [
-        _refit(family, grid, tried, split.train, metric)
-        for (family, grid), tried in zip(plan.grids, results, strict=True)
-    ]
+    tried = try_in_rounds(plan.grids, split.train, split.folds, plan.metric, run_tasks, incumbent)
+    # On a large table each fit spreads over the cores by itself.
+    if len(split.train) >= ROWS_THAT_SHARE_THE_CORES:
+        models = [_refit(model, split.train) for model in tried]
+    else:
+        models = parallel_map(lambda model: _refit(model, split.train), tried)
     _predict_every_row([model for model in models if model.fit], split.everything)
-    return models
+    blend = blend_of(models, plan)
+    return [*models, blend] if blend else models
 
 
 def _predict_every_row(models: list[Tuned], everything: Sample) -> None:
@@ -49,19 +56,8 @@ def _predict_group(models: list[Tuned], everything: Sample) -> None:
             model.outcome = FitError("undefined", message)
 
 
-def _refit(
-    family: Family,
-    grid: list[Candidate],
-    results: list[list[FoldResult]],
-    train: Sample,
-    metric: MetricName,
-) -> Tuned:
-    scores = np.array([[result.score for result in tried] for tried in results])
-    losses = metric_sign(metric) * scores.mean(axis=1)
-    if np.isfinite(losses).any():
-        chosen = int(np.nanargmin(losses))
-    else:
-        chosen = int(np.argmax(np.isfinite(scores).sum(axis=1)))
+def _refit(tried: Tried, train: Sample) -> Tuned:
+    family, grid, chosen = tried.family, tried.candidates, tried.chosen
     parameter, line = _tuning_line(family, grid, chosen)
     together = line if family.is_quick and line else [chosen]
     outcomes = family.fit(train, [grid[at] for at in together])
@@ -69,7 +65,7 @@ def _refit(
     return Tuned(
         family=family,
         candidates=grid,
-        results=results,
+        results=tried.results,
         chosen=chosen,
         outcome=outcomes[together.index(chosen)],
         parameter=parameter,

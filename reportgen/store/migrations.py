@@ -43,8 +43,16 @@ def _model_from_1(model: Json) -> Json:
         each | {"may_be_blank": _may_be_blank_in_1(encoding)}
         for each, encoding in zip(model["inputs"], encodings, strict=True)
     ]
-    interval = {key: model[key] for key in ("level", "radius", "never_negative")}
-    interval["transform"] = fit["transform"]
+    interval = {
+        "level": model["level"],
+        "transform": fit["transform"],
+        "knots": [0.0],
+        "below": [model["radius"]],
+        "above": [model["radius"]],
+        "lower": 0.0 if model["never_negative"] else None,
+        "upper": None,
+        "limits_predictions": False,
+    }
     return model | {"inputs": inputs, "fit": fit, "interval": interval}
 
 

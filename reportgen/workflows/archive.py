@@ -27,6 +27,7 @@ LIBRARIES = (
     "pandas",
     "pyarrow",
     "scikit-learn",
+    "lightgbm",
     "statsmodels",
     "matplotlib",
     "weasyprint",
@@ -97,7 +98,7 @@ def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> b
         analysis.unseen.values[:count],
         dataset.table,
     )
-    lower, upper = analysis.predictor.interval.bounds(predicted)
+    lower, upper = analysis.predictor.interval.bounds(predicted, dataset.columns, rows)
     numbers = {
         "row": table.row_numbers[rows],
         "actual": dataset.y[rows],

@@ -9,12 +9,13 @@ from typing import Any
 from reportgen.config.load import load_config
 from reportgen.core.errors import DataError, SetupError
 from reportgen.core.reading import ColumnUse
-from reportgen.core.secrets import redact_address
+from reportgen.core.result import Structure
+from reportgen.core.secrets import holds_secret
 from reportgen.core.table import Dataset
 from reportgen.data.load import load_dataset
+from reportgen.search.target import settle_target
 
 COLUMNS_LISTED = 100
-MAX_NUMBERS_FOR_POLYNOMIAL = 8
 _YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off"}
 
 NIGHTLY = """\
@@ -40,7 +41,10 @@ def write_config(data: dict[str, Any], target: str, language: str, output: Path 
         raise DataError(
             f"{error}\nFor init, the data keys are options, such as --decimal."
         ) from None
-    text = _text(_portable(data, path.absolute().parent), config.target, language, dataset)
+    _, structure = settle_target(config, dataset)
+    text = _text(
+        _portable(data, path.absolute().parent), config.target, language, dataset, structure
+    )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8", errors="surrogateescape") as file:
@@ -60,9 +64,9 @@ def _portable(data: dict[str, Any], folder: Path) -> dict[str, Any]:
         return data | {
             "path": Path(os.path.relpath(given, folder) if is_near else given).as_posix()
         }
-    if "url" in data and redact_address(data["url"]) != data["url"]:
+    if "url" in data and holds_secret(data["url"]):
         return data | {"url": "${DATA_URL}"}
-    if "sql" in data and redact_address(data["sql"]["url"]) != data["sql"]["url"]:
+    if "sql" in data and holds_secret(data["sql"]["url"]):
         return data | {"sql": data["sql"] | {"url": "${DATABASE_URL}"}}
     return data
 
@@ -76,13 +80,16 @@ def _yaml(value: Any) -> str:
     return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
 
 
-def _text(data: dict[str, Any], target: str, language: str, dataset: Dataset) -> str:
+def _text(
+    data: dict[str, Any], target: str, language: str, dataset: Dataset, structure: Structure
+) -> str:
     uses = [use for use in dataset.uses if use.role != "target"]
     names = [" ".join(use.reading.name.split()) for use in uses[:COLUMNS_LISTED]]
     width = min(30, max(map(len, names)))
     lines = [
         f"data: {_yaml(data['path'] if list(data) == ['path'] else data)}",
         f"target: {_yaml(target)}",
+        f"# The target {_kind_of_target(structure)}. To overrule that, set target_kind.",
         f"language: {language}  # en or ko",
         "",
         f"# {len(dataset.y):,} rows have a target. The other columns are treated like this:",
@@ -101,8 +108,7 @@ def _text(data: dict[str, Any], target: str, language: str, dataset: Dataset) ->
         "",
         "# output: {formats: [html, pdf, xlsx]}",
         "",
-        "models:",
-        *(f"  - {model}" for model in _models(dataset)),
+        "models: [auto]  # or list your own, such as [linear, additive]",
         "",
         NIGHTLY,
     ]
@@ -121,10 +127,11 @@ def _treatment(use: ColumnUse, dataset: Dataset) -> str:
     return text + (f", {use.missing:,} missing" if use.missing else "")
 
 
-def _models(dataset: Dataset) -> list[str]:
-    rows = len(dataset.y)
-    numbers = sum(dataset.columns[name].kind == "number" for name in dataset.features)
-    models = ["linear"] * (len(dataset.features) < 0.6 * rows) + ["ridge", "lasso"]
-    if 0 < numbers <= MAX_NUMBERS_FOR_POLYNOMIAL and rows >= 3 * (numbers + 1) * (numbers + 2) // 2:
-        models.append("polynomial")
-    return [*models, "gradient_boosting"]
+def _kind_of_target(structure: Structure) -> str:
+    if structure.target_kind == "binary":
+        return f"has two values: the chance of {_yaml(structure.event)} is predicted"
+    if structure.lower is None:
+        return "may be any number"
+    if structure.upper is not None:
+        return f"is a share, from 0 to {structure.upper:g}"
+    return "is a count" if structure.target_kind == "count" else "is an amount, never negative"

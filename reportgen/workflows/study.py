@@ -16,11 +16,13 @@ from reportgen.core.table import Columns, Dataset
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 from reportgen.models.tuned import Comparison
-from reportgen.search.choose import choose
+from reportgen.search.choose import Incumbent, choose
 from reportgen.search.cluster import task_runner
 from reportgen.search.date_terms import settle_date_terms
 from reportgen.search.plan import make_plan
 from reportgen.search.refits import refit
+from reportgen.search.screen import screen
+from reportgen.search.target import settle_target
 from reportgen.search.tune import tune
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.scenarios import predict_scenarios, read_scenarios
@@ -56,17 +58,22 @@ def prepare(
             problem = "needs a date column. Add one to the table, or set its `kind: date`."
             raise config.document.error([(("data", "max_age"), problem)])
         scenarios = read_scenarios(config, dataset)
-        return Prepared(config, dataset, make_plan(config, dataset, estimators), scenarios)
+        dataset, structure = settle_target(config, dataset)
+        plan = make_plan(config, dataset, structure, estimators)
+        return Prepared(config, dataset, plan, scenarios)
 
 
 def study(
     prepared: Prepared, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal
 ) -> Study:
     config, dataset = prepared.config, prepared.dataset
+    incumbent = None
+    if earlier and earlier.result.data.target == dataset.target:
+        incumbent = Incumbent.of(earlier.result)
     with cores(config):
         with journal.stage("Tuning the models"), task_runner(config.compute.scheduler) as runner:
-            plan = settle_date_terms(prepared.plan, dataset)
-            comparison = choose(tune(plan, config.cv.metric, runner), config.cv.metric)
+            plan = screen(settle_date_terms(prepared.plan, dataset))
+            comparison = choose(tune(plan, runner, incumbent), plan, incumbent)
             _require_one_fit(comparison, config)
             refits = refit(plan, comparison)
         with journal.stage("Analysing"):

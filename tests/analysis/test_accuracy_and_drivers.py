@@ -3,13 +3,16 @@ import pytest
 from sklearn import metrics
 
 from reportgen.analysis.scores import scores_of
+from reportgen.metrics import OF_AMOUNTS
 from tests.support import linear_table, result_of, study_of
 
 BOOSTING = {"type": "gradient_boosting", "params": {"max_iter": 40}}
 
 
 def test_the_worked_example_of_every_metric():
-    scores = scores_of(np.array([10.0, 20, 30, 40, 50]), np.array([12.0, 18, 29, 43, 48]), 1, True)
+    scores = scores_of(
+        np.array([10.0, 20, 30, 40, 50]), np.array([12.0, 18, 29, 43, 48]), 1, OF_AMOUNTS
+    )
     expected = {
         "mse": 4.4,
         "mae": 2,
@@ -27,11 +30,11 @@ def test_the_worked_example_of_every_metric():
 
 def test_metrics_at_the_edges_of_their_domains():
     actual, predicted = np.array([0.0, 2, 4]), np.array([-3.0, 1, 5])
-    scores = scores_of(actual, predicted, 2, True)
+    scores = scores_of(actual, predicted, 2, OF_AMOUNTS)
     assert scores.mape == pytest.approx(37.5)
     assert scores.msle == pytest.approx(metrics.mean_squared_log_error(actual, predicted.clip(0)))
-    assert np.isnan([scores.adj_r2, scores_of(actual, predicted, 1, False).msle]).all()
-    assert np.isnan(scores_of(np.full(3, 0.1), predicted, 1, True).r2)
+    assert np.isnan([scores.adj_r2, scores_of(actual, predicted, 1, ["mse", "r2"]).msle]).all()
+    assert np.isnan(scores_of(np.full(3, 0.1), predicted, 1, OF_AMOUNTS).r2)
 
 
 def test_descriptive_statistics_match_pandas():

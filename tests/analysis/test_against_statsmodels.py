@@ -163,7 +163,7 @@ def bundled_tables():
 @pytest.mark.parametrize(("frame", "target"), list(bundled_tables()))
 def test_every_bundled_table_with_default_settings(frame, target):
     result = result_of(frame, target=target)
-    (table,) = result.inference
+    (table,) = (each for each in result.inference if each.model == "linear")
     x = {}
     for term in table.terms[1:]:
         built = next((each for each in result.terms if each.name == term.name), None)

@@ -235,7 +235,8 @@ def test_clean_tables_of_other_shapes(make):
 )
 def test_faults_of_other_shapes(spoil, code, columns):
     found = finding(result_of(spoil(linear_table(rows=300)), models=["linear"]), code)
-    assert (found.severity, set(found.columns)) == ("warning", columns)
+    severity = "info" if code == "heteroscedastic" else "warning"  # the ranges allow for that
+    assert (found.severity, set(found.columns)) == (severity, columns)
 
 
 def test_drift_sees_new_gaps_and_survives_a_lost_column():

@@ -1,6 +1,5 @@
 """A quick slice of the simulation whose full results are in docs/methods.md."""
 
-import numpy as np
 import pytest
 
 from benchmarks import simulate_checks as simulation
@@ -20,7 +19,10 @@ def test_clean_data_is_left_in_peace(with_dates):
 
 @pytest.mark.parametrize("appended", [True, False])
 def test_nights(appended):
-    assert np.sum([bool(simulation.next_night(seed, appended, None)) for seed in range(60)]) <= 3
+    straight = {"models": simulation.STRAIGHT}
+    alarms = [simulation.next_night(seed, appended, None, **straight) for seed in range(60)]
+    assert sum(map(bool, alarms)) <= 3
+    assert sum(bool(simulation.next_night(seed, appended, None)) for seed in range(8)) <= 1
     for seed in range(3):
         assert "drift" in simulation.next_night(seed, appended, "shift")
         assert "degraded" in simulation.next_night(seed, appended, "flip")

@@ -35,7 +35,7 @@ def test_from_a_spreadsheet_to_a_report_in_two_commands(tmp_path):
     assert reportgen("init", "sales.xlsx", "--target", "매출: $", **plain).returncode == 0
     text = (folder / "sales.yaml").read_text("utf-8")
     assert "set aside: identifier" in text
-    assert "gradient_boosting" in text
+    assert "models: [auto]" in text
     done = reportgen("run", "sales.yaml", **plain)
     assert (done.returncode, done.stderr) == (0, "")
     assert "*  linear" in done.stdout

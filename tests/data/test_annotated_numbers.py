@@ -82,7 +82,7 @@ def test_a_letter_that_does_not_fit_the_column_is_not_guessed_at(read_cells, cel
 
 def test_a_target_of_limits_alone_is_refused(read):
     with pytest.raises(DataError, match="holds only limits"):
-        read("x,y\n1,<=50K\n2,>50K\n3,>50K\n")
+        read("x,y\n1,<=50K\n2,>50K\n3,>90K\n")
 
 
 @pytest.mark.parametrize("at", [0, 50])

@@ -7,15 +7,14 @@ from reportgen.workflows.predict import predict_to_frame
 from tests.support import linear_table, prepared_for, result_of, study_of
 
 
-def test_thousands_of_levels_make_at_most_a_hundred_terms():
-    frame = linear_table(rows=40_000)
-    frame["shop"] = [
-        f"s{code}" for code in np.random.default_rng(0).integers(5000, size=len(frame))
-    ]
+def test_each_of_thousands_of_levels_has_its_own_effect():
+    frame, random = linear_table(rows=40_000), np.random.default_rng(0)
+    shop = random.integers(5000, size=len(frame))
+    frame["shop"] = [f"s{code}" for code in shop]
+    frame["y"] += random.normal(0, 4, 5000)[shop]
     result = result_of(frame, models=["linear"])
-    assert len(result.winner.coefficients) == 3 + 100
-    assert "shop[(other)]" in result.winner.coefficients
-    assert result.winner.test.r2 > 0.9
+    assert len(result.winner.coefficients) > 4900
+    assert result.winner.test.r2 > 0.94
 
 
 def test_a_missing_category_is_a_level_and_the_reference_can_be_named():

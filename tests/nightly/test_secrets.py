@@ -179,6 +179,13 @@ def test_a_good_night(job):
     assert job.leaks() == []
 
 
+@pytest.mark.parametrize("address", [WEB.format("sales.csv"), "http://<host>/<secret>/sales.csv"])
+def test_init_leaves_a_secret_address_to_the_environment(job, address):
+    assert job.command("init", job.plant(address), "--target", "y", "-o", job.path / "a.yaml") == 0
+    assert "${DATA_URL}" in job.outputs()["a.yaml"]
+    assert job.leaks() == []
+
+
 def test_a_good_night_with_oauth2_and_a_typed_address(job, oauth2):
     job.configure(WEB.format("sales.csv"), password=None, oauth2=oauth2)
     assert job.invoke("run", "--json") == 0

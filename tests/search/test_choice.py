@@ -19,13 +19,14 @@ def test_a_clearly_better_model_wins():
 
 
 def test_test_rows_inform_no_choice():
-    frame = linear_table(weights=(3, 0, 0, 0.1))
+    frame = linear_table(weights=(3, 0, 0, 0.1)) - 20
     spoiled = frame.copy()
-    spoiled.iloc[prepared_for(frame).plan.partition.test.rows] *= -7
+    spoiled.iloc[prepared_for(frame).plan.partition.test.rows] *= 7
     first, second = result_of(frame), result_of(spoiled)
     assert first.best == second.best
     for one, other in zip(first.models, second.models, strict=True):
-        assert (one.search, one.coefficients) == (other.search, other.coefficients)
+        learnt = {"search", "coefficients"}
+        assert one.model_dump_json(include=learnt) == other.model_dump_json(include=learnt)
 
 
 def test_a_failed_model_does_not_stop_the_others():

@@ -72,7 +72,7 @@ def test_a_script_without_a_main_guard_keeps_its_global_state(tmp_path):
     (tmp_path / "script.py").write_text(
         """\
 import gc, logging, os, warnings
-import matplotlib, numpy, pandas, scipy.stats, sklearn.linear_model, threadpoolctl
+import lightgbm, matplotlib, numpy, pandas, scipy.stats, sklearn.linear_model, threadpoolctl
 import reportgen
 
 def state():

@@ -104,5 +104,6 @@ def test_california(shared_data):
         table.adj_r2,
     )
     assert found == close(0.720527, 0.436693, 0.004197, 0.606080, within=5e-7)
-    assert {"capped_target", "heteroscedastic"} <= alarms(result)
+    assert "capped_target" in alarms(result)
+    assert "heteroscedastic" in {finding.code for finding in result.findings}
     assert finding(result, "capped_target").values["rows"] == 965

@@ -32,6 +32,9 @@ def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> Ty
     def read(name: str, conventions: Conventions) -> ColumnOrError:
         request = _request(config, name, roles.get(name), conventions)
         found = read_or_error(raw, positions[name], request)
+        if roles.get(name) == "target" and _holds_no_numbers(found):
+            words = read_or_error(raw, positions[name], replace(request, kind="category"))
+            return words if isinstance(words, Column) and len(words.levels) == 2 else found
         is_group = roles.get(name) == "split" and config.split.method == "group"
         if is_group and not _tells_groups_apart(found):
             return read_or_error(raw, positions[name], replace(request, kind="category"))
@@ -74,6 +77,10 @@ def _request(config: Config, name: str, role: Role | None, conventions: Conventi
         needs_levels=role in KEPT,
         conventions=conventions,
     )
+
+
+def _holds_no_numbers(found: ColumnOrError) -> bool:
+    return isinstance(found, CellError) or bool(found.missing().all())
 
 
 def _tells_groups_apart(found: ColumnOrError) -> bool:

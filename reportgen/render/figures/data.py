@@ -29,6 +29,9 @@ def target_distribution(page: Page) -> FigureBlock:
         low=page.value(target.q1),
         high=page.value(target.q3),
     )
+    if page.is_binary:
+        share = numbers.percent(page.result.data.target_mean)
+        title = page.say("figure.target.binary", target=page.target, share=share, **page.outcomes)
     note = page.say("figure.target.note") + beyond(
         page, page.result.data.rows_used - sum(bins.counts)
     )
@@ -53,7 +56,7 @@ def features(page: Page) -> FigureBlock:
         for at, panel in enumerate(panels)
     ]
     total = sum(column.role == "feature" for column in page.result.data.columns)
-    note = page.say("figure.features.note")
+    note = page.say("figure.features.binary_note" if page.is_binary else "figure.features.note")
     if total > len(panels):
         note += " " + page.say("list.left_out", shown=len(panels), count=total - len(panels))
     return FigureBlock(page.say("figure.features.title", target=page.target), note, images)

@@ -83,7 +83,7 @@ def _effect(
     size: Size,
     height: float,
 ) -> Drawing:
-    predicted = Axis(page.titled(page.say("axis.prediction")), limits=limits)
+    predicted = Axis(page.prediction_heading, limits=limits)
     at, y = [effect.x[end] for end in ends], [effect.y[end] for end in ends]
     if effect.levels:
         layers = [

@@ -2,6 +2,7 @@
 
 import math
 
+from reportgen.core.charts import Calibration
 from reportgen.render.blocks.figures import FigureBlock, LegendKey
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
@@ -34,7 +35,34 @@ def _residual_axis(page: Page) -> Axis:
     return Axis(page.titled(page.say("axis.residual")))
 
 
-def actual_against_predicted(page: Page) -> FigureBlock:
+def against_outcomes(page: Page) -> FigureBlock:
+    bands = page.charts.calibration
+    return _calibration(page, bands) if bands else _actual_against_predicted(page)
+
+
+def _calibration(page: Page, bands: Calibration) -> FigureBlock:
+    predicted, observed, low, high = (
+        [100 * share for share in shares] for shares in (bands.x, bands.y, bands.low, bands.high)
+    )
+    ends = [0, max(*predicted, *observed)]
+    layers = [
+        Layer("band", predicted, low, PALE, more=high),
+        Layer("line", ends, ends, WARM, "dashed"),
+        Layer("marks", predicted, observed, page.accent),
+    ]
+    axes = Axis(page.say("axis.probability")), Axis(page.say("axis.observed", **page.outcomes))
+    title = page.say(
+        "figure.calibration.title",
+        predicted=numbers.percent(bands.x[-1]),
+        share=numbers.percent(bands.y[-1]),
+        **page.outcomes,
+    )
+    level = numbers.percent(page.result.accuracy.confidence)
+    note = page.say("figure.calibration.note", level=level)
+    return single(page, "calibration", Drawing("half", HALF_HEIGHT, *axes, layers), title, note)
+
+
+def _actual_against_predicted(page: Page) -> FigureBlock:
     points, scores = page.charts.predicted, page.result.accuracy.scores
     ends = [min(points.y), max(points.y)]
     layers = [
@@ -133,6 +161,7 @@ def timeline(page: Page) -> FigureBlock | None:
     if split.test_from is not None:
         notes.append(page.say("figure.timeline.note"))
         layers.append(Layer("upright", x=[split.test_from], colour=WARM, style="dashed"))
+    if split.test_from is not None and not page.is_binary:
         start = page.value(split.test_from, split.column)
         title = page.say(
             "figure.timeline.title",

@@ -65,7 +65,11 @@ def comparison(page: Page, ranked: list[ModelResult]) -> FigureBlock | None:
     ]
     names = Axis(categories=[page.model(model.name) for model in shown])
     drawing = Drawing("half", list_height(len(shown)), _metric_axis(page), names, layers)
-    key = {"baseline": "none", "tie": "tie"}.get(page.conclusions.choice_reason, "title")
+    key = {"baseline": "none", "tie": "tie", "kept": "kept"}.get(
+        page.conclusions.choice_reason, "title"
+    )
+    if result.choice.passed_over:
+        key = "passed_over"
     note = page.say("figure.comparison.note")
     if off_scale := [model.name for model in scored if model not in shown]:
         note += " " + page.say("figure.comparison.off_scale", models=page.models(off_scale))

@@ -23,6 +23,7 @@ from reportgen.render.wording.phrases import Wording
 
 SEGMENT_COLUMNS = 4
 MEASURES = ("mae", "rmse", "mape", "r2")
+BINARY_MEASURES = ("auc", "brier", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -45,30 +46,50 @@ class AccuracyView(View):
 def accuracy(page: Page) -> AccuracyView:
     found, say = page.result.accuracy, page.say
     level = numbers.percent(found.prediction_level)
-    if math.isfinite(found.coverage):
+    if page.is_binary:
+        coverage = say("accuracy.probabilities", predicted=page.predicted, level=level)
+    elif math.isfinite(found.coverage):
         coverage = say("accuracy.coverage", level=level, share=numbers.percent(found.coverage))
     else:
         coverage = say("accuracy.coverage_untested", level=level)
     model = page.model(page.result.best)
     return AccuracyView(
         basis=say(f"accuracy.basis_{found.basis}", rows=found.rows, model=model),
-        coverage=coverage,
+        coverage=" ".join([coverage, *_about_the_range(page)]),
         intervals=_intervals(page),
-        figures=[
-            errors.actual_against_predicted(page),
-            errors.residuals_against_fitted(page),
-            errors.residual_histogram(page),
-            errors.quantiles(page),
-            errors.timeline(page),
-        ],
+        figures=_figures(page),
         segments=_segments(page),
         worst=_worst(page),
     )
 
 
+def _about_the_range(page: Page) -> list[str]:
+    found, say, lines = page.result.accuracy, page.say, []
+    if found.range_follows_prediction and not page.is_binary:
+        lines.append(say("accuracy.follows_prediction"))
+    if found.range_follows:
+        lines.append(say("accuracy.follows", columns=page.labels(found.range_follows)))
+    if found.limited_rows:
+        lines.append(say("accuracy.limited", rows=found.limited_rows, target=page.target))
+    return lines
+
+
+def _figures(page: Page) -> list[FigureBlock | None]:
+    if page.is_binary:
+        return [errors.against_outcomes(page), errors.timeline(page)]
+    return [
+        errors.against_outcomes(page),
+        errors.residuals_against_fitted(page),
+        errors.residual_histogram(page),
+        errors.quantiles(page),
+        errors.timeline(page),
+    ]
+
+
 def _intervals(page: Page) -> TableBlock:
     found, say = page.result.accuracy, page.say
-    names = [name for name in MEASURES if math.isfinite(getattr(found.scores, name))]
+    measures = BINARY_MEASURES if page.is_binary else MEASURES
+    names = [name for name in measures if math.isfinite(getattr(found.scores, name))]
     ends = [found.intervals.get(name, (None, None)) for name in names]
     columns = [
         texts(say("heading.measure"), [page.metric(name, with_unit=True) for name in names]),
@@ -114,6 +135,8 @@ def _segments(page: Page) -> TableBlock | None:
             say("heading.coverage"), [each.coverage for each in segments], numbers.percent
         ),
     ]
+    if page.is_binary:  # a single outcome has no typical miss, and lies in no range
+        columns = [*columns[:3], columns[4]]
     note = f"{say('table.segments.note')} {left_out}"
     return TableBlock(say("table.segments.title"), columns, note)
 

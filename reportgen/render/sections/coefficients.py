@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 
 from reportgen.core.inference import Inference
-from reportgen.core.record import TransformName
 from reportgen.core.result import ModelResult
 from reportgen.core.terms import INTERCEPT
 from reportgen.render.blocks.figures import FigureBlock, gallery
@@ -108,7 +107,7 @@ def _training_equations(page: Page, model: ModelResult) -> list[tuple[str, str]]
     has_table = any(table.model == model.name for table in page.result.inference)
     if has_table and not page.result.split.test_rows:
         return []  # it would repeat the equation from all rows
-    equation = _equation(page, model.target_transform, model.formula, model.all_coefficients)
+    equation = _equation(page, model, model.all_coefficients)
     return [(page.model(model.name), equation)]
 
 
@@ -118,10 +117,14 @@ def _ranks(page: Page) -> dict[str, int]:
     return {name: at for at, name in enumerate(dict.fromkeys([INTERCEPT, *largest]))}
 
 
-def _equation(
-    page: Page, transform: TransformName | None, formula: str | None, values: dict[str, float]
-) -> str:
-    left = f"{transform}({page.target})" if transform else page.target
+def _left_side(page: Page, model: ModelResult | Inference) -> str:
+    if model.link:
+        return page.say("coefficients.log_odds", target=page.target, event=page.outcomes["event"])
+    return f"{model.target_transform}({page.target})" if model.target_transform else page.target
+
+
+def _equation(page: Page, model: ModelResult | Inference, values: dict[str, float]) -> str:
+    left, formula = _left_side(page, model), model.formula
     if formula:
         parameters = (
             f"{name} = {numbers.trimmed(v, EQUATION_DIGITS)}" for name, v in values.items()
@@ -150,7 +153,8 @@ def _summand(page: Page, term: str, value: float, digits: int) -> str:
 
 def table_equation(page: Page, table: Inference) -> str:
     estimates = {term.name: term.estimate for term in table.terms}
-    return _equation(page, table.target_transform, table.formula, estimates)
+    absorbed = (page.say("coefficients.level_effect", column=page.label(c)) for c in table.absorbed)
+    return " + ".join([_equation(page, table, estimates), *absorbed])
 
 
 def _inference(page: Page, table: Inference) -> InferenceView:
@@ -168,7 +172,13 @@ def _inference(page: Page, table: Inference) -> InferenceView:
         notes.append(
             say("coefficients.transformed", transform=table.target_transform, target=page.target)
         )
-    if not table.has_intercept and not table.formula:
+    if table.link:
+        notes.append(say("coefficients.logistic"))
+    elif page.is_binary:
+        notes.append(say("coefficients.linear_probability", predicted=page.predicted))
+    for column, levels in table.absorbed.items():
+        notes.append(say("coefficients.absorbed", column=page.label(column), count=levels))
+    if not (table.has_intercept or table.formula or table.absorbed):
         notes.append(say("coefficients.no_intercept"))
     for key in ("constant_terms", "collinear_terms"):
         if names := getattr(table, key):
@@ -216,13 +226,13 @@ def _estimates(page: Page, table: Inference) -> TableBlock:
         texts(say("heading.term"), [page.term(term.name) for term in terms]),
         unlike_numbers(say("heading.estimate"), of("estimate")),
         unlike_numbers(say("heading.std_error"), of("std_error"), digits=3),
-        like_numbers("t", of("t"), _t_statistic),
+        like_numbers("z" if table.link else "t", of("t"), _t_statistic),
         like_numbers("p", of("p_value"), numbers.p_value),
         unlike_numbers(say("heading.from"), of("ci_low"), digits=3),
         unlike_numbers(say("heading.to"), of("ci_high"), digits=3),
         unlike_numbers(say("heading.robust"), of("robust_std_error"), digits=3),
     ]
-    if table.has_intercept:
+    if (table.has_intercept or table.absorbed) and not table.link:
         columns += [
             fixed_numbers(say("heading.standardised"), of("standardised"), decimals=2),
             like_numbers("VIF", of("vif"), _vif),
@@ -254,6 +264,8 @@ def _compared(page: Page, ranked: list[ModelResult]) -> TableBlock | None:
         heading = page.model(model.name)
         if model.target_transform:
             heading += f" ({model.target_transform})"
+        if model.link:
+            heading += f" ({model.link})"
         columns.append(unlike_numbers(heading, [each.get(name) for name in shown]))
     note = f"{page.say('table.compared.note')} {left_out}"
     if any("alpha" in model.params for model in models):

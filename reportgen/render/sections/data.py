@@ -46,7 +46,7 @@ class DataView(View):
 
 def data(page: Page) -> DataView:
     return DataView(
-        reading=_reading(page),
+        reading=_reading(page) + _kind_of_target(page),
         treatment=_treatment(page),
         numbers=_numbers(page),
         others=_others(page),
@@ -75,7 +75,9 @@ def _reading(page: Page) -> list[str]:
         )
     if source.files > 1:
         lines.append(say("source.files", count=source.files))
-    for key in ("rows_above_header", "empty_rows", "note_rows", "empty_columns"):
+    if source.pages > 1:
+        lines.append(say("source.pages", count=source.pages))
+    for key in ("rows_above_header", "empty_rows", "note_rows", "hidden_rows", "empty_columns"):
         if count := getattr(source, key):
             lines.append(say(f"source.{key}", count=count))
     lost = data.rows_read - data.rows_used
@@ -84,6 +86,16 @@ def _reading(page: Page) -> list[str]:
         *lines,
         say(key, read=data.rows_read, used=data.rows_used, lost=lost, target=page.target),
     ]
+
+
+def _kind_of_target(page: Page) -> list[str]:
+    structure = page.result.structure
+    if page.is_binary:
+        return [page.say("target.binary", target=page.target, **page.outcomes)]
+    if structure.lower is None:
+        return []
+    upper = numbers.trimmed(structure.upper)
+    return [page.say(f"target.{structure.target_kind}", target=page.target, upper=upper)]
 
 
 def _treatment(page: Page) -> list[str]:
@@ -98,12 +110,22 @@ def _treatment(page: Page) -> list[str]:
             groups.setdefault(key, []).append(f"{name} ({column.missing:,})")
         if reading.decimal == ",":
             groups.setdefault("cells.decimal_comma", []).append(name)
+        if reading.duration:
+            groups.setdefault("cells.duration", []).append(f"{name} ({reading.duration})")
+        if last := reading.last_year:
+            groups.setdefault("cells.century", []).append(f"{name} ({last - 99}–{last})")
+        if count := reading.cells_below_limit:
+            key = "cells.halved_limit" if reading.halves_limits else "cells.cells_below_limit"
+            groups.setdefault(key, []).append(f"{name} ({count:,})")
         for key in (
             "marked_cells",
             "stray_cells",
             "infinite_cells",
             "trimmed_cells",
             "respelled_cells",
+            "multiplied_cells",
+            "flagged_cells",
+            "cells_above_limit",
         ):
             if count := getattr(reading, key):
                 groups.setdefault(f"cells.{key}", []).append(f"{name} ({count:,})")

@@ -73,7 +73,7 @@ def effect_sentence(page: Page, driver: Driver) -> str:
 
     values = {
         "column": page.label(column),
-        "target": page.target,
+        "target": page.predicted,
         "amount": size(abs(driver.effect)),
         "direction": say("drivers.higher" if driver.effect > 0 else "drivers.lower"),
         "level": page.level(driver.level, column),

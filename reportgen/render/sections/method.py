@@ -35,7 +35,11 @@ def method(page: Page) -> MethodView:
         metric=page.metric(result.choice.metric),
     )
     return MethodView(
-        paragraphs=[" ".join(_split_sentences(page)), search, say("method.uncertainty")],
+        paragraphs=[
+            " ".join(_split_sentences(page)),
+            search,
+            say("method.binary_uncertainty" if page.is_binary else "method.uncertainty"),
+        ],
         glossary=_glossary(say),
         run_id=result.run_id,
         versions=", ".join(f"{name} {version}" for name, version in result.versions.items()),

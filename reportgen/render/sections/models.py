@@ -27,6 +27,7 @@ from reportgen.render.wording.phrases import Wording
 
 FOLDS_SHOWN = 20
 SCORES = ("mse", "rmse", "mae", "mape", "msle", "r2", "adj_r2")
+BINARY_SCORES = ("log_loss", "brier", "auc", "rmse", "r2")
 SUMS = ("total_sum_of_squares", "explained_sum_of_squares", "residual_sum_of_squares")
 
 
@@ -56,14 +57,16 @@ def models(page: Page) -> ModelsView:
     return ModelsView(
         choice=chosen_model(page),
         leaderboard=_leaderboard(page, ranked),
-        failures=_failures(page, ranked),
+        failures=_remarks(page) + _failures(page, ranked),
         figures=[
             figures.comparison(page, ranked),
             figures.learning(page),
             figures.tuning(page),
             figures.losses(page),
         ],
-        scores=_scores(page, ranked, SCORES, "scores", _score_notes(page)),
+        scores=_scores(
+            page, ranked, BINARY_SCORES if page.is_binary else SCORES, "scores", _score_notes(page)
+        ),
         folds=_folds(page, ranked),
         sums=_scores(page, summed, SUMS, "sums", page.say("table.sums.note")),
     )
@@ -76,7 +79,28 @@ def chosen_model(page: Page) -> str:
     kind = say(say.first_of(f"model_kind.{winner.type}", "model_kind.other"), type=winner.type)
     chosen = say("choice.model", model=page.model(winner.name), kind=kind)
     tied = page.models(page.result.choice.tied)
-    return chosen + " " + say(f"choice.{why}", count=len(page.result.contenders), others=tied)
+    sentences = [chosen]
+    if passed_over := page.result.choice.passed_over:
+        sentences.append(say("choice.passed_over", others=page.models(passed_over)))
+    else:
+        sentences.append(say(f"choice.{why}", count=len(page.result.contenders), others=tied))
+    if page.conclusions.bends_to_advantage:
+        gain = numbers.percent(page.conclusions.gains[winner.name])
+        sentences.append(say("choice.gain", gain=gain))
+    return " ".join(sentences)
+
+
+def _remarks(page: Page) -> list[str]:
+    choice, lines = page.result.choice, []
+    for model in page.result.leaderboard:
+        if model.interactions:
+            pairs = (" × ".join(map(page.label, pair)) for pair in model.interactions)
+            name, listed = page.model(model.name), page.say.listing(pairs)
+            lines.append(page.say("models.interactions", model=name, pairs=listed))
+    if choice.screened_out:
+        names = page.models(choice.screened_out)
+        lines.append(page.say("models.screened_out", models=names, rows=choice.screening_rows))
+    return lines
 
 
 def _failures(page: Page, ranked: list[ModelResult]) -> list[str]:
@@ -89,7 +113,7 @@ def _failures(page: Page, ranked: list[ModelResult]) -> list[str]:
 
 
 def _score_column(heading: str, metric: str, values: list[Any]) -> TableColumn:
-    if metric in ("r2", "adj_r2"):
+    if metric in ("r2", "adj_r2", "auc"):
         return like_numbers(heading, values, lambda r2: numbers.r_squared(r2, decimals=4))
     return like_numbers(heading, values)
 
@@ -113,8 +137,11 @@ def _leaderboard(page: Page, ranked: list[ModelResult]) -> TableBlock:
         ),
         unlike_numbers(say("heading.spread"), [model.cv.std for model in ranked], digits=2),
     ]
+    if gains := page.conclusions.gains:
+        shares = [gains[model.name] for model in ranked]
+        columns.append(like_numbers(say("heading.gain"), shares, numbers.percent))
     if page.result.split.test_rows:
-        for name in ("rmse", "r2"):
+        for name in ("brier", "auc") if page.is_binary else ("rmse", "r2"):
             heading = say("heading.test", metric=page.metric(name))
             values = [getattr(model.test, name, None) for model in ranked]
             columns.append(_score_column(heading, name, values))
@@ -123,6 +150,8 @@ def _leaderboard(page: Page, ranked: list[ModelResult]) -> TableBlock:
         texts(say("heading.verdict"), [verdict(model) for model in ranked]),
     ]
     note = say("table.leaderboard.note", folds=page.result.split.folds)
+    if gains:
+        note += " " + say("table.leaderboard.gain")
     return TableBlock(say("table.leaderboard.title"), columns, note, marked=[0])
 
 
@@ -152,6 +181,8 @@ def _scores(
 def _score_notes(page: Page) -> str:
     data, winner = page.result.data, page.result.winner
     notes = [page.say("table.scores.note")]
+    if page.is_binary:
+        return notes[0]
     if data.zero_targets:
         notes.append(page.say("table.scores.zeros", rows=data.zero_targets))
     if winner.train and math.isnan(winner.train.msle):

@@ -31,12 +31,13 @@ def scenarios(page: Page) -> ScenariosView | None:
     columns = [
         texts(say("heading.scenario"), [each.name for each in found]),
         texts(say("heading.inputs"), [_inputs(page, each) for each in found]),
-        like_numbers(page.titled(say("axis.prediction")), predictions, write),
+        like_numbers(page.prediction_heading, predictions, write),
         like_numbers(say("heading.from"), [each.lower for each in found], write),
         like_numbers(say("heading.to"), [each.upper for each in found], write),
     ]
-    note = say("scenarios.note", level=numbers.percent(page.result.accuracy.prediction_level))
-    return ScenariosView(TableBlock(say("scenarios.table", target=page.target), columns, note))
+    key = "scenarios.binary_note" if page.is_binary else "scenarios.note"
+    note = say(key, level=numbers.percent(page.result.accuracy.prediction_level))
+    return ScenariosView(TableBlock(say("scenarios.table", target=page.predicted), columns, note))
 
 
 def _inputs(page: Page, scenario: Scenario) -> str:

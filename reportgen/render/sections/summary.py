@@ -28,6 +28,7 @@ from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
 from reportgen.render.sections.drivers import effect_sentence
 from reportgen.render.sections.models import chosen_model
+from reportgen.render.sections.tiles import tiles
 from reportgen.render.wording import numbers
 from reportgen.render.wording.findings import advise
 from reportgen.render.wording.phrases import Wording
@@ -100,7 +101,7 @@ def summary(page: Page) -> SummaryView:
     view = SummaryView(
         verdict=_verdict(page),
         critical=[advise(page, finding) for finding in concluded.critical],
-        tiles=[_error_tile(page), _range_tile(page), _explained_tile(page)],
+        tiles=tiles(page),
         model=chosen_model(page),
         equation=_equation(page),
         changes=headlines(page)[:CHANGES],
@@ -118,8 +119,8 @@ def summary(page: Page) -> SummaryView:
 def summary_table(page: Page) -> TableBlock:
     """Page one as a column of sentences, with every finding, for a format that has only tables."""
     view = summary(page)
-    tiles = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
-    lines = [view.verdict, view.trust, *tiles, view.model, *view.drivers, *view.changes]
+    figures = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
+    lines = [view.verdict, view.trust, *figures, view.model, *view.drivers, *view.changes]
     advice = [advise(page, finding) for finding in page.result.findings]
     lines += [f"{each.badge}: {each.title}. {each.text} {each.remedy}" for each in advice]
     return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
@@ -146,7 +147,7 @@ def _figures(page: Page, spare_lines: int) -> list[FigureBlock]:
     if spare_lines < 0:
         return []
     height = min(HALF_HEIGHT + INCHES_PER_SPARE_LINE * spare_lines, TALLEST_FIGURE)
-    figures = [lead_figure(page), errors.actual_against_predicted(page)]
+    figures = [lead_figure(page), errors.against_outcomes(page)]
     return [page.resized(figure, height) for figure in figures if figure]
 
 
@@ -175,6 +176,9 @@ def _verdict(page: Page) -> str:
         finding = page.conclusions.critical[0]
         columns = page.labels(finding.columns)
         return page.say(f"verdict.{finding.code}", target=page.target, columns=columns)
+    if page.is_binary:
+        key, auc = f"verdict.binary_{page.conclusions.strength}", accuracy.scores.auc
+        return page.say(key, target=page.target, share=numbers.percent(auc), **page.outcomes)
     return page.say(
         f"verdict.{page.conclusions.strength}",
         target=page.target,
@@ -208,39 +212,3 @@ def missed_thresholds(page: Page) -> list[str]:
         )
         for missed in page.result.gate.missed
     ]
-
-
-def _error_tile(page: Page) -> Tile:
-    accuracy, say = page.result.accuracy, page.say
-    detail = say(f"tile.error_{accuracy.basis}", rows=accuracy.rows)
-    if "mae" in accuracy.intervals:
-        low, high = map(numbers.rounded, accuracy.intervals["mae"])
-        level = numbers.percent(accuracy.confidence)
-        detail += " " + say("tile.error_interval", level=level, low=low, high=high)
-    return Tile(say("tile.error"), page.amount(accuracy.scores.mae), detail)
-
-
-def _explained_tile(page: Page) -> Tile:
-    r2, say = page.result.accuracy.scores.r2, page.say
-    if page.conclusions.strength == "unsure":
-        return Tile(say("tile.explained"), numbers.UNDEFINED, say("tile.explained_unknown"))
-    key = "tile.explained_detail" if r2 > 0 else "tile.explained_none"
-    detail = say(key, r2=numbers.r_squared(r2))
-    return Tile(say("tile.explained"), numbers.percent(max(r2, 0.0)), detail)
-
-
-def _range_tile(page: Page) -> Tile:
-    accuracy, say = page.result.accuracy, page.say
-    heading = say("tile.range", level=numbers.percent(accuracy.prediction_level))
-    lower, middle, upper = accuracy.typical_range
-    if page.result.winner.target_transform:
-        number = f"−{page.amount(middle - lower)} / +{page.amount(upper - middle)}"
-        detail = say("tile.range_around", middle=page.with_unit(numbers.rounded(middle)))
-    else:
-        number, detail = f"± {page.amount(accuracy.radius)}", say("tile.range_detail")
-    if math.isfinite(accuracy.coverage):
-        detail += " " + say(
-            "tile.range_short" if page.conclusions.range_fell_short else "tile.range_held",
-            share=numbers.percent(accuracy.coverage),
-        )
-    return Tile(heading, number, detail)

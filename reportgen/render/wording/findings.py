@@ -32,7 +32,7 @@ def advise(page: Page, finding: Finding) -> Advice:
     badge = page.say(f"status.{finding.severity}")
     title, text, remedy = map(phrase, ("title", "text", "remedy"))
     transform = page.conclusions.suggested_transform
-    if finding.code == "heteroscedastic" and transform:
+    if finding.code == "heteroscedastic" and finding.severity != "info" and transform:
         values["entry"] = f"{{type: linear, target_transform: {transform}}}"
         remedy += " " + phrase("transform")
     remedy_label = page.say("summary.remedy")
@@ -56,7 +56,7 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
         match name:
             case _ if value is None:
                 return numbers.UNDEFINED
-            case "share" | "gain":
+            case "share" | "gain" | "promised":
                 return numbers.percent(value)
             case "train" | "held" | "expected" | "offset":
                 return page.amount(value)

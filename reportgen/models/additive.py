@@ -1,0 +1,164 @@
+"""The additive model: penalised splines and levels, and the interactions that earn a place."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.core.table import Floats
+from reportgen.features.absorber import Absorber, Block
+from reportgen.features.design import Design
+from reportgen.features.encoder import Recipe
+from reportgen.features.response import Response
+from reportgen.features.sample import Sample
+from reportgen.models.additive_fit import AdditiveFit
+from reportgen.models.additive_terms import Terms, main_terms
+from reportgen.models.family import Candidate, Family, FitOrError, Params, Standings
+from reportgen.models.fit import scaled_predictions
+from reportgen.models.interactions import find_products
+from reportgen.models.newton import reweight
+from reportgen.models.penalised import Penalties, Products, System
+from reportgen.models.reduced import level_penalties
+
+UPDATES = 5  # more fit the training rows better, and new ones no better
+STEPS_BEFORE_UPDATES = 2  # for log-odds, until the rows' weights mean something
+SETTLED = 0.005
+SMOOTHINGS = (1, 10, 100)  # the evidence asks for too little where rows depend on each other
+MAX_INTERACTIONS = 10
+KEPT_CELLS = 3_000_000
+NOTABLE_SHARE = 0.02  # of the squared residuals, for an interaction to be named
+
+
+class Additive(Family):
+    is_quick = False
+
+    def default_grid(self, sample: Sample) -> list[Params]:
+        smoothings = [1] if self.is_given("smoothing") else SMOOTHINGS
+        return [{"smoothing": each, "interactions": 0} for each in smoothings]
+
+    def follow_up(self, sample: Sample, standings: Standings) -> list[Candidate]:
+        """Interactions, on the best scale and the plain one: a log may only have mimicked them."""
+        own = standings[self.setup.name]
+        if self.is_given("interactions") or own.rounds > 1:
+            return []
+        return [
+            replace(each, params=each.params | {"interactions": MAX_INTERACTIONS})
+            for each in own.candidates
+            if each.response in (own.best.response, own.candidates[0].response)
+        ]
+
+    def other_params(self, params: Params, tuned: str) -> Params:
+        # Two points are no curve to draw.
+        return params if tuned == "interactions" else super().other_params(params, tuned)
+
+    def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
+        return [
+            _estimate(sample, each.recipe, each.response, each.params["interactions"]).fit(
+                each.params["smoothing"]
+            )
+            for each in candidates
+        ]
+
+
+def main_effects(sample: Sample, recipe: Recipe, response: Response) -> AdditiveFit:
+    """On the response's scale, for the models that build on it."""
+    return _estimate(sample, recipe, response, interactions=0).fit(smoothing=1)
+
+
+@dataclass(frozen=True, eq=False)
+class _Estimate:
+    """A problem whose penalties have been found."""
+
+    terms: Terms
+    response: Response
+    system: System
+    penalties: Penalties
+
+    def fit(self, smoothing: float) -> AdditiveFit:
+        weights, _ = self.system.solve(self.penalties.diagonal(self.system, smoothing))
+        intercept, levels = self.system.offsets(weights)
+        return AdditiveFit(
+            design=self.terms.design,
+            response=self.response,
+            intercept=intercept,
+            weights=weights,
+            level_effects=levels,
+            pairs=self._notable_pairs(weights),
+        )
+
+    def _notable_pairs(self, weights: Floats) -> tuple[tuple[str, str], ...]:
+        sizes = {}
+        for block in self.terms.design.encoder.blocks:
+            if len(block.encoding.sources) == 2:
+                own, span = weights[block.span], block.span
+                first, second = block.encoding.sources
+                sizes[first, second] = own @ self.system.products.matrix[span, span] @ own
+        least = NOTABLE_SHARE * self.system.unexplained(weights)
+        return tuple(pair for pair in sorted(sizes, key=lambda p: -sizes[p]) if sizes[pair] > least)
+
+
+def _estimate(sample: Sample, recipe: Recipe, response: Response, interactions: int) -> _Estimate:
+    def estimate() -> _Estimate:
+        if not interactions:
+            terms = sample.once(("terms", recipe), lambda: main_terms(sample, recipe, response))
+            return _find_penalties(sample, terms, recipe, response)
+        alone = _estimate(sample, recipe, response, 0)
+        start = alone.fit(1)
+        products = find_products(start, sample, recipe, interactions)
+        if not products:
+            return alone
+        return _find_penalties(
+            sample, alone.terms.plus(products, "product"), recipe, response, start
+        )
+
+    return sample.once(("additive", recipe, response, interactions), estimate)
+
+
+def _find_penalties(
+    sample: Sample,
+    terms: Terms,
+    recipe: Recipe,
+    response: Response,
+    start: AdditiveFit | None = None,
+) -> _Estimate:
+    design, rows = terms.design, sample.ascending()
+    y = response.scaled(sample.columns, rows)
+    typical_weight = response.typical_weight(y)
+    penalties = Penalties(terms.groups, typical_weight)
+
+    def products(weights: Floats | None) -> Products:
+        doubts = sample.once(
+            ("doubts", recipe),
+            lambda: level_penalties(sample, sample.design(recipe), response.plain),
+        )
+        shrinking = [typical_weight * each for each in doubts]
+        absorber = Absorber(sample.columns, rows, design.encoder.absorbed, shrinking, weights)
+        return Products.of(absorber, _blocks(sample, design), design.width)
+
+    if response.link is None:
+        system = sample.once(("products", design), lambda: products(None)).with_target(y)
+        for _ in range(UPDATES):
+            penalties.update(system, noise=None)
+        return _Estimate(terms, response, system, penalties)
+
+    found: list[_Estimate] = []  # only the last is kept
+    first_update = 0 if start else STEPS_BEFORE_UPDATES
+
+    def solver(step: int, target: Floats, weights: Floats) -> Floats:
+        system = products(weights).with_target(target)
+        if 0 <= step - first_update < UPDATES:
+            penalties.update(system, noise=1.0)
+        found[:] = [_Estimate(terms, response, system, penalties)]
+        return scaled_predictions(found[0].fit(1), sample.columns, rows)
+
+    log_odds = scaled_predictions(start, sample.columns, rows) if start else None
+    reweight(response, y, solver, SETTLED, first_update + UPDATES, log_odds)
+    return found[0]
+
+
+def _blocks(sample: Sample, design: Design) -> Block:
+    """A small matrix is kept, since every scale and every step reads it."""
+    rows = sample.ascending()
+    if len(rows) * design.width > KEPT_CELLS:
+        return lambda part: design.matrix(sample.columns, rows[part])
+    matrix = sample.once(("matrix", design), lambda: design.matrix(sample.columns, rows))
+    return lambda part: np.array(matrix[part])

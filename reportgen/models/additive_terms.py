@@ -1,0 +1,125 @@
+"""The terms that an additive model gives each column, learnt from the training rows."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.table import Column, Floats, Rows
+from reportgen.features.bands import bands_of, between_bands
+from reportgen.features.bases import SplineEncoding, StepsEncoding
+from reportgen.features.design import Design
+from reportgen.features.encoder import Encoder, Recipe
+from reportgen.features.encodings import CategoryEncoding, DateEncoding, Encoding, NumberEncoding
+from reportgen.features.response import Response
+from reportgen.features.sample import Sample
+
+LEARNING_ROWS = 20_000  # for knots; ranges and levels come from every row
+MAX_SPLINES = 50
+MAX_STEPS = 32
+MIN_ROWS_PER_STEP = 5
+HARMONICS = 6
+# A number's straight part stops too, this share of its range beyond all but its tails.
+REACH, TAIL = 0.25, 0.005
+INNER_KNOTS = ((1500, 9), (300, 6), (0, 4))  # from so many rows
+
+GroupKind = Literal["line", "spline", "steps", "levels", "wave", "product"]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Neighbouring terms that share a penalty."""
+
+    kind: GroupKind
+    width: int
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    design: Design
+    groups: tuple[Group, ...]
+
+    def plus(self, encodings: list[Encoding], kind: GroupKind) -> "Terms":
+        design = Design(Encoder((*self.design.encoder.encodings, *encodings)))
+        return Terms(design, (*self.groups, *(Group(kind, each.width) for each in encodings)))
+
+
+def main_terms(sample: Sample, recipe: Recipe, response: Response) -> Terms:
+    encodings: list[Encoding] = []
+    groups: list[Group] = []
+    rows = sample.ascending()
+    bending = _numbers_that_may_bend(sample, recipe, response)
+    plain = sample.encoder(replace(recipe, harmonics=HARMONICS))
+    for name in recipe.features:
+        column, own = sample.columns[name], plain.own_block(name).encoding
+        if column.kind == "number":
+            found = _number_terms(column, rows, name in bending, recipe.extrapolates)
+        elif isinstance(own, DateEncoding):
+            found = [(own, _date_groups(own))]
+        elif isinstance(own, CategoryEncoding) and not own.absorbed:
+            levels = (str(own.reference), *own.levels)
+            every_level = CategoryEncoding(column=name, reference=None, levels=levels)
+            found = [(every_level, [Group("levels", len(levels))])]
+        else:
+            found = [(own, [])]
+        for encoding, its_groups in found:
+            encodings.append(encoding)
+            groups += [group for group in its_groups if group.width]
+    return Terms(Design(Encoder(tuple(encodings))), tuple(groups))
+
+
+def present_values(column: Column, rows: Rows) -> Floats:
+    values = column.values[rows]
+    return values[~np.isnan(values)]
+
+
+def spline_for(name: str, values: Floats, distinct: int, inner_knots: int) -> SplineEncoding:
+    few = np.append(values[:: 1 + len(values) // LEARNING_ROWS], [values.min(), values.max()])
+    return SplineEncoding.learn(name, few, min(inner_knots, distinct - 3))
+
+
+def _number_terms(
+    column: Column, rows: Rows, may_bend: bool, extrapolates: bool
+) -> list[tuple[Encoding, list[Group]]]:
+    values = present_values(column, rows)
+    distinct = np.unique(values)
+    line = NumberEncoding.learn(column, rows, indicator=len(values) < len(rows))
+    if len(distinct) and not extrapolates:
+        low, high = np.quantile(values, [TAIL, 1 - TAIL])
+        if low == high:
+            low, high = distinct[0], distinct[-1]
+        reach = float(low - REACH * (high - low)), float(high + REACH * (high - low))
+        line = line.model_copy(update={"reach": reach})
+    found: list[tuple[Encoding, list[Group]]] = [
+        (line, [Group("line", 1), Group("levels", line.width - 1)])
+    ]
+    if may_bend and len(distinct) > 3:
+        knots = next(knots for least, knots in INNER_KNOTS if len(values) >= least)
+        spline = spline_for(column.name, values, len(distinct), knots)
+        found.append((spline, [Group("spline", spline.width)]))
+    has_few_values = 2 < len(distinct) <= min(MAX_STEPS, len(values) // MIN_ROWS_PER_STEP)
+    if may_bend and has_few_values and (len(distinct) == 3 or (distinct % 1 == 0).all()):
+        steps = StepsEncoding(column=column.name, values=tuple(distinct.tolist()))
+        found.append((steps, [Group("steps", steps.width)]))
+    return found
+
+
+def _date_groups(date: DateEncoding) -> list[Group]:
+    trend = Group("line", int(date.origin is not None))
+    waves = [Group("wave", 2)] * len(date.waves)
+    return [trend, *waves, Group("levels", len(date.weekdays))]
+
+
+def _numbers_that_may_bend(sample: Sample, recipe: Recipe, response: Response) -> set[str]:
+    """All of them, or in a wide table those whose bands tell most about the target."""
+    numbers = [name for name in recipe.features if sample.columns[name].kind == "number"]
+    if len(numbers) <= MAX_SPLINES:
+        return set(numbers)
+    few = sample.thinned(LEARNING_ROWS)
+    y, rows = few.actual(response), few.ascending()
+
+    def share_explained(name: str) -> float:
+        bands = bands_of(sample.columns[name].values[rows], 8)
+        return float(np.nan_to_num(between_bands(bands, y).share))
+
+    return set(sorted(numbers, key=share_explained)[-MAX_SPLINES:])

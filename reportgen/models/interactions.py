@@ -1,0 +1,119 @@
+"""Which pairs of columns act together, judged by what an additive fit leaves in their cells."""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from reportgen.core.table import Column, Floats, Rows
+from reportgen.core.terms import MISSING_LEVEL
+from reportgen.features.bands import bands_of, level_ranks
+from reportgen.features.bases import ProductEncoding, StepsEncoding
+from reportgen.features.encoder import Recipe
+from reportgen.features.encodings import CategoryEncoding, Encoding
+from reportgen.features.sample import Sample
+from reportgen.models.additive_fit import AdditiveFit
+from reportgen.models.additive_terms import present_values, spline_for
+from reportgen.models.fit import scaled_predictions
+
+SCREENING_ROWS = 20_000
+COLUMNS_PAIRED = 12
+BANDS, LEVEL_BANDS = 4, 8
+LEVELS = 12
+KNOTS_BESIDE_A_SPLINE, KNOTS_BESIDE_LEVELS = 3, 8
+SIGNIFICANCE = 0.05  # over all the pairs; a false one is then penalised to little
+MIN_SHARE = 0.005  # of the squared residuals
+
+
+def find_products(fit: AdditiveFit, sample: Sample, recipe: Recipe, most: int) -> list[Encoding]:
+    few = sample.thinned(SCREENING_ROWS)
+    columns, rows = few.columns, few.ascending()
+    added = fit.contributions(columns, rows)
+    strongest = sorted(added, key=lambda name: -added[name].std())[:COLUMNS_PAIRED]
+    bands = {name: _bands(columns[name], rows, added[name]) for name in strongest}
+    pairs = list(itertools.combinations([name for name in bands if np.ptp(bands[name])], 2))
+    residuals = _residuals(fit, few)
+    shares = {}
+    for first, second in pairs:
+        cells = bands[first] * (LEVEL_BANDS + 1) + bands[second]
+        tests = [_left_in_cells(cells, residuals)]
+        tests += [_left_in_product(each[first], each[second], residuals) for each in (added, bands)]
+        limit = SIGNIFICANCE / len(pairs)
+        share = max((share for share, p_value in tests if p_value < limit), default=0)
+        if share > MIN_SHARE:
+            shares[first, second] = share
+    chosen = sorted(shares, key=lambda pair: -shares[pair])[:most]
+    return [_product(pair, few, recipe) for pair in chosen]
+
+
+def _residuals(fit: AdditiveFit, sample: Sample) -> Floats:
+    rows = sample.ascending()
+    y = fit.response.scaled(sample.columns, rows)
+    steps, weights = fit.response.newton_step(y, scaled_predictions(fit, sample.columns, rows))
+    if fit.response.link:
+        return steps * weights
+    return np.clip(steps, *np.quantile(steps, [0.005, 0.995]))  # a wild row is no interaction
+
+
+def _bands(column: Column, rows: Rows, added: Floats) -> Rows:
+    if column.kind == "category":
+        return level_ranks(column.values[rows], LEVEL_BANDS)
+    return bands_of(added if column.kind == "date" else column.values[rows], BANDS)
+
+
+def _left_in_cells(cells: Rows, residuals: Floats) -> tuple[float, float]:
+    """The share of the squared residuals that the cells' means explain, and its p-value.
+
+    Each cell is judged by its own spread, or uneven noise would pass for an interaction.
+    """
+    counts, totals = np.bincount(cells), np.bincount(cells, residuals)
+    squares = np.bincount(cells, np.square(residuals))
+    used = squares > 0
+    if used.sum() < 2:
+        return 0.0, 1.0
+    counts, totals, squares = counts[used], totals[used], squares[used]
+    beyond_chance = ((np.square(totals) - squares) / counts).sum()
+    p_value = special.chdtrc(len(counts) - 1, (np.square(totals) / squares).sum())
+    return float(beyond_chance / squares.sum()), float(p_value)
+
+
+def _left_in_product(first: Any, second: Any, residuals: Floats) -> tuple[float, float]:
+    """The same for the product of two scores, which a smooth interaction shows in far sooner."""
+    scores = np.column_stack([first - first.mean(), second - second.mean()])
+    product = scores.prod(axis=1)
+    product -= product.mean()
+    product -= scores @ np.linalg.lstsq(scores, product)[0]
+    pulls = product * residuals
+    if not pulls.any():
+        return 0.0, 1.0
+    share = (pulls.sum() ** 2 - pulls @ pulls) / (product @ product) / (residuals @ residuals)
+    return float(share), float(special.chdtrc(1, pulls.sum() ** 2 / (pulls @ pulls)))
+
+
+def _product(pair: tuple[str, str], sample: Sample, recipe: Recipe) -> ProductEncoding:
+    first, second = (_part(name, KNOTS_BESIDE_A_SPLINE, sample, recipe) for name in pair)
+    # Beside a flag or a few levels, a number can afford to bend as finely as it does alone.
+    if second.width <= 3:
+        first = _part(pair[0], KNOTS_BESIDE_LEVELS, sample, recipe)
+    elif first.width <= 3:
+        second = _part(pair[1], KNOTS_BESIDE_LEVELS, sample, recipe)
+    return ProductEncoding.learn(first, second, sample.columns, sample.ascending())
+
+
+def _part(name: str, knots: int, sample: Sample, recipe: Recipe) -> Encoding:
+    column, rows = sample.columns[name], sample.ascending()
+    if column.kind == "date":  # without its trend, which would carry the product past the data
+        return sample.encoder(replace(recipe.only((name,)), trends=())).encodings[0]
+    if column.kind == "category":
+        counts = np.bincount(column.values[rows] + 1)
+        common = np.argsort(-counts, kind="stable")[: min(LEVELS, np.count_nonzero(counts))]
+        names = (MISSING_LEVEL, *column.levels)
+        levels = tuple(names[code] for code in common)
+        return CategoryEncoding(column=name, reference=None, levels=levels)
+    values = present_values(column, rows)
+    distinct = np.unique(values)
+    if len(distinct) > 3:
+        return spline_for(name, values, len(distinct), knots)
+    return StepsEncoding(column=name, values=tuple(distinct.tolist()))

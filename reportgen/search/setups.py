@@ -1,0 +1,120 @@
+"""The config's models bound to a table, with `auto` as the models that suit it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reportgen.config.candidates import ModelSpec
+from reportgen.config.references import model_columns
+from reportgen.config.schema import Config
+from reportgen.core.record import BASELINE, TransformName
+from reportgen.core.result import Structure
+from reportgen.core.table import Dataset
+from reportgen.features.encoder import Recipe
+from reportgen.features.response import Response
+from reportgen.features.sample import Sample
+from reportgen.models.catalogue import AUTO, BLEND, model_type
+from reportgen.models.family import Setup
+
+STRAIGHT = ("linear", "ridge", "lasso", "elasticnet")
+MIN_ROWS_TO_BEND = 20
+MIN_ROWS_FOR_FLEXIBLE = 80
+LEAST_RATIO = 1.5  # over a narrower range, a log is all but a straight line
+MAX_TERMS_TO_BEND = 1500
+# Of the training range. Later rows may well outgrow it; other rows hardly can.
+HEADROOM, HEADROOM_OVER_TIME = 0.5, 3.0
+
+
+@dataclass(frozen=True)
+class Binder:
+    config: Config
+    dataset: Dataset
+    structure: Structure
+    recipe: Recipe
+    train: Sample
+
+    def setups(self, estimators: Sequence[tuple[str, Any]]) -> Iterator[tuple[int, Setup]]:
+        """Each with the position of its entry in the config."""
+        specs = self.config.models
+        taken = {BASELINE, *(spec.name for spec in specs)}
+
+        def unique(wanted: str) -> str:
+            numbered = (f"{wanted} {number}" for number in range(2, len(taken) + 3))
+            name = next(name for name in (wanted, *numbered) if name not in taken)
+            taken.add(name)
+            return name
+
+        automatic = next((at for at, spec in enumerate(specs) if spec.type == AUTO), None)
+        members: list[ModelSpec] = []
+        if automatic is not None:
+            taken.add(BLEND)
+            features = specs[automatic].features
+            members = [ModelSpec(type=kind, features=features) for kind in self._automatic_types()]
+            names = {spec.type: unique(spec.type) for spec in members}
+            for spec in members:
+                scale_from = names.get("additive") if spec.type == "kernel" else None
+                setup = self._bind(spec, names[spec.type])
+                yield automatic, replace(setup, automatic=True, scale_from=scale_from)
+        for at, spec in enumerate(specs):
+            is_in_auto = any(spec.model_dump() == member.model_dump() for member in members)
+            if spec.type != AUTO and not is_in_auto:
+                yield at, self._bind(spec, spec.name or unique(spec.type))
+        for name, estimator in estimators:
+            setup = self._bind(ModelSpec(type=type(estimator).__name__), unique(name))
+            yield len(specs), replace(setup, estimator=estimator)
+
+    def _automatic_types(self) -> list[str]:
+        rows, terms = len(self.train), self.train.design(self.recipe).width
+        is_binary = self.structure.target_kind == "binary"
+        if is_binary:
+            types = ["linear", "logistic"]
+        else:
+            types = list(STRAIGHT)
+            if self._transforms() and terms < rows / 2:
+                types.append("rescaled_linear")
+        may_bend = terms <= MAX_TERMS_TO_BEND
+        if rows >= MIN_ROWS_TO_BEND and may_bend:
+            types.append("additive")
+        if rows >= MIN_ROWS_FOR_FLEXIBLE:
+            # On probabilities, the kernel model does not earn its time.
+            types += ["kernel", "lightgbm"] if may_bend and not is_binary else ["lightgbm"]
+        return types
+
+    def _transforms(self) -> tuple[TransformName, ...]:
+        """Those that the target allows, and that could make a difference."""
+        kind, lowest = self.structure.target_kind, self.dataset.y.min()
+        if kind == "binary" or self.structure.lower is None:
+            return ()
+        if self.dataset.y.max() < LEAST_RATIO * lowest:
+            return ()
+        if lowest > 0:
+            return "log", "sqrt"
+        return ("log1p", "sqrt") if kind == "count" else ("sqrt",)
+
+    def _bind(self, spec: ModelSpec, name: str) -> Setup:
+        entry, structure = model_type(spec.type), self.structure
+        columns = model_columns(spec, self.dataset.columns) or self.dataset.features
+        response = Response(column=self.dataset.target, transform=spec.target_transform)
+        if entry.suits_target:
+            response = Response(
+                column=self.dataset.target,
+                transform=spec.target_transform,
+                link="logit" if structure.target_kind == "binary" else None,
+                lower=structure.lower,
+                upper=structure.upper,
+                headroom=HEADROOM_OVER_TIME if self.recipe.extrapolates else HEADROOM,
+            )
+        is_scale_open = entry.chooses_scale and "target_transform" not in spec.model_fields_set
+        return Setup(
+            name=name,
+            type=spec.type,
+            recipe=self.recipe.only(tuple(columns)),
+            response=response,
+            params=spec.params,
+            grid=spec.grid,
+            seed=self.config.split.seed,
+            formula=spec.formula,
+            start=spec.start,
+            form=spec.form,
+            transforms=self._transforms() if is_scale_open else (),
+        )

@@ -1,0 +1,120 @@
+"""What kind of thing the target is: any number, an amount, a count, a share, or one of two."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.config.schema import Config
+from reportgen.core.errors import ConfigError
+from reportgen.core.names import find_name, fold_name, suggest
+from reportgen.core.reading import ColumnReading
+from reportgen.core.result import Structure
+from reportgen.core.table import Column, Dataset, Floats
+
+MIN_ROWS_FOR_TWO_VALUES = 10  # in fewer, two values may be all that a quantity happened to take
+YES = ("yes", "y", "true", "t", "1", "예", "네", "참")
+SHARE_NAME = re.compile(
+    r"%|percent|pct|share|proportion|fraction|비율|퍼센트|점유율", re.IGNORECASE
+)
+ROWS_AT_A_LIMIT, ROWS_NEAR_A_LIMIT, NEAR = 3, 10, 0.97
+NEAR_ZERO = 0.05  # of the largest value
+MAX_TYPICAL_COUNT = 1000  # a larger whole number is as likely a rounded amount
+
+
+def settle_target(config: Config, dataset: Dataset) -> tuple[Dataset, Structure]:
+    """A target of two values comes back as 0 and 1."""
+    column, kind = dataset.columns[dataset.target], config.target_kind
+    names = _two_values(column)
+    is_plainly_binary = column.kind == "category" or len(column.values) >= MIN_ROWS_FOR_TWO_VALUES
+    if kind == "binary" or (kind is None and names and is_plainly_binary):
+        if not names:
+            raise _mistake(config, f"'{column.name}' does not have exactly two values.")
+        return _as_binary(config, dataset, names)
+    if column.kind == "category":
+        raise _mistake(config, f"'{column.name}' holds words, so it can only be binary.")
+    return dataset, _found(column) if kind is None else _given(config, column.values)
+
+
+def _mistake(config: Config, problem: str) -> ConfigError:
+    return config.document.error([(("target_kind",), f"{problem} Change this key, or remove it.")])
+
+
+def _two_values(column: Column) -> dict[str, float]:
+    """Each one's name and what the column holds for it; nothing unless there are just two."""
+    values = column.values
+    if len(np.unique(values[:64])) > 2:
+        return {}
+    low, high = values.min(), values.max()
+    if low == high or ((values != low) & (values != high)).any():
+        return {}
+    if column.kind == "category":
+        return {column.levels[code]: code for code in (low, high)}
+    return {f"{value:.15g}": value for value in (low, high)}
+
+
+def _as_binary(
+    config: Config, dataset: Dataset, held: dict[str, float]
+) -> tuple[Dataset, Structure]:
+    column = dataset.columns[dataset.target]
+    event = _event(config, column, held)
+    (other,) = set(held) - {event}
+    reading = column.reading
+    if column.kind == "category":
+        reading = ColumnReading(name=column.name, kind="number", markers=reading.markers)
+    outcomes = Column(reading, (column.values == held[event]).astype(float))
+    uses = [
+        use.model_copy(update={"reading": reading}) if use.role == "target" else use
+        for use in dataset.uses
+    ]
+    table = replace(dataset.table, columns=dataset.columns | {column.name: outcomes})
+    structure = Structure(target_kind="binary", lower=0, upper=1, event=event, other=other)
+    return replace(dataset, table=table, uses=uses), structure
+
+
+def _event(config: Config, column: Column, held: dict[str, float]) -> str:
+    options = config.columns.get(column.name)
+    if asked := options and options.event:
+        if found := find_name(asked, held):
+            return found
+        problem = f"'{asked}' is not a value of the target. {suggest(asked, held)}"
+        raise config.document.error([(("columns", column.name, "event"), problem)])
+    affirming = [name for name in held if fold_name(name) in YES]
+    if len(affirming) == 1:
+        return affirming[0]
+    return min(sorted(held), key=lambda name: np.count_nonzero(column.values == held[name]))
+
+
+def _found(column: Column) -> Structure:
+    y = column.values
+    if y.min() < 0:
+        return Structure()
+    is_named_a_share = bool(SHARE_NAME.search(f"{column.name} {column.reading.symbol or ''}"))
+    highest = y.max()
+    limit = 1 if highest <= 1 else 100
+    if highest <= limit and (is_named_a_share or _crowds_against(y, limit)):
+        return Structure(target_kind="share", lower=0, upper=limit)
+    is_whole = (y[:64] % 1 == 0).all() and (y % 1 == 0).all()
+    starts_near_zero = y.min() <= max(1, NEAR_ZERO * highest)
+    is_count = is_whole and starts_near_zero and not column.reading.symbol
+    is_count = is_count and np.median(y) <= MAX_TYPICAL_COUNT
+    return Structure(target_kind="count" if is_count else "number", lower=0)
+
+
+def _crowds_against(y: Floats, limit: float) -> bool:
+    """So many rows would not stop just short of a round number by chance."""
+    at_it, near_it = np.count_nonzero(y == limit), np.count_nonzero(y >= NEAR * limit)
+    return bool(at_it >= ROWS_AT_A_LIMIT or near_it >= ROWS_NEAR_A_LIMIT)
+
+
+def _given(config: Config, y: Floats) -> Structure:
+    kind = config.target_kind
+    if kind == "number":
+        return Structure()
+    if y.min() < 0:
+        raise _mistake(config, f"the target goes down to {y.min():g}, and {kind}s stop at 0.")
+    if kind != "share":
+        return Structure(target_kind="count" if kind == "count" else "number", lower=0)
+    if y.max() > 100:
+        raise _mistake(config, f"the target goes up to {y.max():g}, and shares stop at 1 or 100.")
+    return Structure(target_kind="share", lower=0, upper=1 if y.max() <= 1 else 100)
