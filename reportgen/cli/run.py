@@ -16,6 +16,7 @@ from reportgen.cli.common import (
     read_config,
 )
 from reportgen.core.errors import Exit, exit_code_of
+from reportgen.core.formats import document_name
 
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
@@ -153,7 +154,7 @@ def _account(finished: "Finished", config: "Config", options: _Options) -> list[
     from reportgen.store.folder import OutputFolder
 
     result, delivery = finished.result, finished.delivery
-    names = [*(f"report.{name}" for name in config.output.formats), "results.json"]
+    names = [*map(document_name, config.output.formats), "results.json"]
     stale = OutputFolder.of(config).stale_copies()
     paths = [config.output_dir / name for name in names if config.output_dir / name not in stale]
     if options.preview_email:

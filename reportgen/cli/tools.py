@@ -18,6 +18,7 @@ from reportgen.cli.common import (
     run_option,
 )
 from reportgen.core.errors import Exit
+from reportgen.core.formats import FORMATS
 
 
 def reading_options(command: Any) -> Any:
@@ -154,7 +155,7 @@ def predict(
     "--format",
     "formats",
     multiple=True,
-    type=click.Choice(["html", "pdf", "xlsx"]),
+    type=click.Choice(FORMATS),
     help="May be repeated.",
 )
 @click.option(

@@ -19,6 +19,7 @@ from reportgen.config.fields import (
     Whole,
     typed,
 )
+from reportgen.core.formats import Format
 from reportgen.core.names import suggest
 
 SUBJECT_FIELDS = ("title", "date", "target", "best", "rmse", "r2", "verdict", "run_id")
@@ -200,7 +201,7 @@ class Email(Settings):
     subject: Line = Field(
         "{title} ({date})", description=f"May hold, in braces: {', '.join(SUBJECT_FIELDS)}."
     )
-    attach: Annotated[list[Literal["pdf", "html", "xlsx"]], OneOrMore] = Field(
+    attach: Annotated[list[Format], OneOrMore] = Field(
         ["pdf"], description="Which of output.formats to attach."
     )
 

@@ -6,5 +6,6 @@ Format = Literal["html", "pdf", "xlsx"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
 
-def document_name(file_format: Format) -> str:
+def document_name(file_format: str) -> str:
+    """Takes any text, since a stored delivery record names its formats too."""
     return f"report.{file_format}"

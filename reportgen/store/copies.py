@@ -8,12 +8,13 @@ from pathlib import Path
 
 from reportgen.core.drafts import sync_folder
 from reportgen.core.errors import SetupError
+from reportgen.core.formats import FORMATS, document_name
 from reportgen.store.files import write_atomically, writing
 from reportgen.store.names import RESULTS, TEST_PREDICTIONS
 from reportgen.store.run import StoredRun
 
 ALWAYS_COPIED = (RESULTS, TEST_PREDICTIONS)
-COPIED = ("report.html", "report.pdf", "report.xlsx", *ALWAYS_COPIED)
+COPIED = (*map(document_name, FORMATS), *ALWAYS_COPIED)
 
 
 class Copies:

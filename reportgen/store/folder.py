@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from reportgen.config.schema import Config
 from reportgen.core.drafts import sync_folder
 from reportgen.core.errors import BusyError, SetupError
+from reportgen.core.formats import document_name
 from reportgen.store.copies import ALWAYS_COPIED, COPIED, Copies
 from reportgen.store.files import clear_partials, write_durably, writing
 from reportgen.store.names import FAILURE, MAIL_HELD, MAIL_OWED, SUMMARY
@@ -44,7 +45,7 @@ class OutputFolder:
         self._trash = self._state / "trash"
         self._claim = Claim(self._state / "owner.json", config_path)
         self._copies = Copies(path, self._state / "copies.txt")
-        self._planned = [*ALWAYS_COPIED, *(f"report.{name}" for name in formats)]
+        self._planned = [*ALWAYS_COPIED, *map(document_name, formats)]
 
     @classmethod
     def of(cls, config: Config) -> Self:

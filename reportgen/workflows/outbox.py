@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError
+from reportgen.core.formats import document_name
 from reportgen.core.letter import Letter
 from reportgen.delivery.alerts import config_alert, failure_alert, run_alert
 from reportgen.delivery.audience import Audience
@@ -54,15 +55,15 @@ def clear_markers(run: StoredRun, record: DeliveryRecord) -> None:
 
 def report_message(run: StoredRun, formats: Sequence[str], message_id: str) -> ReportMessage:
     chart = run.read(CHART) if run.has(CHART) else None
-    present = [name for name in formats if run.has(f"report.{name}")]
-    documents = {name: run.read(f"report.{name}") for name in present}
+    present = [name for name in formats if run.has(document_name(name))]
+    documents = {name: run.read(document_name(name)) for name in present}
     return ReportMessage(message_id, run.letter(), chart, documents)
 
 
 def _require_sound_report(run: StoredRun, formats: Sequence[str], record: DeliveryRecord) -> None:
     """A file that the run never had is not missed: `attach` may have grown since."""
-    promised = {*record.checksums, *(f"report.{name}" for name in record.attach)}
-    for name in [LETTER, CHART, *(f"report.{name}" for name in formats)]:
+    promised = {*record.checksums, *map(document_name, record.attach)}
+    for name in [LETTER, CHART, *map(document_name, formats)]:
         if name in promised or run.has(name):
             require_sound(run, name, record.checksums)
 
