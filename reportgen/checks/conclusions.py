@@ -3,6 +3,7 @@
 import math
 
 from reportgen.checks.fit import range_fell_short
+from reportgen.core.charts import LearningCurve
 from reportgen.core.conclusions import (
     ChoiceReason,
     Conclusions,
@@ -13,7 +14,7 @@ from reportgen.core.conclusions import (
     Trust,
 )
 from reportgen.core.findings import Finding
-from reportgen.core.record import TransformName, metric_sign
+from reportgen.core.record import MetricName, TransformName, metric_sign
 from reportgen.core.result import Accuracy, Driver, ModelResult, Result
 from reportgen.metrics import perfect_loss
 from reportgen.models.catalogue import BASELINE, model_type
@@ -25,11 +26,14 @@ RANKINGS: dict[Strength, float] = {"closely": 0.9, "well": 0.8, "partly": 0.7}  
 SHORT_EQUATION_INPUTS = 2
 SHORT_EQUATION_TERMS = 6
 NOTABLE_LOSS_OF_ROWS = 0.1
+# How many times the last error the one before must be, for a learning curve to be still falling.
+STILL_FALLING = 1.04
 FOR_THE_ANALYST = ("stale_data",)  # no news to the readers, but `alert_to` hears of it
 TOLD_AS_CHANGES = ("drift", "degraded")  # findings that a topic of the news already covers
 
 
-def conclude(result: Result) -> Conclusions:
+def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusions:
+    """The learning curve comes apart, since it is stored with the charts."""
     critical = [each for each in result.findings if each.severity == "critical"]
     warnings = [each for each in result.findings if each.severity == "warning"]
     tone: Tone = "critical" if critical else "warning" if warnings else "passed"
@@ -48,6 +52,7 @@ def conclude(result: Result) -> Conclusions:
         residual_pattern=_residual_pattern(result),
         suggested_transform=_suggested_transform(result),
         dropped_terms=_dropped_terms(result),
+        more_rows_would_help=_is_still_falling(learning, result.choice.metric),
         trust=_trust(result, tone),
         tone=tone,
         critical=critical,
@@ -141,6 +146,13 @@ def _dropped_terms(result: Result) -> dict[str, int]:
         for model in result.models
         if model_type(model.type).selects_terms
     }
+
+
+def _is_still_falling(curve: LearningCurve | None, metric: MetricName) -> bool:
+    if curve is None or len(curve.held) < 3:
+        return False
+    earlier, before, last = (1 - score if metric == "r2" else score for score in curve.held[-3:])
+    return earlier > before > STILL_FALLING * last
 
 
 def _trust(result: Result, tone: Tone) -> Trust:

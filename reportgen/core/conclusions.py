@@ -3,13 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.core.charts import LearningCurve
 from reportgen.core.findings import Finding
-from reportgen.core.record import MetricName, TransformName
+from reportgen.core.record import TransformName
 from reportgen.core.result import Driver
-
-# How many times the last error the one before must be, for a learning curve to be still falling.
-STILL_FALLING = 1.04
 
 Strength = Literal["closely", "well", "partly", "roughly", "unsure"]
 Tone = Literal["critical", "warning", "passed"]
@@ -46,6 +42,7 @@ class Conclusions:
     residual_pattern: ResidualPattern
     suggested_transform: TransformName | None  # of the target, should its errors be uneven
     dropped_terms: dict[str, int]  # by each model that selects its terms
+    more_rows_would_help: bool  # the learning curve is still falling
 
     # Whether to believe it
     trust: Trust
@@ -68,10 +65,3 @@ class Conclusions:
     worth_mailing: bool  # under `when: changed`
     holding: list[Finding]  # the findings for which the gate holds it
     for_the_analyst: list[Finding]  # what `alert_to` must hear besides
-
-
-def more_rows_would_help(curve: LearningCurve, metric: MetricName) -> bool:
-    """Apart from the other conclusions, since the curve is in the charts and not in the result."""
-    errors = [1 - score if metric == "r2" else score for score in curve.held]
-    earlier, before, last = errors[-3:]
-    return earlier > before > STILL_FALLING * last

@@ -62,7 +62,11 @@ class ReportJob:
             if config.compute.jobs == 1:
                 packing.result()
             documents = render_documents(
-                found.result, conclude(found.result), found.analysis.charts, config, processes
+                found.result,
+                conclude(found.result, found.analysis.charts.learning),
+                found.analysis.charts,
+                config,
+                processes,
             )
         with journal.stage("Storing"):
             files, unstorable = packing.result()

@@ -20,7 +20,8 @@ def rerender(
     """The files written, and any warnings. The run keeps the documents that it was mailed with."""
     run = OutputFolder.of(config).run(run_id)
     result, charts = run.record(RESULTS, Result), run.record(CHARTS, Charts)
-    documents = render_documents(result, conclude(result), charts, config, processes)
+    conclusions = conclude(result, charts.learning)
+    documents = render_documents(result, conclusions, charts, config, processes)
     folder = to or run.path / f"rendered-{config.language}"
     paths = [folder / name for name in documents.files]
     if to and (taken := [path for path in paths if path.exists()]):

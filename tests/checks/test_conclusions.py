@@ -5,7 +5,6 @@ import pytest
 
 from reportgen.checks.conclusions import conclude
 from reportgen.core.charts import LearningCurve
-from reportgen.core.conclusions import more_rows_would_help
 from reportgen.core.findings import Finding, Gate, MissedThreshold
 from reportgen.core.result import Driver, Result
 from tests.support import linear_table, result_of, study_of
@@ -141,6 +140,8 @@ def test_the_suggested_transform_suits_the_target(lowest, transform):
     ("held", "metric", "helps"),
     [([4, 3, 2], "rmse", True), ([4, 2.02, 2], "rmse", False), ([0.5, 0.7, 0.8], "r2", True)],
 )
-def test_more_rows_help_while_the_error_still_falls(held, metric, helps):
+def test_more_rows_help_while_the_error_still_falls(calm, held, metric, helps):
     curve = LearningCurve(folds=5, rows=[10, 20, 40], train=held, held=held)
-    assert more_rows_would_help(curve, metric) == helps
+    result = changed(calm, choice=changed(calm.choice, metric=metric))
+    assert conclude(result, curve).more_rows_would_help == helps
+    assert not conclude(result).more_rows_would_help

@@ -56,7 +56,9 @@ def render(eventful, processes):
         settings = {"target": "y", "output": {"formats": list(formats)}, "report": look}
         config = load_config(settings, needs=())
         result, charts = eventful.result, eventful.analysis.charts
-        return render_documents(result, conclude(result), charts, config, processes)
+        return render_documents(
+            result, conclude(result, charts.learning), charts, config, processes
+        )
 
     return rendered
 

@@ -47,7 +47,11 @@ def render(processes, frame, earlier=None, **config):
     found, _ = study_of(frame, earlier, **config)
     settings = load_config({"target": "y", **config}, needs=())
     return found.result, render_documents(
-        found.result, conclude(found.result), found.analysis.charts, settings, processes
+        found.result,
+        conclude(found.result, found.analysis.charts.learning),
+        found.analysis.charts,
+        settings,
+        processes,
     )
 
 
@@ -181,7 +185,7 @@ def test_every_finding_has_its_words(fault, language):
     found, _ = study_of(fault.spoil(simulation.clean(random, 300), random), **config)
     page = Page(
         found.result,
-        conclude(found.result),
+        conclude(found.result, found.analysis.charts.learning),
         found.analysis.charts,
         load_config({"target": "y", **config}, needs=()),
     )

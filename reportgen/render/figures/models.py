@@ -3,7 +3,6 @@
 import math
 import statistics
 
-from reportgen.core.conclusions import more_rows_would_help
 from reportgen.core.result import ModelResult
 from reportgen.render.blocks.figures import FigureBlock, LegendKey, Panel
 from reportgen.render.figures.common import (
@@ -92,7 +91,7 @@ def learning(page: Page) -> FigureBlock | None:
     is_wide = curve.rows[-1] > LOG_ROWS_SPAN * curve.rows[0]
     x = Axis(page.say("axis.training_rows"), "log" if is_wide else "whole")
     y = Axis(_metric_axis(page).label, limits=_tame_limits(curve.held, curve.train))
-    is_falling = more_rows_would_help(curve, page.result.choice.metric)
+    is_falling = page.conclusions.more_rows_would_help
     title = page.say("figure.learning.falling" if is_falling else "figure.learning.flat")
     return single(
         page,
