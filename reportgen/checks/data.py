@@ -69,21 +69,28 @@ def _marker_certainty(edge: Edge) -> str | None:
 
 
 def sentinel_values(evidence: Evidence) -> Judgement:
-    target, flags = evidence.result.data.target, []
-    markers = [(edge, _marker_certainty(edge)) for edge in evidence.measured.edges]
-    by_value: dict[float, list[Edge]] = {}
-    for edge, certainty in markers:
-        if certainty and edge.column == target:
-            values = {"marker": edge.value, "rows": edge.rows}
-            flags.append(
-                Flag("critical" if certainty == "plain" else "warning", values, [target], "target")
-            )
-        elif certainty:
-            by_value.setdefault(edge.value, []).append(edge)
-    for value, edges in by_value.items():
-        values = {"marker": value, "rows": sum(edge.rows for edge in edges)}
-        flags.append(Flag("warning", values, [edge.column for edge in edges]))
-    return flags
+    """A column's codes share a finding, since its remedy must list them all under one key."""
+    by_column: dict[str, list[Edge]] = {}
+    for edge in evidence.measured.edges:
+        if _marker_certainty(edge):
+            by_column.setdefault(edge.column, []).append(edge)
+    flags = []
+    if edges := by_column.pop(evidence.result.data.target, []):
+        is_plain = any(_marker_certainty(edge) == "plain" for edge in edges)
+        flags.append(_marker_flag("critical" if is_plain else "warning", edges, is_target=True))
+    by_values: dict[frozenset[float], list[Edge]] = {}
+    for edges in by_column.values():
+        by_values.setdefault(frozenset(edge.value for edge in edges), []).extend(edges)
+    return flags + [_marker_flag("warning", edges, is_target=False) for edges in by_values.values()]
+
+
+def _marker_flag(severity: Severity, edges: list[Edge], is_target: bool) -> Flag:
+    markers = sorted({edge.value for edge in edges})
+    columns = list(dict.fromkeys(edge.column for edge in edges))
+    values = {"marker": markers[0], "rows": sum(edge.rows for edge in edges)}
+    if len(markers) > 1:
+        return Flag(severity, {**values, "markers": markers}, columns, "several")
+    return Flag(severity, values, columns, "target" if is_target else "default")
 
 
 def capped_target(evidence: Evidence) -> Judgement:
@@ -91,9 +98,13 @@ def capped_target(evidence: Evidence) -> Judgement:
     edges = [edge for edge in evidence.measured.edges if edge.column == data.target]
     if not edges or edges[0].distinct < CAP_MIN_DISTINCT:
         return None
+    reading = data.column(data.target).reading
 
     def flag(edge: Edge) -> Flag:
         values = {"limit": edge.value, "rows": edge.rows, "share": edge.rows / data.rows_used}
+        limits = reading.cells_above_limit if edge.is_top else reading.cells_below_limit
+        if limits > max(edge.rows / 2, CENSORED_SHARE * data.rows_used):  # `censored` warns of it
+            return Flag("info", values, [data.target], "censored")
         if edge.value not in (structure.lower, structure.upper):
             return Flag("warning", values, [data.target], "default" if edge.is_top else "floor")
         # No true value lies beyond a natural limit, but only a model that bends can rest on it.
@@ -126,7 +137,9 @@ def censored(evidence: Evidence) -> Judgement:
         limits = column.reading.cells_above_limit + column.reading.cells_below_limit
         if column.used and limits:
             severity: Severity = "warning" if limits > CENSORED_SHARE * data.rows_used else "info"
-            flags.append(Flag(severity, {"rows": limits}, [column.name]))
+            # Limits in the target flatten the effects; in an input they can steepen them too.
+            variant = "default" if column.name == data.target else "input"
+            flags.append(Flag(severity, {"rows": limits}, [column.name], variant))
     return flags
 
 

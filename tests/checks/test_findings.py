@@ -79,10 +79,7 @@ def test_codes_side_by_side_above_a_scale_are_each_named():
     frame["rating"] = frame.index % 5 + 1
     frame.loc[:5, "rating"], frame.loc[6:11, "rating"] = 98, 99
     found = [each for each in result_of(frame).findings if each.code == "sentinel_values"]
-    assert {(each.values["marker"], *each.columns) for each in found} == {
-        (98, "rating"),
-        (99, "rating"),
-    }
+    assert [(each.values["markers"], each.columns) for each in found] == [([98, 99], ["rating"])]
 
 
 def test_real_negative_values_and_counts_are_no_markers_or_caps():

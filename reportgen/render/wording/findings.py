@@ -14,7 +14,9 @@ def advise(page: Page, finding: Finding) -> Advice:
     values = _written(page, finding.values)
     values["columns"] = page.labels(finding.columns)
     if "marker" in finding.values:
-        line = f"{{missing: [{finding.values['marker']:.10g}]}}"
+        markers = finding.values.get("markers", [finding.values["marker"]])
+        listed = ", ".join(f"{marker:.10g}" for marker in markers)
+        line = f"{{missing: [{listed}]}}"
         entries = (f"{json.dumps(name, ensure_ascii=False)}: {line}" for name in finding.columns)
         values["config"] = f"columns: {{{', '.join(entries)}}}"
     if finding.code == "leak":
@@ -70,6 +72,8 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
                 return numbers.fixed(value, 2)
             case "marker":
                 return numbers.trimmed(value, numbers.MOST_DIGITS)
+            case "markers":
+                return page.say.listing(write("marker", each) for each in value)
             case "value":
                 return page.setting(value)
             case "model":
