@@ -117,7 +117,7 @@ def test_lightgbm_reads_gaps_and_levels_and_stops_by_the_folds():
 def test_a_blends_fold_is_scored_with_weights_that_never_saw_it(monkeypatch):
     seen, weights = [], blending._weights
     monkeypatch.setattr(blending, "_weights", lambda p, rows: seen.append(rows) or weights(p, rows))
-    frame = bent().assign(y=lambda table: table.y + np.abs(table.x0 * table.x2 + table.x1))
+    frame = bent().assign(y=lambda t: t.y + 3 * np.abs(t.x0 * t.x2 + t.x1))
     assert result_of(frame).model("blend").status == "ok"
     assert seen == [640] + [512] * 5
     seen.clear()
