@@ -18,15 +18,14 @@ from reportgen.workflows.study import prepare, study
 ROOT = Path(__file__).parents[1]
 
 
-def prepared_for(frame, **config):
-    return prepare(
-        *load_dataset(load_config({"target": "y", **config}, needs=()), frame), Journal()
-    )
+def prepared_for(frame, earlier=None, **config):
+    loaded = load_dataset(load_config({"target": "y", **config}, needs=()), frame)
+    return prepare(*loaded, Journal(), earlier=earlier)
 
 
 def study_of(frame, earlier=None, **config):
     """The numbers of a run, without its documents."""
-    prepared = prepared_for(frame, **config)
+    prepared = prepared_for(frame, earlier, **config)
     stamp = {"run_id": "test", "created": datetime.now(UTC), "versions": {}}
     found = study(prepared, stamp, earlier, Journal())
     return found, Earlier(found.result, np.sort(prepared.plan.keys), found.predictor)

@@ -25,7 +25,7 @@ from reportgen.analysis.skill import measure_skill
 from reportgen.config.schema import Intervals
 from reportgen.core.charts import Charts, Points
 from reportgen.core.measurements import Measurements
-from reportgen.core.result import DataSummary, Result, Structure
+from reportgen.core.result import DataSummary, Result
 from reportgen.core.table import Dataset
 from reportgen.core.terms import Term
 from reportgen.models.interval import Interval
@@ -62,13 +62,13 @@ def analyse(
     own_table = next((t.inference for t in tables if t.inference.model == winner.name), None)
 
     importance = importance_of(refits, split.everything)
-    drivers, effects = explain(refits.final, importance, dataset, data, own_table)
+    drivers, effects = explain(refits.final, importance, dataset, data, own_table, plan.structure)
     ranked = _ranked_features(data, importance.by_column)
 
     held = held_out(winner, split, plan.structure)
     guessed = held_out(comparison.baseline, split, plan.structure)
     inputs = [name for name in ranked if name in importance.by_column]
-    interval = _interval(winner, held.folded, dataset, inputs, plan.structure, levels.prediction)
+    interval = _interval(winner, held.folded, dataset, inputs, plan, levels.prediction)
 
     result = Result(
         **stamp,
@@ -125,16 +125,16 @@ def _interval(
     folded: Predicted,
     dataset: Dataset,
     inputs: list[str],
-    structure: Structure,
+    plan: Plan,
     level: float,
 ) -> Interval:
     actual = dataset.y[folded.rows]
-    if structure.target_kind == "binary":
+    if plan.structure.target_kind == "binary":
         return probability_interval(actual, folded.values, level)
     columns = [dataset.columns[name] for name in inputs]
-    response = winner.candidate.response
+    response, groups = winner.candidate.response, plan.partition.groups
     return calibrate_interval(
-        response, actual, folded.values, folded.rows, columns, structure, level
+        response, actual, folded.values, folded.rows, groups, columns, plan.structure, level
     )
 
 

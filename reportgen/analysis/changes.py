@@ -39,7 +39,7 @@ class Earlier:
 
 def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Changes | None:
     before = earlier.result
-    if before.data.target != now.data.target:
+    if _target(before) != _target(now):
         return None
     comparable = _settings(before) == _settings(now)
     new, removed = _new_rows(dataset, plan, earlier)
@@ -69,7 +69,7 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         drift_tested=tested,
         shifts=find_shifts(dataset, before, judged, _in_time_order(plan, judged)) if tested else [],
         live=live_test(earlier.model, before.accuracy, dataset, new)
-        if earlier.model and new is not None and _event(before) == _event(now)
+        if earlier.model and new is not None
         else None,
     )
 
@@ -78,15 +78,15 @@ def _used(result: Result) -> dict[str, str]:
     return {column.name: column.kind for column in result.data.columns if column.used}
 
 
-def _event(result: Result) -> str:
-    """A target of 0 and 1 is the same whether or not it was taken for binary."""
-    return result.structure.event or "1"
+def _target(result: Result) -> tuple[str, str, str]:
+    """With what 1 and 0 stand for, which is the same whether or not 0/1 was taken for binary."""
+    return result.data.target, result.structure.event or "1", result.structure.other or "0"
 
 
 def _settings(result: Result) -> tuple[Any, ...]:
     """Scores are in the target's units, so they can be compared whichever model made them."""
     split = result.split
-    return _used(result), _event(result), split.method, split.column, result.accuracy.basis
+    return _used(result), split.method, split.column, result.accuracy.basis
 
 
 def _model_names(result: Result) -> set[str]:

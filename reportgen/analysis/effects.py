@@ -1,6 +1,8 @@
 """What a model predicts as one column changes, and that effect as a sentence's numbers."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,8 @@ from reportgen.analysis.sampling import central_range, spread_out
 from reportgen.analysis.variants import predict_variants
 from reportgen.core.charts import Effect
 from reportgen.core.inference import Inference
-from reportgen.core.result import ColumnSummary, DataSummary, Driver
-from reportgen.core.table import Column, Columns, Dataset, Floats
+from reportgen.core.result import ColumnSummary, DataSummary, Driver, Structure
+from reportgen.core.table import Column, Dataset, Floats
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
 from reportgen.models.fit import Fit
@@ -19,10 +21,28 @@ from reportgen.models.fit import Fit
 EXPLAINED_DRIVERS = 6
 BACKGROUND_ROWS = 100
 LEVELS_DRAWN = 8
+RANKING_PREDICTIONS = 10_000  # shared among all the levels, to find the highest and lowest
 SMOOTH_POINTS, FLEXIBLE_POINTS = 101, 25
 MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
 MIN_MIDDLE_SHARE = 0.03  # of that swing, between the quartiles
 FIRST_MONDAY = 4.0  # days from 1970-01-01
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """Partial dependence: the mean prediction with the column set to each value in turn."""
+
+    fit: Fit
+    dataset: Dataset
+    column: Column
+    structure: Structure
+
+    def at(self, values: Any, background_rows: int = BACKGROUND_ROWS) -> Floats:
+        rows = spread_out(len(self.dataset.y), background_rows)
+        background = {name: self.dataset.columns[name].take(rows) for name in self.fit.inputs}
+        variants = [(self.column.name, each) for each in values]
+        predicted = predict_variants(self.fit, background, variants)
+        return np.clip(predicted, self.structure.lower, self.structure.upper).mean(axis=1)
 
 
 def explain(
@@ -31,20 +51,20 @@ def explain(
     dataset: Dataset,
     data: DataSummary,
     table: Inference | None,
+    structure: Structure,
 ) -> tuple[list[Driver], list[Effect]]:
     """`fit` is of all the rows, and `table` is the fit's own if it has one."""
     ranked = sorted(importance.by_column, key=lambda name: -importance.by_column[name])
-    rows = spread_out(len(dataset.y), BACKGROUND_ROWS)
-    background = {name: dataset.columns[name].take(rows) for name in fit.inputs}
     drivers, effects = [], []
     for place, name in enumerate(ranked):
         facts: dict[str, Any] = {}
         if place < EXPLAINED_DRIVERS and name in importance.clear:
             summary = data.column(name)
-            effect = _effect_curve(fit, dataset.columns[name], summary, background)
+            dependence = Dependence(fit, dataset, dataset.columns[name], structure)
+            effect = _effect_curve(dependence, summary)
             if np.isfinite(effect.y).all() and len(effect.y) > 1:
                 effects.append(effect)
-                facts = _sentence(fit, effect, summary, table)
+                facts = _sentence(dependence, effect, summary, table)
                 # Without an interval beside it, a reader could not tell that it may be nil.
                 if "low" not in facts and table and _may_be_nil(name, fit, table):
                     facts = {}
@@ -62,27 +82,37 @@ def _may_be_nil(column: str, fit: Fit, table: Inference) -> bool:
     return bool(rows) and all(row.robust_ci_low <= 0 <= row.robust_ci_high for row in rows)
 
 
-def _effect_curve(fit: Fit, column: Column, summary: ColumnSummary, background: Columns) -> Effect:
-    """Partial dependence: the mean prediction with the column set to each value in turn."""
+def _effect_curve(dependence: Dependence, summary: ColumnSummary) -> Effect:
+    column, is_flexible = dependence.column, dependence.fit.shape == "flexible"
     levels: list[str] = []
     grid: Any
     if column.kind == "category":
-        levels = _levels_drawn(summary)
-        grid = [-1 if level == MISSING_LEVEL else column.levels.index(level) for level in levels]
+        levels = _levels_drawn(dependence, summary)
+        grid = _codes(column, levels)
     elif summary.time_terms == ["week"]:
         days = np.unique(weekday(column.values[~column.missing()]))
         levels, grid = [WEEKDAYS[day] for day in days], days + FIRST_MONDAY
     else:
-        grid = _grid(column, summary, FLEXIBLE_POINTS if fit.shape == "flexible" else SMOOTH_POINTS)
-    means = predict_variants(fit, background, [(column.name, each) for each in grid]).mean(axis=1)
-    x = list(range(len(levels))) or grid.tolist()
+        grid = _grid(column, summary, FLEXIBLE_POINTS if is_flexible else SMOOTH_POINTS)
+    x, means = list(range(len(levels))) or grid.tolist(), dependence.at(grid)
     return Effect(column=column.name, kind=column.kind, x=x, y=means.tolist(), levels=levels)
 
 
-def _levels_drawn(summary: ColumnSummary) -> list[str]:
-    """The reference, then the most common of the others."""
-    others = [level for level in summary.levels if level != summary.reference] or [MISSING_LEVEL]
-    return [str(summary.reference), *others[: LEVELS_DRAWN - 1]]
+def _codes(column: Column, levels: list[str]) -> list[int]:
+    return [-1 if level == MISSING_LEVEL else column.levels.index(level) for level in levels]
+
+
+def _levels_drawn(dependence: Dependence, summary: ColumnSummary) -> list[str]:
+    """The reference, the most common of the others, and the highest and lowest of all."""
+    reference, column = str(summary.reference), dependence.column
+    common = [level for level in summary.levels if level != reference] or [MISSING_LEVEL]
+    if len(common) < LEVELS_DRAWN:
+        return [reference, *common]
+    codes = np.flatnonzero(np.bincount(column.values + 1)[1:])
+    rows_each = int(np.clip(RANKING_PREDICTIONS // len(codes), 2, BACKGROUND_ROWS))
+    means = dependence.at(codes, rows_each)
+    extremes = [column.levels[codes[at]] for at in (means.argmax(), means.argmin())]
+    return list(dict.fromkeys([reference, *common[: LEVELS_DRAWN - 3], *extremes]))
 
 
 def _grid(column: Column, summary: ColumnSummary, points: int) -> Floats:
@@ -96,8 +126,9 @@ def _grid(column: Column, summary: ColumnSummary, points: int) -> Floats:
 
 
 def _sentence(
-    fit: Fit, effect: Effect, summary: ColumnSummary, table: Inference | None
+    dependence: Dependence, effect: Effect, summary: ColumnSummary, table: Inference | None
 ) -> dict[str, Any]:
+    fit, column = dependence.fit, dependence.column
     x, y = np.array(effect.x), np.array(effect.y)
     is_plain_or_log = fit.response.transform in (None, "log") and not fit.response.link
     has_coefficient = bool(straight_weights(fit)) and is_plain_or_log
@@ -105,7 +136,9 @@ def _sentence(
         best, worst = effect.levels[y.argmax()], effect.levels[y.argmin()]
         return {"shape": "level", "level": best, "reference": worst, "effect": np.ptp(y)}
     if effect.kind == "category":
-        rows = np.array([summary.levels.get(level, summary.missing) for level in effect.levels])
+        rows = np.array(
+            [np.count_nonzero(column.values == c) for c in _codes(column, effect.levels)]
+        )
         at = 1 + int(np.argmax((np.abs(y - y[0]) * np.sqrt(rows))[1:]))
         facts: dict[str, Any] = {
             "shape": "level",
@@ -119,13 +152,22 @@ def _sentence(
         step = _round_step(summary)
         return {"shape": "step", "step": step} | _of(effect.column, None, step, fit, table)
     if effect.kind == "number" and abs(y[-1] - y[0]) >= MONOTONE_SHARE * np.ptp(y):
-        ends = (summary.q1, summary.q3) if summary.q1 < summary.q3 else (x[0], x[-1])
-        before, after = np.interp(ends, x, y)
         # The middle half can miss a curve that does all its moving at one end.
-        if (after - before) * np.sign(y[-1] - y[0]) < MIN_MIDDLE_SHARE * np.ptp(y):
-            ends, before, after = (x[0], x[-1]), y[0], y[-1]
-        return {"shape": "rise", "start": ends[0], "end": ends[1], "effect": after - before}
+        for start, end in _stretches(column, x):
+            before, after = dependence.at([start, end])
+            if (after - before) * np.sign(y[-1] - y[0]) >= MIN_MIDDLE_SHARE * np.ptp(y):
+                break
+        return {"shape": "rise", "start": start, "end": end, "effect": after - before}
     return {"shape": "swing", "start": x[y.argmin()], "end": x[y.argmax()], "effect": np.ptp(y)}
+
+
+def _stretches(column: Column, grid: Floats) -> Iterator[tuple[float, float]]:
+    """Ever wider, so that an effect is told over the most ordinary values that show it."""
+    values = column.values[~column.missing()]
+    yield tuple(np.quantile(values, [0.25, 0.75]))
+    for tail in (0.05, 0.01):
+        yield tuple(np.quantile(values, [tail, 1 - tail], method="nearest"))
+    yield grid[0], grid[-1]
 
 
 def _of(

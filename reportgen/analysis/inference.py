@@ -107,6 +107,7 @@ def _estimates(
         about_mean = np.square(root).sum(axis=0)
     t = fit.estimates / errors
     target_spread = y.std() if fit.deviance is None else np.nan
+    spreads = np.sqrt(about_mean / len(y)) if fit.spreads is None else fit.spreads
     columns = {
         "estimate": fit.estimates,
         "std_error": errors,
@@ -117,7 +118,7 @@ def _estimates(
         "robust_std_error": robust,
         "robust_ci_low": fit.estimates - robust_margin,
         "robust_ci_high": fit.estimates + robust_margin,
-        "standardised": fit.estimates * np.sqrt(about_mean / len(y)) / target_spread,
+        "standardised": fit.estimates * spreads / target_spread,
         "vif": unscaled * about_mean,
     }
     return [

@@ -6,6 +6,7 @@ range. Each refinement needs evidence, so even, symmetric errors get one radius.
 
 import math
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from reportgen.core.table import Column, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.bands import bands_of, between_bands
 from reportgen.features.response import Response
-from reportgen.features.shrinkage import rows_of_doubt
+from reportgen.features.shrinkage import design_effect, rows_of_doubt
 from reportgen.models.interval import Interval, width_factors
 
 SHAPING_ROWS = 50_000
@@ -29,6 +30,7 @@ COLUMN_BANDS = 6
 COLUMNS_TRIED, COLUMNS_USED = 30, 3
 SIGNIFICANCE = 0.01
 MIN_SHARE = 0.005  # of the variance of the errors' sizes
+GROUPS_PER_LEVEL = 4
 NARROWEST = 0.02  # of the usual width
 
 
@@ -39,9 +41,20 @@ class Errors:
     centres: Floats  # the predictions
     residuals: Floats
     rows: Rows
+    groups: Rows | None  # of every row in the table
 
     def take(self, chosen: Any) -> "Errors":
-        return Errors(self.centres[chosen], self.residuals[chosen], self.rows[chosen])
+        return Errors(self.centres[chosen], self.residuals[chosen], self.rows[chosen], self.groups)
+
+    def rows_as_one(self, values: Floats) -> float:
+        return 1.0 if self.groups is None else design_effect(self.groups[self.rows], values)
+
+    def can_judge(self, column: Column) -> bool:
+        """A level of a few groups has shown only those groups' errors, not a new one's."""
+        if self.groups is None or column.kind != "category":
+            return column.kind != "date"
+        pairs = np.unique(np.stack([column.values[self.rows], self.groups[self.rows]]), axis=1)
+        return pairs.shape[1] >= GROUPS_PER_LEVEL * len(np.unique(pairs[0]))
 
 
 def calibrate_interval(
@@ -49,12 +62,14 @@ def calibrate_interval(
     actual: Floats,
     predicted: Floats,
     rows: Rows,
+    groups: Rows | None,
     inputs: list[Column],
     structure: Structure,
     level: float,
 ) -> Interval:
     """`inputs` come most important first."""
-    errors = Errors(response.scale.forward(predicted), response.residuals(actual, predicted), rows)
+    centres = response.scale.forward(predicted)
+    errors = Errors(centres, response.residuals(actual, predicted), rows, groups)
     radius = conformal_bound(np.abs(errors.residuals), level)
     even = Interval(
         level=level,
@@ -83,18 +98,18 @@ def conformal_bound(sizes: Floats, level: float) -> float:
 def _shaped(even: Interval, errors: Errors, inputs: list[Column]) -> Interval:
     sizes = np.abs(errors.residuals)
     sizes = np.minimum(sizes, np.quantile(sizes, 0.995) or np.inf)
-    knots, widths = _along_prediction(errors.centres, sizes)
+    knots, widths = _along_prediction(errors, sizes)
     relative = sizes / np.interp(errors.centres, knots, widths)
-    by_column, factors = _along_columns(relative, errors.rows, inputs)
+    by_column, factors = _along_columns(errors, relative, inputs)
     if by_column:  # the prediction may only have stood in for them
-        knots, widths = _along_prediction(errors.centres, sizes / factors)
+        knots, widths = _along_prediction(errors, sizes / factors)
     growth = 0.0 if even.transform else _growth(knots, widths)
     if growth:
         factors = factors * np.maximum(errors.centres / knots[-1], 1) ** growth
     residuals = errors.residuals / factors
     standard = residuals / np.interp(errors.centres, knots, widths)
     has_tails_to_rank = (len(standard) + 1) * (1 - even.level) >= 2
-    if has_tails_to_rank and _is_lopsided(standard, even.level):
+    if has_tails_to_rank and _is_lopsided(standard, even.level, errors.rows_as_one(standard)):
         knots, below, above = _each_side(errors.centres, residuals, knots, widths, even.level)
     elif len(knots) > 1 or by_column:
         below = above = widths * conformal_bound(np.abs(standard), even.level)
@@ -108,11 +123,12 @@ def _band_medians(values: Floats, bands: Rows) -> Floats:
     return np.array([np.median(values[bands == band]) for band in np.unique(bands)])
 
 
-def _along_prediction(centres: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+def _along_prediction(errors: Errors, sizes: Floats) -> tuple[Floats, Floats]:
     """Knots, and the errors' typical size at each."""
     count = int(np.clip(np.sqrt(len(sizes) / ROWS_PER_BAND) + 1, 2, MAX_BANDS))
+    centres = errors.centres
     bands = bands_of(centres, count)
-    means, share, p_value = between_bands(bands, sizes)
+    means, share, p_value = between_bands(bands, sizes, errors.rows_as_one(sizes))
     if not (p_value < SIGNIFICANCE and share > MIN_SHARE):
         return np.array([np.median(centres)]), np.array([sizes.mean()])
     return _band_medians(centres, bands), np.maximum(means, NARROWEST * sizes.mean())
@@ -128,10 +144,10 @@ def _growth(knots: Floats, widths: Floats) -> float:
 
 
 def _along_columns(
-    sizes: Floats, rows: Rows, inputs: list[Column]
+    errors: Errors, sizes: Floats, inputs: list[Column]
 ) -> tuple[list[WidthByColumn], Floats]:
     """The columns that tell the errors' size, one after another, and each row's factor."""
-    tried = [column for column in inputs if column.kind != "date"][:COLUMNS_TRIED]
+    rows, tried = errors.rows, list(islice(filter(errors.can_judge, inputs), COLUMNS_TRIED))
     bands = {
         column: column.values[rows] + 1
         if column.kind == "category"
@@ -141,7 +157,8 @@ def _along_columns(
     found, factors = [], np.ones(len(sizes))
     for _ in range(COLUMNS_USED):
         left = sizes / factors
-        tests = {column: between_bands(each, left) for column, each in bands.items()}
+        as_one = errors.rows_as_one(left)
+        tests = {column: between_bands(each, left, as_one) for column, each in bands.items()}
         clear = [
             column
             for column, test in tests.items()
@@ -181,12 +198,13 @@ def _width_by(
     return width, width_factors(width, column, rows)
 
 
-def _is_lopsided(residuals: Floats, level: float) -> bool:
+def _is_lopsided(residuals: Floats, level: float, rows_as_one: float) -> bool:
     """By a sign test of the errors that a symmetric range would miss."""
     sizes = np.abs(residuals)
     missed = residuals[sizes >= np.quantile(sizes, level)]
     fewer = min(np.count_nonzero(missed > 0), np.count_nonzero(missed < 0))
-    return bool(2 * special.bdtr(fewer, len(missed), 0.5) < SIGNIFICANCE)
+    counts = round(fewer / rows_as_one), round(len(missed) / rows_as_one)
+    return bool(2 * special.bdtr(*counts, 0.5) < SIGNIFICANCE)
 
 
 def _each_side(

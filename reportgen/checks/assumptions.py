@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Judgement, Pass
+from reportgen.checks.fit import range_fell_short
 from reportgen.core.findings import Severity
 from reportgen.core.measurements import Pattern
 
@@ -50,7 +51,8 @@ def heteroscedastic(evidence: Evidence) -> Judgement:
         return found
     is_left = isinstance(_judge(residuals.fan_left, FAN_RATIO, "ratio"), Flag)
     accuracy = evidence.result.accuracy
-    if is_left or not (accuracy.range_follows or accuracy.range_follows_prediction):
+    follows = accuracy.range_follows or accuracy.range_follows_prediction
+    if is_left or not follows or range_fell_short(accuracy):
         return found
     variant = "allowed_for" if found.columns else "allowed_for_prediction"
     return replace(found, severity="info", variant=variant)

@@ -85,9 +85,13 @@ def _choice_reason(result: Result) -> ChoiceReason:
     return "best_of_tie" if result.winner.shape == "flexible" else "tie"
 
 
+def _plain_type(result: Result) -> str:
+    return "logistic" if result.structure.target_kind == "binary" else "linear"
+
+
 def _gains(result: Result) -> dict[str, float]:
     """Where the models are not all straight lines."""
-    linear = next((m for m in result.contenders if m.type == "linear"), None)
+    linear = next((m for m in result.contenders if m.type == _plain_type(result)), None)
     if linear is None or all(m.shape in ("linear", None) for m in result.contenders):
         return {}
     metric = result.choice.metric
@@ -102,7 +106,7 @@ def _gains(result: Result) -> dict[str, float]:
 
 def _bends_to_advantage(result: Result) -> bool:
     is_straight = result.winner.shape == "linear" and not result.winner.target_transform
-    is_tied = any(result.model(name).type == "linear" for name in result.choice.tied)
+    is_tied = any(result.model(name).type == _plain_type(result) for name in result.choice.tied)
     return not is_straight and not is_tied and _gains(result).get(result.best, 0) > 0
 
 

@@ -41,8 +41,8 @@ def level_ranks(codes: Rows, count: int) -> Rows:
     return np.minimum(ranks, count)[codes + 1]
 
 
-def between_bands(bands: Rows, values: Floats) -> Between:
-    """One-way analysis of variance."""
+def between_bands(bands: Rows, values: Floats, rows_as_one: float = 1.0) -> Between:
+    """One-way analysis of variance. Related rows tell no more than fewer unrelated ones."""
     from scipy import special
 
     counts = np.bincount(bands)
@@ -52,6 +52,6 @@ def between_bands(bands: Rows, values: Floats) -> Between:
     means = np.bincount(bands, values)[used] / counts[used]
     total, between = np.var(values) * len(values), counts[used] @ np.square(means - values.mean())
     freedom = len(means) - 1, len(values) - len(means)
-    noise = (total - between) / freedom[1]
+    noise = rows_as_one * (total - between) / freedom[1]
     p_value = special.fdtrc(*freedom, between / freedom[0] / noise)
     return Between(means, float((between - freedom[0] * noise) / total), float(p_value))

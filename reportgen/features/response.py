@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from reportgen.core.model_format import SavedResponse
 from reportgen.core.record import TransformName
 from reportgen.core.table import Columns, Floats, Selection
 
+HEADROOM, HEADROOM_OVER_TIME = 0.5, 3.0  # of the training range
 MOST_LOG_ODDS = 30
 LEAST_WEIGHT = 1e-10
 
@@ -48,8 +49,8 @@ TRANSFORMS: dict[TransformName | None, Transform] = {
 
 
 class Response(SavedResponse):
-    # Of the training range: how far above it a transformed fit may go. None sets no limit.
-    headroom: float | None = None
+    # How far above the training range a transformed fit may go. None sets no limit.
+    reach: Literal["near", "growth"] | None = None
 
     @property
     def scale(self) -> Transform:
@@ -67,10 +68,17 @@ class Response(SavedResponse):
 
     def as_fitted(self, bias: float, training: Floats) -> Self:
         upper = self.upper
-        if self.headroom is not None:
-            highest = float(training.max() + self.headroom * np.ptp(training))
+        if self.reach:
+            highest = self._ceiling(training.min(), training.max())
             upper = highest if upper is None else min(upper, highest)
         return self.model_copy(update={"bias": bias, "upper": upper})
+
+    def _ceiling(self, low: float, high: float) -> float:
+        if self.reach == "near":
+            return float(high + HEADROOM * (high - low))
+        # Later rows may well outgrow the earlier ones, by as much again on the model's scale.
+        grown = self.scale.inverse(2 * self.scale.forward(high) - self.scale.forward(low))
+        return float(max(grown, high + HEADROOM_OVER_TIME * (high - low)))
 
     def actual(self, columns: Columns, rows: Selection) -> Floats:
         return columns[self.column].values[rows]

@@ -21,3 +21,9 @@ def rows_of_doubt(codes: Rows, values: Floats) -> float:
     noise = max(centred @ centred - between, 0) / (len(values) - len(counts))
     spread = (between - (len(counts) - 1) * noise) / (len(values) - counts @ counts / len(values))
     return float(np.clip(noise / spread, LEAST_DOUBT, MOST_DOUBT)) if spread > 0 else MOST_DOUBT
+
+
+def design_effect(groups: Rows, values: Floats) -> float:
+    """How many rows count as one: 1 + (m - 1) τ² / (τ² + σ²), for groups of m rows."""
+    counts = np.bincount(groups)
+    return float(1 + (counts @ counts / len(groups) - 1) / (1 + rows_of_doubt(groups, values)))

@@ -45,7 +45,8 @@ def find_products(fit: AdditiveFit, sample: Sample, recipe: Recipe, most: int) -
         if share > MIN_SHARE:
             shares[first, second] = share
     chosen = sorted(shares, key=lambda pair: -shares[pair])[:most]
-    return [_product(pair, few, recipe) for pair in chosen]
+    products = [_product(pair, few, recipe) for pair in chosen]
+    return [each for each in products if each.width]  # a date without cycles has no part
 
 
 def _residuals(fit: AdditiveFit, sample: Sample) -> Floats:

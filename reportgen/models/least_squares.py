@@ -156,6 +156,7 @@ def linearised_solution(
         linearised,
         absorbed={each.column: len(each.levels) + 1 for each in absorber.encodings},
         absorbed_rank=absorber.rank,
+        spreads=None if design.centre else sample.factor(design, reduced.response).spread[kept],
         absorbed_leverage=lambda rows: absorber.leverage(absorber.places(rows)),
     )
 

@@ -26,6 +26,7 @@ class Linearised:
     absorbed: dict[str, int] = field(default_factory=dict)  # categories, with their level counts
     absorbed_rank: int = 0  # the degrees of freedom that they and the intercept take
     absorbed_leverage: Callable[[Selection], Floats | float] = lambda rows: 0.0
+    spreads: Floats | None = None  # of the terms over all rows, where levels were taken out
     deviance: float | None = None  # of a fit whose residuals are known to have a variance of 1
 
     @property

@@ -69,6 +69,8 @@ class Predictor:
         cautions["the model passed the target's limit, which is given instead"] = (
             prediction != fitted
         ) & ~undefined
+        if (ceiling := self.fit.response.upper) not in (None, self.interval.upper):
+            cautions["held far above the training targets; it may be higher"] = fitted >= ceiling
         if self.interval.lower == 0:
             cautions["negative, although the target never was"] = prediction < 0
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}

@@ -36,6 +36,8 @@ def make_plan(
     recipe, response = _recipe(config, dataset, split), Response(column=dataset.target)
     setups = Binder(config, dataset, structure, recipe, split.train).setups(estimators)
     entries = [(index, family_for(setup)) for index, setup in setups]
+    # One straight line that passes 0 or 1 on the wrong side would have no log loss to speak of.
+    gives_odds = any(family.setup.response.link for _, family in entries)
     known_as = {"time": "time", "group": "groups"}.get(split.summary.method)
     plan = Plan(
         partition=split,
@@ -45,7 +47,7 @@ def make_plan(
         keys=keys,
         contenders=[family for _, family in entries],
         baseline=family_for(Setup(BASELINE, BASELINE, recipe.only(()), response)),
-        metric=config.cv.metric or ("log_loss" if is_binary else "rmse"),
+        metric=config.cv.metric or ("log_loss" if gives_odds else "rmse"),
     )
     mistakes = [*_mistakes(config, dataset), *_score_mistakes(config, is_binary)]
     for index, family in entries:

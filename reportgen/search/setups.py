@@ -21,8 +21,6 @@ MIN_ROWS_TO_BEND = 20
 MIN_ROWS_FOR_FLEXIBLE = 80
 LEAST_RATIO = 1.5  # over a narrower range, a log is all but a straight line
 MAX_TERMS_TO_BEND = 1500
-# Of the training range. Later rows may well outgrow it; other rows hardly can.
-HEADROOM, HEADROOM_OVER_TIME = 0.5, 3.0
 
 
 @dataclass(frozen=True)
@@ -66,14 +64,16 @@ class Binder:
     def _automatic_types(self) -> list[str]:
         rows, terms = len(self.train), self.train.design(self.recipe).width
         is_binary = self.structure.target_kind == "binary"
+        may_bend = terms <= MAX_TERMS_TO_BEND
+        has_additive = rows >= MIN_ROWS_TO_BEND and may_bend
         if is_binary:
-            types = ["linear", "logistic"]
+            # Something must still predict where a column splits the outcomes perfectly.
+            types = ["logistic"] if has_additive else ["linear", "logistic"]
         else:
             types = list(STRAIGHT)
             if self._transforms() and terms < rows / 2:
                 types.append("rescaled_linear")
-        may_bend = terms <= MAX_TERMS_TO_BEND
-        if rows >= MIN_ROWS_TO_BEND and may_bend:
+        if has_additive:
             types.append("additive")
         if rows >= MIN_ROWS_FOR_FLEXIBLE:
             # On probabilities, the kernel model does not earn its time.
@@ -102,7 +102,7 @@ class Binder:
                 link="logit" if structure.target_kind == "binary" else None,
                 lower=structure.lower,
                 upper=structure.upper,
-                headroom=HEADROOM_OVER_TIME if self.recipe.extrapolates else HEADROOM,
+                reach="growth" if self.recipe.extrapolates else "near",
             )
         is_scale_open = entry.chooses_scale and "target_transform" not in spec.model_fields_set
         return Setup(

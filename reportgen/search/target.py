@@ -17,12 +17,19 @@ YES = ("yes", "y", "true", "t", "1", "예", "네", "참")
 SHARE_NAME = re.compile(
     r"%|percent|pct|share|proportion|fraction|비율|퍼센트|점유율", re.IGNORECASE
 )
+# A share's price, a count of shares and a change in percent can all pass 100.
+UNBOUNDED_NAME = re.compile(
+    r"price|value|per.?share|share[a-z]|change|growth|return|increase|증가|증감|성장|수익|변화",
+    re.IGNORECASE,
+)
 ROWS_AT_A_LIMIT, ROWS_NEAR_A_LIMIT, NEAR = 3, 10, 0.97
 NEAR_ZERO = 0.05  # of the largest value
 MAX_TYPICAL_COUNT = 1000  # a larger whole number is as likely a rounded amount
 
 
-def settle_target(config: Config, dataset: Dataset) -> tuple[Dataset, Structure]:
+def settle_target(
+    config: Config, dataset: Dataset, former_event: str | None = None
+) -> tuple[Dataset, Structure]:
     """A target of two values comes back as 0 and 1."""
     column, kind = dataset.columns[dataset.target], config.target_kind
     names = _two_values(column)
@@ -30,7 +37,7 @@ def settle_target(config: Config, dataset: Dataset) -> tuple[Dataset, Structure]
     if kind == "binary" or (kind is None and names and is_plainly_binary):
         if not names:
             raise _mistake(config, f"'{column.name}' does not have exactly two values.")
-        return _as_binary(config, dataset, names)
+        return _as_binary(config, dataset, names, former_event)
     if column.kind == "category":
         raise _mistake(config, f"'{column.name}' holds words, so it can only be binary.")
     return dataset, _found(column) if kind is None else _given(config, column.values)
@@ -54,10 +61,10 @@ def _two_values(column: Column) -> dict[str, float]:
 
 
 def _as_binary(
-    config: Config, dataset: Dataset, held: dict[str, float]
+    config: Config, dataset: Dataset, held: dict[str, float], former_event: str | None
 ) -> tuple[Dataset, Structure]:
     column = dataset.columns[dataset.target]
-    event = _event(config, column, held)
+    event = _event(config, column, held, former_event)
     (other,) = set(held) - {event}
     reading = column.reading
     if column.kind == "category":
@@ -72,16 +79,20 @@ def _as_binary(
     return replace(dataset, table=table, uses=uses), structure
 
 
-def _event(config: Config, column: Column, held: dict[str, float]) -> str:
+def _event(config: Config, column: Column, held: dict[str, float], former: str | None) -> str:
     options = config.columns.get(column.name)
     if asked := options and options.event:
         if found := find_name(asked, held):
             return found
         problem = f"'{asked}' is not a value of the target. {suggest(asked, held)}"
         raise config.document.error([(("columns", column.name, "event"), problem)])
+    if column.kind != "category":
+        return max(held, key=held.__getitem__)
     affirming = [name for name in held if fold_name(name) in YES]
     if len(affirming) == 1:
         return affirming[0]
+    if former in held:  # which is rarer can change overnight
+        return former
     return min(sorted(held), key=lambda name: np.count_nonzero(column.values == held[name]))
 
 
@@ -89,7 +100,7 @@ def _found(column: Column) -> Structure:
     y = column.values
     if y.min() < 0:
         return Structure()
-    is_named_a_share = bool(SHARE_NAME.search(f"{column.name} {column.reading.symbol or ''}"))
+    is_named_a_share = _is_named_a_share(column)
     highest = y.max()
     limit = 1 if highest <= 1 else 100
     if highest <= limit and (is_named_a_share or _crowds_against(y, limit)):
@@ -99,6 +110,13 @@ def _found(column: Column) -> Structure:
     is_count = is_whole and starts_near_zero and not column.reading.symbol
     is_count = is_count and np.median(y) <= MAX_TYPICAL_COUNT
     return Structure(target_kind="count" if is_count else "number", lower=0)
+
+
+def _is_named_a_share(column: Column) -> bool:
+    name, symbol = column.name, column.reading.symbol
+    if symbol not in (None, "", "%") or UNBOUNDED_NAME.search(name):
+        return False
+    return bool(symbol or SHARE_NAME.search(name))
 
 
 def _crowds_against(y: Floats, limit: float) -> bool:

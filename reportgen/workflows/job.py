@@ -54,8 +54,8 @@ class ReportJob:
         config = self.config
         run_id = self.folder.new_run_id(created)
         stamp = {"run_id": run_id, "created": created, "versions": versions()}
-        prepared = prepare(config, self.dataset, journal, self.estimators)
         earlier, unreadable = previous_run(self.folder)
+        prepared = prepare(config, self.dataset, journal, self.estimators, earlier)
         found = study(prepared, stamp, earlier, journal)
         with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
             packing = meanwhile.submit(run_files, prepared, found)

@@ -50,7 +50,11 @@ def cores(config: Config) -> Iterator[None]:
 
 
 def prepare(
-    config: Config, dataset: Dataset, journal: Journal, estimators: Sequence[tuple[str, Any]] = ()
+    config: Config,
+    dataset: Dataset,
+    journal: Journal,
+    estimators: Sequence[tuple[str, Any]] = (),
+    earlier: Earlier | None = None,
 ) -> Prepared:
     """Everything that can be refused without fitting a model."""
     with journal.stage("Planning"), cores(config):
@@ -58,7 +62,8 @@ def prepare(
             problem = "needs a date column. Add one to the table, or set its `kind: date`."
             raise config.document.error([(("data", "max_age"), problem)])
         scenarios = read_scenarios(config, dataset)
-        dataset, structure = settle_target(config, dataset)
+        former_event = earlier.result.structure.event if earlier else None
+        dataset, structure = settle_target(config, dataset, former_event)
         plan = make_plan(config, dataset, structure, estimators)
         return Prepared(config, dataset, plan, scenarios)
 

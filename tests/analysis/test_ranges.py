@@ -40,3 +40,17 @@ def test_a_range_that_falls_short_is_a_finding_that_the_gate_sees(noise, severit
 def test_a_sound_range_is_seldom_called_narrow():
     runs = (result_of(linear_table(seed, 60), models=["linear"]) for seed in range(60))
     assert sum("narrow_range" in alarms(result) for result in runs) <= 1
+
+
+def test_a_few_groups_errors_are_not_taken_for_a_columns():
+    def result(seed):
+        random, site = np.random.default_rng(seed), np.repeat(np.arange(40), 15)
+        frame = linear_table(seed, 600, noise=0.5).assign(
+            site=site, kind=[f"k{each // 2}" for each in site], size=random.normal(size=40)[site]
+        )
+        frame["y"] += random.normal(0, 2, 40)[site]
+        return result_of(frame, models=["linear"], split={"method": "group", "column": "site"})
+
+    accuracies = [result(seed).accuracy for seed in range(16)]
+    assert sum(bool(each.range_follows) for each in accuracies) <= 1
+    assert np.mean([each.coverage for each in accuracies]) > 0.85

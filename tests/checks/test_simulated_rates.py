@@ -22,7 +22,7 @@ def test_nights(appended):
     straight = {"models": simulation.STRAIGHT}
     alarms = [simulation.next_night(seed, appended, None, **straight) for seed in range(60)]
     assert sum(map(bool, alarms)) <= 3
-    assert sum(bool(simulation.next_night(seed, appended, None)) for seed in range(8)) <= 1
+    assert [simulation.next_night(seed, appended, None) for seed in range(8)] == alarms[:8]
     for seed in range(3):
         assert "drift" in simulation.next_night(seed, appended, "shift")
         assert "degraded" in simulation.next_night(seed, appended, "flip")

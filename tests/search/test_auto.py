@@ -68,9 +68,9 @@ def test_the_scale_is_chosen_in_the_targets_own_units_and_stays_tame():
     assert (found.result.best, found.result.winner.target_transform) == ("rescaled_linear", "log")
     assert found.result.winner.cv.mean == pytest.approx(0.1 * np.sqrt((frame.y**2).mean()), 0.2)
     assert found.result.drivers[0].percent
-    assert (
-        predict_to_frame(found.predictor, frame.assign(x0=60)).prediction.max() < 2 * frame.y.max()
-    )
+    far = predict_to_frame(found.predictor, frame.assign(x0=60))
+    assert far.prediction.max() < 2 * frame.y.max()
+    assert far.caution.str.contains("it may be higher").all()
 
 
 @pytest.mark.parametrize("model", ["additive", "kernel", "lightgbm"])
@@ -143,8 +143,8 @@ def test_history_goes_on_without_an_alarm_when_the_default_and_the_winner_change
     changes = result.changes
     assert (earlier.result.best, result.best) == ("linear", "additive")
     assert (changes.comparable, len(changes.history), changes.accuracy) == (True, 2, "better")
-    assert not (changes.new_winner or changes.moved or changes.live.worse)
-    assert not (alarms(result) or result.gate.holds)
+    assert (changes.new_winner, changes.moved, changes.live.worse) == (False, [], False)
+    assert (alarms(result), result.gate.holds) == (set(), False)
 
 
 def test_the_last_winner_keeps_its_place_on_a_tie_and_only_then():
@@ -152,3 +152,16 @@ def test_the_last_winner_keeps_its_place_on_a_tie_and_only_then():
     result = study_of(linear_table(1), earlier, models=["linear", "ridge"])[0].result
     assert (result.best, result.choice.kept, result.choice.tied) == ("ridge", True, ["linear"])
     assert study_of(bent(), earlier)[0].result.best == "additive"
+
+
+def test_an_effect_that_grows_over_time_is_no_trouble():
+    frame = linear_table(rows=300).assign(day=pd.date_range("2020-01-01", periods=300))
+    frame["y"] += np.arange(300) / 30 * (frame.x0 + 2)
+    assert all(model.status == "ok" for model in result_of(frame).models)
+
+
+def test_growth_by_a_steady_rate_goes_on():
+    noise = np.random.default_rng(0).normal(0, 0.03, 120)
+    months = pd.date_range("2015-01-01", periods=120, freq="MS")
+    frame = pd.DataFrame({"month": months, "y": 100 * np.exp(0.08 * np.arange(120) + noise)})
+    assert result_of(frame).accuracy.scores.r2 > 0.95

@@ -141,3 +141,48 @@ def test_the_kind_can_be_overruled():
 def test_what_does_not_suit_the_target_is_refused(frame, config, message):
     with pytest.raises(ConfigError, match=message):
         prepared_for(frame, **config)
+
+
+def outcomes(seed=0, rows=600, values=(0, 1)):
+    frame = linear_table(seed, rows)
+    happened = 2 * frame.x0 + np.random.default_rng(seed + 100).logistic(size=rows) > 0
+    return frame.assign(y=np.where(happened, values[1], values[0]))
+
+
+def test_a_rare_level_without_an_event_is_not_ruled_out():
+    frame = outcomes().assign(g=["z"] * 4 + ["a", "b"] * 298)
+    frame.loc[:3, "y"] = 0
+    found, _ = study_of(frame, models=["logistic"])
+    assert predict_to_frame(found.predictor, frame[:1].assign(x0=0)).prediction[0] > 0.1
+    assert [table.type for table in found.result.inference] == ["linear"]
+
+
+def test_a_straight_line_alone_is_not_judged_by_log_loss():
+    results = [result_of(outcomes(seed), models=["linear"]) for seed in range(6)]
+    assert {(result.best, result.choice.metric) for result in results} == {("linear", "rmse")}
+
+
+def test_the_event_stays_when_the_other_value_becomes_the_rarer():
+    frame = outcomes(values=("lost", "won"))
+    won, lost = frame[frame.y == "won"], frame[frame.y == "lost"]
+    _, earlier = study_of(pd.concat([won[:199], lost[:201]]), models=["logistic"])
+    result = study_of(pd.concat([won[:204], lost[:201]]), earlier, models=["logistic"])[0].result
+    assert (result.structure.event, result.changes.rows_added) == ("won", 5)
+
+
+@pytest.mark.parametrize("values", [(0, 1), (1, 2), (-1, 1)])
+def test_a_target_that_was_a_plain_number_yesterday_raises_no_alarm(values):
+    frame = outcomes(values=values)
+    _, earlier = study_of(frame[:500], models=["linear"], target_kind="number")
+    result = study_of(frame, earlier, models=["logistic"])[0].result
+    assert (result.structure.event, alarms(result)) == (str(values[1]), set())
+    assert (result.changes is not None) == (values == (0, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "upper"),
+    [("market_share", 100), ("pct poor", 100), ("share_price", None), ("growth %", None)],
+)
+def test_only_a_shares_name_makes_it_one(name, upper):
+    frame = linear_table(weights=(1, 1)).rename(columns={"y": name})
+    assert prepared_for(frame, target=name).plan.structure.upper == upper

@@ -86,7 +86,7 @@ def chosen_model(page: Page) -> str:
         sentences.append(say(f"choice.{why}", count=len(page.result.contenders), others=tied))
     if page.conclusions.bends_to_advantage:
         gain = numbers.percent(page.conclusions.gains[winner.name])
-        sentences.append(say("choice.gain", gain=gain))
+        sentences.append(say("choice.gain", gain=gain, plain=_plain_model(page)))
     return " ".join(sentences)
 
 
@@ -139,7 +139,9 @@ def _leaderboard(page: Page, ranked: list[ModelResult]) -> TableBlock:
     ]
     if gains := page.conclusions.gains:
         shares = [gains[model.name] for model in ranked]
-        columns.append(like_numbers(say("heading.gain"), shares, numbers.percent))
+        columns.append(
+            like_numbers(say("heading.gain", plain=_plain_model(page)), shares, numbers.percent)
+        )
     if page.result.split.test_rows:
         for name in ("brier", "auc") if page.is_binary else ("rmse", "r2"):
             heading = say("heading.test", metric=page.metric(name))
@@ -151,8 +153,12 @@ def _leaderboard(page: Page, ranked: list[ModelResult]) -> TableBlock:
     ]
     note = say("table.leaderboard.note", folds=page.result.split.folds)
     if gains:
-        note += " " + say("table.leaderboard.gain")
+        note += " " + say("table.leaderboard.gain", plain=_plain_model(page))
     return TableBlock(say("table.leaderboard.title"), columns, note, marked=[0])
+
+
+def _plain_model(page: Page) -> str:
+    return page.say("choice.plain_logistic" if page.is_binary else "choice.plain_linear")
 
 
 def _scores(
