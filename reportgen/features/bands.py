@@ -53,5 +53,5 @@ def between_bands(bands: Rows, values: Floats, rows_as_one: float = 1.0) -> Betw
     total, between = np.var(values) * len(values), counts[used] @ np.square(means - values.mean())
     freedom = len(means) - 1, len(values) - len(means)
     noise = rows_as_one * (total - between) / freedom[1]
-    p_value = special.fdtrc(*freedom, between / freedom[0] / noise)
+    p_value = special.fdtrc(freedom[0], freedom[1] / rows_as_one, between / freedom[0] / noise)
     return Between(means, float((between - freedom[0] * noise) / total), float(p_value))

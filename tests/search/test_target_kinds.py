@@ -23,7 +23,7 @@ def events(rows=1500, shift=-3.0, words=("No", "Yes")):
         ((0, 1), 2, {}, "1"),
         (("아니오", "예"), 2, {}, "예"),
         (("stayed", "left"), -2, {}, "left"),
-        ((3, 7), 2, {}, "3"),
+        ((3, 7), 2, {}, "7"),
         (("stayed", "left"), -2, {"event": "Stayed"}, "stayed"),
     ],
 )
