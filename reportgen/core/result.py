@@ -172,7 +172,7 @@ class Choice(Record):
     tied: list[str]  # the other models in the tie that the winner won by being simplest
     kept: bool = False  # or by having won the previous run
     passed_over: list[str] = []  # a little ahead, but unable to follow the trend
-    screened_out: list[str] = []  # no better than a straight line on a sample of a large table
+    screened_out: list[str] = []  # no better than a simpler model on a sample of a large table
     screening_rows: int = 0
 
 

@@ -33,11 +33,14 @@ def screen(plan: Plan) -> Plan:
     to_beat = min(straight, key=lambda each: np.nan_to_num(each.mean(), nan=np.inf))
     if np.isnan(to_beat).any():
         return plan
-    out = {
-        family.setup.name
-        for family in filter(_is_costly, automatic)
-        if not is_ahead(losses[family], to_beat)
-    }
+    by_name = {family.setup.name: each for family, each in losses.items()}
+
+    def has_worth(family: Family) -> bool:
+        # One that only corrects another model gains nothing from more rows, so it must beat that.
+        corrected = by_name.get(str(family.setup.scale_from), to_beat)
+        return is_ahead(losses[family], to_beat) and is_ahead(losses[family], corrected)
+
+    out = {each.setup.name for each in automatic if _is_costly(each) and not has_worth(each)}
     out -= {family.setup.scale_from for family in automatic if family.setup.name not in out}
     return replace(
         plan,
