@@ -86,8 +86,6 @@ def _event(config: Config, column: Column, held: dict[str, float], former: str |
             return found
         problem = f"'{asked}' is not a value of the target. {suggest(asked, held)}"
         raise config.document.error([(("columns", column.name, "event"), problem)])
-    if column.kind != "category":
-        return max(held, key=held.__getitem__)
     affirming = [name for name in held if fold_name(name) in YES]
     if len(affirming) == 1:
         return affirming[0]
