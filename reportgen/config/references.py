@@ -9,15 +9,18 @@ from reportgen.config.candidates import ModelSpec
 from reportgen.config.document import Mistake, Place
 from reportgen.config.mistakes import model_entries
 from reportgen.config.schema import Config
-from reportgen.core.names import find_name, suggest
+from reportgen.core.names import find_name, suggest_column
 from reportgen.models.formula import TOKEN
 
 ENCODING_HINT = "If the table's names look garbled, set data.encoding."
 
 
 def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mistake]:
+    def hint(typed: str) -> str:
+        return f"{suggest_column(typed, names)} {ENCODING_HINT}"
+
     return [
-        (place, f"the table has no column '{typed}'. {suggest(typed, names)} {ENCODING_HINT}")
+        (place, f"the table has no column '{typed}'. {hint(typed)}")
         for place, typed in _references(values)
         if isinstance(typed, str) and find_name(typed, names) is None
     ]
@@ -75,12 +78,19 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
         yield ("exclude",), f"'{config.target}' is the target. Remove it from this list."
     if config.target == config.split.column:
         yield ("split", "column"), f"'{config.target}' is the target. Split by another column."
+    if config.target in config.columns and config.columns[config.target].private:
+        problem = "the target's values are what a report shows. Remove this key."
+        yield ("columns", config.target, "private"), problem
+    for name, options in config.columns.items():
+        if options.private and (options.kind in ("number", "date") or options.date_format):
+            problem = "a private column is a category. Remove this key, or its kind or date_format."
+            yield ("columns", name, "private"), problem
     wanted: dict[Place, list[str]] = {("features",): config.features or []}
     for index, spec in enumerate(config.models):
         place: Place = ("models", index, "formula" if spec.formula else "features")
         wanted[place] = model_columns(spec, names)
         if spec.formula and not set(spec.formula_names) & set(names):
-            yield place, f"names no column of the table. {suggest(spec.formula, names)}"
+            yield place, f"names no column of the table. {suggest_column(spec.formula, names)}"
         elif spec.formula and not spec.start and set(spec.formula_names) <= set(names):
             yield place, "has no parameter to fit. Add one, as a in a * x."
     for place, columns in wanted.items():

@@ -10,6 +10,7 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from reportgen.config.fields import (
     Duration,
+    Flag,
     LocalPath,
     Secret,
     Settings,
@@ -143,6 +144,7 @@ class ColumnOptions(Settings):
     levels: dict[str, Text] = Field({}, description="The names that readers see for its levels.")
     reference: Text | None = Field(None, description="The level that others are compared with.")
     event: Text | None = Field(None, description="Of a target's two values, the one counted as 1.")
+    private: Flag | None = Field(None, description="Its values are never shown. Found by default.")
 
     @field_validator("date_format")
     @classmethod

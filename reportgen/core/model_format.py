@@ -212,3 +212,4 @@ class SavedModel(Record):
     interval: SavedInterval
     critical: list[FindingCode]
     versions: dict[str, str]
+    key_id: str | None = None  # of the key under which its private inputs' levels are hashed

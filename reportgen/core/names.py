@@ -4,6 +4,8 @@ import difflib
 import unicodedata
 from collections.abc import Collection
 
+from reportgen.core.personal import are_cells
+
 MAX_LISTED = 12
 
 
@@ -19,6 +21,14 @@ def find_name(typed: str, names: Collection[str]) -> str | None:
     folded = fold_name(typed)
     matches = [name for name in names if fold_name(name) == folded]
     return matches[0] if len(matches) == 1 else None
+
+
+def suggest_column(typed: str, names: Collection[str]) -> str:
+    """As `suggest`, but a table that has lost its header does not have a row quoted."""
+    offer = suggest(typed, names)
+    if offer.startswith("Choose") and are_cells(names):
+        return "Its first row looks like data. Add a header, or set data.header_row."
+    return offer
 
 
 def suggest(typed: str, names: Collection[str]) -> str:

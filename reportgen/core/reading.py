@@ -44,6 +44,7 @@ class ColumnReading(Record):
     last_year: int | None = None  # two-digit years lie in the hundred years up to this one
     label: str | None = None  # what a Stata, SPSS or SAS file calls the column
     value_labels: dict[str, str] = {}  # the level that each of its codes stands for
+    private: bool = False  # it identifies people, so only keyed hashes of its values are stored
 
 
 class SourceReading(Record):

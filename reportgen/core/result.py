@@ -156,6 +156,7 @@ class ModelResult(Record):
     intercept: Real | None = None
     coefficients: dict[str, Real] | None = None
     nonzero_terms: int | None = None
+    withheld: list[str] = []  # private columns, whose terms are in neither of those two
     interactions: list[tuple[str, str]] = []  # that it found, strongest first
     converged: bool = True
     verdict: Verdict | None = None
@@ -222,11 +223,11 @@ class Accuracy(Record):
 
 class Driver(Record):
     """`effect` is what goes with `step` more, with `level` against `reference`, or with moving
-    from `start` to `end`."""
+    from `start` to `end`. A private column only `matters`, with no effect stated."""
 
     column: str
     importance: Real
-    shape: Literal["step", "level", "rise", "swing"] | None = None
+    shape: Literal["step", "level", "rise", "swing", "matters"] | None = None
     effect: Real = NAN
     percent: bool = False
     low: Real = NAN

@@ -31,6 +31,8 @@ class Column:
     reading: ColumnReading
     values: NDArray[Any]
     levels: tuple[str, ...] = ()
+    # What hashed levels stand for. Only to know rows and people again, and never stored.
+    plain_levels: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def name(self) -> str:
@@ -85,6 +87,10 @@ class Dataset:
     @property
     def columns(self) -> Columns:
         return self.table.columns
+
+    @property
+    def private(self) -> list[str]:
+        return [use.reading.name for use in self.uses if use.reading.private]
 
     @property
     def y(self) -> Floats:

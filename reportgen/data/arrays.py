@@ -123,6 +123,18 @@ def as_text(cells: Cells) -> Cells:
     return texts
 
 
+def as_digits(cells: Cells) -> Cells:
+    """Whole floats as integers, whose text has every digit and no exponent."""
+    if not pa.types.is_floating(cells.type):
+        return cells
+    values = to_floats(cells)
+    gaps = np.isnan(values)
+    values = np.where(gaps, 0, values)
+    if not (np.abs(values) < 2.0**63).all() or (values % 1).any():
+        return cells
+    return blanked(as_text(from_numpy(values.astype(np.int64))), gaps)
+
+
 def among(cells: Cells, texts: Sequence[str]) -> Mask:
     """Which cells are written as one of the texts, the empty text aside."""
     known = from_texts([text for text in texts if text])

@@ -51,6 +51,7 @@ def _bits(values: NDArray[Any]) -> Keys:
 def _level_keys(column: Column) -> Keys | None:
     if column.values.dtype.kind == "f":
         return None
-    encoded = (level.encode(errors="replace") for level in column.levels)
+    levels = column.plain_levels or column.levels  # a row stays itself under any hash key
+    encoded = (level.encode(errors="replace") for level in levels)
     digests = b"".join(hashlib.blake2b(level, digest_size=8).digest() for level in encoded)
     return np.frombuffer(digests + bytes(8), "<u8")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.hash_key import key_id
 from reportgen.core.model_format import Input, SavedInterval, SavedModel
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import FindingCode
@@ -26,6 +27,7 @@ class Predictor:
     interval: Interval
     critical: list[FindingCode] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    key: bytes | None = field(default=None, repr=False)  # of the hashed levels; never saved
 
     def save(self) -> SavedModel:
         return SavedModel(
@@ -36,6 +38,7 @@ class Predictor:
             interval=SavedInterval(**dict(self.interval)),
             critical=self.critical,
             versions=self.versions,
+            key_id=key_id(self.key) if self.key and self.hashed_levels else None,
         )
 
     @classmethod
@@ -56,7 +59,12 @@ class Predictor:
 
     @property
     def levels(self) -> dict[str, list[str]]:
-        return {each.reading.name: each.levels for each in self.inputs if each.levels}
+        public = (each for each in self.inputs if not each.reading.private)
+        return {each.reading.name: each.levels for each in public if each.levels}
+
+    @property
+    def hashed_levels(self) -> dict[str, list[str]]:
+        return {each.reading.name: each.levels for each in self.inputs if each.reading.private}
 
     def predict(self, columns: Columns, count: int) -> dict[str, NDArray[Any]]:
         with np.errstate(all="ignore"):

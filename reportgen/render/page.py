@@ -162,6 +162,8 @@ class Page:
         special = {MISSING_LEVEL: "level.missing", OTHER_LEVEL: "level.other"}
         if level in special:
             return self.say(special[level])
+        if column in self.columns and self.columns[column].reading.private:
+            return self.say("level.private")
         if column in self.columns and self.columns[column].kind == "date":
             return self.say.phrases.get(f"term.{level}", level or "")
         own = self._options[column].levels if column in self._options else {}

@@ -117,7 +117,9 @@ def _split_column(config: Config, dataset: Dataset) -> tuple[Column | None, Spli
     if name is not None:
         column = dataset.columns[name]
         least = MIN_GROUPS if method == "group" else MIN_TIMESTAMPS
-        if method != "group" and column.kind not in ("number", "date"):
+        if method != "group" and column.reading.private:
+            problem = "is private, so it has no order. Set `private: false`, or use method: group."
+        elif method != "group" and column.kind not in ("number", "date"):
             problem = "holds neither dates nor numbers. Set its `kind`, or use method: group."
         elif (distinct := _distinct(column)) < least:
             problem = f"has {distinct} different values; a split needs {least}. Use another."

@@ -2,12 +2,14 @@
 
 import sys
 import warnings
+from dataclasses import replace
 from typing import Any
 
 from reportgen.core.errors import SetupError
 from reportgen.core.model_format import SavedEstimator, SavedModel
 from reportgen.models.failure import FitError, models_own
 from reportgen.models.predictor import Predictor
+from reportgen.store.key import key_of_run
 from reportgen.store.names import ESTIMATOR, MODEL
 from reportgen.store.run import StoredRun
 
@@ -42,6 +44,11 @@ def model_files(predictor: Predictor) -> tuple[dict[str, bytes], list[str]]:
 
 def load_model(run: StoredRun) -> Predictor:
     saved = run.record(MODEL, SavedModel)
+    key = key_of_run(run, saved.key_id) if saved.key_id else None
+    return replace(_loaded(run, saved), key=key)
+
+
+def _loaded(run: StoredRun, saved: SavedModel) -> Predictor:
     if saved.fit.kind != "estimator":
         return Predictor.load(saved, None)
     place = f"{run.path / ESTIMATOR}: model '{saved.name}'"

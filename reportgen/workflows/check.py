@@ -68,6 +68,8 @@ def _plan(prepared: Prepared) -> str:
         names = [f"{use.reading.name} ({use.role.replace('_', ' ')})" for use in aside]
         more = " ..." if len(names) > MAX_LISTED else ""
         lines.append(f"set aside: {', '.join(names[:MAX_LISTED])}{more}")
+    if dataset.private:
+        lines.append(f"kept private: {', '.join(dataset.private)}")
     by_column = f" by {split.column}" if split.column else ""
     lines.append(
         f"{split.method} split{by_column}: {split.train_rows:,} training rows, "

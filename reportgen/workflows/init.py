@@ -94,7 +94,7 @@ def _text(
         "",
         f"# {len(dataset.y):,} rows have a target. The other columns are treated like this:",
         *(
-            f"#   {name:{width}}  {_treatment(use, dataset)}"
+            f"#   {name:{width}}  {_treatment(use, dataset)}{_privacy(use)}"
             for name, use in zip(names, uses, strict=False)
         ),
         *([f"#   ... and {len(uses) - len(names):,} more"] if len(uses) > len(names) else []),
@@ -125,6 +125,10 @@ def _treatment(use: ColumnUse, dataset: Dataset) -> str:
         "date": "time of day" if use.reading.time_of_day else "date; the latest rows are the test",
     }[column.kind]
     return text + (f", {use.missing:,} missing" if use.missing else "")
+
+
+def _privacy(use: ColumnUse) -> str:
+    return "; private, so its values are never shown" if use.reading.private else ""
 
 
 def _kind_of_target(structure: Structure) -> str:

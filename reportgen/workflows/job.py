@@ -16,6 +16,7 @@ from reportgen.models.predictor import Predictor
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import render_documents
 from reportgen.store.folder import OutputFolder
+from reportgen.store.key import folder_key
 from reportgen.store.names import CHART, LETTER, LOG
 from reportgen.store.run import StoredRun
 from reportgen.workflows.archive import previous_run, run_files, versions
@@ -55,7 +56,8 @@ class ReportJob:
         run_id = self.folder.new_run_id(created)
         stamp = {"run_id": run_id, "created": created, "versions": versions()}
         earlier, unreadable = previous_run(self.folder)
-        prepared = prepare(config, self.dataset, journal, self.estimators, earlier)
+        key = folder_key(self.folder.path) if self.dataset.private else None
+        prepared = prepare(config, self.dataset, journal, self.estimators, earlier, key)
         found = study(prepared, stamp, earlier, journal)
         with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
             packing = meanwhile.submit(run_files, prepared, found)

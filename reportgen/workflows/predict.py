@@ -10,6 +10,7 @@ from reportgen.core.errors import DataError, ReportgenError
 from reportgen.core.scratch import drafts_beside
 from reportgen.data.batches import read_batches
 from reportgen.data.output.table import Piece, check_clash, write_table
+from reportgen.data.private.hashes import on_known_hashes
 from reportgen.models.predictor import Predictor
 from reportgen.store.files import writing
 from reportgen.store.folder import OutputFolder
@@ -33,7 +34,11 @@ def predictions(
     model: Predictor, source: "Source | pd.DataFrame", jobs: int | None = None
 ) -> Iterator[Piece]:
     for batch in read_batches(source, model.readings, model.levels, jobs):
-        yield batch, model.predict(batch.columns, len(batch))
+        columns = dict(batch.columns)
+        for name, known in model.hashed_levels.items():
+            assert model.key  # a model that has hashes is not loaded without it
+            columns[name] = on_known_hashes(columns[name], known, model.key)
+        yield batch, model.predict(columns, len(batch))
 
 
 def predict_to_frame(model: Predictor, source: "Source | pd.DataFrame") -> "pd.DataFrame":

@@ -1,6 +1,7 @@
 """The config's what-if inputs: read as the table's cells were, then predicted."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reportgen.config.document import Mistake
 from reportgen.config.schema import Config
@@ -16,7 +17,8 @@ def read_scenarios(config: Config, dataset: Dataset) -> dict[str, Columns]:
 
     def cell(name: str, text: str) -> Column:
         column = dataset.columns[name]
-        return typed_cells(column.reading, [text], list(column.levels))
+        found = typed_cells(column.reading, [text], list(column.plain_levels or column.levels))
+        return replace(found, levels=column.levels)
 
     def mistakes() -> Iterator[Mistake]:
         for title, inputs in config.scenarios.items():
@@ -26,6 +28,9 @@ def read_scenarios(config: Config, dataset: Dataset) -> dict[str, Columns]:
                     yield place, f"is not one of the features. {suggest(name, dataset.features)}"
                 elif cell(name, text).has_gaps:
                     column = dataset.columns[name]
+                    if column.reading.private:
+                        yield place, "is not a value of this private column. Check its spelling."
+                        continue
                     hint = (
                         suggest(text, column.levels) if column.levels else f"Give a {column.kind}."
                     )

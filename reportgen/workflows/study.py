@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.analysis.analyse import Analysis, analyse
-from reportgen.analysis.changes import Earlier, compare
+from reportgen.analysis.changes import Earlier
+from reportgen.analysis.withholding import withheld_charts, withheld_result
 from reportgen.checks.card import judge
+from reportgen.config.private import without_private_values
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
+from reportgen.core.hash_key import new_key
 from reportgen.core.parallel import core_count, using_threads
 from reportgen.core.result import Result
 from reportgen.core.table import Columns, Dataset
+from reportgen.data.private.hashes import with_hashes
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 from reportgen.models.tuned import Comparison
@@ -24,6 +28,7 @@ from reportgen.search.refits import refit
 from reportgen.search.screen import screen
 from reportgen.search.target import settle_target
 from reportgen.search.tune import tune
+from reportgen.workflows.comparison import changes_since
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.scenarios import predict_scenarios, read_scenarios
 
@@ -34,6 +39,7 @@ class Prepared:
     dataset: Dataset
     plan: Plan
     scenarios: dict[str, Columns]
+    key: bytes = field(repr=False)  # under which the dataset's private columns are hashed
 
 
 @dataclass(frozen=True)
@@ -55,17 +61,24 @@ def prepare(
     journal: Journal,
     estimators: Sequence[tuple[str, Any]] = (),
     earlier: Earlier | None = None,
+    key: bytes | None = None,
 ) -> Prepared:
-    """Everything that can be refused without fitting a model."""
+    """Everything that can be refused without fitting a model.
+
+    From here on, private columns hold hashes. Without `key`, no later run can repeat them.
+    """
+    key = key or new_key()
+    dataset = with_hashes(dataset, key)
     with journal.stage("Planning"), cores(config):
         if config.data.max_age and dataset.newest_date is None:
             problem = "needs a date column. Add one to the table, or set its `kind: date`."
             raise config.document.error([(("data", "max_age"), problem)])
         scenarios = read_scenarios(config, dataset)
+        config = without_private_values(config, dataset.private)
         former_event = earlier.result.structure.event if earlier else None
         dataset, structure = settle_target(config, dataset, former_event)
         plan = make_plan(config, dataset, structure, estimators)
-        return Prepared(config, dataset, plan, scenarios)
+        return Prepared(config, dataset, plan, scenarios, key)
 
 
 def study(
@@ -85,13 +98,18 @@ def study(
             analysis = analyse(dataset, plan, comparison, refits, config.intervals, stamp)
             additions = {
                 "scenarios": predict_scenarios(config, prepared.scenarios, analysis.predictor),
-                "changes": earlier and compare(analysis.result, dataset, plan, earlier),
+                "changes": earlier and changes_since(earlier, analysis.result, dataset, plan),
             }
             result = judge(
                 analysis.result.model_copy(update=additions), analysis.measurements, config
             )
+    result = withheld_result(result, dataset.private)
+    charts = withheld_charts(analysis.charts, dataset.private)
+    analysis = replace(analysis, charts=charts)
     critical = [finding.code for finding in result.findings if finding.severity == "critical"]
-    predictor = replace(analysis.predictor, critical=critical, versions=result.versions)
+    predictor = replace(
+        analysis.predictor, critical=critical, versions=result.versions, key=prepared.key
+    )
     return Study(result, analysis, predictor)
 
 

@@ -14,6 +14,7 @@ from reportgen.data.arrays import (
     MIXED,
     Cells,
     among,
+    as_digits,
     as_text,
     blanked,
     decoded,
@@ -38,7 +39,8 @@ SLIPS = 3  # so few cells say nothing about their column, even if none can be re
 
 def read_column(cells: Cells, request: Request) -> Column:
     """Raises CellError where the cells are ambiguous or contradict the request."""
-    cells, marked = _without_markers(decoded(cells), request.markers)
+    cells = as_digits(decoded(cells)) if request.private else decoded(cells)
+    cells, marked = _without_markers(cells, request.markers)
     found = _interpret(cells, request)
     if isinstance(found, Column):
         column = found

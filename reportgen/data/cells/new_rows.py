@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
-from reportgen.core.names import find_name, suggest
+from reportgen.core.names import find_name, suggest_column
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import Kind
 from reportgen.core.table import Column, Columns
@@ -28,7 +28,8 @@ PLAINLY = "Write numbers as 1234.5000 and dates as 2024-01-31."
 def request_for(stored: ColumnReading, conventions: Conventions | None = None) -> Request:
     conventions = replace(conventions or Conventions(), date_format=stored.date_format)
     markers = tuple(stored.markers)
-    return Request(stored.name, stored.kind, markers, conventions=conventions, trained=stored)
+    request = Request(stored.name, stored.kind, markers, conventions=conventions, trained=stored)
+    return replace(request, private=stored.private)
 
 
 class NewRowReader:
@@ -90,7 +91,7 @@ class NewRowReader:
         found = {name: name if name in names else find_name(name, spare) for name in self.stored}
         if lacking := [name for name, match in found.items() if match is None]:
             listed = ", ".join(f"'{name}'" for name in lacking[:20])
-            offer = suggest(lacking[0], spare) if spare else ""
+            offer = suggest_column(lacking[0], spare) if spare else ""
             raise DataError(
                 f"{raw.source.name}: has no column {listed}, which the model needs. Add or rename "
                 f"it. {offer}".strip()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reportgen.core.errors import DataError
+from reportgen.core.personal import mask_personal
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import Kind
 from reportgen.data.raw import RawTable, Variable
@@ -38,6 +39,7 @@ class Request:
     decimal: Mark | None = None
     date_format: str | None = None
     needs_levels: bool = False  # even if it proves to be nearly unique text
+    private: bool = False
     conventions: Conventions = Conventions()
     variable: Variable = field(default_factory=Variable)
     trained: ColumnReading | None = None  # for new rows: how the training rows were read
@@ -51,7 +53,7 @@ class CellError(Exception):
         self.row, self.kind = row, kind
 
     def located(self, table: RawTable, name: str) -> DataError:
-        return DataError(f"{table.place(self.row)}, column '{name}': {self}")
+        return DataError(f"{table.place(self.row)}, column '{name}': {mask_personal(str(self))}")
 
 
 class AmbiguousError(CellError):

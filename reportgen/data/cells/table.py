@@ -1,6 +1,7 @@
 """Typing every column of a table, as the config asks."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from reportgen.data.cells.request import (
 )
 from reportgen.data.cells.together import ColumnOrError, for_columns, read_or_error
 from reportgen.data.layout.tidy import blank_cells
+from reportgen.data.private.finding import is_private
 from reportgen.data.raw import RawTable
-from reportgen.data.roles.given import KEPT, PRIVATE, given_roles
+from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles
 from reportgen.data.typed import TypedTable
 from reportgen.data.values import LARGEST_WHOLE
 
@@ -35,6 +37,10 @@ def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> Ty
         if roles.get(name) == "target" and _holds_no_numbers(found):
             words = read_or_error(raw, positions[name], replace(request, kind="category"))
             return words if isinstance(words, Column) and len(words.levels) == 2 else found
+        options = config.columns.get(name) or _NO_OPTIONS
+        cells = partial(raw.column, positions[name])
+        if roles.get(name) != "target" and is_private(name, found, cells, options):
+            return _as_private(found, raw, positions[name], request)
         is_group = roles.get(name) == "split" and config.split.method == "group"
         if is_group and not _tells_groups_apart(found):
             return read_or_error(raw, positions[name], replace(request, kind="category"))
@@ -56,7 +62,7 @@ def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> Ty
     for name, found in by_name.items():
         if isinstance(found, Column):
             columns[name] = found
-        elif roles.get(name) in PRIVATE:
+        elif roles.get(name) in UNDESCRIBED:
             unreadable[name] = found.located(raw, name)
             gaps = np.where(blank_cells(raw.column(positions[name])), np.nan, 0)
             columns[name] = Column(ColumnReading(name=name, kind=found.kind), gaps)
@@ -77,6 +83,29 @@ def _request(config: Config, name: str, role: Role | None, conventions: Conventi
         needs_levels=role in KEPT,
         conventions=conventions,
     )
+
+
+def _as_private(
+    found: ColumnOrError, raw: RawTable, position: int, request: Request
+) -> ColumnOrError:
+    """Labels, whatever they looked like: a card number is no quantity."""
+    was_number = isinstance(found, Column) and found.kind == "number"
+    if not (isinstance(found, Column) and found.kind == "text"):
+        found = read_or_error(raw, position, replace(request, kind="category", private=True))
+    if isinstance(found, CellError):
+        return found
+    # A Stata or SPSS file's labels are the people's names.
+    reading = found.reading.model_copy(update={"private": True, "value_labels": {}})
+    column = replace(found, reading=reading)
+    return _in_order_of_size(column) if was_number else column
+
+
+def _in_order_of_size(column: Column) -> Column:
+    """9 before 10, so that a split by groups is the same whether or not they are private."""
+    levels = sorted(column.levels, key=lambda level: (len(level), level))
+    position = {level: code for code, level in enumerate(levels)}
+    codes = np.array([*(position[level] for level in column.levels), -1], np.int32)
+    return replace(column, values=codes[column.values], levels=tuple(levels))
 
 
 def _holds_no_numbers(found: ColumnOrError) -> bool:

@@ -6,7 +6,7 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
 from reportgen.core.table import Column, Dataset, Table
-from reportgen.data.roles.given import KEPT, PRIVATE, given_roles, named_by_models
+from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, named_by_models
 from reportgen.data.roles.set_aside import reason_to_set_aside
 from reportgen.data.roles.target import check_target
 from reportgen.data.typed import TypedTable
@@ -31,8 +31,8 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
         role = _role(column, given.get(name), missing)
         if role == "target":
             missing = rows_read - len(used)
-        if role in PRIVATE:
-            reading = ColumnReading(name=name, kind=column.kind)
+        if role in UNDESCRIBED:
+            reading = ColumnReading(name=name, kind=column.kind, private=column.reading.private)
         else:
             reading = column.reading
             columns[name] = column

@@ -8,7 +8,7 @@ from reportgen.core.reading import Role
 
 KEPT: tuple[Role, ...] = ("target", "feature", "split")
 # Nothing of these columns' cells, not even a unit, may reach a report.
-PRIVATE: tuple[Role, ...] = ("excluded", "not_listed", "identifier", "free_text")
+UNDESCRIBED: tuple[Role, ...] = ("excluded", "not_listed", "identifier", "free_text")
 
 
 def named_by_models(config: Config, names: Collection[str]) -> set[str]:

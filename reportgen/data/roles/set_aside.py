@@ -11,6 +11,7 @@ from reportgen.data.layout.column_names import is_unnamed
 
 MOSTLY = 0.5
 NEARLY_UNIQUE = 0.9
+MOSTLY_UNIQUE = 0.8  # as for any short text
 KEY_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "code", "sku", "serial", "identifier"}
 KEY_ENDINGS = ("번호", "코드", "아이디")
 NOT_IDS = ("paid", "bid", "acid", "humid", "liquid", "fluid", "solid", "lipid", "covid")
@@ -43,6 +44,8 @@ def is_constant(column: Column) -> bool:
 
 
 def _is_identifier(column: Column) -> bool:
+    if column.reading.private:
+        return len(column.levels) > MOSTLY_UNIQUE * int((~column.missing()).sum())
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
     last = words[-1] if words else ""
     is_key = last in KEY_WORDS or words[:1] == ["id"] or last.endswith(KEY_ENDINGS)

@@ -9,7 +9,7 @@ from pathlib import Path
 from reportgen.config.fields import SecretAddress
 from reportgen.config.source import Source, is_cloud
 from reportgen.core.errors import DataError
-from reportgen.core.names import find_name, suggest
+from reportgen.core.names import find_name, suggest_column
 from reportgen.core.parallel import core_count
 from reportgen.data.layout.column_names import check_width
 from reportgen.data.layout.dialect import find_dialect
@@ -141,7 +141,7 @@ class Reader:
             if 0 < len(lacking) < len(files):
                 raise DataError(
                     f"{lacking[0]}: has no column '{wanted}', as the other files do. "
-                    f"{suggest(wanted, names[lacking[0]])} Rename it, or narrow the pattern."
+                    f"{suggest_column(wanted, names[lacking[0]])} Rename it, or narrow the pattern."
                 )
 
 

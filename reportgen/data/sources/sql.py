@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from reportgen.config.source import Sql
 from reportgen.core.errors import DataError, SetupError
+from reportgen.core.personal import mask_personal
 from reportgen.core.reading import SourceReading
 from reportgen.core.secrets import MASK, redact, secrets_in
 from reportgen.data.raw import RawTable, numbered, stack
@@ -58,7 +59,9 @@ def read_sql(sql: Sql, seconds: float) -> RawTable:
             secrets.append(url.host or "")
         cause = redact(str(getattr(error, "orig", error)), secrets)
         first_line = cause.strip().partition("\n")[0]
-        raise DataError(f"{name}: the query failed ({first_line}). {remedy}") from None
+        raise DataError(
+            f"{name}: the query failed ({mask_personal(first_line)}). {remedy}"
+        ) from None
     except (ValueError, TypeError):
         if connection is not None:
             raise

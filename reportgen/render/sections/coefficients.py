@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reportgen.core.inference import Inference
@@ -108,7 +109,7 @@ def _training_equations(page: Page, model: ModelResult) -> list[tuple[str, str]]
     if has_table and not page.result.split.test_rows:
         return []  # it would repeat the equation from all rows
     equation = _equation(page, model, model.all_coefficients)
-    return [(page.model(model.name), equation)]
+    return [(page.model(model.name), _with_unlisted(page, equation, model.withheld))]
 
 
 def _ranks(page: Page) -> dict[str, int]:
@@ -153,8 +154,12 @@ def _summand(page: Page, term: str, value: float, digits: int) -> str:
 
 def table_equation(page: Page, table: Inference) -> str:
     estimates = {term.name: term.estimate for term in table.terms}
-    absorbed = (page.say("coefficients.level_effect", column=page.label(c)) for c in table.absorbed)
-    return " + ".join([_equation(page, table, estimates), *absorbed])
+    return _with_unlisted(page, _equation(page, table, estimates), table.absorbed)
+
+
+def _with_unlisted(page: Page, equation: str, columns: Iterable[str]) -> str:
+    effects = (page.say("coefficients.level_effect", column=page.label(c)) for c in columns)
+    return " + ".join([equation, *effects])
 
 
 def _inference(page: Page, table: Inference) -> InferenceView:

@@ -108,6 +108,8 @@ def _treatment(page: Page) -> list[str]:
         elif column.role == "feature" and column.missing:
             key = "cells.level" if column.kind == "category" else "cells.imputed"
             groups.setdefault(key, []).append(f"{name} ({column.missing:,})")
+        if reading.private:
+            groups.setdefault("cells.private", []).append(name)
         if reading.decimal == ",":
             groups.setdefault("cells.decimal_comma", []).append(name)
         if reading.duration:
@@ -174,6 +176,8 @@ def _others(page: Page) -> TableBlock | None:
 
 
 def _contents(page: Page, column: ColumnSummary) -> str:
+    if column.reading.private:
+        return page.say("level.private")
     if column.kind == "date":
         span = page.say(
             "list.range",
@@ -197,5 +201,7 @@ def _use(page: Page, column: ColumnSummary) -> str:
         return say("use.unused")
     if column.kind == "date":
         return say.listing(say(f"use.{term}") for term in column.time_terms) or say("use.no_terms")
+    if column.reading.private:
+        return say("use.private")
     key = "use.pooled" if column.pooled_levels else "use.reference"
     return say(key, level=page.level(column.reference, column.name), count=column.pooled_levels)

@@ -63,6 +63,8 @@ def _interval_note(page: Page) -> str:
 
 def effect_sentence(page: Page, driver: Driver) -> str:
     say, column = page.say, driver.column
+    if driver.shape == "matters":
+        return say("drivers.matters", column=page.label(column), target=page.predicted)
     digits = numbers.digits_to_tell_apart(driver.low, driver.high)
 
     def size(value: float, with_unit: bool = True) -> str:

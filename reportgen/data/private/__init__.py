@@ -1,0 +1,1 @@
+"""Columns that identify people: finding them, and replacing their values with keyed hashes."""

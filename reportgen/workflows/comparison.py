@@ -1,0 +1,54 @@
+"""Comparing with an earlier run, which may have held a private column in another way."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.changes import Earlier, compare
+from reportgen.analysis.withholding import withheld_result
+from reportgen.core.findings import Changes
+from reportgen.core.result import ColumnSummary, Result
+from reportgen.core.table import Column, Dataset
+from reportgen.data.private.hashes import on_known_hashes
+from reportgen.features.identity import row_keys
+from reportgen.models.plan import Plan
+from reportgen.models.predictor import Predictor
+
+
+def changes_since(earlier: Earlier, now: Result, dataset: Dataset, plan: Plan) -> Changes | None:
+    """The earlier model meets each person as it knew them, and neither result names any."""
+    before = {each.name: each for each in earlier.result.data.columns}
+    private = {name for name, each in before.items() if each.reading.private} | set(dataset.private)
+    if not private:
+        return compare(now, dataset, plan, earlier)
+    columns = dict(dataset.columns)
+    for name in private & set(before) & set(columns):
+        columns[name] = _as_before(columns[name], before[name], earlier.model)
+    as_before = replace(dataset, table=replace(dataset.table, columns=columns))
+    if any(columns[name].kind != column.kind for name, column in dataset.columns.items()):
+        plan = replace(plan, keys=row_keys(as_before.modelled))
+    earlier = replace(earlier, result=withheld_result(earlier.result, private))
+    return compare(withheld_result(now, private), as_before, plan, earlier)
+
+
+def _as_before(column: Column, before: ColumnSummary, model: Predictor | None) -> Column:
+    if column.kind != "category":
+        return column
+    plain = replace(column, levels=column.plain_levels or column.levels)
+    if before.kind == "number":
+        return _as_numbers(plain, before) or column
+    known = model.hashed_levels.get(column.name) if model else None
+    if not (model and model.key and known):
+        return plain
+    each_level = replace(plain, values=np.arange(len(plain.levels), dtype=np.int32))
+    matched = on_known_hashes(each_level, known, model.key)
+    hashes = tuple(matched.levels[code] for code in matched.values)
+    return replace(plain, levels=hashes, plain_levels=plain.levels)
+
+
+def _as_numbers(column: Column, before: ColumnSummary) -> Column | None:
+    try:
+        numbers = np.array([*map(float, column.levels), np.nan])
+    except ValueError:
+        return None
+    return Column(before.reading, numbers[column.values])
