@@ -3,6 +3,7 @@
 The levels are hashes by now, but "3fa9… buys the most" still tells of one person.
 """
 
+from collections import Counter
 from collections.abc import Collection
 from typing import TypeVar
 
@@ -71,7 +72,7 @@ def _model(model: ModelResult, private: Collection[str]) -> ModelResult:
     hidden = [term for term, value in model.coefficients.items() if value and _owner(term, private)]
     changed = {
         "coefficients": _public(model.coefficients, private),
-        "withheld": list(dict.fromkeys(_owner(term, private) for term in hidden)),
+        "withheld": dict(Counter(_owner(term, private) for term in hidden)),
         "nonzero_terms": model.nonzero_terms and max(model.nonzero_terms - len(hidden), 0),
     }
     return model.model_copy(update=changed)

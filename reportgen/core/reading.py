@@ -11,6 +11,7 @@ Role = Literal[
     "excluded",
     "not_listed",  # `features` is given and leaves it out
     "identifier",
+    "same_people",  # private, and tells them apart no better than another such column
     "free_text",
     "constant",
     "empty",

@@ -156,10 +156,16 @@ class ModelResult(Record):
     intercept: Real | None = None
     coefficients: dict[str, Real] | None = None
     nonzero_terms: int | None = None
-    withheld: list[str] = []  # private columns, whose terms are in neither of those two
+    withheld: dict[str, int] = {}  # private columns' nonzero terms, which those two leave out
     interactions: list[tuple[str, str]] = []  # that it found, strongest first
     converged: bool = True
     verdict: Verdict | None = None
+
+    @property
+    def all_nonzero_terms(self) -> int | None:
+        if self.nonzero_terms is None:
+            return None
+        return self.nonzero_terms + sum(self.withheld.values())
 
     @property
     def all_coefficients(self) -> dict[str, float]:

@@ -138,3 +138,23 @@ def test_init_says_what_is_private(tmp_path):
     purchases().to_csv(tmp_path / "sales.csv", index=False)
     assert reportgen("init", "sales.csv", "--target", "y", cwd=tmp_path).returncode == 0
     assert re.search("buyer .* private", (tmp_path / "sales.yaml").read_text())
+
+
+def test_several_columns_for_the_same_people_count_once():
+    table = with_details(purchases())
+    shown = {name: {"private": False} for name in ("buyer", "ref", "paid_with", "customer_name")}
+    _, earlier = study_of(table, columns=shown, **LINEAR)
+    result = study_of(table, earlier, **LINEAR)[0].result
+    repeats = [each.name for each in result.data.columns if each.role == "same_people"]
+    assert repeats == ["ref", "paid_with", "customer_name"]
+    assert (result.changes.rows_added, result.changes.rows_removed) == (0, 0)
+    assert not result.changes.shifts
+
+
+@pytest.mark.parametrize("split", [{}, {"method": "group", "column": "buyer"}])
+def test_a_report_can_rest_on_a_private_column_alone(tmp_path, split):
+    table = purchases(200, people=12)[["buyer", "y"]]
+    settings = {"features": ["buyer"], "split": split, "models": ["linear", "lasso"]}
+    ran = reportgen("run", write_job(tmp_path, table, output={"formats": ["html"]}, **settings))
+    assert ran.returncode in (0, 4), ran.stderr
+    assert not MARKERS.search(text_of(tmp_path / "reports/job/report.html"))

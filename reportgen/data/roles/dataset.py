@@ -7,6 +7,7 @@ from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
 from reportgen.core.table import Column, Dataset, Table
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, named_by_models
+from reportgen.data.roles.same_people import repeats_of
 from reportgen.data.roles.set_aside import reason_to_set_aside
 from reportgen.data.roles.target import check_target
 from reportgen.data.typed import TypedTable
@@ -38,6 +39,12 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
             columns[name] = column
         uses.append(ColumnUse(reading=reading, role=role, missing=missing))
 
+    people = [columns[u.reading.name] for u in uses if u.role == "feature" and u.reading.private]
+    repeats = repeats_of(people, set(given))
+    uses = [
+        use.model_copy(update={"role": "same_people"}) if use.reading.name in repeats else use
+        for use in uses
+    ]
     features = [use.reading.name for use in uses if use.role == "feature"]
     if not features:
         raise _no_features(uses, source_name)

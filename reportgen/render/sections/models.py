@@ -148,7 +148,7 @@ def _leaderboard(page: Page, ranked: list[ModelResult]) -> TableBlock:
             values = [getattr(model.test, name, None) for model in ranked]
             columns.append(_score_column(heading, name, values))
     columns += [
-        counts(say("heading.terms"), [model.nonzero_terms for model in ranked]),
+        counts(say("heading.terms"), [model.all_nonzero_terms for model in ranked]),
         texts(say("heading.verdict"), [verdict(model) for model in ranked]),
     ]
     note = say("table.leaderboard.note", folds=page.result.split.folds)
