@@ -9,6 +9,7 @@ import argparse
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -194,7 +195,7 @@ def next_night(seed: int, appended: bool, change: str | None, **config: Any) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", nargs=2, type=int, default=[200, 20])
+    parser.add_argument("--runs", nargs=2, type=int, default=[100, 5])
     runs = parser.parse_args().runs
 
     def line(*cells: str, trial: Callable[[int, int], object]) -> None:
@@ -223,8 +224,9 @@ def main() -> None:
         ("shift", "A column shifts by 1 s.d."),
         ("flip", "A coefficient flips"),
     ):
+        night = partial(next_night, change=change, models=STRAIGHT)
         shares = [
-            np.mean([bool(next_night(seed, appended, change)) for seed in range(runs[0])])
+            np.mean([bool(night(seed, appended)) for seed in range(runs[0])])
             for appended in (True, False)
         ]
         print("|", " | ".join([label, *(f"{share:.1%}" for share in shares)]), "|", flush=True)

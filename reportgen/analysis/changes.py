@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from reportgen.analysis.bad_load import load_faults
 from reportgen.analysis.drift import (
     MIN_NEW_ROWS,
     critical_value,
@@ -71,6 +72,7 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         live=live_test(earlier.model, before.accuracy, dataset, new)
         if earlier.model and new is not None
         else None,
+        load_faults=load_faults(now, before, earlier.model, dataset, new, plan.partition.times),
     )
 
 

@@ -84,8 +84,7 @@ def _shifts(
 
 
 def live_test(model: Predictor, before: Accuracy, dataset: Dataset, new: Rows) -> LiveTest | None:
-    kinds = {name: column.kind for name, column in dataset.columns.items()}
-    if not len(new) or any(kinds.get(each.name) != each.kind for each in model.readings):
+    if not len(new) or not model.can_read(dataset.columns):
         return None
     predicted = model.interval.within_limits(model.fit.predict(dataset.columns, new))
     mse = np.square(predicted - dataset.y[new]).mean()

@@ -14,6 +14,16 @@ def stale_data(evidence: Evidence) -> Judgement:
     return Pass() if changes or limit is not None else None
 
 
+def bad_load(evidence: Evidence) -> Judgement:
+    changes = evidence.result.changes
+    if changes is None:
+        return None
+    return [
+        Flag("critical", fault.values, [fault.column] if fault.column else [], fault.kind)
+        for fault in changes.load_faults
+    ] or Pass()
+
+
 def drift(evidence: Evidence) -> Judgement:
     changes = evidence.result.changes
     if changes is None or not changes.drift_tested:

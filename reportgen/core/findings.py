@@ -71,6 +71,14 @@ class LiveTest(Record):
     worse: bool
 
 
+class LoadFault(Record):
+    """Rows far from their predictions, or rows, a column, its values or its series gone."""
+
+    kind: Literal["far", "rows", "column", "values", "series", "newest"]
+    column: str | None = None
+    values: dict[str, Any] = {}  # the evidence
+
+
 class Changes(Record):
     previous_run_id: str
     previous_created: datetime
@@ -92,3 +100,4 @@ class Changes(Record):
     drift_tested: bool
     shifts: list[Shift]
     live: LiveTest | None
+    load_faults: list[LoadFault] = []

@@ -23,6 +23,7 @@ FindingCode = Literal[
     "leak",
     "no_skill",
     "sentinel_values",
+    "bad_load",
     "stale_data",
     "unread_target",
     "degraded",

@@ -10,7 +10,7 @@ from reportgen.core.hash_key import key_id
 from reportgen.core.model_format import Input, SavedInterval, SavedModel
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import FindingCode
-from reportgen.core.table import Column, Columns
+from reportgen.core.table import Column, Columns, Rows
 from reportgen.models.catalogue import load_fit
 from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
@@ -99,6 +99,17 @@ class Predictor:
                 outside = (column.values < each.bounds[0]) | (column.values > each.bounds[1])
                 found.append(("outside the training range", column.name, outside))
         return [caution for caution in found if caution[2].any()]
+
+    def can_read(self, columns: Columns) -> bool:
+        kinds = {name: column.kind for name, column in columns.items()}
+        return all(kinds.get(each.name) == each.kind for each in self.readings)
+
+    def knows_levels(self, columns: Columns, rows: Rows, apart_from: str | None) -> Flags:
+        known = np.ones(len(rows), bool)
+        for each in self.inputs:
+            if each.levels and each.reading.name != apart_from:
+                known &= ~_unseen(each, columns[each.reading.name])[rows]
+        return known
 
     def typical_row(self) -> Columns:
         def column(each: Input) -> Column:

@@ -153,8 +153,8 @@ class OutputFolder:
             )
         raise SetupError(f"{self.path}: no run is stored here yet. Make one with `reportgen run`.")
 
-    def prune(self, keep: Keep) -> list[str]:
-        """Keeps the newest `keep` runs, as many failures, and all whose mail is owed or held.
+    def prune(self, keep: Keep, spared: str | None = None) -> list[str]:
+        """Keeps the newest `keep` runs, as many failures, `spared`, and all with mail to come.
 
         Returns warnings: on Windows a file that someone has open keeps its whole run in place.
         """
@@ -166,7 +166,8 @@ class OutputFolder:
             ours = (run for run in runs if not run.path.is_symlink())
             for run in islice(ours, keep, None):
                 try:
-                    self._delete_if_settled(run)
+                    if run.run_id != spared:
+                        self._delete_if_settled(run)
                 except SetupError as error:
                     warnings.append(f"An old run is not deleted yet. {error}")
         return warnings

@@ -14,4 +14,5 @@ LOG = "run.log"
 FAILURE = "failure.json"  # of a failed run, in place of all those
 # Empty files, so that finding undelivered mail opens no run.
 MAIL_OWED = "mail-owed"
+MAIL_RELEASED = "mail-released"
 MAIL_HELD = "mail-held"

@@ -9,7 +9,7 @@ from reportgen.core.errors import SetupError
 from reportgen.core.letter import FailedRun, Letter, RunSummary
 from reportgen.core.record import FORMAT_VERSION, Record
 from reportgen.store.migrations import migrated
-from reportgen.store.names import FAILURE, LETTER, SUMMARY
+from reportgen.store.names import FAILURE, LETTER, MAIL_RELEASED, SUMMARY
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
@@ -25,6 +25,11 @@ class StoredRun:
     @property
     def has_failed(self) -> bool:
         return self.has(FAILURE)
+
+    @property
+    def is_released(self) -> bool:
+        """Whether it was held, and then let out by `send --release`."""
+        return self.has(MAIL_RELEASED)
 
     def failure(self) -> FailedRun:
         return self.record(FAILURE, FailedRun)

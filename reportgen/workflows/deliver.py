@@ -16,7 +16,7 @@ from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
 from reportgen.delivery.watch import uninterrupted
 from reportgen.store.files import clear_partials, write_atomically, writing
 from reportgen.store.folder import OutputFolder
-from reportgen.store.names import MAIL_HELD, MAIL_OWED
+from reportgen.store.names import MAIL_HELD, MAIL_OWED, MAIL_RELEASED
 from reportgen.store.run import StoredRun
 from reportgen.workflows.outbox import (
     StoredEnvelope,
@@ -98,7 +98,11 @@ def _release(run: StoredRun, audience: Audience) -> None:
         raise SetupError(
             f"Run {run.run_id} was made without mail. Run the config again to mail it."
         )
-    _owe(run, record.sending(audience))
+    sending = record.sending(audience)
+    _owe(run, sending)
+    if sending.decision == "released":
+        with writing(run.path):
+            (run.path / MAIL_RELEASED).touch()
 
 
 def _owe(run: StoredRun, record: DeliveryRecord) -> None:

@@ -57,7 +57,8 @@ def predict_to_file(
     """Returns lines for the terminal."""
     run = OutputFolder.of(config).run(run_id)
     model = load_model(run)
-    require_sound(model, config.gate.accept, run.run_id)
+    accepted_by_release = ["bad_load"] if run.is_released else []
+    require_sound(model, [*config.gate.accept, *accepted_by_release], run.run_id)
     if any(path and path.resolve() == output.resolve() for path in (source.path, config.data.path)):
         raise DataError(f"{output}: is an input. Give the predictions a file of their own.")
     rows = cautioned = 0

@@ -46,8 +46,8 @@ class Project:
     def arguments(self, *words):
         return [*words, str(self.file), "--env-file", str(self.env)]
 
-    def invoke(self, *words):
-        return CliRunner().invoke(main, self.arguments(*words), catch_exceptions=False)
+    def invoke(self, *words, after=()):
+        return CliRunner().invoke(main, [*self.arguments(*words), *after], catch_exceptions=False)
 
     def start(self, *words, **options):
         command = [sys.executable, "-m", "reportgen", *self.arguments(*words)]

@@ -62,6 +62,10 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
                 return numbers.percent(value)
             case "train" | "held" | "expected" | "offset":
                 return page.amount(value)
+            case "actual" | "predicted":
+                return page.value(value)
+            case "levels":
+                return page.say.listing(f"“{level}”" for level in value)
             case "limit":
                 return page.value(value, digits=6)
             case "r2":
