@@ -22,7 +22,8 @@ def test_a_second_night_does_not_bless_a_bad_load_but_a_release_does(project):
     halve(project)
     for _ in range(2):
         night = project.invoke("run")
-        assert (night.exit_code, compared_with(project)) == (4, good)
+        assert night.exit_code == 4, night.output
+        assert compared_with(project) == good
     assert "Many rows have gone" in night.output
     held = project.folder.run().run_id
     predicting = ("predict", "-o", str(project.table.with_name("out.csv")))
