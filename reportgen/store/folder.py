@@ -137,6 +137,20 @@ class OutputFolder:
         """Those that have results, newest first. A run's files are opened only when asked for."""
         return _stored_in(self._runs)
 
+    def accepted_first(self) -> Iterator[StoredRun]:
+        """A held run is no yardstick, or a second bad night would pass for normal."""
+        held = []
+        for run in self.runs():
+            try:
+                summary = run.summary()
+            except SetupError:
+                summary = None  # reading its results will tell
+            if summary and summary.held and not run.is_released:
+                held.append(("bad_load" in summary.findings, run))
+            else:
+                yield run
+        yield from (run for _, run in sorted(held, key=lambda pair: pair[0]))
+
     def failures(self) -> Iterator[StoredRun]:
         """The runs that failed, newest first."""
         return (run for run in _stored_in(self._failures) if run.has(FAILURE))
@@ -153,14 +167,16 @@ class OutputFolder:
             )
         raise SetupError(f"{self.path}: no run is stored here yet. Make one with `reportgen run`.")
 
-    def prune(self, keep: Keep, spared: str | None = None) -> list[str]:
-        """Keeps the newest `keep` runs, as many failures, `spared`, and all with mail to come.
+    def prune(self, keep: Keep) -> list[str]:
+        """Keeps the newest `keep` runs, as many failures, the one that the next run is compared
+        with, and all whose mail is owed or held.
 
         Returns warnings: on Windows a file that someone has open keeps its whole run in place.
         """
         if keep == "all":
             return []
         finished = (run for run in self.runs() if run.has(SUMMARY))
+        spared = next((run.run_id for run in self.accepted_first() if run.has(SUMMARY)), None)
         warnings = []
         for runs in (finished, self.failures()):
             ours = (run for run in runs if not run.path.is_symlink())

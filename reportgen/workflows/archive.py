@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections.abc import Iterator
 from importlib.metadata import version
 from platform import python_version
 
@@ -20,7 +19,6 @@ from reportgen.data.output.delimited import delimited_lines
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model, model_files
 from reportgen.store.names import CHARTS, CONFIG, RESULTS, ROW_KEYS, SUMMARY, TEST_PREDICTIONS
-from reportgen.store.run import StoredRun
 from reportgen.workflows.study import Prepared, Study
 
 LIBRARIES = (
@@ -43,26 +41,10 @@ def versions() -> dict[str, str]:
     }
 
 
-def _accepted_first(folder: OutputFolder) -> Iterator[StoredRun]:
-    """A held run is no yardstick, or a second bad night would pass for normal."""
-    held = []
-    for run in folder.runs():
-        try:
-            summary = run.summary()
-            is_accepted = not summary.held or run.is_released
-        except ReportgenError:
-            is_accepted = True  # reading its results will tell
-        if is_accepted:
-            yield run
-        else:
-            held.append(("bad_load" in summary.findings, run))
-    yield from (run for _, run in sorted(held, key=lambda pair: pair[0]))
-
-
 def previous_run(folder: OutputFolder) -> tuple[Earlier | None, list[str]]:
     """The newest accepted run that can be read, and what was wrong with any that could not."""
     problems = []
-    for run in _accepted_first(folder):
+    for run in folder.accepted_first():
         try:
             result = run.record(RESULTS, Result)
         except ReportgenError as error:

@@ -81,9 +81,7 @@ class ReportJob:
             run = self._store(run_id, files, letter)
         delivery = self._deliver(journal)
         warnings += self._report_stale_copies(run)
-        # After a held run, the next one is compared with the same earlier one.
-        yardstick = earlier.result.run_id if earlier and found.result.gate.holds else None
-        warnings += self.folder.prune(config.output.keep, spared=yardstick)
+        warnings += self.folder.prune(config.output.keep)
         return Finished(found.result, found.predictor, run, documents.headlines, warnings, delivery)
 
     def _store(self, run_id: str, files: dict[str, bytes], letter: Letter) -> StoredRun:
