@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.analysis.bad_load import load_faults
 from reportgen.analysis.drift import (
     MIN_NEW_ROWS,
     critical_value,
@@ -14,6 +13,8 @@ from reportgen.analysis.drift import (
     live_test,
     rmse_error,
 )
+from reportgen.analysis.far_rows import far_rows
+from reportgen.analysis.losses import Losses
 from reportgen.core.findings import Changes, MovedCoefficient, PastRun
 from reportgen.core.inference import Inference
 from reportgen.core.record import metric_sign
@@ -49,6 +50,9 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
     tested = len(judged) >= MIN_NEW_ROWS
     past = before.changes.history if before.changes else [_point(before)]
     names = [[column.name for column in each.data.columns] for each in (before, now)]
+    faults = Losses(now, before, dataset, new, plan.partition.times).find()
+    if earlier.model and new is not None and len(new) and earlier.model.can_read(dataset.columns):
+        faults += far_rows(earlier.model, before, dataset, new, plan.partition.times)
     return Changes(
         previous_run_id=before.run_id,
         previous_created=before.created,
@@ -72,7 +76,7 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         live=live_test(earlier.model, before.accuracy, dataset, new)
         if earlier.model and new is not None
         else None,
-        load_faults=load_faults(now, before, earlier.model, dataset, new, plan.partition.times),
+        load_faults=faults,
     )
 
 

@@ -26,6 +26,10 @@ def source_row(table: Table, row: int) -> dict[str, Any]:
     return {"row": int(table.row_numbers[row]), "file": file_of_row(table.file_starts, row)}
 
 
+def first_places(table: Table, rows: Rows, count: int = 3) -> list[dict[str, Any]]:
+    return [source_row(table, row) for row in np.sort(rows)[:count].tolist()]
+
+
 def central_range(values: Floats) -> tuple[float, float]:
     """From the smallest to the largest value, short of any far outliers."""
     values = values[np.isfinite(values)]

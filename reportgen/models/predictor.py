@@ -104,12 +104,9 @@ class Predictor:
         kinds = {name: column.kind for name, column in columns.items()}
         return all(kinds.get(each.name) == each.kind for each in self.readings)
 
-    def knows_levels(self, columns: Columns, rows: Rows, apart_from: str | None) -> Flags:
-        known = np.ones(len(rows), bool)
-        for each in self.inputs:
-            if each.levels and each.reading.name != apart_from:
-                known &= ~_unseen(each, columns[each.reading.name])[rows]
-        return known
+    def unseen_levels(self, columns: Columns, rows: Rows) -> dict[str, Flags]:
+        categories = {each.reading.name: each for each in self.inputs if each.levels}
+        return {name: _unseen(each, columns[name])[rows] for name, each in categories.items()}
 
     def typical_row(self) -> Columns:
         def column(each: Input) -> Column:

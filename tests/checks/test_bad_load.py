@@ -66,3 +66,41 @@ def test_a_model_worse_than_the_mean_on_its_test_rows_is_held():
     table = linear_table(rows=500).assign(day=pd.date_range("2020-01-01", periods=500))
     table.loc[400:, "y"] = 40 - table.y[400:]
     assert "no_skill" in study_of(table, models=["linear"])[0].result.gate.critical
+
+
+def days_of_shops(days=60, shops=12):
+    day, shop = np.divmod(np.arange(days * shops), shops)
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D")
+    return linear_table(rows=days * shops).assign(day=dates, shop=[f"s{each}" for each in shop])
+
+
+def is_last_day_held(table, before=None):
+    before = table[table.day < table.day.max()] if before is None else before
+    return simulation.is_held(next_night(before, table))
+
+
+def test_what_happens_every_week_is_no_bad_load():
+    table = days_of_shops(56)
+    is_sunday = table.day.dt.day_of_week == 6
+    assert not is_last_day_held(table[~is_sunday | (table.index % 12 > 4)])
+    assert not is_last_day_held(table.assign(x1=table.x1.mask(is_sunday)))
+
+
+def test_a_month_that_rolls_off_is_no_bad_load():
+    table = days_of_shops(76, 25).assign(month=lambda each: each.day.dt.strftime("m%m"))
+    assert not is_last_day_held(table[31 * 25 :], before=table[30 * 25 : -25])
+
+
+def test_a_bad_period_is_held_under_a_new_label_and_behind_a_sound_one():
+    table = days_of_shops(57).assign(week=lambda each: [f"w{n // 84}" for n in each.index])
+    table.loc[56 * 12 :, "y"] /= 10
+    assert is_last_day_held(table)
+    series = days_of_shops(300, 1).drop(columns="shop").assign(y=lambda each: each.y + 30)
+    series.loc[290, "y"] /= 10
+    assert is_last_day_held(series, before=series[:290])
+
+
+def test_a_blank_target_or_a_flattened_column_is_held():
+    table = days_of_shops()
+    assert is_last_day_held(table.assign(y=table.y[:-12]))
+    assert is_last_day_held(table.assign(shop="unknown"), before=table[:-12])
