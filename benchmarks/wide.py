@@ -66,7 +66,7 @@ JOBS = {
     "excel": Job("Excel", (5_000, 50_000), suffix="xlsx"),
     "sql": Job("SQLite", (5_000, 500_000), suffix="db"),
     "untidy": Job(
-        "Gaps and 5,000 levels, 125 terms",
+        "Gaps and 5,000 levels",
         (20_000, 300_000),
         lambda rows: tables.untidy(rows, 20, 5000),
     ),

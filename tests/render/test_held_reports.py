@@ -16,7 +16,7 @@ def report_of(table, folder, language):
 @pytest.mark.parametrize(
     ("name", "language", "said"),
     [
-        ("The newest month is at a tenth", "en", "in 12 new rows"),
+        ("The newest month is at a tenth", "en", "In 12 new rows"),
         ("The table halves", "ko", "294개입니다. 마지막 정상 보고서에서는 576개"),
         ("A shop is gone", "en", "where shop is “shop 3”"),
         ("Half the shops lack the newest month", "ko", "가장 최근 날짜에는 없습니다: “shop 10”"),
