@@ -20,6 +20,13 @@ _PHONES = (
     r"(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?: ?x\d+)?",
 )
 _PHONE = re.compile("|".join(_PHONES))
+_RESIDENT_WITHIN = re.compile(rf"(?<![\dA-Za-z])(?<!\w-){_RESIDENT.pattern}(?![\d*]|-\d)")
+_PHONE_WITHIN = re.compile(
+    r"(?<![\dA-Za-z])(?<![\dA-Za-z][.-])(?:\+[1-9]\d{0,2}(?:[ ()-]{1,2}\d{1,4}){2,4}\d{3}"
+    r"|0\d{1,2}[.)-] ?\d{3,4}[.-]\d{4}|01[016789] \d{3,4} \d{4}"
+    r"|(?:1-)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4})(?![.-]?\d)"
+)
+_LONG_NUMBER = re.compile(r"\d(?:[ -]?\d){12,18}")
 _CARD = re.compile(r"[2-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{3,6}){2,4}")
 _IBAN = re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
 _QUOTED = re.compile(r"""(?<=')[^']+(?=')|(?<=")[^"]+(?=")""")
@@ -29,14 +36,25 @@ LONGEST = 320  # an e-mail address; longer cells are searched only this far
 def is_plainly_personal(text: str) -> bool:
     """Forms that nothing else takes by chance."""
     has_email = "@" in text and EMAIL.search(text[:LONGEST])
-    return bool(has_email or _RESIDENT.fullmatch(text)) or _is_iban(text)
+    return bool(has_email or _RESIDENT_WITHIN.search(text[:LONGEST])) or _is_iban(text)
 
 
 def is_personal(text: str) -> bool:
     """Also forms that a code or a long number takes now and then."""
     if is_plainly_personal(text) or _PHONE.fullmatch(text) or _SOCIAL_SECURITY.fullmatch(text):
         return True
-    return _is_card(text) or _is_bare_resident_number(text) or is_ip_address(text)
+    return (
+        bool(_PHONE_WITHIN.search(text[:LONGEST])) or has_check_digit(text) or is_ip_address(text)
+    )
+
+
+def is_long_number(text: str) -> bool:
+    """As long as a card or resident number."""
+    return _LONG_NUMBER.fullmatch(text) is not None
+
+
+def has_check_digit(text: str) -> bool:
+    return _is_card(text) or _is_bare_resident_number(text)
 
 
 def is_ip_address(text: str) -> bool:

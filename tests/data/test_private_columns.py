@@ -133,3 +133,88 @@ def test_a_table_without_its_header_does_not_have_a_row_quoted(tmp_path, contact
     with pytest.raises((ConfigError, DataError)) as caught:
         load_dataset(load_config({"data": str(path), "target": "y"}))
     assert "Zorro" not in str(caught.value)
+
+
+def is_private(name, values, rows=300):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.normal(size=rows), "y": random.normal(size=rows)})
+    frame[name] = random.choice(values, rows)
+    return load_dataset(load_config({"target": "y"}, needs=()), frame)[1].private == [name]
+
+
+@pytest.mark.parametrize("rows", [300, 20_000])
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [
+        ("visitor_num", 50, 3000),
+        ("mobile", 2_000_000, 9_000_000),
+        ("휴대폰", 2_000_000, 9_000_000),
+        ("student", 1200, 4000),
+        ("staff", 3, 16),
+        ("직원", 1, 30),
+        ("guest_num", 1, 7),
+        ("passenger_number", 50, 300),
+    ],
+)
+def test_a_number_in_doubt_stays_a_number(name, low, high, rows):
+    assert not is_private(name, np.arange(low, high), rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("customer_id", 3),
+        ("고객번호", 3),
+        ("patient", 1),
+        ("patient_no", 1001),
+        ("student", 20249901),
+        ("휴대폰", 1023456701),
+        ("phone_number", 5550101),
+    ],
+)
+def test_numbers_that_are_plainly_keys(name, first):
+    assert dataset_with(name, lambda n: first + n).private == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("contact", "email,phone,chat,web,store,letter"),
+        ("driver", "price,weather,promo,holiday,stock,other"),
+        ("customer", "18-24,25-34,35-44,45-54,55-64,65+"),
+        ("ship_to", "San Jose,St. Paul,Boston,Fort Wayne,Denver"),
+        ("paid_by", "Bill pay,Card,Cash"),
+        ("고객지역", "강남구,서초구,송파구,강원도,성남시"),
+        ("제조사", "오뚜기,한샘,남양유업,신세계,이마트"),
+        ("part", "A-123-456-7890,B-123-456-7891,C-800111-1234567"),
+    ],
+)
+def test_kinds_under_a_personal_header_stay_public(name, levels):
+    assert not is_private(name, levels.split(","))
+
+
+ROLES = "account_manager,contact_person,account_holder,attending_physician,customer_name_en,"
+ROLES += "Customer Name (full),created_by,assigned_to,seller,listing_agent,고객명(한글),"
+ROLES += "영업담당자,대표자명,작성자,중개사,매도인"
+ENGLISH = "John Smith,Mary Okafor,Tariq Aziz,Ngozi Eze,Priya Nair,Lars Berg,Ines Duarte"
+KOREAN = "송현우,김민준,이서연,박지훈,최슬기,남궁민,홍길동"
+
+
+@pytest.mark.parametrize("people", [ENGLISH, KOREAN])
+@pytest.mark.parametrize("name", ROLES.split(","))
+def test_names_under_a_role(name, people):
+    assert is_private(name, people.split(","))
+
+
+@pytest.mark.parametrize(
+    "cell", ["홍길동 800111-12345{}", "홍길동(010-2345-67{})", "call (212) 555-01{} at noon"]
+)
+def test_a_form_inside_other_text(cell):
+    assert is_private("memo", [cell.format(n) for n in range(10, 20)])
+
+
+@pytest.mark.parametrize("value_of", ["p{}@example.org".format, resident_number, card_number])
+@pytest.mark.parametrize("others", [30, 600])
+def test_a_few_personal_levels_are_enough(value_of, others):
+    levels = [value_of(1), value_of(2), *(f"kind {n}" for n in range(others))]
+    assert is_private("ref", levels, rows=6000)
