@@ -11,8 +11,8 @@ from reportgen.core.record import FindingCode
 from reportgen.core.result import Result
 
 CHECKS: dict[FindingCode, Callable[[Evidence], Judgement]] = {
-    "bad_load": history.bad_load,
     "leak": data.leak,
+    "bad_load": history.bad_load,
     "no_skill": fit.no_skill,
     "sentinel_values": data.sentinel_values,
     "stale_data": history.stale_data,

@@ -21,9 +21,9 @@ TargetKind = Literal["number", "count", "binary", "share"]
 Shape = Literal["linear", "curved", "additive", "flexible"]
 FindingCode = Literal[
     "leak",
+    "bad_load",
     "no_skill",
     "sentinel_values",
-    "bad_load",
     "stale_data",
     "unread_target",
     "degraded",

@@ -138,7 +138,7 @@ def test_predict_refuses_what_it_cannot_stand_behind(tmp_path):
         table.to_csv(tmp_path / "new.csv", index=False)
         return invoke("predict", job, tmp_path / "new.csv", "-o", tmp_path / "out.csv", *options)
 
-    assert "critical finding (leak)" in predict(frame).stderr
+    assert "critical finding (leak, bad_load)" in predict(frame).stderr
     assert "x1" in predict(frame.drop(columns="x1"), "--run", sound).stderr
     assert (
         "already has a column named 'upper'"

@@ -185,4 +185,4 @@ def test_edits_to_copied_templates_show(render, eventful, tmp_path):
     documents = render(templates=tmp_path, sections=["summary", "method"])
     assert f"Ours: Typical error, {eventful.result.best}" in page_of(documents)
     assert re.search("(?s)Before .*colophon", page_of(documents))
-    assert documents.letter.text.endswith("Tone: warning")
+    assert documents.letter.text.endswith("Tone: critical")
