@@ -17,7 +17,7 @@ SCREENING_ROWS, HELD_ROWS, FOLDS = 15_000, 10_000, 3
 
 
 def screen(plan: Plan) -> Plan:
-    """Without those of them that do no better than the best straight model."""
+    """Without those of them that do no better than a simpler model."""
     automatic = [family for family in plan.contenders if family.setup.automatic]
     if len(plan.partition.train) <= ROWS_WORTH_SCREENING or not automatic:
         return plan
