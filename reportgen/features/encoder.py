@@ -22,6 +22,7 @@ class Recipe:
     indicators: bool = False
     harmonics: int = 2  # of each yearly or daily wave
     extrapolates: bool = False  # new rows come later, and are expected beyond the old ones' range
+    extras: tuple[Encoding, ...] = ()  # already learnt, such as curves; they follow the features
 
     def only(self, features: tuple[str, ...]) -> "Recipe":
         return replace(self, features=features)
@@ -54,7 +55,7 @@ class Encoder:
                 )
             return CategoryEncoding.learn(column, rows, references.get(name))
 
-        return cls(tuple(map(learn_one, recipe.features)))
+        return cls((*map(learn_one, recipe.features), *recipe.extras))
 
     @cached_property
     def blocks(self) -> list[TermBlock]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import least_squares
 
-from reportgen.core.table import Floats, Selection
+from reportgen.core.table import Columns, Floats, Selection
 from reportgen.features.factor import independent_columns, r_factor, triangular
 from reportgen.features.sample import Sample
 from reportgen.models.curve_fit import CurveFit
@@ -71,14 +71,20 @@ class Curve(Family):
             residuals = fit.response.scaled(sample.columns, rows) - fit.value_at(fit.values, matrix)
             return fit.jacobian_at(fit.values, matrix) @ whiten, residuals
 
+        def gradient(columns: Columns, weights: Floats) -> Floats:
+            matrix = fit.design.matrix(columns, slice(0, len(weights)))
+            return weights @ fit.jacobian_at(fit.values, matrix) @ whiten
+
         terms = [term for term, _ in fit.coefficients().terms]
         redundant = [term for at, term in enumerate(terms) if at not in kept]
         return Linearised(
+            fit=fit,
             terms=terms,
             estimates=fit.values,
             # Where parameters can stand in for each other, none of their errors can be known.
             error_map=np.full_like(whiten, np.nan) if redundant else whiten,
             basis_and_residuals=basis_and_residuals,
+            gradient=gradient,
             has_intercept=False,
             about_mean=True,
             has_f_test=False,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import block_diag, solve_triangular
 
-from reportgen.core.table import Floats, Rows, Selection
+from reportgen.core.table import Columns, Floats, Rows, Selection
 from reportgen.core.terms import INTERCEPT_TERM
 from reportgen.features.design import Design, product_count
 from reportgen.features.factor import Factor, independent_columns, r_factor
@@ -136,14 +136,20 @@ def linearised_solution(
             basis[:, 0] = whiten[0, 0]
         return basis, matrix[:, -1] - matrix[:, :-1] @ solution.weights
 
+    def gradient(columns: Columns, weights: Floats) -> Floats:
+        totals = weights @ design.matrix(columns, slice(0, len(weights)))
+        return np.append(weights.sum(), totals) @ error_map
+
     terms = [INTERCEPT_TERM, *design.terms]
     dropped = np.setdiff1d(np.arange(design.width), kept)
     varies = sample.factor(design, reduced.response).spread > 0 if len(dropped) else factor.spread
     linearised = Linearised(
+        fit=fit,
         terms=[terms[at] for at in shown],
         estimates=design.to_data_units(estimates)[shown],
         error_map=design.to_data_units(error_map)[shown],
         basis_and_residuals=basis_and_residuals,
+        gradient=gradient,
         has_intercept=shows_intercept,
         about_mean=fit.intercept is not None,
         has_f_test=True,

@@ -6,18 +6,23 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from reportgen.core.table import Floats, Selection
+from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import Term
+from reportgen.models.fit import Fit
 
 
 @dataclass(frozen=True)
 class Linearised:
     """With Q (rows × width) the fit's orthonormal basis, the estimates miss by L Qᵀ ε."""
 
+    fit: Fit
     terms: list[Term]
     estimates: Floats  # terms
     error_map: Floats  # L, terms × width
     basis_and_residuals: Callable[[Selection], tuple[Floats, Floats]]  # some rows of Q, and of ε
+    # For any rows and a weight for each: g, such that the weighted sum of their fitted values, on
+    # the model's scale, misses by g · Qᵀε. It leaves out the errors of absorbed levels.
+    gradient: Callable[[Columns, Floats], Floats]
     has_intercept: bool
     about_mean: bool  # R² is measured from the mean, not from zero
     has_f_test: bool

@@ -69,8 +69,13 @@ def flatten(tables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str
 
 @cache
 def built_in_phrases(language: str) -> dict[str, str]:
-    file = resources.files("reportgen.templates") / "locales" / f"{language}.toml"
-    return dict(flatten(tomllib.loads(file.read_text(encoding="utf-8"))))
+    """From every file in the language's folder; each holds one subject."""
+    folder = resources.files("reportgen.templates") / "locales" / language
+    phrases: dict[str, str] = {}
+    for file in folder.iterdir():
+        if file.name.endswith(".toml"):
+            phrases.update(flatten(tomllib.loads(file.read_text(encoding="utf-8"))))
+    return phrases
 
 
 class Wording:
