@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from reportgen.config.candidates import ModelSpec
 from reportgen.config.document import Mistake, Place
 from reportgen.config.mistakes import model_entries
-from reportgen.config.schema import Config
+from reportgen.config.schema import NO_GROUPS, Config
 from reportgen.core.names import find_name, suggest_column
 from reportgen.models.formula import TOKEN
 
@@ -54,6 +54,7 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
             "target": bind(config.target),
             "features": bind_all(config.features),
             "exclude": bind_all(config.exclude),
+            "groups": config.groups if config.groups in (None, NO_GROUPS) else bind(config.groups),
             "columns": {bind(name): options for name, options in config.columns.items()},
             "split": config.split.model_copy(update={"column": column and bind(column)}),
             "models": [bind_model(spec) for spec in config.models],
@@ -78,6 +79,8 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
         yield ("exclude",), f"'{config.target}' is the target. Remove it from this list."
     if config.target == config.split.column:
         yield ("split", "column"), f"'{config.target}' is the target. Split by another column."
+    if config.target == config.groups:
+        yield ("groups",), f"'{config.target}' is the target. Name what the rows repeat by."
     if config.target in config.columns and config.columns[config.target].private:
         problem = "the target's values are what a report shows. Remove this key."
         yield ("columns", config.target, "private"), problem
@@ -116,6 +119,8 @@ def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
 
     for key in ("target", "features", "exclude", "columns"):
         yield from each((key,), values.get(key))
+    if values.get("groups") != NO_GROUPS:
+        yield ("groups",), values.get("groups")
     if isinstance(values.get("split"), dict):
         yield ("split", "column"), values["split"].get("column")
     if isinstance(values.get("scenarios"), dict):

@@ -24,6 +24,7 @@ from reportgen.core.record import FindingCode, MetricName, TargetKind
 from reportgen.models.catalogue import AUTO
 
 MAX_MODELS = 50
+NO_GROUPS = "none"
 
 Language = Literal["en", "ko"]
 SectionName = Literal[
@@ -117,6 +118,7 @@ class Config(Settings):
         None, description="By default, every usable column."
     )
     exclude: Texts = Field([])
+    groups: Text | None = Field(None, description="What the rows repeat by, or none. Found.")
     columns: dict[str, ColumnOptions] = Field({})
     split: Split = Field(default_factory=Split)
     cv: CrossValidation = Field(default_factory=CrossValidation)

@@ -2,7 +2,7 @@
 
 import math
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from reportgen.core.findings import Changes, Check, Finding, Gate
 from reportgen.core.inference import Inference
@@ -21,6 +21,9 @@ from reportgen.core.record import (
     metric_sign,
 )
 from reportgen.core.terms import INTERCEPT, Term
+
+if TYPE_CHECKING:
+    from reportgen.core.table import Arrangement
 
 NAN = math.nan
 
@@ -92,7 +95,20 @@ class Structure(Record):
     event: str | None = None  # of a binary target: the value that counts as 1, and the other
     other: str | None = None
     time: str | None = None
+    time_parts: list[str] = []  # the month or quarter, and the day, that go with a year
     groups: str | None = None
+    group_count: int = 0
+    nested: list[str] = []  # the features that never vary within a group
+
+    def with_rows(self, found: "Arrangement") -> "Structure":
+        facts = {
+            "time": found.time,
+            "time_parts": list(found.time_parts),
+            "groups": found.groups,
+            "group_count": found.group_count,
+            "nested": list(found.nested),
+        }
+        return self.model_copy(update=facts)
 
 
 class FitFailure(Record):

@@ -74,6 +74,23 @@ class Table:
 
 
 @dataclass(frozen=True, eq=False)
+class Arrangement:
+    """How the rows came about, as found or as the config says."""
+
+    time: str | None = None
+    time_parts: tuple[str, ...] = ()  # the month or quarter, and the day, that go with a year
+    times: Floats | None = None  # per row: a date's days, or years with their fractions
+    series: tuple[str, ...] = ()  # the columns that, with the time, name each row
+    groups: str | None = None
+    group_codes: Rows | None = None  # per row, from 0
+    nested: tuple[str, ...] = ()  # the features that never vary within a group
+
+    @property
+    def group_count(self) -> int:
+        return 0 if self.group_codes is None else int(self.group_codes.max()) + 1
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """The rows that have a target, and the columns that have a part to play."""
 
@@ -83,6 +100,7 @@ class Dataset:
     uses: list[ColumnUse]  # every column of the source, in its order
     rows_read: int
     newest_date: float | None = None  # in any date column, used or not
+    arrangement: Arrangement = field(default_factory=Arrangement)
 
     @property
     def columns(self) -> Columns:

@@ -38,12 +38,11 @@ def make_plan(
     entries = [(index, family_for(setup)) for index, setup in setups]
     # One straight line that passes 0 or 1 on the wrong side would have no log loss to speak of.
     gives_odds = any(family.setup.response.link for _, family in entries)
-    known_as = {"time": "time", "group": "groups"}.get(split.summary.method)
     plan = Plan(
         partition=split,
         recipe=recipe,
         response=response,
-        structure=structure.model_copy(update={known_as: split.summary.column} if known_as else {}),
+        structure=structure.with_rows(dataset.arrangement),
         keys=keys,
         contenders=[family for _, family in entries],
         baseline=family_for(Setup(BASELINE, BASELINE, recipe.only(()), response)),

@@ -1,7 +1,7 @@
 """Which rows train, which test, and the folds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def partition(config: Config, dataset: Dataset, keys: Keys, stratified: bool) ->
     if config.split.method == "group" and column:
         method, groups = "group", np.unique(column.values, return_inverse=True)[1]
     elif column:
-        method, times = "time", times_of(column)
+        method, times = "time", _row_times(dataset, column)
     else:
         method, groups = "random", np.unique(keys, return_inverse=True)[1] if excessive else None
 
@@ -71,6 +71,12 @@ def partition(config: Config, dataset: Dataset, keys: Keys, stratified: bool) ->
 def times_of(column: Column) -> Floats:
     """A row without a date can be neither tested nor ordered; it trains from the start."""
     return np.nan_to_num(column.values, nan=-np.inf)
+
+
+def _row_times(dataset: Dataset, column: Column) -> Floats:
+    """A year may have its month or quarter in another column."""
+    found = dataset.arrangement.times
+    return times_of(column if found is None else replace(column, values=found))
 
 
 def rows_to_start(dataset: Dataset) -> int:
@@ -126,17 +132,16 @@ def _split_column(config: Config, dataset: Dataset) -> tuple[Column | None, Spli
         else:
             return column, "asked"
         raise config.document.error([(("split", "column"), f"'{name}' {problem}")])
-    features = (dataset.columns[feature] for feature in dataset.features)
-    dates = [each for each in features if each.kind == "date" and not each.reading.time_of_day]
-    usable = [column for column in dates if _distinct(column) >= MIN_TIMESTAMPS]
-    if usable:
-        # Of several dates, the fullest and then the latest says when a row came to be.
-        latest = max(usable, key=lambda each: (-each.missing().sum(), np.nanmedian(each.values)))
-        return latest, "date_in_use" if method == "auto" else "asked"
+    if (found := dataset.arrangement.time) is not None:
+        return dataset.columns[found], "date_in_use" if method == "auto" else "asked"
     if method == "time":
         problem = f"no date column with {MIN_TIMESTAMPS} or more dates is in use. Add `column`."
         raise config.document.error([(("split", "method"), problem)])
-    return None, "few_dates" if dates else "no_date"
+    dates = [each for each in dataset.modelled if each.kind == "date"]
+    has_few = any(
+        _distinct(each) < MIN_TIMESTAMPS for each in dates if not each.reading.time_of_day
+    )
+    return None, "few_dates" if has_few else "no_date"
 
 
 def _repeated_rows(dataset: Dataset, keys: Keys) -> tuple[int, bool]:

@@ -5,10 +5,12 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
-from reportgen.core.table import Column, Dataset, Table
+from reportgen.core.table import Arrangement, Column, Columns, Dataset, Table
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, named_by_models
+from reportgen.data.roles.keys import as_category
 from reportgen.data.roles.same_people import repeats_of
 from reportgen.data.roles.set_aside import reason_to_set_aside
+from reportgen.data.roles.structure import find_arrangement, numbered_labels
 from reportgen.data.roles.target import check_target
 from reportgen.data.typed import TypedTable
 
@@ -48,9 +50,30 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     features = [use.reading.name for use in uses if use.role == "feature"]
     if not features:
         raise _no_features(uses, source_name)
+    readable = {name: each for name, each in used.columns.items() if name not in used.unreadable}
+    arrangement = find_arrangement(config, readable, features)
+    if arrangement.nested and arrangement.groups in features:
+        # Else a straight fit would give such a column the difference between two of the groups.
+        features.sort(key=lambda name: name != arrangement.groups)
+    labels = _keys_as_labels(config, columns, arrangement)
+    columns |= labels
+    uses = [
+        use.model_copy(update={"reading": labels[use.reading.name].reading})
+        if use.reading.name in labels
+        else use
+        for use in uses
+    ]
     table = Table(columns, used.row_numbers, used.source, used.file_starts)
     newest_date = _newest_date(used, config.split.column)
-    return Dataset(table, config.target, features, uses, rows_read, newest_date)
+    return Dataset(table, config.target, features, uses, rows_read, newest_date, arrangement)
+
+
+def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) -> Columns:
+    """A number stays one where the config says so, or where a formula computes with it."""
+    numbers = {name for name, options in config.columns.items() if options.kind == "number"}
+    numbers |= {name for spec in config.models for name in spec.formula_names}
+    keys = numbered_labels(columns, config.target, arrangement.groups)
+    return {each.name: as_category(each) for each in keys if each.name not in numbers}
 
 
 def _role(column: Column, given: Role | None, missing: int) -> Role:

@@ -1,19 +1,17 @@
 """Which columns are of no use to a model, and why."""
 
-import re
-
 import numpy as np
 
 from reportgen.core.reading import Role
 from reportgen.core.table import Column
 from reportgen.data.cells.labels import is_prose
 from reportgen.data.layout.column_names import is_unnamed
+from reportgen.data.roles import name_hints
 
 MOSTLY = 0.5
 NEARLY_UNIQUE = 0.9
 MOSTLY_UNIQUE = 0.8  # as for any short text
-KEY_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "code", "sku", "serial", "identifier"}
-KEY_ENDINGS = ("번호", "코드", "아이디")
+MIN_ROWS_FOR_A_UNIT = 20
 NOT_IDS = ("paid", "bid", "acid", "humid", "liquid", "fluid", "solid", "lipid", "covid")
 # These also name real quantities (a price index, the number of staff), so the values must count.
 COUNTER_WORDS = {"index", "idx", "row", "rownum", "rownames", "no", "nr", "num", "number", "seq"}
@@ -46,10 +44,11 @@ def is_constant(column: Column) -> bool:
 def _is_identifier(column: Column) -> bool:
     if column.reading.private:
         return len(column.levels) > MOSTLY_UNIQUE * int((~column.missing()).sum())
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
+    words = name_hints.words_of(column.name)
     last = words[-1] if words else ""
-    is_key = last in KEY_WORDS or words[:1] == ["id"] or last.endswith(KEY_ENDINGS)
-    is_key = is_key or is_unnamed(column.name) or column.name == "#"
+    is_key = name_hints.is_key(column.name) or is_unnamed(column.name) or column.name == "#"
+    if len(column.values) >= MIN_ROWS_FOR_A_UNIT:
+        is_key = is_key or name_hints.is_unit(column.name, loosely=True)
     may_count = last in COUNTER_WORDS or (last.endswith("id") and not last.endswith(NOT_IDS))
     if column.kind == "date" or not (is_key or may_count):
         return False

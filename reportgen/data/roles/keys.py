@@ -1,0 +1,129 @@
+"""Columns that say which thing a row is about, and what they show about how the rows repeat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.reading import ColumnReading
+from reportgen.core.table import Column, Floats, Rows
+from reportgen.data.roles import name_hints
+from reportgen.features.bands import between_bands
+
+HEAD_ROWS = 2000  # most guesses fail within them, which spares a pass over the rest
+NEARLY_ALL = 0.98
+MOSTLY_ONE_VALUE = 0.9
+SMOOTH_ERRORS = 2.6  # how far from chance a trend or a wave along the codes must be
+LEAST_SMOOTH = 0.3
+SIGNIFICANCE = 1e-4
+
+
+def codes_of(values: np.ndarray) -> Rows:
+    """From 0, in order of the values. Gaps share a code."""
+    if values.dtype.kind == "f":
+        return np.unique(values, return_inverse=True)[1]
+    shifted = values.astype(np.intp) + 1
+    return (np.cumsum(np.bincount(shifted) > 0) - 1)[shifted]
+
+
+def is_whole(column: Column) -> bool:
+    head = column.values[:64]
+    if column.kind != "number" or column.reading.symbol or (head % 1 > 0).any():
+        return False
+    return not (column.values % 1 > 0).any()
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """A column whose values might each stand for one thing."""
+
+    column: Column
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @cached_property
+    def codes(self) -> Rows:
+        return codes_of(self.column.values)
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.codes.max()) + 1
+
+    @property
+    def repeats(self) -> bool:
+        return 2 <= self.count <= 0.8 * len(self.codes)
+
+    @property
+    def comes_in_runs(self) -> bool:
+        """Each value's rows lie together, as in a file that was sorted by it."""
+        head = self.column.values[:HEAD_ROWS]
+        return bool(np.count_nonzero(head[1:] != head[:-1]) < len(np.unique(head)))
+
+    def settles(self, other: Column) -> bool:
+        """Whether the other column varies between the things, and never within one."""
+        for rows in (slice(HEAD_ROWS), slice(None)):
+            codes, values = self.codes[rows], other.values[rows]
+            known = ~replace(other, values=values).missing()
+            by_code = np.zeros(self.count, values.dtype)
+            by_code[codes[known]] = values[known]
+            if not known.any() or (by_code[codes[known]] != values[known]).any():
+                return False
+        return True
+
+    def is_a_scale_for(self, y: Floats) -> bool:
+        """Whether neighbouring values go with like targets, as a quantity's do."""
+        means = np.bincount(self.codes, y) / np.bincount(self.codes)
+        if len(means) < 3 or not np.ptp(means):
+            return False
+        ranks = means.argsort().argsort()
+        trend = abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1])
+        wave = np.corrcoef(ranks[1:], ranks[:-1])[0, 1]
+        by_chance = SMOOTH_ERRORS / np.sqrt(len(means) - 1)
+        return bool(max(trend, wave) > np.clip(by_chance, LEAST_SMOOTH, 0.95))
+
+    def tells_apart(self, y: Floats) -> bool:
+        """Whether the things differ in their targets, beyond chance."""
+        return between_bands(self.codes, y).p_value < SIGNIFICANCE
+
+    def is_a_numbered_label(self, y: Floats) -> bool:
+        """By its name. A slope along such a column would mean nothing."""
+        if self.column.kind != "number" or not self.repeats or self.count < 3:
+            return False
+        if name_hints.is_key(self.name):
+            return True
+        return name_hints.is_unit(self.name, loosely=True) and not self.is_a_scale_for(y)
+
+
+def tells_something(column: Column) -> bool:
+    """A column that nearly always holds one value lies within some group by chance."""
+    return bool(np.bincount(codes_of(column.values)).max() < MOSTLY_ONE_VALUE * len(column.values))
+
+
+def are_unique(codes: Sequence[Rows]) -> bool:
+    """Whether nearly every row has a combination of its own."""
+    for rows in (slice(HEAD_ROWS), slice(None)):
+        joined = np.zeros(len(codes[0][rows]), np.int64)
+        for each in codes:
+            joined = joined * (int(each[rows].max()) + 1) + each[rows]
+        if len(np.unique(joined)) < NEARLY_ALL * len(joined):
+            return False
+    return True
+
+
+def as_category(column: Column) -> Column:
+    """A numbered key as labels, in order of size."""
+    known = ~column.missing()
+    numbers, places = np.unique(column.values[known], return_inverse=True)
+    codes = np.full(len(known), -1, np.int32)
+    codes[known] = places
+    reading = ColumnReading(
+        name=column.name,
+        kind="category",
+        markers=column.reading.markers,
+        marked_cells=column.reading.marked_cells,
+        label=column.reading.label,
+    )
+    return Column(reading, codes, tuple(f"{number:.15g}" for number in numbers))

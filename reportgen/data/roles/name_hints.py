@@ -1,0 +1,63 @@
+"""What a column's name suggests about the part that it plays."""
+
+import re
+
+KEY_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "code", "sku", "serial", "identifier"}
+KEY_ENDINGS = ("번호", "코드", "아이디")
+CODE_ENDINGS = ("code", "코드")  # of a kind of thing, as often as of one thing
+NUMBERING_WORDS = {"no", "nr", "nbr", "num", "number"}
+# Things that are observed again and again.
+UNITS = {"subject", "subj", "patient", "participant", "person", "individual", "respondent", "nr"}
+UNITS |= {"customer", "client", "user", "employee", "worker", "student", "pupil", "child", "team"}
+UNITS |= {"teacher", "doctor", "rater", "judge", "player", "store", "shop", "branch", "outlet"}
+UNITS |= {"firm", "company", "bank", "hospital", "clinic", "centre", "center", "site", "station"}
+UNITS |= {"plant", "machine", "device", "sensor", "batch", "plot", "block", "cluster", "herd"}
+UNITS |= {"litter", "animal", "rat", "mouse", "chick", "cow", "pig", "bird", "tree"}
+UNITS |= {"매장", "지점", "점포", "고객", "환자", "회사", "기업", "병원", "피험자"}
+# These name a place or a measure just as often, so the rows must bear them out.
+LOOSE_UNITS = {"school", "class", "household", "family", "state", "province", "county", "district"}
+LOOSE_UNITS |= {"region", "country", "city", "town", "village", "zip", "zipcode", "postcode"}
+LOOSE_UNITS |= {"fips", "market", "product", "item", "brand", "학교", "지역", "도시", "시군구"}
+YEAR_WORDS = {"year", "yr", "연도", "년도", "년", "연"}
+PERIODS_IN_A_YEAR = dict.fromkeys(("month", "mon", "mnth", "mo", "월"), 12)
+PERIODS_IN_A_YEAR |= dict.fromkeys(("quarter", "qtr", "분기"), 4)
+DAY_WORDS = {"day", "일"}
+OCCASION_WORDS = {*YEAR_WORDS, *PERIODS_IN_A_YEAR, *DAY_WORDS}
+OCCASION_WORDS |= {"time", "t", "date", "period", "wave", "visit", "week", "hour", "age", "trial"}
+OCCASION_WORDS |= {"days", "weeks", "months", "weekday", "season", "occasion", "session", "round"}
+_OF_A_THING = re.compile(r"buil|birth|born|constr|found|remod|model|manuf|준공|건축|출생|설립")
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def is_key(name: str) -> bool:
+    """store_id, StoreID, storeid, store no., 매장번호."""
+    words = words_of(name)
+    if not words:
+        return False
+    if words[-1] in KEY_WORDS or words[0] == "id" or words[-1].endswith(KEY_ENDINGS):
+        return True
+    units = UNITS | LOOSE_UNITS
+    endings = {"id", "code", *NUMBERING_WORDS}
+    joined = "".join(words[-2:]) if words[-1] in endings else words[-1]
+    return any(joined.endswith(end) and joined.removesuffix(end) in units for end in endings)
+
+
+def is_unit(name: str, loosely: bool = False) -> bool:
+    """Whether the column says which one of many things a row is about."""
+    words = words_of(name)
+    if is_key(name):
+        return loosely or not words[-1].endswith(CODE_ENDINGS) or words[0] in UNITS
+    stem = words[0] if words[1:] in ([], ["name"]) and words else ""
+    return stem in UNITS or (loosely and stem in LOOSE_UNITS)
+
+
+def is_occasion(name: str) -> bool:
+    return bool(OCCASION_WORDS & set(words_of(name)))
+
+
+def is_about_a_thing(name: str) -> bool:
+    """A date of birth or a year built does not say when the row came to be."""
+    return bool(_OF_A_THING.search(name.lower()))

@@ -1,0 +1,179 @@
+"""How the rows came about: what orders them in time, and which things they repeat."""
+
+import itertools
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.config.schema import NO_GROUPS, Config
+from reportgen.core.table import Arrangement, Column, Columns, Rows
+from reportgen.data.roles import name_hints
+from reportgen.data.roles.keys import Key, are_unique, codes_of, is_whole, tells_something
+from reportgen.data.roles.years import Clock, year_clocks
+
+MIN_TIMESTAMPS = 4
+MIN_YEARS_ALONE = 8  # fewer may follow each other by chance
+MIN_GROUPS_BY_NAME = 5
+MIN_GROUPS_BY_ROWS = 10
+MANY_GROUPS = 30
+PANEL_FILL = 0.4  # of the series × periods
+MAX_KEYS, MAX_PAIRED_KEYS, MAX_COLUMNS_COMPARED = 30, 6, 200
+
+
+def find_arrangement(config: Config, columns: Columns, features: Collection[str]) -> Arrangement:
+    """Time is sought among the features. Rows repeat by a key whether or not it is one."""
+    finder = _Finder(config, columns, features)
+    clock, series = finder.time_and_series()
+    key = finder.groups(series)
+    found = Arrangement(series=tuple(each.name for each in series))
+    if clock and config.split.method in ("auto", "time"):
+        found = replace(found, time=clock.column, time_parts=clock.parts, times=clock.values)
+    if key:
+        nested = tuple(each.name for each in finder.settled_by(key) if each.name in features)
+        found = replace(found, groups=key.name, group_codes=key.codes, nested=nested)
+    return found
+
+
+def numbered_labels(columns: Columns, target: str, groups: str | None) -> Iterator[Column]:
+    """The number columns that are keys."""
+    y = columns[target].values
+    for name, column in columns.items():
+        may_be_one = name != target and _is_named(column) and is_whole(column)
+        is_the_key = name == groups and column.kind == "number"
+        if is_the_key or (may_be_one and Key(column).is_a_numbered_label(y)):
+            yield column
+
+
+@dataclass(frozen=True, eq=False)
+class _Finder:
+    config: Config
+    columns: Columns
+    features: Collection[str]
+
+    @cached_property
+    def others(self) -> list[Column]:
+        usable = (each for each in self.columns.values() if each.kind != "text")
+        return [each for each in usable if each.name != self.config.target]
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        """Those that are named as keys come first."""
+        if self.config.groups == NO_GROUPS:
+            return []
+        possible = [each for each in self.others if self._may_be_a_key(each)]
+        possible.sort(key=lambda each: (each.name != self._asked, not _is_named(each), each.kind))
+        return [key for key in map(Key, possible[:MAX_KEYS]) if key.repeats]
+
+    @property
+    def _asked(self) -> str | None:
+        split = self.config.split
+        return self.config.groups or (split.column if split.method == "group" else None)
+
+    def _may_be_a_key(self, column: Column) -> bool:
+        options = self.config.columns.get(column.name)
+        if column.name == self._asked:
+            return True
+        if name_hints.is_occasion(column.name) or (options and options.kind == "number"):
+            return False
+        if column.kind == "category":
+            return True
+        return is_whole(column) and (_is_named(column) or Key(column).comes_in_runs)
+
+    def time_and_series(self) -> tuple[Clock | None, tuple[Key, ...]]:
+        if clock := self._given_or_dated():
+            return clock, self._series_of(clock) or ()
+        features = {name: self.columns[name] for name in self.features}
+        for clock in year_clocks(features):
+            series = self._series_of(clock)
+            least = MIN_TIMESTAMPS if series else MIN_YEARS_ALONE
+            if series is not None and _distinct(clock.values) >= least and clock.is_regular():
+                return clock, series
+        return None, ()
+
+    def _given_or_dated(self) -> Clock | None:
+        split = self.config.split
+        if split.column in self.columns and split.method != "group":
+            column = self.columns[split.column]
+            return Clock(column.name, column.values) if column.kind in ("number", "date") else None
+        features = (self.columns[name] for name in self.features)
+        dates = [each for each in features if each.kind == "date" and not each.reading.time_of_day]
+        dates = [each for each in dates if not name_hints.is_about_a_thing(each.name)]
+        usable = [each for each in dates if _distinct(each.values) >= MIN_TIMESTAMPS]
+        if not usable:
+            return None
+        # Of several dates, the fullest and then the latest says when a row came to be.
+        latest = max(usable, key=lambda each: (-each.missing().sum(), np.nanmedian(each.values)))
+        return Clock(latest.name, latest.values)
+
+    def _series_of(self, clock: Clock) -> tuple[Key, ...] | None:
+        """The keys that, with the time, name each row. None where there are none such."""
+        stamps = codes_of(clock.values)
+        if are_unique([stamps]):
+            return ()
+        keys = [key for key in self.keys if key.name not in (clock.column, *clock.parts)]
+        pairs = itertools.combinations(keys[:MAX_PAIRED_KEYS], 2)
+        choices = itertools.chain(((key,) for key in keys), pairs)
+        return next((choice for choice in choices if _make_a_panel(choice, stamps)), None)
+
+    def groups(self, series: tuple[Key, ...]) -> Key | None:
+        if self._asked in self.columns and self.config.groups != NO_GROUPS:
+            return Key(self.columns[self._asked])
+        if series:
+            return max(series, key=lambda key: (_is_named(key.column), key.count))
+        found = [key for key in self.keys if self._groups_the_rows(key)]
+        # Pupils lie within schools: errors that are shared at either level are shared by school.
+        many = [key for key in found if key.count >= MANY_GROUPS]
+        outermost = [key for key in many if not any(_lies_within(key, other) for other in many)]
+        return max(outermost or found, key=_likeness_to_a_key, default=None)
+
+    def _groups_the_rows(self, key: Key) -> bool:
+        if key.count < MIN_GROUPS_BY_NAME:
+            return False
+        y, is_number = self.columns[self.config.target].values, key.column.kind == "number"
+        if name_hints.is_unit(key.name) and (not is_number or key.is_a_numbered_label(y)):
+            return True
+        is_named = _is_named(key.column)
+        if is_number and not is_named and (key.count < MIN_GROUPS_BY_ROWS or key.is_a_scale_for(y)):
+            return False
+        occasions = (each for each in self.others if name_hints.is_occasion(each.name))
+        if any(_make_a_panel((key,), codes_of(each.values)) for each in occasions):
+            return True
+        if not MIN_GROUPS_BY_ROWS <= key.count <= len(y) / 2:
+            return False
+        if is_number and not key.is_a_scale_for(y) and key.tells_apart(y):
+            return True
+        # One column that goes with it value for value is only another name for it.
+        own = [each for each in self.settled_by(key) if tells_something(each)]
+        return len(own) > 1 or any(is_named or Key(each).count < key.count for each in own)
+
+    def settled_by(self, key: Key) -> list[Column]:
+        others = [each for each in self.others[:MAX_COLUMNS_COMPARED] if each is not key.column]
+        return [each for each in others if key.settles(each)]
+
+
+def _is_named(column: Column) -> bool:
+    return name_hints.is_unit(column.name, loosely=True)
+
+
+def _likeness_to_a_key(key: Key) -> tuple[bool, bool, int]:
+    return _is_named(key.column), key.comes_in_runs, key.count
+
+
+def _lies_within(key: Key, other: Key) -> bool:
+    return other.count < key.count and _is_named(other.column) and key.settles(other.column)
+
+
+def _distinct(values: np.ndarray) -> int:
+    return len(np.unique(values[~np.isnan(values)]))
+
+
+def _make_a_panel(keys: tuple[Key, ...], stamps: Rows) -> bool:
+    periods = int(stamps.max()) + 1
+    if periods < 2 or not are_unique([*(key.codes for key in keys), stamps]):
+        return False
+    series = keys[0].count
+    if len(keys) > 1:
+        series = len(np.unique(keys[0].codes * keys[1].count + keys[1].codes))
+    return len(stamps) >= max(PANEL_FILL * series * periods, 1.5 * series)
