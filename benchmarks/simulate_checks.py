@@ -2,18 +2,20 @@
 
     python benchmarks/simulate_checks.py [--runs 200 20]
 
-The runs are for 200 rows and for 100,000. Prints two Markdown tables.
+The runs are for 200 rows and for 100,000. Prints three Markdown tables; the last says how often
+an effect is stated or a report is held, where the truth is known.
 """
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from reportgen.analysis.changes import Earlier
 from reportgen.config.load import load_config
@@ -193,6 +195,107 @@ def next_night(seed: int, appended: bool, change: str | None, **config: Any) -> 
     return alarms_of_the_night(run(after, run(before, **config), **config).result)
 
 
+def stores(random: Random, promotion: float = 0) -> pd.DataFrame:
+    """40 stores of 15 rows, which differ as much as their rows do. Half have a promotion."""
+    store = np.repeat(np.arange(40), 15)
+    table = pd.DataFrame({"store_id": 100 + store, "price": random.normal(size=600)})
+    table["promotion"] = (random.permutation(40) % 2)[store]
+    noise = random.normal(size=40)[store] + random.normal(size=600)
+    return table.assign(y=20 - table.price + promotion * table.promotion + noise)
+
+
+def walks(random: Random, link: float = 0) -> pd.DataFrame:
+    x, own = random.normal(size=(2, 60)).cumsum(axis=1)
+    return pd.DataFrame({"year": np.arange(1960, 2020), "x": x, "y": 100 + link * x + own})
+
+
+def one_real_input(random: Random) -> pd.DataFrame:
+    table = pd.DataFrame(random.normal(size=(50, 15))).add_prefix("x")
+    return table.assign(y=10 + table.x0 + random.normal(size=50))
+
+
+def experiment(random: Random, effect: float = 1) -> pd.DataFrame:
+    """60 people, half of them treated."""
+    table = pd.DataFrame({"arm": ["control", "treated"] * 30, "age": random.uniform(20, 70, 60)})
+    return table.assign(y=10 + effect * (table.arm == "treated") + random.normal(size=60))
+
+
+def clear_experiment(random: Random) -> pd.DataFrame:
+    """One whose t test gives p < 0.01."""
+    while True:
+        table = experiment(random, 0.8)
+        if stats.ttest_ind(table.y[::2], table.y[1::2]).pvalue < 0.01:
+            return table
+
+
+def stated(result: Result) -> set[str]:
+    return {driver.column for driver in result.drivers if driver.stated}
+
+
+def has_small_p(result: Result, term: str) -> bool:
+    return any(t.name == term and t.robust_p_value < 0.05 for t in result.inference[0].terms)
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    table: Callable[[Random], pd.DataFrame]
+    outcome: Callable[[Result], object]
+    least: float = 0
+    most: float = 1
+    config: dict[str, Any] = field(default_factory=dict)
+
+    def share(self, runs: int) -> float:
+        tables = (self.table(np.random.default_rng([seed, 13])) for seed in range(runs))
+        return np.mean([bool(self.outcome(run(t, **self.config).result)) for t in tables])
+
+
+TRIALS = [
+    Trial(
+        "A promotion by store, with no effect: stated",
+        stores,
+        lambda r: "promotion" in stated(r),
+        most=0.07,
+    ),
+    Trial(
+        "The same, split by store: p < 0.05 in the table",
+        stores,
+        lambda r: has_small_p(r, "promotion"),
+        most=0.08,
+        config={"split": {"method": "group", "column": "store_id"}, "models": ["linear"]},
+    ),
+    Trial(
+        "The same, with an effect of 1.5: stated",
+        partial(stores, promotion=1.5),
+        lambda r: "promotion" in stated(r),
+        least=0.9,
+    ),
+    Trial("Two unrelated random walks: any effect stated", walks, stated, most=0.1),
+    Trial(
+        "The same, where one follows the other: stated",
+        partial(walks, link=1),
+        lambda r: "x" in stated(r),
+        least=0.8,
+    ),
+    Trial(
+        "50 rows, 14 idle inputs: one of those stated",
+        one_real_input,
+        lambda r: stated(r) - {"x0"},
+        most=0.1,
+    ),
+    Trial(
+        "The same: the real input stated", one_real_input, lambda r: "x0" in stated(r), least=0.85
+    ),
+    Trial("60 people, a clear effect: held", clear_experiment, lambda r: r.gate.holds, most=0.05),
+    Trial(
+        "60 people, no effect: held",
+        partial(experiment, effect=0),
+        lambda r: r.gate.holds,
+        least=0.95,
+    ),
+]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", nargs=2, type=int, default=[100, 5])
@@ -230,6 +333,9 @@ def main() -> None:
             for appended in (True, False)
         ]
         print("|", " | ".join([label, *(f"{share:.1%}" for share in shares)]), "|", flush=True)
+    print("\n| Table and outcome | Share of runs |\n|---|---|")
+    for trial in TRIALS:
+        print(f"| {trial.label} | {trial.share(runs[0]):.1%} |", flush=True)
 
 
 if __name__ == "__main__":

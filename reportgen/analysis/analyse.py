@@ -8,10 +8,12 @@ import numpy as np
 
 from reportgen.analysis import data_charts, model_charts
 from reportgen.analysis.accuracy import measure_accuracy
+from reportgen.analysis.contrasts import Probe
 from reportgen.analysis.covariance import Covariance
 from reportgen.analysis.describe import correlator, describe
-from reportgen.analysis.effects import explain
+from reportgen.analysis.effects import Explainer
 from reportgen.analysis.final import predictor_for
+from reportgen.analysis.headline import headline_of
 from reportgen.analysis.held_out import Predicted, held_out
 from reportgen.analysis.importance import importance_of
 from reportgen.analysis.inference import CoefficientTable, coefficient_table
@@ -22,8 +24,10 @@ from reportgen.analysis.residuals import residuals_of
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.scores import model_results
 from reportgen.analysis.skill import measure_skill
+from reportgen.analysis.uncertainty import Uncertainty
 from reportgen.config.schema import Intervals
 from reportgen.core.charts import Charts, Points
+from reportgen.core.drivers import EffectsModel
 from reportgen.core.measurements import Measurements
 from reportgen.core.result import DataSummary, Result
 from reportgen.core.table import Dataset
@@ -31,7 +35,8 @@ from reportgen.core.terms import Term
 from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
-from reportgen.models.tuned import Comparison, Refits, Tuned
+from reportgen.models.refits import Refits
+from reportgen.models.tuned import Comparison, TableFit, Tuned
 
 
 @dataclass(frozen=True)
@@ -55,19 +60,26 @@ def analyse(
     split, y, winner = plan.partition, dataset.y, comparison.winner
     correlate = correlator(dataset, plan)
     data, edges = describe(dataset, plan, correlate)
-    covariance = Covariance.of(split)
-    tables = [
-        coefficient_table(each, covariance, dataset, levels.confidence) for each in refits.tables
-    ]
-    own_table = next((t.inference for t in tables if t.inference.model == winner.name), None)
+    covariance = Covariance.of(split, dataset.arrangement)
+    uncertainties = [Uncertainty(each, covariance) for each in refits.tables]
+    tables = [coefficient_table(each, dataset, levels.confidence) for each in uncertainties]
 
-    importance = importance_of(refits, split.everything)
-    drivers, effects = explain(refits.final, importance, dataset, data, own_table, plan.structure)
+    def probe_of(table: TableFit) -> Probe:
+        known = next((each for each in uncertainties if each.table is table), None)
+        return Probe(known or Uncertainty(table, covariance), levels.confidence)
+
+    results, readable = model_results(comparison, y, plan), refits.readable
+    explained = next(each.cv.explained for each in results if each.name == winner.name)
+    final = None if winner is comparison.baseline else refits.final
+    importance = importance_of(refits, explained, final.inputs if final else dataset.features)
+    probe = probe_of(readable.table) if readable.table else None
+    lean = {name: probe_of(table) for name, table in readable.lean.items()}
+    explanation = Explainer(dataset, data, plan.structure, importance, final, probe, lean).explain()
     ranked = _ranked_features(data, importance.by_column)
 
     held = held_out(winner, split, plan.structure)
     guessed = held_out(comparison.baseline, split, plan.structure)
-    inputs = [name for name in ranked if name in importance.by_column]
+    inputs = [name for name in ranked if name in refits.final.inputs]
     interval = _interval(winner, held.folded, dataset, inputs, plan, levels.prediction)
 
     result = Result(
@@ -77,15 +89,17 @@ def analyse(
         structure=plan.structure,
         best=winner.name,
         choice=comparison.choice,
-        models=model_results(comparison, y, plan),
+        models=results,
         terms=_terms(comparison, tables),
         inference=[each.inference for each in tables],
         accuracy=measure_accuracy(winner.fitted(), interval, held, guessed, dataset, plan, levels),
         importance_method=importance.method,
-        drivers=drivers,
+        drivers=explanation.drivers,
+        effects_model=_effects_model(refits, covariance),
+        headline=headline_of(held, refits, dataset, split, plan.structure),
     )
     measurements = Measurements(
-        skill=measure_skill(held, guessed, y, split, comparison.choice.metric),
+        skill=measure_skill(held, guessed, y, split, comparison.choice.metric, refits.repeated),
         edges=edges,
         leak=find_leak(dataset, data),
         residuals=residuals_of(winner, held.folded, interval, dataset, split, ranked),
@@ -95,15 +109,16 @@ def analyse(
     drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
     leverage = next((t.leverage for t in tables if t.inference is result.main_table), None)
     shown = models[0] if winner is comparison.baseline else winner
+    winner_first = sorted(models, key=lambda model: model is not winner)
     times, is_binary = split.times, plan.structure.target_kind == "binary"
     charts = Charts(
         target=data_charts.histogram(y),
         features=data_charts.feature_panels(dataset, data, ranked, is_binary),
         correlations=data_charts.correlations(data, correlate),
         paths=model_charts.coefficient_paths(models, split.train),
-        standardised=model_charts.standardised_coefficients(models, split.train),
+        standardised=model_charts.standardised_coefficients(winner_first, split.train),
         losses=model_charts.loss_curves(models),
-        effects=effects,
+        effects=explanation.curves,
         predicted=Points(x=unseen.values[drawn].tolist(), y=y[unseen.rows[drawn]].tolist()),
         residuals=data_charts.histogram(errors),
         quantiles=model_charts.normal_quantiles(errors),
@@ -135,6 +150,22 @@ def _interval(
     response, groups = winner.candidate.response, plan.partition.groups
     return calibrate_interval(
         response, actual, folded.values, folded.rows, groups, columns, plan.structure, level
+    )
+
+
+def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | None:
+    readable = refits.readable
+    if readable.table is None:
+        return None
+    setup = readable.table.family.setup
+    return EffectsModel(
+        type=setup.type,
+        name=setup.name if any(each is readable.table for each in refits.tables) else None,
+        transform=readable.table.candidate.response.transform,
+        covariance=covariance.kind,
+        curves=readable.curves,
+        pairs=readable.pairs,
+        is_selected=readable.is_selected,
     )
 
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from reportgen.core.inference import CovarianceKind
 from reportgen.core.parallel import over_blocks
-from reportgen.core.table import Floats, Rows
+from reportgen.core.table import Arrangement, Floats, Rows
 from reportgen.features.sample import Partition, Sample
 from reportgen.models.linearised import Linearised
 
 FULL_LEVERAGE = 1 - 1e-8
+MIN_SERIES_TO_CLUSTER = 10  # fewer are better judged along their time
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Sandwich:
     meat: Floats  # the covariance of Qᵀε, width × width
     degrees_of_freedom: float
     lags: int | None = None
+    units: int = 0  # how many groups or timestamps
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,16 @@ class Covariance:
 
     kind: CovarianceKind
     labels: Floats | Rows | None = None  # per table row: its time or its group
+    key: str | None = None  # the column that names the groups
 
     @classmethod
-    def of(cls, split: Partition) -> "Covariance":
+    def of(cls, split: Partition, rows: Arrangement) -> "Covariance":
+        has_many = rows.group_count >= MIN_SERIES_TO_CLUSTER
+        if rows.group_count > 1 and (has_many or split.times is None):
+            return cls("cluster", rows.group_codes, rows.groups)
         if split.times is not None:
             return cls("HAC", split.times)
-        if split.groups is not None:
+        if split.summary.repeats_many:
             return cls("cluster", split.groups)
         return cls("HC3")
 
@@ -48,7 +54,12 @@ class Covariance:
         labels = self.labels[rows[order]]
         units = np.cumsum(np.append(0, labels[1:] != labels[:-1]))
         over = _Pass(fit, rows[order], sample.table_rows)
-        return _hac(over, units) if self.kind == "HAC" else _clustered(over, units, order)
+        if self.kind == "HAC":
+            return _hac(over, units)
+        # The groups' own effects cost nothing, since each lies within one total (as in fixest).
+        own = sum(term.column == self.key and term.kind == "level" for term in fit.terms)
+        over.spare_rows += own + max(fit.absorbed.get(str(self.key), 0) - 1, 0)
+        return _clustered(over, units, order)
 
 
 class _Pass:
@@ -102,7 +113,7 @@ def _hac(over: _Pass, units: Rows) -> Sandwich:
     meat = _bartlett(totals, lags) * len(units) / (over.spare_rows or np.nan)
     stretches = 1.5 * len(totals) / (lags + 1)  # few independent ones mean wide tails
     freedom = min(over.spare_rows, stretches)
-    return Sandwich(over.rows, over.residuals, over.leverage, meat, freedom, lags)
+    return Sandwich(over.rows, over.residuals, over.leverage, meat, freedom, lags, len(totals))
 
 
 def _unit_totals(over: _Pass, units: Rows) -> Floats:

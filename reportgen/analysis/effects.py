@@ -1,201 +1,187 @@
-"""What a model predicts as one column changes, and that effect as a sentence's numbers."""
+"""Which columns' effects the data supports, and each one's sentence and curve."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.importance import Importance, straight_weights
-from reportgen.analysis.sampling import central_range, spread_out
-from reportgen.analysis.variants import predict_variants
+from reportgen.analysis.claims import Lead, extremes, level_codes, level_lead, number_lead
+from reportgen.analysis.contrasts import Contrast, Probe, with_settings
+from reportgen.analysis.date_claims import date_parts
+from reportgen.analysis.effect_curves import curve_of, on_the_target
+from reportgen.analysis.importance import Importance
+from reportgen.analysis.joint_claims import split_leads, told_once
+from reportgen.analysis.over_time import OverTime
 from reportgen.core.charts import Effect
-from reportgen.core.inference import Inference
-from reportgen.core.result import ColumnSummary, DataSummary, Driver, Structure
-from reportgen.core.table import Column, Dataset, Floats
-from reportgen.core.terms import MISSING_LEVEL
-from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
+from reportgen.core.drivers import Doubt, Driver
+from reportgen.core.result import DataSummary, Structure
+from reportgen.core.table import Dataset
 from reportgen.models.fit import Fit
 
-EXPLAINED_DRIVERS = 6
-BACKGROUND_ROWS = 100
-LEVELS_DRAWN = 8
-RANKING_PREDICTIONS = 10_000  # shared among all the levels, to find the highest and lowest
-SMOOTH_POINTS, FLEXIBLE_POINTS = 101, 25
-MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
-MIN_MIDDLE_SHARE = 0.03  # of that swing, between the quartiles
-FIRST_MONDAY = 4.0  # days from 1970-01-01
+# Over all the columns. With the test of the predictions, noise passes in under 5% of tables.
+SIGNIFICANCE = 0.04
+SIGNIFICANCE_OVER_TIME = 0.02
+TESTED_COLUMNS, CURVES_DRAWN = 12, 6
+NEGLIGIBLE = 1e-7  # of the target's spread: an exact fit's rounding
+MANY_GROUPS = 10  # the rows cluster by them, so two of them cannot be compared
+WINNERS_ROWS = 100
+SECOND_PART = 0.25  # of a date's largest effect, for another to be worth telling
+WORTH_NAMING = 0.05  # of all the importance, for a column that no figure sums up
 
 
 @dataclass(frozen=True)
-class Dependence:
-    """Partial dependence: the mean prediction with the column set to each value in turn."""
+class Explanation:
+    drivers: list[Driver]
+    curves: list[Effect]
 
-    fit: Fit
+
+@dataclass(frozen=True)
+class _Case:
+    """What could be said of a column, and the chance that it is nothing."""
+
+    p_value: float
+    probe: Probe | None = None
+    leads: list[Lead] = field(default_factory=list)  # the first is the main one
+    split: list[Lead] = field(default_factory=list)
+    curve: Effect | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Explainer:
     dataset: Dataset
-    column: Column
+    data: DataSummary
     structure: Structure
+    importance: Importance
+    winner: Fit | None  # of all the rows; None where no model beat the average
+    probe: Probe | None
+    lean: dict[str, Probe]  # for some columns: without those that follow them
 
-    def at(self, values: Any, background_rows: int = BACKGROUND_ROWS) -> Floats:
-        rows = spread_out(len(self.dataset.y), background_rows)
-        background = {name: self.dataset.columns[name].take(rows) for name in self.fit.inputs}
-        variants = [(self.column.name, each) for each in values]
-        predicted = predict_variants(self.fit, background, variants)
-        return np.clip(predicted, self.structure.lower, self.structure.upper).mean(axis=1)
+    def explain(self) -> Explanation:
+        followers = {name for names in self.importance.followers.values() for name in names}
+        tested = [name for name in self.importance.ranked if name not in followers]
+        tested = [
+            name for at, name in enumerate(tested) if at < TESTED_COLUMNS or self._nested(name)
+        ]
+        cases = {name: case for name in tested if (case := self._case(name))}
+        clear = _holm({name: case.p_value for name, case in cases.items()}, self.importance.tried)
+        drivers, curves = [], []
+        for name in self.importance.ranked:
+            driver = self.importance.driver(name)
+            if name in clear:
+                driver, curve = self._stated(driver, cases[name], clear[name])
+                curves += [curve] if curve else []
+            elif self._matters_all_the_same(name):
+                driver = driver.model_copy(update={"shape": "matters"})
+            elif name in cases:
+                driver = driver.model_copy(update={"doubt": "chance"})
+            drivers.append(driver)
+        return Explanation(told_once(drivers), curves[:CURVES_DRAWN])
 
+    def _nested(self, name: str) -> bool:
+        """The groups' key makes up for the loss of such a column, however much it matters."""
+        return name in self.structure.nested[:TESTED_COLUMNS]
 
-def explain(
-    fit: Fit,
-    importance: Importance,
-    dataset: Dataset,
-    data: DataSummary,
-    table: Inference | None,
-    structure: Structure,
-) -> tuple[list[Driver], list[Effect]]:
-    """`fit` is of all the rows, and `table` is the fit's own if it has one."""
-    ranked = sorted(importance.by_column, key=lambda name: -importance.by_column[name])
-    drivers, effects = [], []
-    for place, name in enumerate(ranked):
-        facts: dict[str, Any] = {}
-        if place < EXPLAINED_DRIVERS and name in importance.clear:
-            summary = data.column(name)
-            dependence = Dependence(fit, dataset, dataset.columns[name], structure)
-            effect = _effect_curve(dependence, summary)
-            if np.isfinite(effect.y).all() and len(effect.y) > 1:
-                effects.append(effect)
-                facts = _sentence(dependence, effect, summary, table)
-                # Without an interval beside it, a reader could not tell that it may be nil.
-                if "low" not in facts and table and _may_be_nil(name, fit, table):
-                    facts = {}
-        drivers.append(Driver(column=name, importance=importance.by_column[name], **facts))
-    return drivers, effects
+    def _matters_all_the_same(self, name: str) -> bool:
+        """Only the chosen model's own unseen rows can show this."""
+        total = sum(max(each, 0) for each in self.importance.by_column.values())
+        is_large = self.importance.by_column[name] > WORTH_NAMING * total
+        return name in self.importance.shown_on_unseen_rows and is_large
 
+    def _case(self, name: str) -> _Case | None:
+        column, summary = self.dataset.columns[name], self.data.column(name)
+        probe = self.lean.get(name, self.probe)
+        if probe is None:
+            return None
+        is_absorbed = name in probe.uncertainty.table.linearised.absorbed
+        is_key = name == self.structure.groups and self.structure.group_count >= MANY_GROUPS
+        if column.kind == "category" and (is_key or is_absorbed):
+            return _Case(self.importance.p_values.get(name, 1.0))
+        if name not in probe.fit.inputs:
+            return None
+        if column.kind == "date":
+            return self._date_case(probe, name)
+        if column.kind == "number":
+            lead = number_lead(probe, column, summary, {})
+        else:
+            codes, levels = level_codes(column, summary.reference)
+            lead = level_lead(probe, probe.means([{name: code} for code in codes]), levels)
+        split = split_leads(probe, lead, name, self.dataset.columns, self.data)
+        p_value = self._p_value(probe, split[-1] if split else lead)
+        return _Case(p_value, probe, [lead], split)
 
-def _may_be_nil(column: str, fit: Fit, table: Inference) -> bool:
-    """Whether the column has terms of its own in the table, and none is clearly away from zero."""
-    coefficients = fit.coefficients()
-    if coefficients is None or fit.shape != "linear":
-        return False
-    own = {term.name for term, _ in coefficients.terms if term.column == column}
-    rows = [row for row in table.terms if row.name in own]
-    return bool(rows) and all(row.robust_ci_low <= 0 <= row.robust_ci_high for row in rows)
+    def _date_case(self, probe: Probe, name: str) -> _Case | None:
+        parts = list(date_parts(probe, self.dataset.columns[name], self.data.column(name)))
+        p_values = [self._p_value(probe, part.lead) * len(parts) for part in parts]
+        if not parts:
+            return None
+        clear = [part for part, p in zip(parts, p_values, strict=True) if p < SIGNIFICANCE]
+        clear = [part for part in clear if not self._doubt(name, probe, part.lead)] or clear
+        clear.sort(key=lambda part: -part.size)
+        leads = [
+            replace(part.lead, choices=part.lead.choices * len(parts))
+            for part in clear
+            if part.size >= SECOND_PART * clear[0].size
+        ]
+        curve = on_the_target(probe, clear[0].curve, self.dataset.y) if clear else None
+        return _Case(min(p_values), probe, leads, curve=curve)
 
+    def _p_value(self, probe: Probe, lead: Lead) -> float:
+        least = NEGLIGIBLE * (1 if probe.in_percent else self._spread)
+        return lead.p_value(probe) if abs(lead.contrast.value) > least else 1.0
 
-def _effect_curve(dependence: Dependence, summary: ColumnSummary) -> Effect:
-    column, is_flexible = dependence.column, dependence.fit.shape == "flexible"
-    levels: list[str] = []
-    grid: Any
-    if column.kind == "category":
-        levels = _levels_drawn(dependence, summary)
-        grid = _codes(column, levels)
-    elif summary.time_terms == ["week"]:
-        days = np.unique(weekday(column.values[~column.missing()]))
-        levels, grid = [WEEKDAYS[day] for day in days], days + FIRST_MONDAY
-    else:
-        grid = _grid(column, summary, FLEXIBLE_POINTS if is_flexible else SMOOTH_POINTS)
-    x, means = list(range(len(levels))) or grid.tolist(), dependence.at(grid)
-    return Effect(column=column.name, kind=column.kind, x=x, y=means.tolist(), levels=levels)
+    @cached_property
+    def _spread(self) -> float:
+        return self.data.column(self.data.target).std
 
-
-def _codes(column: Column, levels: list[str]) -> list[int]:
-    return [-1 if level == MISSING_LEVEL else column.levels.index(level) for level in levels]
-
-
-def _levels_drawn(dependence: Dependence, summary: ColumnSummary) -> list[str]:
-    """The reference, the most common of the others, and the highest and lowest of all."""
-    reference, column = str(summary.reference), dependence.column
-    common = [level for level in summary.levels if level != reference] or [MISSING_LEVEL]
-    if len(common) < LEVELS_DRAWN:
-        return [reference, *common]
-    codes = np.flatnonzero(np.bincount(column.values + 1)[1:])
-    rows_each = int(np.clip(RANKING_PREDICTIONS // len(codes), 2, BACKGROUND_ROWS))
-    means = dependence.at(codes, rows_each)
-    extremes = [column.levels[codes[at]] for at in (means.argmax(), means.argmin())]
-    return list(dict.fromkeys([reference, *common[: LEVELS_DRAWN - 3], *extremes]))
-
-
-def _grid(column: Column, summary: ColumnSummary, points: int) -> Floats:
-    if "week" in summary.time_terms:  # whole weeks apart, or the weekdays would look like noise
-        start = summary.min if "trend" in summary.time_terms else summary.max - YEAR
-        step = 7 * np.ceil((summary.max - start) / 7 / points)
-        return np.arange(summary.max, start, -step)[::-1]
-    if (summary.distinct or 0) <= points:
-        return np.unique(column.values[~column.missing()])
-    return np.linspace(*central_range(column.values), points)
-
-
-def _sentence(
-    dependence: Dependence, effect: Effect, summary: ColumnSummary, table: Inference | None
-) -> dict[str, Any]:
-    fit, column = dependence.fit, dependence.column
-    x, y = np.array(effect.x), np.array(effect.y)
-    is_plain_or_log = fit.response.transform in (None, "log") and not fit.response.link
-    has_coefficient = bool(straight_weights(fit)) and is_plain_or_log
-    if effect.kind == "date" and effect.levels:
-        best, worst = effect.levels[y.argmax()], effect.levels[y.argmin()]
-        return {"shape": "level", "level": best, "reference": worst, "effect": np.ptp(y)}
-    if effect.kind == "category":
-        rows = np.array(
-            [np.count_nonzero(column.values == c) for c in _codes(column, effect.levels)]
-        )
-        at = 1 + int(np.argmax((np.abs(y - y[0]) * np.sqrt(rows))[1:]))
-        facts: dict[str, Any] = {
-            "shape": "level",
-            "level": effect.levels[at],
-            "reference": effect.levels[0],
+    def _stated(self, driver: Driver, case: _Case, limit: float) -> tuple[Driver, Effect | None]:
+        name, probe = driver.column, case.probe
+        column, summary = self.dataset.columns[name], self.data.column(name)
+        if probe is None:
+            claim = extremes(column, self.dataset.y)
+            return driver.model_copy(update=dict(claim) | {"stated": True}), None
+        leads = case.leads[:1] + [each for each in case.leads[1:] if each.p_value(probe) < limit]
+        if doubt := self._doubt(name, probe, case.split[-1] if case.split else leads[0]):
+            return driver.model_copy(update={"doubt": doubt}), None
+        facts = dict(leads[0].claim(probe)) | {
+            "stated": True,
+            "split": [each.claim(probe) for each in case.split],
+            "also": [each.claim(probe) for each in leads[1:]],
+            "moves_with": self.importance.followers.get(name, []),
         }
-        if has_coefficient:
-            return facts | _of(effect.column, effect.levels[at], 1, fit, table)
-        return facts | {"effect": y[at] - y[0]}
-    if effect.kind == "number" and has_coefficient:
-        step = _round_step(summary)
-        return {"shape": "step", "step": step} | _of(effect.column, None, step, fit, table)
-    if effect.kind == "number" and abs(y[-1] - y[0]) >= MONOTONE_SHARE * np.ptp(y):
-        # The middle half can miss a curve that does all its moving at one end.
-        for start, end in _stretches(column, x):
-            before, after = dependence.at([start, end])
-            if (after - before) * np.sign(y[-1] - y[0]) >= MIN_MIDDLE_SHARE * np.ptp(y):
-                break
-        return {"shape": "rise", "start": start, "end": end, "effect": after - before}
-    return {"shape": "swing", "start": x[y.argmin()], "end": x[y.argmax()], "effect": np.ptp(y)}
+        curve = case.curve or curve_of(probe, column, summary, self.dataset.y, self.structure)
+        return driver.model_copy(update=facts), curve
+
+    def _doubt(self, name: str, probe: Probe, lead: Lead) -> Doubt | None:
+        contrast = lead.contrast
+        over_time = self._over_time[probe].p_value(name, contrast.value, contrast.gradient)
+        if not lead.choices * over_time < SIGNIFICANCE_OVER_TIME:
+            return "drift"
+        return None if self._winner_agrees(name, probe, contrast) else "disputed"
+
+    @cached_property
+    def _over_time(self) -> dict[Probe, OverTime]:
+        probes = filter(None, [self.probe, *self.lean.values()])
+        return {probe: OverTime(probe.uncertainty, self.dataset) for probe in probes}
+
+    def _winner_agrees(self, name: str, probe: Probe, contrast: Contrast) -> bool:
+        """It has no say on a column that it may have traded for another with the same content."""
+        if self.winner is None or name not in self.winner.inputs:
+            return True
+        if name in self.importance.followers or self._nested(name):
+            return True
+        background = probe.background(WINNERS_ROWS, self.winner.inputs)
+        count = len(background[name].values) * len(contrast.settings)
+        predicted = self.winner.predict(with_settings(background, contrast.settings), count)
+        change = contrast.weights @ predicted.reshape(len(contrast.settings), -1).mean(axis=1)
+        return bool(change * np.sign(contrast.value) > NEGLIGIBLE * self._spread)
 
 
-def _stretches(column: Column, grid: Floats) -> Iterator[tuple[float, float]]:
-    """Ever wider, so that an effect is told over the most ordinary values that show it."""
-    values = column.values[~column.missing()]
-    yield tuple(np.quantile(values, [0.25, 0.75]))
-    for tail in (0.05, 0.01):
-        yield tuple(np.quantile(values, [tail, 1 - tail], method="nearest"))
-    yield grid[0], grid[-1]
-
-
-def _of(
-    column: str, level: str | None, step: float, fit: Fit, table: Inference | None
-) -> dict[str, Any]:
-    """The effect of `step` more of a term, with an interval where the table bears it out."""
-    coefficients = fit.coefficients()
-    assert coefficients
-    term, weight = next(
-        pair for pair in coefficients.terms if (pair[0].column, pair[0].part) == (column, level)
-    )
-    row = next((each for each in table.terms if each.name == term.name), None) if table else None
-    values = np.array([weight, np.nan, np.nan]) * step
-    # The table treats missing numbers its own way, and may then describe another fit.
-    if row and abs(row.estimate - weight) <= row.robust_std_error + 1e-9 * abs(weight):
-        values[1:] = row.robust_ci_low * step, row.robust_ci_high * step
-    percent = fit.response.transform == "log"
-    effect, low, high = 100 * np.expm1(values) if percent else values
-    return {"effect": effect, "low": low, "high": high, "percent": percent}
-
-
-def _round_step(summary: ColumnSummary) -> float:
-    """A power of ten near the column's usual variation, or the gap between its two values."""
-    if summary.distinct == 2:
-        return summary.max - summary.min
-    usual = summary.q3 - summary.q1 or summary.std
-    step = 10.0 ** math.floor(math.log10(usual) + 0.1)
-    counts_things = all(
-        float(value).is_integer() for value in (summary.min, summary.median, summary.max)
-    )
-    return max(step, 1.0) if counts_things and summary.max - summary.min > 1 else step
+def _holm(p_values: dict[str, float], tried: int) -> dict[str, float]:
+    """Those that stand, each with the limit that it met."""
+    clear = {}
+    for place, name in enumerate(sorted(p_values, key=lambda name: p_values[name])):
+        limit = SIGNIFICANCE / max(tried - place, 1)
+        if not p_values[name] < limit:
+            break
+        clear[name] = limit
+    return clear

@@ -1,29 +1,44 @@
 """How much each column matters to a model. A category or a date counts as one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.variants import predict_variants
+from reportgen.core.drivers import Driver
 from reportgen.core.table import Columns
 from reportgen.features.sample import Sample
 from reportgen.models.fit import Fit, WeightedSum
-from reportgen.models.tuned import Refits
+from reportgen.models.refits import Refits
 
 PERMUTED_ROWS = 2000  # per column: all the held-out rows a few times, or this many once
 SCREENING_ROWS, COLUMNS_MEASURED_WELL = 300, 12
 MAX_REPEATS = 10
 CLEAR_ERRORS = 2
+MIN_EXPLAINED, NEARLY_AS_WELL = 0.1, 0.7
 MIN_RISE = 0.002  # of the RMSE
 
 
 @dataclass(frozen=True)
 class Importance:
-    method: Literal["share", "permutation"]
+    method: Literal["loss", "permutation"]
     by_column: dict[str, float]
-    clear: set[str]  # the columns that were shown to matter
+    tried: int  # how many columns had the chance to stand out
+    sets: list[list[str]]  # of columns that overlap; the first has the importance of them all
+    followers: dict[str, list[str]]
+    p_values: dict[str, float]  # of each column's loss, were the rows independent
+    shown_on_unseen_rows: set[str]
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        return sorted(self.by_column, key=lambda name: -self.by_column[name])
+
+    def driver(self, name: str) -> Driver:
+        overlaps = next((each[1:] for each in self.sets if each[0] == name), [])
+        return Driver(column=name, importance=self.by_column[name], overlaps=overlaps)
 
 
 def straight_weights(fit: Fit) -> WeightedSum | None:
@@ -32,37 +47,22 @@ def straight_weights(fit: Fit) -> WeightedSum | None:
     return weights if weights and fit.shape == "linear" else None
 
 
-def importance_of(refits: Refits, everything: Sample) -> Importance:
-    weights = straight_weights(refits.final)
-    if weights and not weights.design.encoder.absorbed:
-        shares = variance_shares(weights, everything)
-        return Importance("share", shares, {name for name, share in shares.items() if share > 0})
-    held, fit = refits.unseen_by
-    return permutation_importance(fit, held)
+def importance_of(refits: Refits, winner_explains: float, features: list[str]) -> Importance:
+    """Shuffling is for a winner that sees much more than a regression with curves can."""
+    worth = refits.readable.worth
+    method: Literal["loss", "permutation"] = "loss"
+    by_column, shown = dict.fromkeys(features, 0.0) | worth.losses, set[str]()
+    sees_more = winner_explains > max(MIN_EXPLAINED, worth.explained / NEARLY_AS_WELL)
+    if sees_more and refits.final.shape == "flexible":
+        held, fit = refits.unseen_by
+        method, (by_column, shown) = "permutation", permutation_importance(fit, held)
+    sets = worth.sets if method == "loss" else []
+    return Importance(
+        method, by_column, len(features), sets, worth.followers, worth.p_values, shown
+    )
 
 
-def variance_shares(fit: WeightedSum, sample: Sample) -> dict[str, float]:
-    """Each column's share of the prediction's variance: its squared CAR scores, added up.
-
-    The scores are C^½ b, for the terms' correlations C and standardised weights b. Overlapping
-    columns split their share; by b alone, two that cancel each other would both look large.
-    """
-    factor, used = sample.factor(fit.design, fit.response), np.flatnonzero(fit.weights)
-    used = used[factor.spread[used] > 0]
-    scores = np.zeros(fit.design.width)
-    if len(used):
-        spread = factor.spread[used]
-        _, values, directions = np.linalg.svd(factor.root[:, used] / spread, full_matrices=False)
-        along = values * (directions @ (fit.weights[used] * spread))
-        scores[used] = np.square(along @ directions)
-        scores /= scores.sum() or 1
-    return {
-        name: float(sum(scores[each.span].sum() / len(each.encoding.sources) for each in blocks))
-        for name, blocks in fit.design.encoder.blocks_by_column.items()
-    }
-
-
-def permutation_importance(fit: Fit, held: Sample) -> Importance:
+def permutation_importance(fit: Fit, held: Sample) -> tuple[dict[str, float], set[str]]:
     """How much the RMSE on held-out rows rises when a column is shuffled.
 
     Of many columns, only those that matter most on a few rows are measured on more.
@@ -73,7 +73,7 @@ def permutation_importance(fit: Fit, held: Sample) -> Importance:
         rough, _ = _shuffle(fit, held, leading, SCREENING_ROWS)
         leading = sorted(rough, key=lambda name: -rough[name])[:COLUMNS_MEASURED_WELL]
     rises, clear = _shuffle(fit, held, leading, PERMUTED_ROWS)
-    return Importance("permutation", rough | rises, clear)
+    return rough | rises, clear
 
 
 def _shuffle(

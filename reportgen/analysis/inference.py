@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from reportgen.analysis.covariance import FULL_LEVERAGE, Covariance, Sandwich
+from reportgen.analysis.covariance import FULL_LEVERAGE, Sandwich
 from reportgen.analysis.sampling import largest, source_row, spread_out
+from reportgen.analysis.uncertainty import Uncertainty, two_sided
 from reportgen.core.charts import Points
 from reportgen.core.inference import Inference, InfluentialRow, TermEstimate
 from reportgen.core.table import Dataset, Floats
 from reportgen.core.terms import Term
 from reportgen.metrics import LOG_LOSS, adjusted_r2
 from reportgen.models.linearised import Linearised
-from reportgen.models.tuned import TableFit
 
 INFLUENTIAL_ROWS = 5
 INFLUENTIAL_ROWS_DRAWN = 50
@@ -28,10 +28,11 @@ class CoefficientTable:
 
 
 def coefficient_table(
-    table: TableFit, covariance: Covariance, dataset: Dataset, confidence: float
+    uncertainty: Uncertainty, dataset: Dataset, confidence: float
 ) -> CoefficientTable:
+    table, covariance = uncertainty.table, uncertainty.covariance
     fit, response, setup = table.linearised, table.candidate.response, table.family.setup
-    passed = covariance.sandwich(fit, table.sample)
+    passed = uncertainty.sandwich
     y = response.scaled(dataset.columns, passed.rows)
     variance = float(passed.residuals @ passed.residuals / _freedom(fit, y))
     if fit.deviance is not None:
@@ -55,7 +56,7 @@ def coefficient_table(
         has_intercept=fit.has_intercept,
         condition_number=_largest_singular_value(root) * _largest_singular_value(fit.error_map),
         residual_std=np.nan if response.link else np.sqrt(variance),
-        terms=_estimates(fit, passed, covariance, root, y, variance, confidence),
+        terms=_estimates(fit, uncertainty, root, y, variance, confidence),
         constant_terms=[term.name for term in fit.constant],
         collinear_terms=[term.name for term in fit.collinear],
         influential=influential,
@@ -81,8 +82,7 @@ def _largest_singular_value(matrix: Floats) -> float:
 
 def _estimates(
     fit: Linearised,
-    passed: Sandwich,
-    covariance: Covariance,
+    uncertainty: Uncertainty,
     root: Floats,
     y: Floats,
     variance: float,
@@ -93,12 +93,9 @@ def _estimates(
     freedom = _freedom(fit, y) if fit.deviance is None else np.inf
     unscaled = np.square(fit.error_map).sum(axis=1)
     errors = np.sqrt(variance * unscaled)
-    robust_variances = (fit.error_map @ passed.meat * fit.error_map).sum(axis=1)
-    robust = np.sqrt(np.maximum(robust_variances, 0))
+    robust = uncertainty.errors(fit.error_map)
     margin = special.stdtrit(freedom, upper) * errors
-    robust_margin = special.stdtrit(passed.degrees_of_freedom, upper) * robust
-    if covariance.kind != "HC3":  # these collapse for a term that lies within one group or stretch
-        robust_margin = np.maximum(robust_margin, margin)
+    robust_margin = special.stdtrit(uncertainty.freedom, upper) * robust
     about_mean = np.full(len(unscaled), np.nan)
     if fit.has_intercept:
         # The first basis vector is the constant, so the other rows hold each term about its mean.
@@ -112,10 +109,11 @@ def _estimates(
         "estimate": fit.estimates,
         "std_error": errors,
         "t": t,
-        "p_value": 2 * special.stdtr(freedom, -np.abs(t)),
+        "p_value": two_sided(t, freedom),
         "ci_low": fit.estimates - margin,
         "ci_high": fit.estimates + margin,
         "robust_std_error": robust,
+        "robust_p_value": two_sided(fit.estimates / robust, uncertainty.freedom),
         "robust_ci_low": fit.estimates - robust_margin,
         "robust_ci_high": fit.estimates + robust_margin,
         "standardised": fit.estimates * spreads / target_spread,

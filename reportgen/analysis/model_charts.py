@@ -22,7 +22,7 @@ QUANTILES = 200
 
 
 def standardised_coefficients(models: list[Tuned], train: Sample) -> dict[str, dict[str, float]]:
-    """The same largest terms for every linear model, in standard deviations of the target."""
+    """The first linear model's largest terms in each, in standard deviations of the target."""
     by_model = {}
     for model in models:
         fit = model.fit and straight_weights(model.fit)
@@ -34,7 +34,9 @@ def standardised_coefficients(models: list[Tuned], train: Sample) -> dict[str, d
     for weights in by_model.values():
         for name, weight in weights.items():
             sizes.setdefault(name, []).append(abs(weight))
-    ranked = sorted(sizes, key=lambda name: -sum(sizes[name]))[:TERMS_DRAWN]
+    first = next(iter(by_model.values()), {})
+    ranked = sorted(sizes, key=lambda name: (-abs(first.get(name, 0)), -sum(sizes[name])))
+    ranked = ranked[:TERMS_DRAWN]
     return {
         model: {name: weights[name] for name in ranked if name in weights}
         for model, weights in by_model.items()

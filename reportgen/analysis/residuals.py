@@ -46,7 +46,8 @@ def residuals_of(
         predicted[folded.rows] = folded.values
         rows = np.flatnonzero(~np.isnan(predicted))
     if split.times is not None:
-        rows = rows[np.argsort(split.times[rows], kind="stable")]
+        series = dataset.arrangement.group_codes if dataset.arrangement.series else None
+        rows = rows[np.lexsort([split.times[rows], *([] if series is None else [series[rows]])])]
     scale = winner.candidate.response.scale
     actual, fitted = scale.forward(dataset.y[rows]), scale.forward(predicted[rows])
     columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
@@ -62,7 +63,7 @@ def _measure(
     columns: list[Column],
     target_spread: float,
 ) -> Residuals | None:
-    """`rows` are in time order where there is one; `columns` come most important first."""
+    """`rows` are by series and time where there are such; `columns` come most important first."""
     from statsmodels.stats.stattools import jarque_bera
 
     centred = residuals - residuals.mean()

@@ -19,6 +19,7 @@ OVERFIT_RATIO = 1.5  # of cross-validated to training RMSE
 OVERFIT_GAP = 0.1  # of R²
 UNDERFIT_R2 = 0.15
 UNDERFIT_R2_OF_EVENTS = 0.03  # even well-ranked events are mostly chance
+NEARLY_ALL = 0.99  # of the baseline's squared error
 UNDERFIT_RATIO = 1.25  # of its cross-validated RMSE to the best model's
 
 
@@ -137,12 +138,16 @@ def _verdict(
     """From its own, the baseline's and the best model's RMSE on held-out rows."""
     if model.type == BASELINE or not model.train or not np.isfinite(model.cv.rmse):
         return None
-    if model.train.rmse > OVERFIT_RATIO * best + 1e-6 * baseline:
+    explained = 1 - np.square(np.divide(held, baseline))
+    is_behind = held > UNDERFIT_RATIO * best + 1e-6 * baseline and explained < NEARLY_ALL
+    if is_behind and model.train.rmse > OVERFIT_RATIO * best:
         return "underfit"
-    gap = model.train.r2 - (1 - np.square(np.divide(held, baseline)))
-    if held > OVERFIT_RATIO * model.train.rmse and gap > OVERFIT_GAP:
+    is_worse_on_others = min(held, model.cv.rmse) > OVERFIT_RATIO * model.train.rmse
+    if is_worse_on_others and model.train.r2 - explained > OVERFIT_GAP:
         return "overfit"
-    if held > UNDERFIT_RATIO * best + 1e-6 * baseline:
+    if is_behind:
         # It has too much freedom if it fits its own rows as well as the best model does new ones.
         return "overfit" if model.train.rmse <= best else "underfit"
-    return "underfit" if model.cv.explained < least_explained else "good"
+    if max(model.cv.explained, explained) < least_explained:
+        return "underfit"
+    return "unconfirmed" if model.test and model.test.r2 < 0 else "good"

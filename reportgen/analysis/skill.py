@@ -9,10 +9,16 @@ from reportgen.core.record import MetricName
 from reportgen.core.table import Floats
 from reportgen.features.sample import Partition
 from reportgen.metrics import METRICS, SQUARED
+from reportgen.models.retest import Retest
 
 
 def measure_skill(
-    model: HeldOut, baseline: HeldOut, y: Floats, split: Partition, metric: MetricName
+    model: HeldOut,
+    baseline: HeldOut,
+    y: Floats,
+    split: Partition,
+    metric: MetricName,
+    repeated: Retest | None,
 ) -> Skill:
     unseen, guessed = model.pooled, baseline.pooled.values
     actual, loss = y[unseen.rows], METRICS[metric].loss
@@ -31,9 +37,19 @@ def measure_skill(
             shares.append(np.divide(own, other) ** (2 / each.power))
         return float(np.nanmin(shares))
 
+    on_all, on_test, shortfall = left(slice(None)), np.nan, np.nan
+    if repeated and loss is SQUARED:
+        means = [np.full(len(f.held), y[f.train.ascending()].mean()) for f in repeated.folds]
+        errors = np.array([repeated.values, np.concatenate(means)]) - y[repeated.rows]
+        on_all = float(np.divide(*np.square(errors).sum(axis=1)))
+    if split.test and not repeated:
+        test = slice(-len(split.test), None)
+        gaps = np.square(unseen.values - actual)[test] - np.square(guessed - actual)[test]
+        on_test, shortfall = left(test), gaps.mean() / gaps.std() * np.sqrt(len(gaps) - 1)
     return Skill(
-        left=left(slice(None)),
-        left_on_test=left(slice(-len(split.test), None)) if split.test else np.nan,
+        left=on_all,
+        left_on_test=on_test,
+        shortfall_on_test=shortfall,
         independent_rows=len(actual) / _dependence(unseen, actual, guessed, split),
     )
 

@@ -8,8 +8,9 @@ from collections.abc import Collection
 from typing import TypeVar
 
 from reportgen.core.charts import Charts
+from reportgen.core.drivers import Driver
 from reportgen.core.inference import Inference
-from reportgen.core.result import ColumnSummary, Driver, ModelResult, Result
+from reportgen.core.result import ColumnSummary, ModelResult, Result
 
 Value = TypeVar("Value")
 
@@ -62,8 +63,8 @@ def _column(column: ColumnSummary) -> ColumnSummary:
 
 
 def _driver(driver: Driver) -> Driver:
-    shape = "matters" if driver.shape else None
-    return Driver(column=driver.column, importance=driver.importance, shape=shape)
+    kept = driver.model_dump(include={"column", "importance", "stated", "doubt", "overlaps"})
+    return Driver(**kept, shape="matters" if driver.shape else None)
 
 
 def _model(model: ModelResult, private: Collection[str]) -> ModelResult:

@@ -11,11 +11,11 @@ from reportgen.core.measurements import Pattern
 BEND_SHARE = 0.05
 FAN_RATIO = 1.5
 LAG_CORRELATION = 0.3
+LONG_SPELLS = 0.45
 LAG_ERRORS = 3.3
 SKEW = 0.8
 EXCESS_KURTOSIS = 2.0
 JARQUE_BERA = 30
-ROWS_THAT_FORGIVE_SHAPE = 100
 MAX_VIF = 10
 COOKS_DISTANCE = 0.5
 ROWS_THAT_DILUTE_ONE = 80  # in a smaller table every row counts for much
@@ -66,9 +66,12 @@ def autocorrelated(evidence: Evidence) -> Judgement:
     by_chance = LAG_ERRORS / math.sqrt(residuals.rows)
     strong = abs(residuals.lag_correlation) > max(LAG_CORRELATION, by_chance)
     if split.method == "time":
-        return Flag("warning", values, [split.column or ""]) if strong else Pass(values)
+        # The effects' errors allow for it, and the range was set by errors that had it too.
+        is_plain = abs(residuals.lag_correlation) > LONG_SPELLS and not evidence.is_binary
+        severity: Severity = "warning" if is_plain else "info"
+        return Flag(severity, values, [split.column or ""]) if strong else Pass(values)
     # Without dates, the order of the file may or may not mean something.
-    if strong and split.method == "random":
+    if strong and split.method == "random" and not evidence.result.structure.groups:
         return Flag("info", values, variant="file_order")
     return None
 
@@ -82,7 +85,7 @@ def non_normal(evidence: Evidence) -> Judgement:
     certain = residuals.jarque_bera > JARQUE_BERA
     if not certain or (abs(skew) < SKEW and kurtosis < EXCESS_KURTOSIS):
         return Pass(values)
-    return Flag("info" if residuals.rows >= ROWS_THAT_FORGIVE_SHAPE else "warning", values)
+    return Flag("info", values)
 
 
 def influential(evidence: Evidence) -> Judgement:
@@ -124,11 +127,12 @@ def collinear(evidence: Evidence) -> Judgement:
     values = {"vif": max((term.vif for term in numbers), default=1.0)}
     flags = []
     if inflated:
-        severity: Severity = "warning" if evidence.has_coefficients else "info"
+        # The effects of other models are told for each overlapping set as one.
+        severity: Severity = "warning" if result.winner.formula else "info"
         flags.append(Flag(severity, values, [term.name for term in inflated]))
     if table.collinear_terms:
         columns = [(built[n].column or n) if n in built else n for n in table.collinear_terms]
         exact_numbers = any(name not in built for name in table.collinear_terms)
-        severity = "warning" if exact_numbers and evidence.has_coefficients else "info"
+        severity = "warning" if exact_numbers and result.winner.formula else "info"
         flags.append(Flag(severity, {}, list(dict.fromkeys(columns)), "exact"))
     return flags or Pass(values)

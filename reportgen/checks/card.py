@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from reportgen.checks import assumptions, data, fit, history
 from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
+from reportgen.checks.verdicts import verdicts_of
 from reportgen.config.schema import Config
 from reportgen.core.findings import Check, Finding, Gate, MissedThreshold
 from reportgen.core.measurements import Measurements
@@ -19,6 +20,8 @@ CHECKS: dict[FindingCode, Callable[[Evidence], Judgement]] = {
     "unread_target": data.unread_target,
     "degraded": history.degraded,
     "drift": history.drift,
+    "unpredictable": fit.unpredictable,
+    "simple_rule": fit.simple_rule,
     "near_perfect": data.near_perfect,
     "few_rows": data.few_rows,
     "overfit": fit.overfit,
@@ -56,7 +59,8 @@ def judge(result: Result, measured: Measurements, config: Config) -> Result:
             findings += [Finding(code=code, **vars(flag)) for flag in flags]
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     gate = _gate(result, findings, config)
-    return result.model_copy(update={"checks": checks, "findings": findings, "gate": gate})
+    result = result.model_copy(update={"checks": checks, "findings": findings, "gate": gate})
+    return result.model_copy(update={"verdict": verdicts_of(result)})
 
 
 def _gated_score(result: Result, metric: str) -> float:

@@ -2,7 +2,8 @@
 
 import math
 
-from reportgen.checks.fit import range_fell_short
+from reportgen.checks.fit import beats_its_rule, range_fell_short
+from reportgen.checks.verdicts import verdicts_of
 from reportgen.core.charts import LearningCurve
 from reportgen.core.conclusions import (
     ChoiceReason,
@@ -11,11 +12,11 @@ from reportgen.core.conclusions import (
     Strength,
     Tone,
     Topic,
-    Trust,
 )
+from reportgen.core.drivers import Driver
 from reportgen.core.findings import Finding
 from reportgen.core.record import MetricName, TransformName, metric_sign
-from reportgen.core.result import Accuracy, Driver, ModelResult, Result
+from reportgen.core.result import Accuracy, ModelResult, Result
 from reportgen.metrics import perfect_loss
 from reportgen.models.catalogue import BASELINE, model_type
 
@@ -37,14 +38,15 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
     critical = [each for each in result.findings if each.severity == "critical"]
     warnings = [each for each in result.findings if each.severity == "warning"]
     tone: Tone = "critical" if critical else "warning" if warnings else "passed"
-    stated = [driver for driver in result.drivers if driver.shape and driver.effect]
-    sure = [driver for driver in stated if not _may_be_nil(driver)]
+    stated = _in_telling_order(
+        [d for d in result.drivers if d.stated or d.shape == "matters"], result
+    )
     news = _news(result)
     holding = [each for each in critical if each.code in result.gate.critical]
     return Conclusions(
         has_model=result.best != BASELINE,
         choice_reason=_choice_reason(result),
-        strength=_strength(result.accuracy),
+        strength=_strength(result),
         gains=_gains(result),
         bends_to_advantage=_bends_to_advantage(result),
         range_is_lopsided=_is_lopsided(result.accuracy),
@@ -53,13 +55,13 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
         suggested_transform=_suggested_transform(result),
         dropped_terms=_dropped_terms(result),
         more_rows_would_help=_is_still_falling(learning, result.choice.metric),
-        trust=_trust(result, tone),
+        verdicts=verdicts_of(result),
         tone=tone,
         critical=critical,
         warnings=warnings,
         stated_drivers=stated,
-        unsure_drivers=[driver for driver in stated if _may_be_nil(driver)],
-        headline_drivers=[] if critical else sure or stated,
+        doubted_drivers=[driver for driver in result.drivers if driver.doubt],
+        headline_drivers=[] if critical else stated,
         equation_is_the_answer=not critical and _has_short_equation(result),
         news=news,
         routine=_routine(result, news),
@@ -115,14 +117,21 @@ def _is_lopsided(accuracy: Accuracy) -> bool:
     return not math.isclose(middle - lower, upper - middle, rel_tol=1e-3)
 
 
-def _strength(accuracy: Accuracy) -> Strength:
-    if accuracy.rows < ROWS_FOR_A_VERDICT:
+def _strength(result: Result) -> Strength:
+    found = result.tested
+    if any(finding.code == "unpredictable" for finding in result.findings):
+        return "effects_only"
+    if found.rows < ROWS_FOR_A_VERDICT:
         return "unsure"
-    if math.isfinite(auc := accuracy.scores.auc):
-        return next((word for word, least in RANKINGS.items() if auc >= least), "roughly")
-    skill = 1 - (accuracy.scores.rmse / (accuracy.baseline_rmse or math.nan)) ** 2
-    # Against a stale mean any model looks good, so R² about the rows' own mean counts too.
-    skill = min(skill, accuracy.scores.r2)
+    if math.isfinite(found.auc):
+        return next((word for word, least in RANKINGS.items() if found.auc >= least), "roughly")
+    if not beats_its_rule(found):
+        return "no_better"
+    skill = 1 - (found.rmse / (found.rule_rmse or math.nan)) ** 2
+    # Against a stale rule any model looks good, so R² about the rows' own mean counts too.
+    skill = min(skill, found.r2)
+    if found.rule != "average" and skill < STRENGTHS["well"] and found.r2 > 0:
+        return "better"
     return next((word for word, least in STRENGTHS.items() if skill >= least), "roughly")
 
 
@@ -159,13 +168,10 @@ def _is_still_falling(curve: LearningCurve | None, metric: MetricName) -> bool:
     return earlier > before > STILL_FALLING * last
 
 
-def _trust(result: Result, tone: Tone) -> Trust:
-    return "missed" if result.gate.missed and tone != "critical" else tone
-
-
-def _may_be_nil(driver: Driver) -> bool:
-    """False where there is no interval."""
-    return driver.low <= 0 <= driver.high
+def _in_telling_order(drivers: list[Driver], result: Result) -> list[Driver]:
+    """A column of an overlapping set comes with the set, however little it adds alone."""
+    worth = {name: each.importance for each in result.drivers for name in each.overlaps}
+    return sorted(drivers, key=lambda each: -worth.get(each.column, each.importance))
 
 
 def _has_short_equation(result: Result) -> bool:

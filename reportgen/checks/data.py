@@ -40,8 +40,10 @@ def near_perfect(evidence: Evidence) -> Judgement:
     if not values["r2"] > NEAR_PERFECT_R2:
         return Pass(values)
     # With a single feature, a tight curve is what a calibration is expected to give.
-    severity: Severity = "warning" if len(result.drivers) > 1 else "info"
-    return Flag(severity, values, [driver.column for driver in result.drivers[:3]])
+    inputs = {driver.column for driver in result.drivers} - {result.structure.time}
+    severity: Severity = "warning" if len(inputs) > 1 else "info"
+    main = [driver.column for driver in result.drivers[:3] if driver.importance > 0]
+    return Flag(severity, values, main or [driver.column for driver in result.drivers[:3]])
 
 
 def _marker_certainty(edge: Edge) -> str | None:
@@ -150,7 +152,9 @@ def duplicates(evidence: Evidence) -> Judgement:
         "share": split.repeated_rows / evidence.result.data.rows_used,
     }
     variant = "group" if split.method == "group" else "default"
-    return Flag("warning", values, variant=variant) if split.repeats_excessive else Pass(values)
+    if not split.repeats_excessive:
+        return Pass(values)
+    return Flag("warning" if split.repeats_many else "info", values, variant=variant)
 
 
 def few_rows(evidence: Evidence) -> Judgement:

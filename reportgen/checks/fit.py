@@ -7,14 +7,15 @@ from scipy import special
 
 from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
+from reportgen.core.headline import Headline
 from reportgen.core.record import metric_sign
 from reportgen.core.result import Accuracy, ModelResult, Result
 from reportgen.models.catalogue import BASELINE
 
-SKILL_SIGNIFICANCE = 1e-4
-SMALL_TABLE_SIGNIFICANCE = 1e-3  # or a plain line through a dozen points could never pass
-SMALL_TABLE_ROWS = 30
+SKILL_SIGNIFICANCE = 1e-3
+CLEARLY_BETTER, CLEARLY_WORSE, WORSE_ERRORS = 0.98, 1.1, 2
 MIN_SKILL = 0.01  # of the mean's squared error
+LITTLE_EXPLAINED = 0.25
 MIN_TEST_ROWS = 10
 BIAS_SHARE = 0.3  # of the RMSE
 BIAS_ERRORS = 4.5  # of the test rows alone; the fit has errors of its own
@@ -40,21 +41,52 @@ def _severity(model: ModelResult, result: Result) -> Severity:
     return "warning" if model.name == result.best and not model.default_grid else "info"
 
 
-def no_skill(evidence: Evidence) -> Judgement:
+def _why_no_skill(evidence: Evidence) -> str | None:
     result, skill = evidence.result, evidence.measured.skill
     if not evidence.has_model:
         scored = any(math.isfinite(model.cv.mean) for model in result.contenders)
-        return Flag("critical", variant="default" if scored else "unscored")
+        return "default" if scored else "unscored"
     # A handful of test rows cannot overturn what the folds show plainly.
     if result.split.test_rows >= MIN_TEST_ROWS and skill.left_on_test > 1 - MIN_SKILL:
-        return Flag("critical", variant="test")
+        is_clear = skill.left_on_test > CLEARLY_WORSE and skill.shortfall_on_test > WORSE_ERRORS
+        return "worse" if is_clear else "test"
     # Predictions this good on unseen rows must be rare for a shuffled target.
     freedom = max(skill.independent_rows - 2, 1)
     t = np.sqrt(freedom * np.divide(1 - skill.left, skill.left))
-    limit = SKILL_SIGNIFICANCE if freedom >= SMALL_TABLE_ROWS else SMALL_TABLE_SIGNIFICANCE
-    if skill.left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < limit:
-        return Pass({"gain": 1 - math.sqrt(skill.left)})
-    return Flag("critical", variant="luck")
+    is_clear = skill.left < 1 - MIN_SKILL and special.stdtr(freedom, -t) < SKILL_SIGNIFICANCE
+    return None if is_clear else "luck"
+
+
+def no_skill(evidence: Evidence) -> Judgement:
+    """Nothing stands, or the model has broken down on the test rows."""
+    reason = _why_no_skill(evidence)
+    stands = any(driver.stated for driver in evidence.result.drivers)
+    if reason and (reason == "worse" or not stands):
+        return Flag("critical", variant=reason)
+    return Pass()
+
+
+def unpredictable(evidence: Evidence) -> Judgement:
+    if isinstance(no_skill(evidence), Flag):
+        return None
+    if reason := _why_no_skill(evidence):
+        return Flag("warning", variant=reason)
+    return Pass({"gain": 1 - math.sqrt(evidence.measured.skill.left)})
+
+
+def simple_rule(evidence: Evidence) -> Judgement:
+    found = evidence.result.tested
+    if found.rule == "average" or _why_no_skill(evidence):
+        return None
+    values = {"held": found.mae, "expected": found.rule_mae, "rule": found.rule}
+    if beats_its_rule(found):
+        return Pass(values)
+    # Where it only ties, the headline says so, and the predictions are as good as any.
+    return Flag("warning" if found.mae > CLEARLY_WORSE * found.rule_mae else "info", values)
+
+
+def beats_its_rule(found: Headline) -> bool:
+    return found.mae < CLEARLY_BETTER * found.rule_mae
 
 
 def overfit(evidence: Evidence) -> Judgement:
@@ -71,10 +103,14 @@ def overfit(evidence: Evidence) -> Judgement:
 
 def underfit(evidence: Evidence) -> Judgement:
     result = evidence.result
-    if not evidence.has_model:
+    if _why_no_skill(evidence):
         return None
-    values = {"share": max(result.winner.cv.explained, 0.0)}
-    return Flag("warning", values) if result.winner.verdict == "underfit" else Pass(values)
+    explained = result.winner.cv.explained
+    if result.tested.basis == "repeated":
+        explained = 1 - evidence.measured.skill.left
+    values = {"share": max(explained, 0.0)}
+    is_little = result.winner.verdict == "underfit" and explained < LITTLE_EXPLAINED
+    return Flag("warning", values) if is_little else Pass(values)
 
 
 def biased(evidence: Evidence) -> Judgement:

@@ -46,6 +46,7 @@ class Effect(Points):
     column: str
     kind: Kind
     levels: list[str] = []
+    part: str | None = None  # of a date: its `season` or its `hours`
 
 
 class LearningCurve(Record):

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.core.drivers import Driver
 from reportgen.core.findings import Finding
+from reportgen.core.headline import Verdicts
 from reportgen.core.record import TransformName
-from reportgen.core.result import Driver
 
-Strength = Literal["closely", "well", "partly", "roughly", "unsure"]
+Strength = Literal[
+    "closely", "well", "partly", "roughly", "unsure", "better", "no_better", "effects_only"
+]
 Tone = Literal["critical", "warning", "passed"]
-Trust = Literal["critical", "missed", "warning", "passed"]  # "missed" a threshold of the gate
 ChoiceReason = Literal["baseline", "only", "tie", "kept", "best_of_tie", "best"]
 ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
 Topic = Literal[
@@ -45,15 +47,15 @@ class Conclusions:
     more_rows_would_help: bool  # the learning curve is still falling
 
     # Whether to believe it
-    trust: Trust
+    verdicts: Verdicts
     tone: Tone
     critical: list[Finding]  # the first one takes the verdict's place
     warnings: list[Finding]
 
     # What it says
     stated_drivers: list[Driver]  # those with an effect to state
-    unsure_drivers: list[Driver]  # of those, the ones whose effect may be nil
-    headline_drivers: list[Driver]  # sure enough for page one and the mail
+    doubted_drivers: list[Driver]  # tested, and not stated
+    headline_drivers: list[Driver]  # for page one and the mail
     equation_is_the_answer: bool
 
     # Since the previous run

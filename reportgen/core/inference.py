@@ -1,5 +1,6 @@
 """Coefficient tables, fitted on training and test rows together."""
 
+import math
 from typing import Literal
 
 from reportgen.core.record import Link, Real, Record, TransformName
@@ -17,6 +18,7 @@ class TermEstimate(Record):
     ci_low: Real
     ci_high: Real
     robust_std_error: Real
+    robust_p_value: Real = math.nan  # format 1 had none
     robust_ci_low: Real
     robust_ci_high: Real
     standardised: Real

@@ -58,7 +58,8 @@ class Skill:
     """The share of a constant guess's squared error that the model leaves."""
 
     left: float  # on the folds' held rows and the test rows together
-    left_on_test: float
+    left_on_test: float  # NaN where the test rows are too few to decide anything
+    shortfall_on_test: float  # how much worse than the guess it is there, in standard errors
     independent_rows: float
 
 

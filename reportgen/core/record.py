@@ -28,6 +28,8 @@ FindingCode = Literal[
     "unread_target",
     "degraded",
     "drift",
+    "unpredictable",
+    "simple_rule",
     "near_perfect",
     "few_rows",
     "overfit",

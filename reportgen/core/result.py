@@ -4,7 +4,9 @@ import math
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
+from reportgen.core.drivers import Driver, EffectsModel
 from reportgen.core.findings import Changes, Check, Finding, Gate
+from reportgen.core.headline import Headline, Verdicts
 from reportgen.core.inference import Inference
 from reportgen.core.reading import ColumnReading, Role, SourceReading
 from reportgen.core.record import (
@@ -26,10 +28,11 @@ if TYPE_CHECKING:
     from reportgen.core.table import Arrangement
 
 NAN = math.nan
+MANY_REPEATS = 0.05  # of the rows
 
 SplitReason = Literal["asked", "date_in_use", "no_date", "few_dates"]
 FailureCode = Literal["too_few_rows", "diverged", "undefined", "undefined_score", "error"]
-Verdict = Literal["underfit", "good", "overfit"]
+Verdict = Literal["underfit", "good", "overfit", "unconfirmed"]
 
 
 class ColumnSummary(Record):
@@ -84,6 +87,12 @@ class SplitSummary(Record):
     undated_rows: int
     repeated_rows: int
     repeats_excessive: bool
+
+    @property
+    def repeats_many(self) -> bool:
+        """Enough of them to flatter an error."""
+        rows = self.train_rows + self.test_rows
+        return self.repeats_excessive and self.repeated_rows >= MANY_REPEATS * rows
 
 
 class Structure(Record):
@@ -243,24 +252,6 @@ class Accuracy(Record):
     worst: list[Miss]
 
 
-class Driver(Record):
-    """`effect` is what goes with `step` more, with `level` against `reference`, or with moving
-    from `start` to `end`. A private column only `matters`, with no effect stated."""
-
-    column: str
-    importance: Real
-    shape: Literal["step", "level", "rise", "swing", "matters"] | None = None
-    effect: Real = NAN
-    percent: bool = False
-    low: Real = NAN
-    high: Real = NAN
-    step: Real = NAN
-    start: Real = NAN
-    end: Real = NAN
-    level: str | None = None
-    reference: str | None = None
-
-
 class Scenario(Record):
     name: str
     inputs: dict[str, str]
@@ -285,8 +276,11 @@ class Result(Record):
     terms: list[Term]  # what the names in `coefficients` and `inference` are made of
     inference: list[Inference]
     accuracy: Accuracy
-    importance_method: Literal["share", "permutation"]
+    importance_method: Literal["loss", "permutation", "share"]  # format 1 had `share`
     drivers: list[Driver]
+    effects_model: EffectsModel | None = None
+    headline: Headline | None = None
+    verdict: Verdicts | None = None
     scenarios: list[Scenario] = []
     changes: Changes | None = None
     checks: list[Check] = []
@@ -307,6 +301,18 @@ class Result(Record):
     @property
     def contenders(self) -> list[ModelResult]:
         return [model for model in self.models if model.name != BASELINE]
+
+    @property
+    def tested(self) -> Headline:
+        """The headline, which a run of format 1 has only in its accuracy."""
+        found = self.accuracy
+        return self.headline or Headline(
+            basis=found.basis,
+            rows=found.rows,
+            **found.scores.model_dump(include={"mae", "rmse", "r2", "auc"}),
+            rule_mae=found.baseline_mae,
+            rule_rmse=found.baseline_rmse,
+        )
 
     @property
     def main_table(self) -> Inference | None:

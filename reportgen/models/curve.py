@@ -72,7 +72,7 @@ class Curve(Family):
             return fit.jacobian_at(fit.values, matrix) @ whiten, residuals
 
         def gradient(columns: Columns, weights: Floats) -> Floats:
-            matrix = fit.design.matrix(columns, slice(0, len(weights)))
+            matrix = fit.design.matrix(columns, slice(0, weights.shape[1]))
             return weights @ fit.jacobian_at(fit.values, matrix) @ whiten
 
         terms = [term for term, _ in fit.coefficients().terms]

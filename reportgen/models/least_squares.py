@@ -137,8 +137,8 @@ def linearised_solution(
         return basis, matrix[:, -1] - matrix[:, :-1] @ solution.weights
 
     def gradient(columns: Columns, weights: Floats) -> Floats:
-        totals = weights @ design.matrix(columns, slice(0, len(weights)))
-        return np.append(weights.sum(), totals) @ error_map
+        totals = weights @ design.matrix(columns, slice(0, weights.shape[1]))
+        return np.column_stack([weights.sum(axis=1), totals]) @ error_map
 
     terms = [INTERCEPT_TERM, *design.terms]
     dropped = np.setdiff1d(np.arange(design.width), kept)

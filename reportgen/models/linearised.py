@@ -8,20 +8,20 @@ from scipy.linalg import solve_triangular
 
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import Term
-from reportgen.models.fit import Fit
+from reportgen.models.fit import MatrixFit
 
 
 @dataclass(frozen=True)
 class Linearised:
     """With Q (rows × width) the fit's orthonormal basis, the estimates miss by L Qᵀ ε."""
 
-    fit: Fit
+    fit: MatrixFit
     terms: list[Term]
     estimates: Floats  # terms
     error_map: Floats  # L, terms × width
     basis_and_residuals: Callable[[Selection], tuple[Floats, Floats]]  # some rows of Q, and of ε
-    # For any rows and a weight for each: g, such that the weighted sum of their fitted values, on
-    # the model's scale, misses by g · Qᵀε. It leaves out the errors of absorbed levels.
+    # For any rows, and sums × rows of weights: G, such that those sums of the fitted values, on
+    # the model's scale, miss by G Qᵀε. It leaves out the errors of absorbed levels.
     gradient: Callable[[Columns, Floats], Floats]
     has_intercept: bool
     about_mean: bool  # R² is measured from the mean, not from zero
@@ -33,6 +33,14 @@ class Linearised:
     absorbed_leverage: Callable[[Selection], Floats | float] = lambda rows: 0.0
     spreads: Floats | None = None  # of the terms over all rows, where levels were taken out
     deviance: float | None = None  # of a fit whose residuals are known to have a variance of 1
+
+    @property
+    def linked(self) -> list[tuple[str, ...]]:
+        """The sets of columns that act together."""
+        if self.fit.shape == "curved":
+            return [tuple(self.fit.inputs)]
+        sources = (each.sources for each in self.fit.design.encoder.encodings)
+        return [names for names in sources if len(names) > 1]
 
     @property
     def width(self) -> int:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.core.charts import LearningCurve
 from reportgen.core.inference import MissingTreatment
 from reportgen.core.result import Choice
 from reportgen.core.table import Floats
@@ -105,13 +104,3 @@ class TableFit:
     linearised: Linearised
     missing: MissingTreatment
     added: bool  # for reference: the config has no linear model
-
-
-@dataclass(frozen=True)
-class Refits:
-    """Every fit that follows the choice, so that the analysis makes none."""
-
-    final: Fit  # the winner on all rows
-    unseen_by: tuple[Sample, Fit]  # held-out rows, and a fit of the winner that never saw them
-    learning: LearningCurve | None
-    tables: list[TableFit]

@@ -1,22 +1,30 @@
 """The fits that follow the choice: on all rows, on fewer rows, and for the coefficient tables."""
 
 from reportgen.core.errors import DataError
+from reportgen.core.table import Arrangement
 from reportgen.features.sample import Partition, Sample
 from reportgen.models.failure import FitError
 from reportgen.models.fit import Fit
 from reportgen.models.plan import Plan
-from reportgen.models.tuned import Comparison, Refits, Tuned
+from reportgen.models.refits import Refits
+from reportgen.models.tuned import Comparison, Tuned
 from reportgen.search.learning import learning_curve
+from reportgen.search.readable import readable_model
+from reportgen.search.retests import new_groups, repeated_folds
 from reportgen.search.table_fits import table_fits
 
 
-def refit(plan: Plan, comparison: Comparison) -> Refits:
+def refit(plan: Plan, comparison: Comparison, rows: Arrangement) -> Refits:
     winner, split = comparison.winner, plan.partition
+    tables = table_fits(plan, comparison)
     return Refits(
         final=_on_all_rows(winner, split),
         unseen_by=_unseen_by(winner, split),
         learning=learning_curve(winner, split, plan.metric),
-        tables=table_fits(plan, comparison),
+        tables=tables,
+        readable=readable_model(plan, comparison, tables),
+        repeated=repeated_folds(comparison, split),
+        new_groups=new_groups(comparison, split, rows),
     )
 
 

@@ -1,5 +1,6 @@
 """Which models get a coefficient table, and on which rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from reportgen.core.inference import MissingTreatment
 from reportgen.core.table import Rows
 from reportgen.features.encoder import Recipe
+from reportgen.features.extras import GroupMean
 from reportgen.features.sample import Sample
 from reportgen.models.failure import FitError
 from reportgen.models.family import Candidate, Family, Setup, family_for
@@ -15,10 +17,11 @@ from reportgen.models.plan import Plan
 from reportgen.models.tuned import Comparison, TableFit
 
 MAX_LOST_SHARE = 0.1
+BALANCED = 1e-6  # the spread of a term's group means, against its own
+GROUPS_PER_TERM = 3
 
 
 def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
-    everything = plan.partition.everything
     models = comparison.models
     # A scale that was tried and lost needs no pages of its own.
     wanted = [
@@ -27,22 +30,29 @@ def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
         if model is comparison.winner
         or not (model.family.setup.automatic and model.family.setup.transforms)
     ]
-    fits = [_table_fit(model.family, model.candidate, everything, added=False) for model in wanted]
+    fits = [table_fit(model.family, model.candidate, plan, added=False) for model in wanted]
     has_linear = any(model.family.setup.type == "linear" for model in models)
-    if not has_linear and everything.design(plan.recipe).width <= MAX_TERMS:
+    if not has_linear and plan.partition.everything.design(plan.recipe).width <= MAX_TERMS:
         name_is_free = all(model.name != "linear" for model in models)
         name = "linear" if name_is_free else "linear (added)"
         family = family_for(Setup(name, "linear", plan.recipe, plan.response))
-        fits.append(_table_fit(family, family.candidate({}), everything, added=True))
+        fits.append(table_fit(family, family.candidate({}), plan, added=True))
     return [fit for fit in fits if fit]
 
 
-def _table_fit(
-    family: Family, candidate: Candidate, everything: Sample, added: bool
+def table_fit(
+    family: Family, candidate: Candidate, plan: Plan, added: bool, fitted: Sequence[TableFit] = ()
 ) -> TableFit | None:
-    recipe = candidate.recipe
+    """One of `fitted` serves again where it is the same regression."""
+    everything, recipe = plan.partition.everything, candidate.recipe
     sample, missing = everything.once(("table", recipe), lambda: _rows_for(recipe, everything))
-    candidate = replace(candidate, recipe=replace(recipe, indicators=missing == "imputed"))
+    recipe = replace(recipe, indicators=missing == "imputed")
+    if not (family.setup.formula or family.setup.form):
+        recipe = _between_groups(recipe, plan)
+    candidate = replace(candidate, recipe=recipe)
+    for each in fitted:
+        if (type(each.family), _essence(each.candidate)) == (type(family), _essence(candidate)):
+            return each
     try:
         linearised = family.linearise(sample, candidate)
     except FitError:
@@ -50,6 +60,36 @@ def _table_fit(
     if linearised is None or not linearised.error_map.size:
         return None
     return TableFit(family, candidate, sample, linearised, missing, added)
+
+
+def _essence(candidate: Candidate) -> tuple[object, ...]:
+    response = candidate.response
+    return candidate.recipe, candidate.params, response.values_key, response.link
+
+
+def _between_groups(recipe: Recipe, plan: Plan) -> Recipe:
+    """An effect for each group would swallow a column that never varies within one.
+
+    The groups' means of the other terms take the key's place, which leaves those terms' weights
+    as they were (Mundlak, 1978).
+    """
+    structure, everything = plan.structure, plan.partition.everything
+    key, nested = structure.groups, set(structure.nested) & set(recipe.features)
+    if key not in recipe.features or not nested or everything.columns[key].kind != "category":
+        return recipe
+    recipe = recipe.only(tuple(name for name in recipe.features if name != key))
+    encodings = everything.encoder(replace(recipe, extras=())).encodings
+    rows, means = everything.ascending(), []
+    for encoding in (each for each in encodings if each.sources[0] not in nested):
+        matrix = encoding.matrix(everything.columns, rows)
+        for term, values in zip(encoding.terms, matrix.T, strict=True):
+            mean = GroupMean.of_term(term, values, everything.columns, key)
+            if np.std(mean.means) > BALANCED * values.std():
+                means.append(mean)
+    between = len(means) + sum(each.width for each in encodings if each.sources[0] in nested)
+    if GROUPS_PER_TERM * between > structure.group_count:
+        return recipe
+    return replace(recipe, extras=(*recipe.extras, *means))
 
 
 def _rows_for(recipe: Recipe, everything: Sample) -> tuple[Sample, MissingTreatment]:

@@ -23,7 +23,14 @@ def _results_from_1(result: Json) -> Json:
             return "curved"
         return "linear" if model["type"] in straight else "flexible"
 
-    return result | {"models": [model | {"shape": shape(model)} for model in result["models"]]}
+    def is_stated(driver: Json) -> bool:
+        may_be_nil = driver["low"] is not None and driver["low"] <= 0 <= driver["high"]
+        return bool(driver["shape"] and driver["effect"]) and not may_be_nil
+
+    return result | {
+        "models": [model | {"shape": shape(model)} for model in result["models"]],
+        "drivers": [driver | {"stated": is_stated(driver)} for driver in result["drivers"]],
+    }
 
 
 def _model_from_1(model: Json) -> Json:

@@ -11,7 +11,7 @@ from reportgen.core.errors import DataError, SetupError
 from reportgen.core.reading import ColumnUse
 from reportgen.core.result import Structure
 from reportgen.core.secrets import holds_secret
-from reportgen.core.table import Dataset
+from reportgen.core.table import Arrangement, Dataset
 from reportgen.data.load import load_dataset
 from reportgen.search.target import settle_target
 
@@ -99,6 +99,8 @@ def _text(
         ),
         *([f"#   ... and {len(uses) - len(names):,} more"] if len(uses) > len(names) else []),
         "",
+        *_how_the_rows_came_about(dataset.arrangement),
+        "",
         "# Leave out any column that is not known until the target is.",
         "exclude: []",
         "",
@@ -122,9 +124,27 @@ def _treatment(use: ColumnUse, dataset: Dataset) -> str:
     text = {
         "number": "number",
         "category": f"category with {len(column.levels):,} levels",
-        "date": "time of day" if use.reading.time_of_day else "date; the latest rows are the test",
+        "date": "time of day" if use.reading.time_of_day else "date",
     }[column.kind]
     return text + (f", {use.missing:,} missing" if use.missing else "")
+
+
+def _how_the_rows_came_about(found: Arrangement) -> list[str]:
+    if found.time is None:
+        time = ["# Nothing orders the rows in time. If a column does:", "# split: {column: NAME}"]
+    else:
+        names = " and ".join(map(_yaml, (found.time, *found.time_parts)))
+        time = [
+            f"# The rows follow time by {names}, so the latest are the test. To overrule that:",
+            "# split: {method: random}",
+        ]
+    if found.groups is None:
+        return [*time, "# The rows do not seem to repeat anything. If they do:", "# groups: NAME"]
+    return [
+        *time,
+        f"# The rows repeat by {_yaml(found.groups)}, in {found.group_count:,} groups. If not:",
+        "# groups: none",
+    ]
 
 
 def _privacy(use: ColumnUse) -> str:

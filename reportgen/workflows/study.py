@@ -93,7 +93,7 @@ def study(
             plan = screen(settle_date_terms(prepared.plan, dataset))
             comparison = choose(tune(plan, runner, incumbent), plan, incumbent)
             _require_one_fit(comparison, config)
-            refits = refit(plan, comparison)
+            refits = refit(plan, comparison, dataset.arrangement)
         with journal.stage("Analysing"):
             analysis = analyse(dataset, plan, comparison, refits, config.intervals, stamp)
             additions = {

@@ -9,7 +9,8 @@ from reportgen.render.blocks.text import Paragraph
 from reportgen.render.blocks.view import Composition
 from reportgen.render.documents.templating import fill
 from reportgen.render.page import Page
-from reportgen.render.sections.summary import SummaryView, missed_thresholds, summary
+from reportgen.render.sections.summary import SummaryView, summary
+from reportgen.render.sections.trust import missed_thresholds
 from reportgen.render.wording import numbers
 from reportgen.render.wording.findings import advise
 from reportgen.render.wording.phrases import Wording

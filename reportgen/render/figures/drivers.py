@@ -1,6 +1,9 @@
 """Figures of what the chosen model has learnt."""
 
+from dataclasses import replace
+
 from reportgen.core.charts import Effect, Line
+from reportgen.core.drivers import Driver
 from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
@@ -15,9 +18,11 @@ from reportgen.render.figures.common import (
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
 from reportgen.render.wording import numbers
+from reportgen.render.wording.claims import point
 
 RANKED = {"half": 8, "full": 15}
 LINES = 8
+NAMED_OVERLAPS = 3
 DEGREE_PANELS = 6
 LOWEST_DEGREES = 4  # kept, with the highest and the chosen one, where there are too many
 TALL_HEIGHT = 2.8
@@ -28,17 +33,29 @@ def importance(page: Page, size: Size = "half") -> FigureBlock | None:
     result = page.result
     if not result.drivers or not result.drivers[0].importance > 0:
         return None
-    shown, left_out = page.top(result.drivers, RANKED[size])
-    method, names = result.importance_method, [page.label(driver.column) for driver in shown]
+    followers = {name for driver in result.drivers for name in driver.overlaps}
+    apart = [driver for driver in result.drivers if driver.column not in followers]
+    shown, left_out = page.top(apart, RANKED[size])
+    method, names = result.importance_method, [_with_overlaps(page, driver) for driver in shown]
     label, values = page.say(f"axis.{method}"), [driver.importance for driver in shown]
-    if method == "share":
-        written, values = list(map(numbers.percent, values)), [100 * share for share in values]
-    else:
+    if method == "permutation":
         label, written = page.titled(label), numbers.like(values, values[0], 3)
+    else:
+        written, values = list(map(numbers.percent, values)), [100 * share for share in values]
     drawing = bars(page, label, names, values, written, size)
-    title = page.say("figure.importance.title", column=names[0])
-    note = f"{page.say(f'figure.importance.{method}')} {left_out}"
+    first = page.labels([shown[0].column, *shown[0].overlaps], NAMED_OVERLAPS)
+    key = "figure.importance.loss_title" if method == "loss" else "figure.importance.title"
+    title = page.say(key, column=first)
+    note = page.say(f"figure.importance.{method}")
+    if any(driver.overlaps for driver in shown):
+        note += " " + page.say("figure.importance.overlaps")
+    note += f" {left_out}"
     return single(page, f"importance-{size}", drawing, title, note)
+
+
+def _with_overlaps(page: Page, driver: Driver) -> str:
+    name = page.label(driver.column)
+    return f"{name} +{len(driver.overlaps)}" if driver.overlaps else name
 
 
 def effects(page: Page) -> FigureBlock | None:
@@ -67,7 +84,7 @@ def _extremes(page: Page, effect: Effect) -> tuple[list[int], str]:
     high, low = (
         page.level(effect.levels[end], effect.column)
         if effect.levels
-        else page.value(effect.x[end], effect.column)
+        else point(page, effect.column, effect.x[end], effect.part, effect.x[1] - effect.x[0])
         for end in ends
     )
     return ends, page.say(
@@ -101,7 +118,9 @@ def _effect(
         Layer("line", effect.x, effect.y, page.accent),
         Layer("marks", at, y, WARM, "diamond"),
     ]
-    return Drawing(size, height, column_axis(page, effect.column), predicted, layers)
+    along = column_axis(page, effect.column)
+    along = replace(along, scale="clock") if effect.part == "hours" else along
+    return Drawing(size, height, along, predicted, layers)
 
 
 def fitted_curves(page: Page, size: Size = "full") -> FigureBlock | None:

@@ -203,7 +203,8 @@ def paths(page: Page) -> FigureBlock | None:
 
 
 def side_by_side(page: Page) -> FigureBlock | None:
-    by_model = dict(list(page.charts.standardised.items())[:COMPARED])
+    ranked = sorted(page.charts.standardised.items(), key=lambda each: each[0] != page.result.best)
+    by_model = dict(ranked[:COMPARED])
     terms = list(dict.fromkeys(name for weights in by_model.values() for name in weights))
     if len(terms) < 2:
         return None
@@ -220,8 +221,10 @@ def side_by_side(page: Page) -> FigureBlock | None:
             )
     axes = Axis(page.say("axis.standardised")), Axis(categories=list(map(page.term, terms)))
     drawing = Drawing("full", TERM_AXIS_HEIGHT + TERM_ROW_HEIGHT * len(terms), *axes, layers)
+    first, weights = next(iter(by_model.items()))
+    largest = page.term(max(weights, key=lambda name: abs(weights[name])))
     title = _zeroes_title(page, list(by_model))
-    title = title or page.say("figure.side.title", term=page.term(terms[0]))
+    title = title or page.say("figure.side.title", term=largest, model=page.model(first))
     return single(page, "side-by-side", drawing, title, page.say("figure.side.note"), keys)
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reportgen.core.inference import Inference
+from reportgen.core.inference import Inference, TermEstimate
 from reportgen.core.result import ModelResult
-from reportgen.core.terms import INTERCEPT
+from reportgen.core.terms import GROUP_MEAN, INTERCEPT
 from reportgen.render.blocks.figures import FigureBlock, gallery
 from reportgen.render.blocks.tables import (
     TableBlock,
@@ -183,6 +183,9 @@ def _inference(page: Page, table: Inference) -> InferenceView:
         notes.append(say("coefficients.linear_probability", predicted=page.predicted))
     for column, levels in table.absorbed.items():
         notes.append(say("coefficients.absorbed", column=page.label(column), count=levels))
+    groups = page.result.structure.groups
+    if groups and any(term.name.endswith(f"[{GROUP_MEAN}]") for term in table.terms):
+        notes.append(say("coefficients.group_means", column=page.label(groups)))
     if not (table.has_intercept or table.formula or table.absorbed):
         notes.append(say("coefficients.no_intercept"))
     for key in ("constant_terms", "collinear_terms"):
@@ -217,9 +220,17 @@ def _vif(vif: float) -> str:
 
 
 def _estimates(page: Page, table: Inference) -> TableBlock:
-    say = page.say
+    say, statistic = page.say, "z" if table.link else "t"
+    # A run of format 1 stored p-values for the classical errors only.
+    is_robust = any(math.isfinite(term.robust_p_value) for term in table.terms)
+    own, other = ("robust_", "") if is_robust else ("", "robust_")
+
+    def t_of(term: TermEstimate) -> float:
+        return term.estimate / (getattr(term, f"{own}std_error") or math.nan)
+
     strongest = sorted(
-        table.terms, key=lambda t: (t.name != INTERCEPT, -abs(t.t) if math.isfinite(t.t) else 0)
+        table.terms,
+        key=lambda term: (term.name != INTERCEPT, -abs(t) if math.isfinite(t := t_of(term)) else 0),
     )
     kept, left_out = page.top(strongest, TERMS)
     terms = kept if left_out else table.terms
@@ -227,23 +238,26 @@ def _estimates(page: Page, table: Inference) -> TableBlock:
     def of(name: str) -> list[float]:
         return [getattr(term, name) for term in terms]
 
+    other_heading = say("heading.classical" if is_robust else "heading.robust")
     columns = [
         texts(say("heading.term"), [page.term(term.name) for term in terms]),
         unlike_numbers(say("heading.estimate"), of("estimate")),
-        unlike_numbers(say("heading.std_error"), of("std_error"), digits=3),
-        like_numbers("z" if table.link else "t", of("t"), _t_statistic),
-        like_numbers("p", of("p_value"), numbers.p_value),
-        unlike_numbers(say("heading.from"), of("ci_low"), digits=3),
-        unlike_numbers(say("heading.to"), of("ci_high"), digits=3),
-        unlike_numbers(say("heading.robust"), of("robust_std_error"), digits=3),
+        unlike_numbers(say("heading.std_error"), of(f"{own}std_error"), digits=3),
+        like_numbers(statistic, list(map(t_of, terms)), _t_statistic),
+        like_numbers("p", of(f"{own}p_value"), numbers.p_value),
+        unlike_numbers(say("heading.from"), of(f"{own}ci_low"), digits=3),
+        unlike_numbers(say("heading.to"), of(f"{own}ci_high"), digits=3),
+        unlike_numbers(other_heading, of(f"{other}std_error"), digits=3),
     ]
+    if page.whole and is_robust:
+        columns.append(like_numbers(say("heading.classical_p"), of("p_value"), numbers.p_value))
     if (table.has_intercept or table.absorbed) and not table.link:
         columns += [
             fixed_numbers(say("heading.standardised"), of("standardised"), decimals=2),
             like_numbers("VIF", of("vif"), _vif),
         ]
     note = say(
-        "table.estimates.note",
+        "table.estimates.robust_note" if is_robust else "table.estimates.note",
         level=numbers.percent(table.confidence),
         errors=say(f"robust.{table.robust}"),
     )

@@ -1,9 +1,9 @@
 """What drives the target."""
 
-import math
 from dataclasses import dataclass
+from typing import get_args
 
-from reportgen.core.result import Driver
+from reportgen.core.drivers import Doubt
 from reportgen.render.blocks.figures import FigureBlock, gallery
 from reportgen.render.blocks.text import (
     Assessment,
@@ -14,13 +14,17 @@ from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import drivers as figures
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
+from reportgen.render.wording.claims import effect_sentence
 from reportgen.render.wording.phrases import Wording
+
+LISTED_COLUMNS = 8
 
 
 @dataclass(frozen=True)
 class DriversView(View):
     unreliable: bool
     sentences: list[str]
+    doubts: list[str]
     note: str
     figures: list[FigureBlock | None]
 
@@ -29,9 +33,12 @@ class DriversView(View):
             if self.unreliable:
                 yield Assessment(say("drivers.unreliable"), "critical")
             yield bullets(self.sentences)
-            yield Paragraph(f"{say('drivers.caveat')} {self.note}", "note")
         else:
             yield Paragraph(say("drivers.none"))
+        if self.doubts:
+            yield Paragraph(" ".join(self.doubts))
+        if self.sentences:
+            yield Paragraph(f"{say('drivers.caveat')} {self.note}", "note")
         yield gallery(*self.figures)
 
 
@@ -41,7 +48,8 @@ def drivers(page: Page) -> DriversView:
     return DriversView(
         unreliable=page.conclusions.tone == "critical",
         sentences=[effect_sentence(page, driver) for driver in page.conclusions.stated_drivers],
-        note=_interval_note(page),
+        doubts=_doubts(page),
+        note=_source(page),
         figures=[
             None if has_one_input else figures.importance(page, "half" if surface else "full"),
             figures.fitted_curves(page),
@@ -52,49 +60,31 @@ def drivers(page: Page) -> DriversView:
     )
 
 
-def _interval_note(page: Page) -> str:
-    result = page.result
-    table = next((each for each in result.inference if each.model == result.best), None)
-    if table is None or not any(math.isfinite(driver.low) for driver in result.drivers):
+def _doubts(page: Page) -> list[str]:
+    lines = []
+    for doubt in get_args(Doubt):
+        if names := [d.column for d in page.conclusions.doubted_drivers if d.doubt == doubt]:
+            columns = page.labels(names, LISTED_COLUMNS)
+            lines.append(page.say(f"drivers.doubt_{doubt}", columns=columns, target=page.target))
+    return lines
+
+
+def _source(page: Page) -> str:
+    """Which regression the sentences come from."""
+    model, say = page.result.effects_model, page.say
+    if model is None:
         return ""
-    errors = page.say(f"robust.{table.robust}")
-    return page.say("drivers.intervals", level=numbers.percent(table.confidence), errors=errors)
-
-
-def effect_sentence(page: Page, driver: Driver) -> str:
-    say, column = page.say, driver.column
-    if driver.shape == "matters":
-        return say("drivers.matters", column=page.label(column), target=page.predicted)
-    digits = numbers.digits_to_tell_apart(driver.low, driver.high)
-
-    def size(value: float, with_unit: bool = True) -> str:
-        text = numbers.rounded(value, digits)
-        if driver.percent:
-            return f"{text}%"
-        return page.amount(value, digits) if with_unit else text
-
-    values = {
-        "column": page.label(column),
-        "target": page.predicted,
-        "amount": size(abs(driver.effect)),
-        "direction": say("drivers.higher" if driver.effect > 0 else "drivers.lower"),
-        "level": page.level(driver.level, column),
-        "reference": page.level(driver.reference, column),
-        "step": page.with_unit(numbers.trimmed(driver.step), column, difference=True),
-        "start": page.value(driver.start, column),
-        "end": page.value(driver.end, column),
-    }
-    text = say(f"drivers.{driver.shape}", **values)
-    if len(page.result.drivers) > 1:
-        text = say("drivers.others_equal", claim=text)
-    if not math.isfinite(driver.low):
-        return say("drivers.plain", claim=text)
-    if driver in page.conclusions.unsure_drivers:
-        return say(
-            "drivers.unsure",
-            claim=text,
-            low=size(-driver.low, False),
-            high=size(driver.high, False),
-        )
-    low, high = sorted((abs(driver.low), abs(driver.high)))
-    return say("drivers.with_interval", claim=text, low=size(low, False), high=size(high, False))
+    if model.name is not None:
+        parts = [say("drivers.from_table", model=page.model(model.name))]
+    else:
+        scale = f"{model.transform}({page.target})" if model.transform else page.target
+        parts = [say("drivers.from_regression", target=scale)]
+    if model.curves:
+        parts.append(say("drivers.with_curves", columns=page.labels(model.curves, LISTED_COLUMNS)))
+    if model.pairs:
+        pairs = say.listing(" × ".join(map(page.label, pair)) for pair in model.pairs)
+        parts.append(say("drivers.with_pairs", pairs=pairs))
+    if model.is_selected:
+        parts.append(say("drivers.selected"))
+    level, errors = page.result.accuracy.confidence, say(f"robust.{model.covariance}")
+    return " ".join([*parts, say("drivers.intervals", level=numbers.percent(level), errors=errors)])

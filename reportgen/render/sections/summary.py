@@ -26,18 +26,19 @@ from reportgen.render.figures.common import HALF_HEIGHT
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
-from reportgen.render.sections.drivers import effect_sentence
 from reportgen.render.sections.models import chosen_model
 from reportgen.render.sections.tiles import tiles
+from reportgen.render.sections.trust import assessments, structure_sentences
 from reportgen.render.wording import numbers
-from reportgen.render.wording.findings import advise
+from reportgen.render.wording.claims import effect_sentence
+from reportgen.render.wording.findings import advise, rule_name
 from reportgen.render.wording.phrases import Wording
 
 DRIVERS = 3
 DRIVERS_WITHOUT_WARNINGS = 5
 WARNINGS = 3
 CHANGES = 3
-LINES_THAT_LEAVE_ROOM_FOR_FIGURES = 21
+LINES_THAT_LEAVE_ROOM_FOR_FIGURES = 23
 LINE_WIDTH = 115  # in Latin letters
 LINES_PER_PART = 2  # for the heading of the changes, or for the equation
 NAME_LETTERS_PER_LINE = 12
@@ -55,7 +56,8 @@ class SummaryView(View):
     changes: list[str]
     drivers: list[str]
     caveat: str
-    trust: str
+    trust: str  # the three verdicts, run together
+    assessments: list[Assessment]
     tone: Tone
     warnings: list[Advice]
     more_warnings: int
@@ -85,12 +87,11 @@ class SummaryView(View):
             yield Paragraph(self.caveat, "note")
 
     def whether_to_trust(self, say: Wording) -> Composition:
-        text = self.trust
-        if self.more_warnings:
-            text += " " + say("summary.more", count=self.more_warnings)
         yield Heading(say("summary.trust"))
-        yield Assessment(text, self.tone)
+        yield from self.assessments
         yield advice_list(self.warnings)
+        if self.more_warnings:
+            yield Paragraph(say("summary.more", count=self.more_warnings), "note")
 
 
 def summary(page: Page) -> SummaryView:
@@ -98,16 +99,18 @@ def summary(page: Page) -> SummaryView:
     room_for_warnings = max(1, WARNINGS - len(concluded.critical))
     warnings = concluded.warnings[:room_for_warnings]
     drivers = concluded.headline_drivers[: DRIVERS if warnings else DRIVERS_WITHOUT_WARNINGS]
+    answers = assessments(page)
     view = SummaryView(
         verdict=_verdict(page),
         critical=[advise(page, finding) for finding in concluded.critical],
         tiles=tiles(page),
-        model=chosen_model(page),
+        model=" ".join([chosen_model(page), *structure_sentences(page)]),
         equation=_equation(page),
         changes=headlines(page)[:CHANGES],
         drivers=[effect_sentence(page, driver) for driver in drivers],
         caveat=_caveat(page),
-        trust=_trust(page),
+        trust=" ".join(each.text for each in answers),
+        assessments=answers,
         tone=concluded.tone,
         warnings=[advise(page, finding) for finding in warnings],
         more_warnings=len(concluded.warnings) - len(warnings),
@@ -127,7 +130,7 @@ def summary_table(page: Page) -> TableBlock:
 
 
 def _spare_lines(page: Page, view: SummaryView) -> int:
-    prose = [*view.drivers, *view.changes]
+    prose = [*view.drivers, *view.changes, view.model, *(each.text for each in view.assessments)]
     for advice in view.critical + view.warnings:
         prose += [advice.title + advice.text, advice.remedy]
     used = sum(map(_lines, prose))
@@ -171,44 +174,24 @@ def lead_figure(page: Page) -> FigureBlock | None:
 
 
 def _verdict(page: Page) -> str:
-    accuracy = page.result.accuracy
+    found, strength = page.result.tested, page.conclusions.strength
     if page.conclusions.critical:
         finding = page.conclusions.critical[0]
-        columns = page.labels(finding.columns)
-        return page.say(f"verdict.{finding.code}", target=page.target, columns=columns)
+        stem = f"verdict.{finding.code}"
+        key = page.say.first_of(f"{stem}_{finding.variant}", stem)
+        return page.say(key, target=page.target, columns=page.labels(finding.columns))
+    if strength == "effects_only":
+        columns = page.labels([each.column for each in page.conclusions.stated_drivers], DRIVERS)
+        return page.say("verdict.effects_only", target=page.target, columns=columns)
     if page.is_binary:
-        key, auc = f"verdict.binary_{page.conclusions.strength}", accuracy.scores.auc
-        return page.say(key, target=page.target, share=numbers.percent(auc), **page.outcomes)
-    return page.say(
-        f"verdict.{page.conclusions.strength}",
-        target=page.target,
-        error=page.amount(accuracy.scores.mae),
-        baseline=page.amount(accuracy.baseline_mae),
-    )
-
-
-def _trust(page: Page) -> str:
-    match page.conclusions.trust:
-        case "critical":
-            return page.say("trust.critical")
-        case "missed":
-            return " ".join([page.say("trust.missed"), *missed_thresholds(page)])
-        case "warning":
-            return page.say("trust.warning", count=len(page.conclusions.warnings))
-        case "passed":
-            applied = sum(check.status != "not_applicable" for check in page.result.checks)
-            return page.say("trust.passed", count=applied)
-
-
-def missed_thresholds(page: Page) -> list[str]:
-    return [
-        page.say(
-            f"trust.missed_{missed.bound}",
-            metric=page.metric(missed.metric),
-            value=numbers.significant(
-                missed.value, numbers.digits_to_tell_apart(missed.value, missed.limit)
-            ),
-            limit=numbers.trimmed(missed.limit, numbers.MOST_DIGITS),
+        share = numbers.percent(found.auc)
+        return page.say(
+            f"verdict.binary_{strength}", target=page.target, share=share, **page.outcomes
         )
-        for missed in page.result.gate.missed
-    ]
+    return page.say(
+        f"verdict.{strength}",
+        target=page.target,
+        error=page.amount(found.mae),
+        baseline=page.amount(found.rule_mae),
+        rule=rule_name(page, found.rule),
+    )

@@ -14,17 +14,20 @@ def tiles(page: Page) -> list[Tile]:
 
 
 def _error_tile(page: Page) -> Tile:
-    accuracy, say = page.result.accuracy, page.say
-    detail = say(f"tile.error_{accuracy.basis}", rows=accuracy.rows)
-    if "mae" in accuracy.intervals:
+    accuracy, found, say = page.result.accuracy, page.result.tested, page.say
+    detail = say(f"tile.error_{found.basis}", rows=found.rows, repeats=found.repeats)
+    if math.isfinite(found.new_groups_mae):
+        column, error = page.label(str(page.result.structure.groups)), found.new_groups_mae
+        detail += " " + say("tile.error_new_groups", column=column, error=page.amount(error))
+    elif "mae" in accuracy.intervals and found.basis == accuracy.basis:
         low, high = map(numbers.rounded, accuracy.intervals["mae"])
         level = numbers.percent(accuracy.confidence)
         detail += " " + say("tile.error_interval", level=level, low=low, high=high)
-    return Tile(say("tile.error"), page.amount(accuracy.scores.mae), detail)
+    return Tile(say("tile.error"), page.amount(found.mae), detail)
 
 
 def _explained_tile(page: Page) -> Tile:
-    r2, say = page.result.accuracy.scores.r2, page.say
+    r2, say = page.result.tested.r2, page.say
     if page.conclusions.strength == "unsure":
         return Tile(say("tile.explained"), numbers.UNDEFINED, say("tile.explained_unknown"))
     key = "tile.explained_detail" if r2 > 0 else "tile.explained_none"
@@ -64,21 +67,24 @@ def _rate_tile(page: Page) -> Tile:
 
 
 def _ranking_tile(page: Page) -> Tile:
-    accuracy, say = page.result.accuracy, page.say
-    detail = say(f"tile.ranking_{accuracy.basis}", rows=accuracy.rows)
+    accuracy, found, say = page.result.accuracy, page.result.tested, page.say
+    detail = say(f"tile.ranking_{found.basis}", rows=found.rows, repeats=found.repeats)
     low, high = accuracy.intervals.get("auc", (math.nan, math.nan))
-    if math.isfinite(low):
+    if math.isfinite(found.new_groups_auc):
+        column, share = page.label(str(page.result.structure.groups)), found.new_groups_auc
+        detail += " " + say("tile.error_new_groups", column=column, error=numbers.percent(share))
+    elif math.isfinite(low) and found.basis == accuracy.basis:
         level = numbers.percent(accuracy.confidence)
         ends = {"low": numbers.percent(low), "high": numbers.percent(high)}
         detail += " " + say("tile.error_interval", level=level, **ends)
-    return Tile(say("tile.ranking"), numbers.percent(accuracy.scores.auc), detail)
+    return Tile(say("tile.ranking"), numbers.percent(found.auc), detail)
 
 
 def _brier_tile(page: Page) -> Tile:
-    accuracy = page.result.accuracy
-    baseline = numbers.significant(accuracy.baseline_rmse**2, 3)
+    found = page.result.tested
+    baseline = numbers.significant(found.rule_rmse**2, 3)
     return Tile(
         page.say("tile.brier"),
-        numbers.significant(accuracy.scores.brier, 3),
+        numbers.significant(found.rmse**2, 3),
         page.say("tile.brier_detail", baseline=baseline),
     )

@@ -47,6 +47,14 @@ def evidence(page: Page, check: Check) -> str:
     return page.say(f"finding.{check.code}.{part}", **_written(page, check.values))
 
 
+def rule_name(page: Page, rule: str) -> str:
+    """A simple rule, which goes by each group where the rows have groups."""
+    groups = page.result.structure.groups
+    if groups is None or rule == "average":
+        return page.say(f"rule.{rule}")
+    return page.say(f"rule.own_{rule}", column=page.label(groups))
+
+
 def reason(page: Page, failure: FitFailure | None) -> str:
     return page.say(f"failure.{failure.code}", message=failure.message) if failure else ""
 
@@ -80,6 +88,8 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
                 return page.say.listing(write("marker", each) for each in value)
             case "value":
                 return page.setting(value)
+            case "rule":
+                return rule_name(page, value)
             case "model":
                 return page.model(value)
             case "places":

@@ -1,0 +1,174 @@
+"""One column's effect as the plainest sentence that is true of a readable model."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.contrasts import Contrast, Means, Probe, Setting
+from reportgen.analysis.sampling import central_range, spread_out
+from reportgen.core.drivers import Claim
+from reportgen.core.result import ColumnSummary
+from reportgen.core.table import Column, Floats, Rows
+from reportgen.core.terms import MISSING_LEVEL
+
+POINTS, FINE_POINTS, QUANTILE_ROWS = 31, 61, 20_000
+STRAIGHT = 0.97  # of a curve's variance over the rows, along a line
+EXACTLY = 1 - 1e-9
+MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
+MIN_MIDDLE_SHARE = 0.15  # of that swing, between the values that are named
+LEAST_RATIO_FOR_PERCENT = 3
+MIN_LEVEL_ROWS = 5
+PLAINLY = 0.001
+MOST_PAIRS_TESTED = 40
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A contrast, with what its sentence needs beside the numbers."""
+
+    contrast: Contrast
+    facts: dict[str, Any]
+    choices: int = 1  # how many such it was picked from
+    given: Setting = field(default_factory=dict)
+
+    def p_value(self, probe: Probe) -> float:
+        return min(1.0, self.choices * probe.p_value(self.contrast))
+
+    def claim(self, probe: Probe) -> Claim:
+        low, high = map(probe.told, probe.interval(self.contrast))
+        effect = probe.told(self.contrast.value)
+        return Claim(effect=effect, low=low, high=high, percent=probe.in_percent, **self.facts)
+
+
+def present(column: Column) -> Floats:
+    values = column.values[spread_out(len(column.values), QUANTILE_ROWS)]
+    values = values[~np.isnan(values)]
+    return values if len(values) and np.ptp(values) else column.values[~column.missing()]
+
+
+def fine_grid(column: Column, summary: ColumnSummary) -> Floats:
+    if (summary.distinct or 0) <= FINE_POINTS:
+        return np.unique(column.values[~column.missing()])
+    return np.linspace(*central_range(present(column)), FINE_POINTS)
+
+
+def number_lead(
+    probe: Probe, column: Column, summary: ColumnSummary, given: Setting, straight: float = STRAIGHT
+) -> Lead:
+    """`given` holds other columns still. A curve as `straight` as this is told by its slope."""
+    values = present(column)
+    points = np.quantile(values, (np.arange(POINTS) + 0.5) / POINTS, method="nearest")
+    if not np.ptp(points):  # nearly all the rows share one value
+        points = np.quantile(np.unique(values), [0, 0.5, 1], method="nearest")
+    means = probe.means([given | {column.name: point} for point in points])
+    on_line, slope = _line(points, means)
+    if points[0] > 0 and len(np.unique(points)) > 2:
+        on_log, elasticity = _line(np.log(points), means)
+        is_wide = points[-1] > LEAST_RATIO_FOR_PERCENT * points[0] and probe.in_percent
+        if on_log > on_line and (on_log > EXACTLY or (is_wide and on_log > STRAIGHT)):
+            step = 1.0 if probe.in_percent else 10.0
+            contrast = means.contrast(elasticity * math.log1p(step / 100))
+            return Lead(contrast, {"shape": "percent_step", "step": step}, given=given)
+    if on_line >= straight:
+        step = round_step(summary)
+        return Lead(means.contrast(slope * step), {"shape": "step", "step": step}, given=given)
+    return _curve_lead(probe, column, summary, given)
+
+
+def _line(x: Floats, means: Means) -> tuple[float, Floats]:
+    """How much of the means a line explains, and the weights that give its slope."""
+    centred = x - x.mean()
+    weights, spread = centred / (centred @ centred), np.var(means.values) * len(x)
+    if not spread > 0:
+        return 1.0, weights
+    return float((weights @ means.values) ** 2 * (centred @ centred) / spread), weights
+
+
+def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Setting) -> Lead:
+    def means_at(points: Any) -> Means:
+        return probe.means([given | {column.name: point} for point in points])
+
+    # The ends of a curve rest on few rows, so its shape is judged short of them.
+    low, high = np.quantile(present(column), [0.02, 0.98], method="nearest")
+    grid = fine_grid(column, summary)
+    grid = np.union1d(grid[(low < grid) & (grid < high)], [low, high])
+    curve = means_at(grid)
+    y = curve.values
+    if abs(y[-1] - y[0]) < MONOTONE_SHARE * np.ptp(y):
+        ends = int(y.argmax()), int(y.argmin())
+        facts = {"shape": "swing", "start": grid[ends[1]], "end": grid[ends[0]]}
+        terms = np.linalg.matrix_rank(curve.gradients - curve.gradients[0])
+        return Lead(curve.difference(*ends), facts, int(terms * (terms + 1) // 2), given)
+    # The middle half can miss a curve that does all its moving at one end.
+    for start, end in _stretches(present(column)):
+        contrast = means_at([start, end]).difference(1, 0)
+        if contrast.value * np.sign(y[-1] - y[0]) >= MIN_MIDDLE_SHARE * np.ptp(y):
+            break
+    return Lead(contrast, {"shape": "rise", "start": start, "end": end}, given=given)
+
+
+def _stretches(values: Floats) -> Iterator[tuple[float, float]]:
+    """Ever wider, so that an effect is told over the most ordinary values that show it."""
+    for tail in (0.25, 0.05, 0.02):
+        low, high = np.quantile(values, [tail, 1 - tail], method="nearest")
+        yield low, high
+
+
+def round_step(summary: ColumnSummary) -> float:
+    """A power of ten near the column's usual variation, or the gap between its two values."""
+    if summary.distinct == 2:
+        return summary.max - summary.min
+    usual = min(summary.q3 - summary.q1 or summary.std, (summary.max - summary.min) / 2)
+    step = 10.0 ** math.floor(math.log10(usual) + 0.1)
+    counts_things = all(
+        float(value).is_integer() for value in (summary.min, summary.median, summary.max)
+    )
+    return max(step, 1.0) if counts_things and summary.max - summary.min > 1 else step
+
+
+def level_codes(column: Column, reference: str | None) -> tuple[list[int], list[str]]:
+    """The codes and names of the levels that occur: the reference, then the most common first."""
+    counts, names = column.level_counts(), (MISSING_LEVEL, *column.levels)
+    places = sorted(np.flatnonzero(counts), key=lambda at: (names[at] != reference, -counts[at]))
+    return [int(at) - 1 for at in places], [names[at] for at in places]
+
+
+def well_filled(counts: Rows) -> Rows:
+    """The levels with enough rows to be called the highest or the lowest."""
+    filled = np.flatnonzero(counts >= MIN_LEVEL_ROWS)
+    return filled if len(filled) >= max(2, np.count_nonzero(counts) / 4) else np.flatnonzero(counts)
+
+
+def extremes(column: Column, y: Floats) -> Claim:
+    """By plain averages: with other things equal, a key's levels stand for nothing real."""
+    counts, names = column.level_counts(), (MISSING_LEVEL, *column.levels)
+    places = well_filled(counts)
+    means = np.bincount(column.values + 1, y)[places] / counts[places]
+    return Claim(
+        shape="extremes",
+        level=names[places[means.argmax()]],
+        reference=names[places[means.argmin()]],
+        effect=np.ptp(means),
+        start=means.min(),
+        end=means.max(),
+        step=MIN_LEVEL_ROWS if len(places) < np.count_nonzero(counts) else np.nan,
+    )
+
+
+def level_lead(probe: Probe, means: Means, names: list[str]) -> Lead:
+    """The clearest difference between two levels; one with the first level, if that is plain."""
+    first, second = np.triu_indices(len(names), 1)
+    gaps = means.values[second] - means.values[first]
+    products = means.gradients @ means.gradients.T
+    spreads = products[first, first] + products[second, second] - 2 * products[first, second]
+    clearness = np.nan_to_num(np.abs(gaps) / np.sqrt(spreads), nan=0, posinf=0)
+    with_first = np.argmax(clearness[first == 0])
+    tested = np.append(with_first, np.argsort(-clearness, kind="stable")[:MOST_PAIRS_TESTED])
+    gradients = means.gradients[second[tested]] - means.gradients[first[tested]]
+    p_values = np.nan_to_num(probe.uncertainty.cautious_p_values(gaps[tested], gradients), nan=1)
+    at = with_first if p_values[0] * len(gaps) < PLAINLY else tested[p_values.argmin()]
+    facts = {"shape": "level", "level": names[second[at]], "reference": names[first[at]]}
+    return Lead(means.difference(second[at], first[at]), facts, len(gaps))

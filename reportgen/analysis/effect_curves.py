@@ -1,0 +1,65 @@
+"""The average prediction along one column, for the figures."""
+
+import numpy as np
+
+from reportgen.analysis.claims import fine_grid, level_codes, well_filled
+from reportgen.analysis.contrasts import FEW_ROWS, Probe
+from reportgen.core.charts import Effect
+from reportgen.core.result import ColumnSummary, Structure
+from reportgen.core.table import Column, Floats
+
+LEVELS_DRAWN = 8
+MOST_ROWS = 500
+PREDICTIONS = 5000  # shared among the points
+
+
+def curve_of(
+    probe: Probe, column: Column, summary: ColumnSummary, y: Floats, structure: Structure
+) -> Effect:
+    names: list[str] = []
+    if column.kind == "category":
+        codes, names = level_codes(column, summary.reference)
+        shown = well_filled(column.level_counts()[np.array(codes) + 1])
+        grid, names = np.array(codes)[shown], [names[at] for at in shown]
+    else:
+        grid = fine_grid(column, summary)
+    settings = [{}, *({column.name: value} for value in grid)]
+    rows = int(np.clip(PREDICTIONS // len(grid), FEW_ROWS, MOST_ROWS))
+    usual, *values = probe.means(settings, in_units=True, rows=rows).values
+    # The rows that stand in for the table have an average of their own.
+    means = np.array(values)
+    is_relative = probe.in_percent or structure.target_kind == "binary"
+    if len(y) > rows:
+        means = means * y.mean() / usual if is_relative else means + y.mean() - usual
+    means = np.clip(means, structure.lower, structure.upper)
+    if names:
+        return _levels_drawn(column, names, means)
+    return Effect(column=column.name, kind=column.kind, x=grid.tolist(), y=means.tolist())
+
+
+def on_the_target(probe: Probe, differences: Effect, y: Floats) -> Effect:
+    """A curve of differences, placed about the target's average."""
+    centred = np.array(differences.y) - np.mean(differences.y)
+    if probe.in_percent:
+        placed = y.mean() * np.exp(centred) / np.exp(centred).mean()
+    else:
+        placed = y.mean() + centred
+    return differences.model_copy(update={"y": placed.tolist()})
+
+
+def _drawn(means: Floats) -> list[int]:
+    """The first levels, and the highest and lowest of all."""
+    if len(means) <= LEVELS_DRAWN:
+        return list(range(len(means)))
+    return list(dict.fromkeys([*range(LEVELS_DRAWN - 2), int(means.argmax()), int(means.argmin())]))
+
+
+def _levels_drawn(column: Column, names: list[str], means: Floats) -> Effect:
+    drawn = _drawn(means)
+    return Effect(
+        column=column.name,
+        kind=column.kind,
+        x=list(range(len(drawn))),
+        y=means[drawn].tolist(),
+        levels=[names[at] for at in drawn],
+    )

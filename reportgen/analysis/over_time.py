@@ -1,0 +1,120 @@
+"""A second opinion on an effect in dated rows, where two series may only drift together."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.covariance import Covariance
+from reportgen.analysis.uncertainty import Uncertainty, two_sided
+from reportgen.core.table import Dataset, Floats, Rows
+
+LEAST_PERSISTENCE = 0.15  # below it, errors that allow for links over time are enough
+WANDERS = 0.75  # from here, a short series cannot be told from one that never comes back
+MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class OverTime:
+    uncertainty: Uncertainty
+    dataset: Dataset
+    _refits: dict[float, tuple[Floats, Floats, int]] = field(default_factory=dict)
+
+    def p_value(self, column: str, estimate: float, gradient: Floats) -> float:
+        """0 where the table's own errors need no second opinion."""
+        if self.dataset.arrangement.times is None:
+            return 0.0
+        if self.uncertainty.covariance.kind != "cluster":
+            return self._in_changes(column, estimate, gradient)
+        if not self._is_shared(column):
+            return 0.0
+        return float(self._by_time.cautious_p_values(np.array([estimate]), gradient[None])[0])
+
+    @cached_property
+    def _times(self) -> Floats:
+        assert self.dataset.arrangement.times is not None
+        return np.nan_to_num(self.dataset.arrangement.times, nan=-np.inf)
+
+    def _is_shared(self, column: str) -> bool:
+        """The same for all groups at a time, so that more groups are no more evidence."""
+        order = np.argsort(self._times, kind="stable")[:MOST_ROWS]
+        values, times = self.dataset.columns[column].values[order], self._times[order]
+        return not ((values[1:] != values[:-1]) & (times[1:] == times[:-1])).any()
+
+    @cached_property
+    def _by_time(self) -> Uncertainty:
+        return Uncertainty(self.uncertainty.table, Covariance("HAC", self._times))
+
+    def _in_changes(self, column: str, estimate: float, gradient: Floats) -> float:
+        kept = self._persistence(along_time=column == self.dataset.arrangement.time)
+        if kept < LEAST_PERSISTENCE:
+            return 0.0
+        if kept not in self._refits:
+            self._refits[kept] = self._refit(kept)
+        correction, pulls, freedom = self._refits[kept]
+        again = estimate + gradient @ correction
+        if again * estimate <= 0:
+            return 1.0
+        return float(two_sided(again / np.linalg.norm(gradient @ pulls), freedom))
+
+    @cached_property
+    def _basis_and_residuals(self) -> tuple[Floats, Floats]:
+        return self.uncertainty.table.linearised.basis_and_residuals(self._in_order[0])
+
+    def _persistence(self, along_time: bool) -> float:
+        """How much of a residual is left in the next. A curve along time may itself be drift, so
+        for an effect of time, the curve's departures from a line count as residuals."""
+        (rows, follows), (basis, residuals) = self._in_order, self._basis_and_residuals
+        if np.count_nonzero(follows) < len(rows) / 2:
+            return 0.0
+        if along_time:
+            residuals = residuals + self._bend_along_time(rows)
+        before, after = residuals[:-1][follows], residuals[1:][follows]
+        found = before @ after / (before @ before or np.inf)
+        # A fit takes out some of its residuals' persistence with each term.
+        found += (found > 0) * (1 + 3 * found + 2 * basis.shape[1]) / len(after)
+        return 1.0 if found > WANDERS else found
+
+    def _bend_along_time(self, rows: Rows) -> Floats:
+        table, time = self.uncertainty.table, str(self.dataset.arrangement.time)
+        fit, column = table.linearised.fit, self.dataset.columns[time]
+        if column.kind == "date" or time not in fit.inputs:
+            return np.zeros(len(rows))
+        alike = np.full(len(rows), rows[0])
+        columns = {name: self.dataset.columns[name].take(alike) for name in fit.inputs}
+        columns[time] = column.take(rows)
+        curve, x = fit.evaluate([fit], columns, slice(0, len(rows)))[0], columns[time].values
+        x = np.nan_to_num(x - np.nanmean(x))
+        return curve - curve.mean() - x * (x @ curve) / (x @ x)
+
+    def _refit(self, kept: float) -> tuple[Floats, Floats, int]:
+        """The fit again, to each row less its share of the one before (Cochrane and Orcutt).
+
+        Gives the move in Qᵀε, each row's pull on it, and the degrees of freedom.
+        """
+        (basis, residuals), follows = self._basis_and_residuals, self._in_order[1]
+        before, after = residuals[:-1][follows], residuals[1:][follows]
+        changes, left = (basis[1:] - kept * basis[:-1])[follows], after - kept * before
+        drift = np.ones(len(left))
+        if np.abs(drift - changes @ np.linalg.lstsq(changes, drift)[0]).max() > 0.1:
+            changes = np.column_stack([changes, drift / np.sqrt(len(left))])
+        inverse = np.linalg.pinv(changes, rcond=1e-8)
+        correction = inverse @ left
+        leverage = np.minimum((changes * inverse.T).sum(axis=1), 0.99)
+        pulls = inverse * ((left - changes @ correction) / (1 - leverage))
+        width = basis.shape[1]
+        return correction[:width], pulls[:width], max(len(left) - width, 1)
+
+    @cached_property
+    def _in_order(self) -> tuple[Rows, np.ndarray]:
+        """Rows by series and time, and which of them are the next one of the same series."""
+        rows, arrangement = self.uncertainty.table.sample.ascending(), self.dataset.arrangement
+        series = [self.dataset.columns.get(name) for name in arrangement.series]
+        keys = [each.values for each in series if each] or [np.zeros(len(self._times))]
+        if arrangement.series and arrangement.group_codes is not None:
+            keys.append(arrangement.group_codes)
+        rows = rows[np.lexsort([self._times[rows], *(key[rows] for key in keys)])][-MOST_ROWS:]
+        follows = np.diff(self._times[rows]) > 0
+        for key in keys:
+            follows &= np.diff(key[rows]) == 0
+        return rows, follows

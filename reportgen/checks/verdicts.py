@@ -1,0 +1,70 @@
+"""Whether to go by the predictions, the ranges and the effects: three separate questions."""
+
+import math
+
+from reportgen.core.headline import Answer, Aspect, Verdicts
+from reportgen.core.record import FindingCode
+from reportgen.core.result import Result
+
+USELESS_RANGE = 0.75  # of what it promises
+
+_OF_THE_DATA: tuple[FindingCode, ...] = (
+    "sentinel_values",
+    "stale_data",
+    "unread_target",
+    "near_perfect",
+    "few_rows",
+    "duplicates",
+)
+# The warnings that bear on each. Any other is for the analyst, and changes no answer.
+BEARING: dict[Aspect, tuple[FindingCode, ...]] = {
+    "predictions": (
+        *_OF_THE_DATA,
+        *("unpredictable", "simple_rule", "degraded", "drift", "overfit", "underfit", "biased"),
+        *("capped_target", "censored", "nonlinear"),
+    ),
+    "ranges": (
+        *_OF_THE_DATA,
+        *("degraded", "drift", "biased", "narrow_range", "heteroscedastic", "autocorrelated"),
+    ),
+    "effects": (
+        *_OF_THE_DATA,
+        *("capped_target", "censored", "nonlinear", "influential", "collinear"),
+    ),
+}
+
+
+def verdicts_of(result: Result) -> Verdicts:
+    found = {aspect: _answer(result, aspect) for aspect in BEARING}
+    return Verdicts(
+        **{aspect: answer for aspect, (answer, _) in found.items()},
+        reasons={aspect: reason for aspect, (_, reason) in found.items()},
+    )
+
+
+def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
+    critical = [each.code for each in result.findings if each.severity == "critical"]
+    warnings = [each.code for each in result.findings if each.severity == "warning"]
+    warnings = [code for code in warnings if code in BEARING[aspect]]
+    if critical:
+        return "no", critical[0]
+    if reason := _rules_out(result, aspect, warnings):
+        return "no", reason
+    if warnings:
+        return "with_care", warnings[0]
+    is_binary = result.structure.target_kind == "binary"
+    if aspect == "ranges" and math.isnan(result.accuracy.coverage) and not is_binary:
+        return "with_care", "untested"
+    return "yes", "sound"
+
+
+def _rules_out(result: Result, aspect: Aspect, warnings: list[FindingCode]) -> str | None:
+    if aspect == "effects":
+        return None if any(driver.stated for driver in result.drivers) else "none_stands"
+    if aspect == "ranges":
+        accuracy = result.accuracy
+        is_useless = accuracy.coverage < USELESS_RANGE * accuracy.prediction_level
+        return "narrow_range" if is_useless and "narrow_range" in warnings else None
+    if result.gate.missed:
+        return "missed"
+    return next((code for code in warnings if code in ("unpredictable", "simple_rule")), None)

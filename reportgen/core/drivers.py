@@ -1,0 +1,69 @@
+"""What each column is worth to the model, and what goes with a change in it."""
+
+import math
+from typing import Literal
+
+from reportgen.core.record import Real, Record
+
+NAN = math.nan
+ClaimShape = Literal[
+    "step",  # `step` more
+    "percent_step",  # `step` percent more
+    "level",  # `level` against `reference`
+    "extremes",  # the same, by plain averages `end` and `start`, among levels of `step` rows
+    "rise",  # `end` against `start`
+    "swing",  # the same, where they are the highest and the lowest point
+    "trend",  # `step` days later
+    "season",  # `end` against `start`, as times of the year; the dates are `step` days apart
+    "hours",  # the same, as times of the day
+    "matters",  # no figure is given
+]
+# Why an effect is not stated: it may be chance, the chosen model does not show it, or it is gone
+# once the changes over time are compared.
+Doubt = Literal["chance", "disputed", "drift"]
+
+
+class Condition(Record):
+    column: str
+    level: str | None = None
+    value: Real = NAN
+
+
+class Claim(Record):
+    """`effect` goes with the change that `shape` names, and lies between `low` and `high`."""
+
+    shape: ClaimShape | None = None
+    effect: Real = NAN
+    percent: bool = False
+    low: Real = NAN
+    high: Real = NAN
+    step: Real = NAN
+    start: Real = NAN
+    end: Real = NAN
+    level: str | None = None
+    reference: str | None = None
+    given: Condition | None = None
+
+
+class Driver(Claim):
+    column: str
+    importance: Real
+    stated: bool = False  # the report presents its effect as real
+    doubt: Doubt | None = None
+    split: list[Claim] = []  # where the effect depends on another column, it is told by these
+    depends_on: str | None = None  # that column; with no `split`, its own sentence tells how
+    also: list[Claim] = []  # a date's other effects
+    overlaps: list[str] = []  # the importance is that of this column and these together
+    moves_with: list[str] = []  # columns that the effect does not hold equal
+
+
+class EffectsModel(Record):
+    """The regression that the effects are read from."""
+
+    type: str
+    name: str | None  # of its coefficient table, where it has one
+    transform: str | None
+    covariance: Literal["HC3", "HAC", "cluster"]
+    curves: list[str] = []
+    pairs: list[tuple[str, str]] = []
+    is_selected: bool = False  # it has only the columns that stand out

@@ -1,0 +1,169 @@
+"""An effect in words."""
+
+import math
+from datetime import date, timedelta
+
+from reportgen.core.drivers import Claim, Condition, Driver
+from reportgen.render.page import Page
+from reportgen.render.wording import numbers
+
+DAYS_IN_A_MONTH = 28  # with dates this far apart, a season is told by its month
+DAYS_IN_A_THIRD = 10
+PERIODS = ((365, "year"), (28, "month"), (7, "week"), (0, "day"))
+
+
+def effect_sentence(page: Page, driver: Driver) -> str:
+    say, column = page.say, driver.column
+    if driver.shape == "matters":
+        key = "drivers.matters" if page.columns[column].reading.private else "drivers.tangled"
+        return say(key, column=page.label(column), target=page.predicted)
+    if driver.shape == "extremes":
+        return _extremes(page, driver)
+    if driver.split:
+        text = _split(page, driver)
+    else:
+        text = claim_text(page, column, driver)
+        if _holds_others_equal(page, driver):
+            text = say("drivers.others_equal", claim=text)
+        text = _with_interval(page, text, driver)
+    more = [_with_interval(page, claim_text(page, column, each), each) for each in driver.also]
+    more = [each.removeprefix(f"{page.label(column)}: ") for each in more]
+    sentences = [text, *(each[:1].upper() + each[1:] for each in more)]
+    if driver.depends_on and not driver.split:
+        sentences.append(say("drivers.depends_on", column=page.label(driver.depends_on)))
+    if driver.moves_with:
+        sentences.append(say("drivers.moves_with", columns=page.labels(driver.moves_with, 3)))
+    return " ".join(sentences)
+
+
+def _extremes(page: Page, driver: Driver) -> str:
+    written = numbers.percent if page.is_binary else page.value
+    text = page.say(
+        "drivers.extremes",
+        column=page.label(driver.column),
+        target=page.predicted,
+        level=page.level(driver.level, driver.column),
+        reference=page.level(driver.reference, driver.column),
+        high=written(driver.end),
+        low=written(driver.start),
+    )
+    if math.isfinite(driver.step):
+        text += " " + page.say("drivers.few_rows_left_out", rows=int(driver.step))
+    return text
+
+
+def _holds_others_equal(page: Page, driver: Driver) -> bool:
+    model = page.result.effects_model
+    has_others = len(page.result.drivers) > 1 + len(driver.moves_with)
+    return has_others and not (model and model.is_selected)
+
+
+def size(page: Page, claim: Claim, value: float, with_unit: bool = True) -> str:
+    digits = numbers.digits_to_tell_apart(claim.low, claim.high)
+    if claim.percent:
+        return f"{numbers.rounded(value, digits)}%"
+    if with_unit:
+        return page.amount(value, digits)
+    return (
+        numbers.rounded(100 * value, digits - 1)
+        if page.is_binary
+        else numbers.rounded(value, digits)
+    )
+
+
+def claim_text(page: Page, column: str, claim: Claim) -> str:
+    """Without its interval or its full stop."""
+    direction = page.say("drivers.higher" if claim.effect > 0 else "drivers.lower")
+    return page.say(
+        f"drivers.{_shape(page, column, claim)}",
+        target=page.predicted,
+        amount=size(page, claim, abs(claim.effect)),
+        direction=direction,
+        **_change(page, column, claim),
+    )
+
+
+def _shape(page: Page, column: str, claim: Claim) -> str:
+    if claim.given and claim.shape == "swing":
+        return "rise"
+    if claim.shape == "step" and page.columns[column].distinct == 2:
+        return "rise"
+    is_a_gap = claim.shape in ("swing", "season", "hours")
+    return f"{claim.shape}_percent" if is_a_gap and claim.percent else str(claim.shape)
+
+
+def _change(page: Page, column: str, claim: Claim) -> dict[str, str]:
+    summary = page.columns[column]
+    ends = (summary.min, summary.max) if claim.shape == "step" else (claim.start, claim.end)
+    start, end = (point(page, column, each, claim.shape, claim.step) for each in ends)
+    step = page.with_unit(numbers.trimmed(claim.step), column, difference=True)
+    if claim.shape == "percent_step":
+        step = f"{numbers.trimmed(claim.step)}%"
+    if claim.shape == "trend":
+        step = page.say("period." + next(name for days, name in PERIODS if claim.step >= days))
+    return {
+        "column": page.label(column),
+        "level": page.level(claim.level, column),
+        "reference": page.level(claim.reference, column),
+        "step": step,
+        "start": start,
+        "end": end,
+    }
+
+
+def point(page: Page, column: str, value: float, part: str | None, step: float) -> str:
+    """A value of a column; for a date's `part`, a time of the year or of the day."""
+    if part == "hours":
+        return numbers.day(value, time_of_day=True)
+    if part != "season":
+        return page.value(value, column)
+    day = date(1970, 1, 1) + timedelta(days=value)
+    month = page.say(f"month.{day.month}")
+    if step >= DAYS_IN_A_MONTH:
+        return month
+    third = ("early", "mid", "late")[min((day.day - 1) // DAYS_IN_A_THIRD, 2)]
+    return page.say(f"month.{third}", month=month)
+
+
+def _with_interval(page: Page, text: str, claim: Claim) -> str:
+    if not math.isfinite(claim.low):
+        return page.say("drivers.plain", claim=text)
+    return page.say("drivers.with_interval", claim=text, **_ends(page, claim))
+
+
+def _ends(page: Page, claim: Claim) -> dict[str, str]:
+    """In the direction of the effect, so that one of the other direction is negative."""
+    low, high = sorted(math.copysign(1, claim.effect) * end for end in (claim.low, claim.high))
+    return {"low": size(page, claim, low, False), "high": size(page, claim, high, False)}
+
+
+def _split(page: Page, driver: Driver) -> str:
+    say, parts = page.say, []
+    for claim in driver.split:
+        assert claim.given
+        parts.append(
+            say(
+                "drivers.part_higher" if claim.effect > 0 else "drivers.part_lower",
+                amount=size(page, claim, abs(claim.effect)),
+                condition=_condition(page, claim.given),
+                **_ends(page, claim),
+            )
+        )
+    first = driver.split[0]
+    change = _change(page, driver.column, first)
+    cause = say(f"drivers.change_{_shape(page, driver.column, first)}", **change)
+    return say(
+        "drivers.split",
+        column=change["column"],
+        change=cause,
+        target=page.predicted,
+        first=parts[0],
+        second=parts[1],
+    )
+
+
+def _condition(page: Page, given: Condition) -> str:
+    column = page.label(given.column)
+    if given.level is None:
+        return page.say("drivers.at", column=column, value=page.value(given.value, given.column))
+    return page.say("drivers.among", column=column, level=page.level(given.level, given.column))

@@ -1,0 +1,80 @@
+"""Testing the winner again: on repeated folds of a small table, and on groups it never saw."""
+
+import numpy as np
+
+from reportgen.core.parallel import parallel_map
+from reportgen.core.table import Arrangement, Floats, Rows
+from reportgen.features.sample import Fold, Partition
+from reportgen.models.failure import FitError
+from reportgen.models.retest import Retest
+from reportgen.models.tuned import Comparison, Tuned
+
+FEW_TEST_ROWS, SMALL_TABLE_ROWS = 30, 300
+FOLDS, REPEATS, REPEATS_OF_SLOW_FITS = 5, 10, 2
+MIN_GROUPS, GROUP_FOLDS, GROUP_FOLDS_OF_SLOW_FITS = 8, 5, 3
+MOST_TRAINING_ROWS, MOST_HELD_ROWS = 20_000, 10_000
+
+
+def repeated_folds(comparison: Comparison, split: Partition) -> Retest | None:
+    """Of all the rows, where the test rows are so few that luck would decide the verdict."""
+    if not _is_small(split):
+        return None
+    winner, rows = comparison.winner, split.everything.ascending()
+    units = rows if split.groups is None else split.groups
+    is_quick = winner.family.is_quick and winner.fitted().shape in ("linear", "curved")
+    random = np.random.default_rng(split.summary.seed)
+    folds = [
+        Fold(split.train.of(rows[~held]), split.train.of(rows[held]))
+        for _ in range(REPEATS if is_quick else REPEATS_OF_SLOW_FITS)
+        for held in _held_units(units, FOLDS, random)
+    ]
+    return _retest(winner, folds)
+
+
+def new_groups(comparison: Comparison, split: Partition, rows: Arrangement) -> Retest | None:
+    """The rows that page one scores, each predicted without any row of its group."""
+    winner, codes = comparison.winner, rows.group_codes
+    if codes is None or rows.group_count < MIN_GROUPS or split.summary.method == "group":
+        return None
+    learnt, tested = split.train, split.test
+    if tested is None or _is_small(split):
+        learnt = tested = split.everything
+    learnt_rows, tested_rows = learnt.ascending(), tested.thinned(MOST_HELD_ROWS).ascending()
+    count = GROUP_FOLDS if winner.family.is_quick else GROUP_FOLDS_OF_SLOW_FITS
+    folds = [
+        Fold(
+            learnt.of(learnt_rows[~held[learnt_rows]]).thinned(MOST_TRAINING_ROWS),
+            learnt.of(tested_rows[held[tested_rows]]),
+        )
+        for held in _held_units(codes, count, np.random.default_rng(split.summary.seed))
+    ]
+    return _retest(winner, [fold for fold in folds if len(fold.train) and len(fold.held)])
+
+
+def _is_small(split: Partition) -> bool:
+    has_few_test_rows = 0 < split.summary.test_rows < FEW_TEST_ROWS
+    return split.times is None and has_few_test_rows and len(split.everything) <= SMALL_TABLE_ROWS
+
+
+def _held_units(units: Rows, folds: int, random: np.random.Generator) -> list[np.ndarray]:
+    """For each fold, which rows it holds."""
+    count = int(units.max()) + 1
+    places = random.permutation(count)[units] % folds
+    return [places == fold for fold in range(min(folds, count))]
+
+
+def _retest(model: Tuned, folds: list[Fold]) -> Retest | None:
+    def predict(fold: Fold) -> Floats | None:
+        (fit,) = model.family.fit(fold.train, [model.candidate])
+        if isinstance(fit, FitError):
+            return None
+        try:
+            return fit.predict(fold.held.columns, fold.held.ascending())
+        except FitError:
+            return None
+
+    done = zip(folds, parallel_map(predict, folds), strict=True)
+    sound = [(fold, each) for fold, each in done if each is not None and np.isfinite(each).all()]
+    if not sound or len(sound) < len(folds) / 2:
+        return None
+    return Retest([fold for fold, _ in sound], np.concatenate([each for _, each in sound]))

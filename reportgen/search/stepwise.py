@@ -1,0 +1,78 @@
+"""Adding blocks of terms to a regression for as long as they clearly help."""
+
+import heapq
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import special
+
+from reportgen.core.table import Floats
+
+DEPENDENT = 1e-9  # what is left of a term's variance, where the others add up to it
+MIN_SHARE = 0.005  # of the squared residuals
+ROWS_PER_TERM = 3
+
+
+class Stepwise:
+    """Least squares, as an orthonormal basis that grows. Rows are scaled by `roots`."""
+
+    def __init__(self, terms: Floats, y: Floats, roots: Floats) -> None:
+        self.roots, self.basis = roots[:, None], roots[:, None] / np.linalg.norm(roots)
+        self.residuals = y * roots - self.basis @ (self.basis.T @ (y * roots))
+        self._floor = 1e-20 * (self.residuals @ self.residuals)
+        self._take(self._new_part(terms))
+
+    def choose(
+        self, blocks: Sequence[Callable[[], Floats]], significance: float, most: int
+    ) -> list[int]:
+        """The positions of those that were added. A block's gain seldom grows, so only the best
+        so far is measured again."""
+        queue = [(-self._merit(self._new_part(make())), at) for at, make in enumerate(blocks)]
+        heapq.heapify(queue)
+        chosen: list[int] = []
+        while queue and len(chosen) < most:
+            _, at = heapq.heappop(queue)
+            part = self._new_part(blocks[at]())
+            if queue and (merit := self._merit(part)) < -queue[0][0]:
+                heapq.heappush(queue, (-merit, at))
+            elif self._helps(part, significance / len(blocks)):
+                self._take(part)
+                chosen.append(at)
+            elif self._merit(part) <= 0:
+                break
+        return chosen
+
+    @property
+    def _freedom(self) -> int:
+        return len(self.residuals) - self.basis.shape[1]
+
+    def _new_part(self, terms: Floats) -> Floats:
+        """An orthonormal basis of what the terms add."""
+        terms = (terms - terms.mean(axis=0)) * self.roots
+        terms /= np.maximum(np.linalg.norm(terms, axis=0), 1e-300)
+        terms -= self.basis @ (self.basis.T @ terms)
+        sizes, directions = np.linalg.eigh(terms.T @ terms)
+        kept = sizes > DEPENDENT
+        return terms @ (directions[:, kept] / np.sqrt(sizes[kept]))
+
+    def _take(self, part: Floats) -> None:
+        self.basis = np.column_stack([self.basis, part])
+        self.residuals = self.residuals - part @ (part.T @ self.residuals)
+
+    def _gain(self, part: Floats) -> float:
+        return float(np.square(part.T @ self.residuals).sum())
+
+    def _merit(self, part: Floats) -> float:
+        """The gain, less what BIC charges for the terms at the variance that they leave."""
+        gain, count = self._gain(part), part.shape[1]
+        noise = (self.residuals @ self.residuals - gain) / max(self._freedom - count, 1)
+        return float(gain - count * np.log(len(self.residuals)) * noise)
+
+    def _helps(self, part: Floats, significance: float) -> bool:
+        count, total = part.shape[1], self.residuals @ self.residuals
+        has_room = ROWS_PER_TERM * count <= self._freedom
+        if not count or not has_room or total <= self._floor or self._merit(part) <= 0:
+            return False
+        gain, freedom = self._gain(part), self._freedom - count
+        f = gain / count / (max(total - gain, self._floor) / freedom)
+        return bool(gain > MIN_SHARE * total and special.fdtrc(count, freedom, f) < significance)
