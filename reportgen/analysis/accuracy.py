@@ -12,7 +12,7 @@ from reportgen.core.result import Accuracy, Miss, Slice
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.sample import Partition
-from reportgen.metrics import METRICS, rightly_ordered
+from reportgen.metrics import METRICS, average, loss_of, rightly_ordered
 from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
@@ -24,6 +24,8 @@ BANDS = 5
 MIN_SEGMENT_ROWS = 5
 MAX_SEGMENTS_PER_COLUMN = 12
 WORST_ROWS = 5
+
+Measures = dict[str, tuple[Floats, Floats | None]]  # each row's value, and its weight
 
 
 def measure_accuracy(
@@ -41,14 +43,22 @@ def measure_accuracy(
     lower, upper = interval.bounds(predicted, dataset.columns, unseen.rows)
     covered = ((lower <= actual) & (actual <= upper)).astype(float)
     errors, units = predicted - actual, _units(unseen.rows, split)
-    scores = scores_of(actual, predicted, fit.term_count(), names)
-    intervals = _bootstrap(actual, predicted, units, levels.confidence, names)
+    weights = plan.response.row_weights(dataset.columns, unseen.rows)
+    scores = scores_of(actual, predicted, fit.term_count(), names, weights, plan.quantile)
+    intervals = _bootstrap(
+        actual, predicted, units, levels.confidence, names, weights, plan.quantile
+    )
     if plan.structure.target_kind == "binary":
         covered[:] = np.nan  # its range is for a rate, and holds no single outcome
         if intervals:
             intervals["brier"] = intervals["mse"]
-            intervals["auc"] = _auc_interval(actual, predicted, units, levels.confidence)
-    measures = {"mae": np.abs(errors), "bias": errors, "coverage": covered}
+            intervals["auc"] = _auc_interval(actual, predicted, units, levels.confidence, weights)
+    # A range is promised for a row, whatever its weight.
+    measures: Measures = {
+        "mae": (np.abs(errors), weights),
+        "bias": (errors, weights),
+        "coverage": (covered, None),
+    }
     radius, typical_range = _typical(interval, predicted)
     return Accuracy(
         basis="test" if split.test else "cv",
@@ -56,9 +66,9 @@ def measure_accuracy(
         scores=scores,
         intervals={k: v for k, v in intervals.items() if np.isfinite(getattr(scores, k))},
         confidence=levels.confidence,
-        bias=errors.mean(),
-        baseline_mae=np.abs(guessed - actual).mean(),
-        baseline_rmse=np.sqrt(np.square(guessed - actual).mean()),
+        bias=average(errors, weights),
+        baseline_mae=average(np.abs(guessed - actual), weights),
+        baseline_rmse=np.sqrt(average(np.square(guessed - actual), weights)),
         prediction_level=levels.prediction,
         radius=radius,
         typical_range=typical_range,
@@ -98,12 +108,14 @@ def _coverage_error(covered: Floats, units: Rows, calibrating_rows: int, level: 
 
 
 def _auc_interval(
-    actual: Floats, predicted: Floats, units: Rows, confidence: float
+    actual: Floats, predicted: Floats, units: Rows, confidence: float, weights: Floats | None
 ) -> tuple[float, float]:
     """DeLong's, with each unit's rows together, as log-odds so that it stays within 0 to 1."""
-    shares, events = rightly_ordered(actual, predicted), actual.sum()
-    auc = shares.mean()
-    pulls = np.bincount(units, (shares - auc) / np.where(actual == 1, events, len(actual) - events))
+    shares = rightly_ordered(actual, predicted, weights)
+    weights = np.ones(len(actual)) if weights is None else weights
+    parts = weights / np.where(actual == 1, weights @ actual, weights @ (1 - actual))
+    auc = shares @ parts / 2
+    pulls = np.bincount(units, (shares - auc) * parts)
     error = np.sqrt(pulls @ pulls) / (auc * (1 - auc))
     margin = special.stdtrit(len(pulls) - 1, (1 + confidence) / 2) * error
     low, high = special.expit(special.logit(auc) + np.array([-margin, margin]))
@@ -125,23 +137,31 @@ def _units(rows: Rows, split: Partition) -> Rows:
 
 
 def _bootstrap(
-    actual: Floats, predicted: Floats, units: Rows, confidence: float, names: list[MetricName]
+    actual: Floats,
+    predicted: Floats,
+    units: Rows,
+    confidence: float,
+    names: list[MetricName],
+    weights: Floats | None,
+    quantile: float | None,
 ) -> dict[str, tuple[float, float]]:
     count = units.max() + 1
     if count < MIN_UNITS_FOR_INTERVAL:
         return {}
     draws = np.random.default_rng(0).integers(count, size=(RESAMPLES, count))
     draws += count * np.arange(RESAMPLES)[:, None]
-    weights = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
+    drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
 
     def total(values: Floats) -> Floats:
-        return weights @ np.bincount(units, values, count)
+        return drawn @ np.bincount(units, values if weights is None else values * weights, count)
 
     centred, rows = actual - actual.mean(), total(np.ones(len(actual)))
     variance = total(np.square(centred)) / rows - np.square(total(centred) / rows)
+    wanted: list[MetricName] = [*names, "pinball"] if quantile else names
+    losses = {name: loss_of(name, quantile) for name in wanted}
     mean_losses = {
         loss: total(loss.per_row(actual, predicted)) / total(loss.counts(actual))
-        for loss in {METRICS[name].loss for name in names}
+        for loss in set(losses.values())
     }
     # Plain percentiles are too narrow for few units; these are widened as Student's t is.
     tail = special.ndtr(
@@ -149,16 +169,20 @@ def _bootstrap(
     )
     return {
         name: tuple(
-            np.nanquantile(metric.finish(mean_losses[metric.loss], variance), [tail, 1 - tail])
+            np.nanquantile(metric.finish(mean_losses[losses[name]], variance), [tail, 1 - tail])
         )
         for name, metric in METRICS.items()
-        if name in names
+        if name in losses
     }
 
 
-def _tally(codes: Rows, measures: dict[str, Floats]) -> list[tuple[int, dict[str, float]]]:
+def _tally(codes: Rows, measures: Measures) -> list[tuple[int, dict[str, float]]]:
     counts = np.bincount(codes)
-    means = {name: np.bincount(codes, values) / counts for name, values in measures.items()}
+    means = {
+        name: np.bincount(codes, values if weights is None else values * weights)
+        / np.bincount(codes, weights)
+        for name, (values, weights) in measures.items()
+    }
     return [
         (int(at), {"rows": counts[at], **{name: values[at] for name, values in means.items()}})
         for at in np.sort(largest(counts.astype(float), MAX_SEGMENTS_PER_COLUMN))
@@ -166,7 +190,7 @@ def _tally(codes: Rows, measures: dict[str, Floats]) -> list[tuple[int, dict[str
     ]
 
 
-def _bands(predicted: Floats, measures: dict[str, Floats]) -> list[Slice]:
+def _bands(predicted: Floats, measures: Measures) -> list[Slice]:
     edges = np.unique(np.quantile(predicted, np.linspace(0, 1, BANDS + 1)))
     if len(edges) < 3:
         return []
@@ -174,7 +198,7 @@ def _bands(predicted: Floats, measures: dict[str, Floats]) -> list[Slice]:
     return [Slice(column=None, low=edges[at], high=edges[at + 1], **facts) for at, facts in tallies]
 
 
-def _levels(dataset: Dataset, rows: Rows, measures: dict[str, Floats]) -> list[Slice]:
+def _levels(dataset: Dataset, rows: Rows, measures: Measures) -> list[Slice]:
     return [
         Slice(column=column.name, level=(MISSING_LEVEL, *column.levels)[at], **facts)
         for column in dataset.modelled

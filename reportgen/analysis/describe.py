@@ -11,6 +11,7 @@ from reportgen.core.reading import ColumnUse
 from reportgen.core.result import ColumnSummary, DataSummary
 from reportgen.core.table import Column, Dataset
 from reportgen.features.profile import Profile
+from reportgen.features.response import Response
 from reportgen.models.plan import Plan
 
 MAX_LEVELS_KEPT = 200
@@ -48,6 +49,7 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         return summary, edges
 
     described = parallel_map(describe_one, dataset.uses)
+    weights = everything.weights(plan.response)
     summary = DataSummary(
         source=dataset.table.source,
         fingerprint=f"{int(plan.keys.sum()):016x}",
@@ -57,6 +59,8 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         target_mean=dataset.y.mean(),
         zero_targets=int(np.count_nonzero(dataset.y == 0)),
         columns=[column for column, _ in described],
+        weighting=dataset.weighting,
+        effective_rows=np.nan if weights is None else weights.sum() ** 2 / (weights @ weights),
     )
     return summary, [edge for _, edges in described for edge in edges]
 
@@ -65,7 +69,7 @@ def correlator(dataset: Dataset, plan: Plan) -> Correlate:
     """Pearson's r of two number columns, over the rows that have both."""
     everything = plan.partition.everything
     design = everything.design(plan.recipe)
-    factor = everything.factor(design, plan.response)
+    factor = everything.factor(design, Response(column=dataset.target))
 
     def position(name: str) -> int:
         return -1 if name == dataset.target else design.encoder.own_block(name).span.start

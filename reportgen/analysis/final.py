@@ -16,13 +16,13 @@ def predictor_for(name: str, fit: Fit, interval: Interval, plan: Plan) -> Predic
     return Predictor(
         name=name,
         target=plan.response.column,
-        inputs=[_input(column, everything, plan) for column in fit.inputs],
+        inputs=[_input(column, everything, plan, fit) for column in fit.needs],
         fit=fit.for_new_rows(everything),
         interval=interval,
     )
 
 
-def _input(name: str, everything: Sample, plan: Plan) -> Input:
+def _input(name: str, everything: Sample, plan: Plan, fit: Fit) -> Input:
     column = everything.columns[name]
     reading = column.reading
     if column.kind == "category":
@@ -33,12 +33,21 @@ def _input(name: str, everything: Sample, plan: Plan) -> Input:
     profile = everything.profile(name)
     assert profile  # a column without values is no feature
     bounds = profile.min, profile.max
+    if any(each.column == name for each in fit.categories):  # a median may be none of its levels
+        values, counts = np.unique(column.values[~column.missing()], return_counts=True)
+        return Input(reading=reading, typical=float(values[counts.argmax()]), may_be_blank=True)
+    if name not in fit.inputs:  # the exposure, which any amount of is fine
+        return Input(reading=reading, typical=profile.median)
     if column.kind == "number":
         return Input(reading=reading, typical=profile.median, bounds=bounds)
+    in_formula = any(
+        each.setup.recipe.formula and name in each.setup.recipe.features for each in plan.contenders
+    )
+    has_terms = in_formula or everything.encoder(plan.recipe).own_block(name).encoding.width
     return Input(
         reading=reading,
         typical=profile.median if reading.time_of_day else profile.max,
         # Later dates are what prediction is for; only a trend makes them an extrapolation.
         bounds=bounds if name in plan.recipe.trends else None,
-        may_be_blank=not everything.encoder(plan.recipe).own_block(name).encoding.width,
+        may_be_blank=not has_terms,
     )

@@ -12,30 +12,42 @@ from reportgen.core.charts import Points
 from reportgen.core.inference import Inference, InfluentialRow, TermEstimate
 from reportgen.core.table import Dataset, Floats
 from reportgen.core.terms import Term
-from reportgen.metrics import LOG_LOSS, adjusted_r2
+from reportgen.metrics import adjusted_r2, average, total
 from reportgen.models.linearised import Linearised
 from reportgen.models.tuned import TableFit
 
 INFLUENTIAL_ROWS = 5
 INFLUENTIAL_ROWS_DRAWN = 50
+OF_LEAST_SQUARES = (
+    "adj_r2",
+    "f",
+    "f_p_value",
+    "aic",
+    "bic",
+    "durbin_watson",
+    "jarque_bera",
+    "jarque_bera_p_value",
+)
 
 
 @dataclass(frozen=True)
 class CoefficientTable:
     inference: Inference
     terms: list[Term]
-    leverage: Points
+    leverage: Points | None
 
 
 def coefficient_table(
     table: TableFit, covariance: Covariance, dataset: Dataset, confidence: float
 ) -> CoefficientTable:
     fit, response, setup = table.linearised, table.candidate.response, table.family.setup
-    passed = covariance.sandwich(fit, table.sample)
+    passed = covariance.sandwich(fit, fit.sample or table.sample)
     y = response.scaled(dataset.columns, passed.rows)
     variance = float(passed.residuals @ passed.residuals / _freedom(fit, y))
-    if fit.deviance is not None:
-        variance = 1.0
+    if fit.variance is not None:
+        variance = fit.variance
+    weights = response.fit_weights(dataset.columns, passed.rows)
+    unit = np.sqrt(response.mean_weight * response.mean_exposure)
     # The raw terms' own R factor: the centred, scaled basis is only how they were solved.
     root = _invert(fit.error_map)
     influential, leverage = _influence(passed, variance, fit.rank, dataset)
@@ -45,6 +57,10 @@ def coefficient_table(
         added=table.added,
         target_transform=response.transform,
         link=response.link,
+        weights=response.weights,
+        exposure=response.exposure,
+        quantile=response.quantile,
+        separation=fit.separation,
         absorbed=fit.absorbed,
         formula=table.family.formula,
         rows=len(y),
@@ -54,14 +70,16 @@ def coefficient_table(
         confidence=confidence,
         has_intercept=fit.has_intercept,
         condition_number=_largest_singular_value(root) * _largest_singular_value(fit.error_map),
-        residual_std=np.nan if response.link else np.sqrt(variance),
+        residual_std=unit * np.sqrt(variance) if fit.variance is None else np.nan,
         terms=_estimates(fit, passed, covariance, root, y, variance, confidence),
         constant_terms=[term.name for term in fit.constant],
         collinear_terms=[term.name for term in fit.collinear],
-        influential=influential,
-        **_fit_statistics(fit, passed.residuals, y),
+        # How far a row lies from a quantile has no bearing on it.
+        influential=[] if response.quantile else influential,
+        **_fit_statistics(fit, passed.residuals, y, weights),
     )
-    return CoefficientTable(inference, [*fit.terms, *fit.constant, *fit.collinear], leverage)
+    terms = [*fit.terms, *fit.constant, *fit.collinear]
+    return CoefficientTable(inference, terms, leverage if inference.influential else None)
 
 
 def _freedom(fit: Linearised, y: Floats) -> float:
@@ -106,7 +124,7 @@ def _estimates(
     elif fit.absorbed:
         about_mean = np.square(root).sum(axis=0)
     t = fit.estimates / errors
-    target_spread = y.std() if fit.deviance is None else np.nan
+    target_spread = (fit.target_spread or y.std()) if fit.deviance is None else np.nan
     spreads = np.sqrt(about_mean / len(y)) if fit.spreads is None else fit.spreads
     columns = {
         "estimate": fit.estimates,
@@ -127,19 +145,24 @@ def _estimates(
     ]
 
 
-def _fit_statistics(fit: Linearised, residuals: Floats, y: Floats) -> dict[str, Any]:
+def _fit_statistics(
+    fit: Linearised, residuals: Floats, y: Floats, weights: Floats | None
+) -> dict[str, Any]:
     from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
     count, rank = len(y), fit.rank
-    if fit.deviance is not None:
-        return _likelihood_statistics(fit.deviance, rank, y)
-    total = np.var(y) * count if fit.about_mean else y @ y
+    if fit.statistics:
+        return dict.fromkeys(OF_LEAST_SQUARES, np.nan) | fit.statistics
+    about = average(y, weights) if fit.about_mean else 0.0
+    whole = total(np.square(y - about), weights)
     unexplained = residuals @ residuals
     freedom, tested = _freedom(fit, y), rank - fit.about_mean or np.nan
-    f = (total - unexplained) / tested / (unexplained / freedom) if fit.has_f_test else np.nan
+    f = (whole - unexplained) / tested / (unexplained / freedom) if fit.has_f_test else np.nan
     deviance = count * (np.log(2 * np.pi * unexplained / count) + 1)
+    if weights is not None:
+        deviance -= np.log(weights).sum()
     statistic, p_value, *_ = jarque_bera(residuals)
-    r2 = float(1 - unexplained / total)
+    r2 = float(1 - unexplained / whole)
     return {
         "r2": r2,
         "adj_r2": adjusted_r2(r2, count, rank - fit.about_mean, fit.about_mean),
@@ -150,23 +173,6 @@ def _fit_statistics(fit: Linearised, residuals: Floats, y: Floats) -> dict[str, 
         "durbin_watson": durbin_watson(residuals),
         "jarque_bera": statistic,
         "jarque_bera_p_value": p_value,
-    }
-
-
-def _likelihood_statistics(deviance: float, rank: int, y: Floats) -> dict[str, Any]:
-    without_terms = 2 * LOG_LOSS.per_row(y, np.full(len(y), y.mean())).sum()
-    of_least_squares = (
-        "adj_r2",
-        "f",
-        "f_p_value",
-        "durbin_watson",
-        "jarque_bera",
-        "jarque_bera_p_value",
-    )
-    return dict.fromkeys(of_least_squares, np.nan) | {
-        "r2": 1 - deviance / without_terms,
-        "aic": deviance + 2 * rank,
-        "bic": deviance + np.log(len(y)) * rank,
     }
 
 

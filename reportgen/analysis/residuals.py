@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -51,7 +52,11 @@ def residuals_of(
     actual, fitted = scale.forward(dataset.y[rows]), scale.forward(predicted[rows])
     columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
     widths = sum(interval.offsets(interval.within_limits(predicted[rows]), dataset.columns, rows))
-    return _measure(actual - fitted, fitted, np.asarray(widths), rows, columns, float(actual.std()))
+    residuals, spread = actual - fitted, float(actual.std())
+    found = _measure(residuals, fitted, np.asarray(widths), rows, columns, spread)
+    if found and winner.candidate.response.link == "log":  # such a model expects skewed errors
+        return replace(found, skew=np.nan, excess_kurtosis=np.nan, jarque_bera=np.nan)
+    return found
 
 
 def _measure(

@@ -5,11 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.quantiles import quantile_scores
 from reportgen.core.parallel import parallel_map
 from reportgen.core.record import MetricName
 from reportgen.core.result import CrossValidated, GridPoint, ModelResult, Scores, Structure, Verdict
 from reportgen.core.table import Floats
-from reportgen.metrics import OF_AMOUNTS, OF_PROBABILITIES, adjusted_r2, rightly_ordered, score_all
+from reportgen.metrics import (
+    OF_AMOUNTS,
+    OF_PROBABILITIES,
+    adjusted_r2,
+    average,
+    pinball,
+    rightly_ordered,
+    score_all,
+    variance_of,
+)
 from reportgen.models.catalogue import BASELINE
 from reportgen.models.fit import Fit
 from reportgen.models.plan import Plan
@@ -29,21 +39,36 @@ def metrics_for(structure: Structure, y: Floats) -> list[MetricName]:
 
 
 def scores_of(
-    actual: Floats, predicted: Floats, terms: int | None, names: Sequence[MetricName]
+    actual: Floats,
+    predicted: Floats,
+    terms: int | None,
+    names: Sequence[MetricName],
+    weights: Floats | None = None,
+    quantile: float | None = None,
 ) -> Scores:
-    scores = {str(name): np.nan for name in OF_AMOUNTS} | score_all(actual, predicted, names)
+    scores = {str(name): np.nan for name in OF_AMOUNTS} | score_all(
+        actual, predicted, names, weights
+    )
     if "log_loss" in names:
         scores["brier"] = scores["mse"]
-        scores["auc"] = float(rightly_ordered(actual, predicted).mean())
-    about_mean = predicted - actual.mean()
+        scores["auc"] = average(
+            rightly_ordered(actual, predicted, weights), _of_events(actual, weights)
+        )
+    if quantile:
+        scores["pinball"] = pinball(quantile).mean(actual, predicted, weights)
+    explained = average(np.square(predicted - average(actual, weights)), weights)
     return Scores(
         **scores,
         adj_r2=adjusted_r2(scores["r2"], len(actual), terms),
-        total_sum_of_squares=np.var(actual) * len(actual),
-        explained_sum_of_squares=about_mean @ about_mean,
+        total_sum_of_squares=variance_of(actual, weights) * len(actual),
+        explained_sum_of_squares=explained * len(actual),
         residual_sum_of_squares=scores["mse"] * len(actual),
         negative_predictions=int(np.count_nonzero(predicted < 0)),
     )
+
+
+def _of_events(actual: Floats, weights: Floats | None) -> Floats | None:
+    return weights * actual if weights is not None and actual.any() else None
 
 
 def model_results(comparison: Comparison, y: Floats, plan: Plan) -> list[ModelResult]:
@@ -54,23 +79,31 @@ def model_results(comparison: Comparison, y: Floats, plan: Plan) -> list[ModelRe
     if split.test:
         rows["test"] = split.test.ascending()
     actual = {part: y[chosen] for part, chosen in rows.items()}
+    weights = {part: plan.response.row_weights(split.train.columns, rows[part]) for part in rows}
 
     def result(model: Tuned) -> ModelResult:
-        facts = _search_facts(model, baseline, comparison.choice.metric)
+        facts = _search_facts(model, baseline, model.family.metric(comparison.choice.metric))
+        facts["apart"] = model in comparison.apart
+        facts["quantile"] = quantile_scores(model, split)
+        facts["separation"] = model.family.separation(split.everything, model.candidate)
         if model.error:
             return ModelResult(status="failed", failure=model.error.failure, **facts)
-        terms = model.fitted().term_count()
+        terms, quantile = model.fitted().term_count(), model.candidate.response.quantile
         for part, chosen in rows.items():
-            facts[part] = scores_of(actual[part], model.predicted[chosen], terms, names)
+            predicted = model.predicted[chosen]
+            facts[part] = scores_of(actual[part], predicted, terms, names, weights[part], quantile)
         return ModelResult(status="ok", **facts, **_fit_facts(model.fitted()))
 
     results = parallel_map(result, models)
     # Under a time split, only the later folds learn from about as many rows as the final fit.
     judged = slice(len(split.folds) // 2 if split.times is not None else 0, None)
     held = np.array([_fold_rmse(model)[judged].mean() for model in models])
+    held[[each.quantile is not None for each in results]] = np.nan  # squared error misjudges them
     guessed = held[models.index(baseline)]
     return [
-        each.model_copy(
+        each
+        if each.quantile
+        else each.model_copy(
             update={"verdict": _verdict(each, own, guessed, np.nanmin(held), least_explained)}
         )
         for each, own in zip(results, held, strict=True)
@@ -123,6 +156,8 @@ def _fit_facts(fit: Fit) -> dict[str, Any]:
         "converged": fit.converged,
         "shape": fit.shape,
         "interactions": fit.interactions(),
+        "fixed_effects": [each.column for each in fit.categories if each.fixed],
+        "dispersion": fit.dispersion,
     }
     if coefficients := fit.coefficients():
         facts["intercept"] = coefficients.intercept

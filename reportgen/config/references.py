@@ -1,6 +1,7 @@
 """Where a config names columns, and matching those names to a table's."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,6 +11,8 @@ from reportgen.config.document import Mistake, Place
 from reportgen.config.mistakes import model_entries
 from reportgen.config.schema import Config
 from reportgen.core.names import find_name, suggest_column
+from reportgen.features.model_formula import Formula, formula_of
+from reportgen.features.notation import FormulaError, names_in, parse
 from reportgen.models.formula import TOKEN
 
 ENCODING_HINT = "If the table's names look garbled, set data.encoding."
@@ -19,11 +22,35 @@ def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mist
     def hint(typed: str) -> str:
         return f"{suggest_column(typed, names)} {ENCODING_HINT}"
 
-    return [
+    mistakes = [
         (place, f"the table has no column '{typed}'. {hint(typed)}")
         for place, typed in _references(values)
         if isinstance(typed, str) and find_name(typed, names) is None
     ]
+    for index, spec in _valid_models(values):
+        typed = names_in(parse(spec.formula)) if spec.formula and spec.model_formula else []
+        for each in dict.fromkeys(typed):
+            if find_name(each.name, names) is None:
+                offer = _formula_hint(each.name, spec, names)
+                problem = f"the table has no column '{each.name}'. {offer}"
+                mistakes.append((("models", index, "formula"), str(FormulaError(each.at, problem))))
+    return mistakes
+
+
+def _formula_hint(typed: str, spec: ModelSpec, names: Collection[str]) -> str:
+    """`cost-net` reads as `cost` without `net`."""
+    whole = [name for name in names if typed in name and name in str(spec.formula)]
+    signed = [name for name in whole if not name.replace(".", "").isidentifier()]
+    return f"Did you mean `{signed[0]}`, in backticks?" if signed else suggest_column(typed, names)
+
+
+def bound_formula(
+    spec: ModelSpec, names: Collection[str], features: Sequence[str] = ()
+) -> Formula | None:
+    """In the table's spelling. `.` is the model's own features, or else `features`."""
+    if not (spec.formula and spec.model_formula):
+        return None
+    return formula_of(spec.formula, spec.features or features, lambda n: find_name(n, names) or n)
 
 
 def bind_columns(config: Config, names: Collection[str]) -> Config:
@@ -45,13 +72,15 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
             name = token["quoted"] or token["name"]
             return token[0] if renamed.get(name, name) == name else f"`{renamed[name]}`"
 
-        formula = spec.formula and TOKEN.sub(respell, spec.formula)
+        formula = TOKEN.sub(respell, spec.formula) if spec.formula and renamed else spec.formula
         return spec.model_copy(update={"features": bind_all(spec.features), "formula": formula})
 
     column = config.split.column
     bound = config.model_copy(
         update={
             "target": bind(config.target),
+            "weights": config.weights and bind(config.weights),
+            "exposure": config.exposure and bind(config.exposure),
             "features": bind_all(config.features),
             "exclude": bind_all(config.exclude),
             "columns": {bind(name): options for name, options in config.columns.items()},
@@ -70,6 +99,8 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
 
 def model_columns(spec: ModelSpec, names: Collection[str]) -> list[str]:
     """The columns that a model asks for by name."""
+    if formula := bound_formula(spec, names):
+        return list(formula.columns)
     return [name for name in spec.formula_names if name in names] or spec.features or []
 
 
@@ -81,6 +112,11 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
     if config.target in config.columns and config.columns[config.target].private:
         problem = "the target's values are what a report shows. Remove this key."
         yield ("columns", config.target, "private"), problem
+    for key in ("weights", "exposure"):
+        if getattr(config, key) == config.target:
+            yield (key,), f"'{config.target}' is the target. Name another column."
+    if config.weights and config.weights == config.exposure:
+        yield ("weights",), "the exposure already weights each row's rate. Remove this key."
     for name, options in config.columns.items():
         if options.private and (options.kind in ("number", "date") or options.date_format):
             problem = "a private column is a category. Remove this key, or its kind or date_format."
@@ -89,7 +125,9 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
     for index, spec in enumerate(config.models):
         place: Place = ("models", index, "formula" if spec.formula else "features")
         wanted[place] = model_columns(spec, names)
-        if spec.formula and not set(spec.formula_names) & set(names):
+        if formula := bound_formula(spec, names):
+            yield from ((place, problem) for problem in _formula_conflicts(formula, spec, config))
+        elif spec.formula and not set(spec.formula_names) & set(names):
             yield place, f"names no column of the table. {suggest_column(spec.formula, names)}"
         elif spec.formula and not spec.start and set(spec.formula_names) <= set(names):
             yield place, "has no parameter to fit. Add one, as a in a * x."
@@ -103,6 +141,21 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
                 yield place, f"'{name}' is not among the features. Add it there."
 
 
+def _formula_conflicts(formula: Formula, spec: ModelSpec, config: Config) -> Iterator[str]:
+    if formula.target and formula.target.name != config.target:
+        problem = f"its left side is '{formula.target.name}', but the target is '{config.target}'."
+        yield f"{problem} Make them the same."
+    for name in formula.columns:
+        if spec.features and name not in spec.features:
+            yield f"'{name}' is not among this model's features. Add it there."
+
+
+def _valid_models(values: dict[str, Any]) -> Iterator[tuple[int, ModelSpec]]:
+    for index, entry in model_entries(values):
+        with suppress(ValidationError):
+            yield index, ModelSpec.model_validate(entry)
+
+
 def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
     """Tolerates any shape, since it also runs on a config that failed validation."""
 
@@ -114,7 +167,7 @@ def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
         else:
             yield place, given
 
-    for key in ("target", "features", "exclude", "columns"):
+    for key in ("target", "weights", "exposure", "features", "exclude", "columns"):
         yield from each((key,), values.get(key))
     if isinstance(values.get("split"), dict):
         yield ("split", "column"), values["split"].get("column")
@@ -123,9 +176,6 @@ def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
             yield from each(("scenarios", title), inputs)
     for index, entry in model_entries(values):
         yield from each(("models", index, "features"), entry.get("features"))
-        try:
-            spec = ModelSpec.model_validate(entry)
-        except ValidationError:
-            continue
+    for index, spec in _valid_models(values):
         if spec.start:
             yield from ((("models", index, "formula"), name) for name in spec.formula_names)

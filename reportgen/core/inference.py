@@ -1,5 +1,6 @@
 """Coefficient tables, fitted on training and test rows together."""
 
+import math
 from typing import Literal
 
 from reportgen.core.record import Link, Real, Record, TransformName
@@ -31,12 +32,28 @@ class InfluentialRow(Record):
     cooks_distance: Real
 
 
+class Separation(Record):
+    """Rows whose outcome is settled without error, so that an estimate would be infinite."""
+
+    columns: list[str]  # that settle it; none where only many terms together do
+    term: str | None = None  # a level, or a term; None for several levels, or private ones
+    levels: int = 0  # how many of the column's, where whole levels are one-sided
+    rows: int
+
+
 class Inference(Record):
     model: str
     type: str
     added: bool  # for reference: the config has no linear model
     target_transform: TransformName | None
-    link: Link | None = None  # with one, t is a z statistic and r2 is McFadden's
+    link: Link | None = None  # with one, t is a z statistic and r2 the deviance explained
+    weights: str | None = None  # column names
+    exposure: str | None = None
+    quantile: float | None = None
+    dispersion: Real = math.nan  # negative binomial: α in μ + αμ². Gamma: φ in φμ²
+    overdispersion: Real = math.nan  # Poisson: Pearson's χ² over its degrees of freedom
+    is_overdispersed: bool = False  # beyond chance, and by enough to matter
+    separation: list[Separation] = []  # these rows are left out
     absorbed: dict[str, int] = {}  # categories whose levels are fitted but not listed, and how many
     formula: str | None
     rows: int

@@ -26,6 +26,9 @@ class SavedCategory(Record):
     pooled: tuple[str, ...] = ()  # these share one; only format 1 had any
     absorbed: bool = False  # the fit holds the levels' effects, in place of terms
     shares: tuple[float, ...] | None = None  # what an unseen level gets: the average level
+    # A formula's expressions, whose values together are the levels. `column` then only names them.
+    by: tuple[str, ...] = ()
+    fixed: bool = False  # a fixed effect: absorbed, with no penalty, and never listed
 
 
 class SavedDate(Record):
@@ -78,8 +81,31 @@ class SavedLevelMeans(Record):
     overall: float  # for an unseen level
 
 
+class SavedFunction(Record):
+    kind: Literal["function"] = "function"
+    expression: str  # in a formula's notation
+    basis: Literal["value", "poly", "bs", "ns", "scale", "center", "missing"]
+    fills: tuple[tuple[str, float], ...] = ()  # for each column's gaps
+    degree: int = 1
+    knots: tuple[float, ...] = ()  # with both ends
+    centre: float = 0.0
+    scale: float = 1.0
+
+
+class SavedFormulaTerm(Record):
+    kind: Literal["interaction"] = "interaction"
+    parts: tuple[Annotated[SavedCategory | SavedFunction, Field(discriminator="kind")], ...]
+
+
 SavedEncoding = Annotated[
-    SavedNumber | SavedPart | SavedProduct | SavedRaw | SavedLevelMeans, Field(discriminator="kind")
+    SavedNumber
+    | SavedPart
+    | SavedProduct
+    | SavedRaw
+    | SavedLevelMeans
+    | SavedFunction
+    | SavedFormulaTerm,
+    Field(discriminator="kind"),
 ]
 
 
@@ -98,6 +124,8 @@ class SavedResponse(Record):
     link: Link | None = None
     lower: float | None = None  # predictions stay within these
     upper: float | None = None
+    exposure: str | None = None  # the model is of the target per unit of this column
+    quantile: float | None = None  # it predicts this quantile, not the mean
 
 
 class SavedMatrixFit(Record):

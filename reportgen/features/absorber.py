@@ -91,7 +91,7 @@ class Absorber:
         root = triangular(np.vstack([left.rows(centred=False), self.penalty_rows(effects)]))
         taken_out = np.sqrt(self._counts[1:] @ np.square(effects[1:]))
         root[:, np.linalg.norm(root, axis=0) < EXPLAINED * taken_out] = 0
-        return Factor(count, effects[0], root)
+        return Factor(count, effects[0], root, float(self._counts[0]))
 
     def split(self, effects: Floats) -> tuple[float, tuple[Floats, ...]]:
         """One column of effects as the intercept, and each category's effects by slot."""
@@ -102,10 +102,10 @@ class Absorber:
             levels.append(own)
         return float(effects[0]), tuple(levels)
 
-    def leverage(self, places: Sequence[Rows]) -> Floats:
+    def leverage(self, places: Sequence[Rows], weights: Floats | float = 1.0) -> Floats:
         """What the unpenalised levels add to each row's; exact for one category."""
-        overall = 1 / self._counts[0]
-        return np.minimum(overall + sum(1 / self._counts[each] - overall for each in places), 1)
+        overall, inverse = 1 / self._counts[0], 1 / np.where(self._counts, self._counts, np.inf)
+        return np.minimum(weights * (overall + sum(inverse[each] - overall for each in places)), 1)
 
     @cached_property
     def rank(self) -> int:

@@ -19,6 +19,7 @@ from reportgen.features.encodings import (
     MedianOf,
     NumberEncoding,
 )
+from reportgen.features.formula_encoding import FunctionEncoding, InteractionEncoding
 
 Monomial = tuple[int, ...]  # positions of encoded terms, one per factor
 
@@ -27,6 +28,8 @@ ENCODINGS: dict[str, type[Encoding]] = {
     "product": ProductEncoding,
     "raw": RawEncoding,
     "level_means": LevelMeansEncoding,
+    "function": FunctionEncoding,
+    "interaction": InteractionEncoding,
     **PARTS,
 }
 

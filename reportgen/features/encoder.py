@@ -9,6 +9,7 @@ from reportgen.core.model_format import Cycle
 from reportgen.core.table import Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import Term
 from reportgen.features.encodings import CategoryEncoding, DateEncoding, Encoding, NumberEncoding
+from reportgen.features.model_formula import Formula
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Recipe:
     harmonics: int = 2  # of each yearly or daily wave
     extrapolates: bool = False  # new rows come later, and are expected beyond the old ones' range
     extras: tuple[Encoding, ...] = ()  # already learnt, such as curves; they follow the features
+    formula: Formula | None = None  # its terms that the features can make stand in their place
 
     def only(self, features: tuple[str, ...]) -> "Recipe":
         return replace(self, features=features)
@@ -43,6 +45,11 @@ class Encoder:
     @classmethod
     def learn(cls, recipe: Recipe, columns: Columns, rows: Rows) -> "Encoder":
         references, cycles = dict(recipe.references), dict(recipe.cycles)
+        if recipe.formula:
+            from reportgen.features.formula_design import FormulaLearner
+
+            learner = FormulaLearner(columns, rows, references, recipe.indicators)
+            return cls((*learner.encodings(recipe.formula, recipe.features), *recipe.extras))
 
         def learn_one(name: str) -> Encoding:
             column = columns[name]
@@ -78,6 +85,11 @@ class Encoder:
     def absorbed(self) -> list[CategoryEncoding]:
         categories = (each for each in self.encodings if isinstance(each, CategoryEncoding))
         return [each for each in categories if each.absorbed]
+
+    @cached_property
+    def categories(self) -> list[CategoryEncoding]:
+        """Those within interactions too."""
+        return [category for each in self.encodings for category in each.categories]
 
     def own_block(self, column: str) -> TermBlock:
         return self.blocks_by_column[column][0]

@@ -11,9 +11,12 @@ from reportgen.core.model_format import Cycle, SavedCategory, SavedDate, SavedNu
 from reportgen.core.record import Record
 from reportgen.core.table import Column, Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL, Term
+from reportgen.features.expressions import YEAR as YEAR
+from reportgen.features.expressions import levels_of
+from reportgen.features.expressions import weekday as weekday
+from reportgen.features.notation import columns_in, parse
 
 MAX_LEVELS = 100  # a category with more is absorbed, which costs no term for each
-YEAR = 365.2425
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 CYCLE_DAYS: dict[Cycle, float] = {"year": YEAR, "week": 7, "day": 1}
 MIN_CYCLE_ROWS: dict[Cycle, int] = {"year": 8, "week": 21, "day": 12}
@@ -37,6 +40,16 @@ class Encoding(Record):
     @property
     def terms(self) -> list[Term]:
         """None for a basis, whose weights mean nothing one by one."""
+        return []
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether it is the usual encoding of one column, and not a formula's."""
+        return True
+
+    @property
+    def categories(self) -> list["CategoryEncoding"]:
+        """Itself or its parts, where they have levels."""
         return []
 
     @abstractmethod
@@ -74,7 +87,7 @@ def _part(column: str, part: str, kind: Literal["level", "missing", "time"]) -> 
     return Term(name=f"{column}[{part}]", kind=kind, column=column, part=part)
 
 
-def _median(values: Floats) -> float:
+def median_present(values: Floats) -> float:
     present = values[~np.isnan(values)]
     return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
 
@@ -84,7 +97,9 @@ class NumberEncoding(SavedNumber, _FillsGaps):
     def learn(cls, column: Column, rows: Rows, indicator: bool) -> "NumberEncoding":
         if not column.has_gaps:
             return cls(column=column.name)
-        return cls(column=column.name, fill=_median(column.values[rows]), indicator=indicator)
+        return cls(
+            column=column.name, fill=median_present(column.values[rows]), indicator=indicator
+        )
 
     @property
     def width(self) -> int:
@@ -110,16 +125,22 @@ class NumberEncoding(SavedNumber, _FillsGaps):
 class CategoryEncoding(SavedCategory, ColumnEncoding):
     @classmethod
     def learn(
-        cls, column: Column, rows: Rows, reference: str | None, expect_unseen: bool = False
+        cls,
+        column: Column,
+        rows: Rows,
+        reference: str | None,
+        expect_unseen: bool = False,
+        absorbed: bool | None = None,
     ) -> Self:
         names = (MISSING_LEVEL, *column.levels)
         counts = np.bincount(column.values[rows] + 1, minlength=len(names))
-        by_count = [int(at) for at in np.argsort(-counts, kind="stable") if counts[at]]
+        by_count = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
         asked_for = [at for at in by_count if names[at] == reference]
         named = [at for at in by_count if at]
         base = (asked_for or named or [0])[0]
         others = sorted(at for at in by_count if at != base)
-        absorbed = len(column.levels) > MAX_LEVELS
+        if absorbed is None:
+            absorbed = len(column.levels) > MAX_LEVELS
         has_unseen = expect_unseen or len(by_count) < len(column.levels) + column.has_gaps
         return cls(
             column=column.name,
@@ -128,6 +149,30 @@ class CategoryEncoding(SavedCategory, ColumnEncoding):
             absorbed=absorbed,
             shares=(counts[others] / len(rows)).tolist() if has_unseen and not absorbed else None,
         )
+
+    def with_every_level(self) -> Self:
+        """For a model in which nothing else stands for the reference."""
+        shares = self.shares or ()
+        every = {"levels": (self.reference, *self.levels), "shares": (1 - sum(shares), *shares)}
+        return self.model_copy(update=every | {"reference": None})
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return columns_in(*map(parse, self.by)) if self.by else (self.column,)
+
+    @property
+    def is_straight(self) -> bool:
+        return not self.by
+
+    @property
+    def categories(self) -> list["CategoryEncoding"]:
+        return [self]
+
+    def read(self, columns: Columns) -> Column:
+        """The category whose levels it encodes."""
+        if self.by:
+            return levels_of(self.column, tuple(map(parse, self.by)), columns)
+        return columns[self.column]
 
     @property
     def width(self) -> int:
@@ -149,11 +194,11 @@ class CategoryEncoding(SavedCategory, ColumnEncoding):
 
     def slots(self, columns: Columns, rows: Selection) -> Rows:
         """Each row's place among the levels, or else REFERENCE_SLOT or UNSEEN_SLOT."""
-        column = columns[self.column]
+        column = self.read(columns)
         return _slots_by_code(self, column.levels)[column.values[rows]]
 
     def for_new_rows(self, columns: Columns, median_of: MedianOf) -> Self:
-        if self.reference is None:
+        if self.reference is None or self.shares is not None or self.absorbed:
             return self
         column = columns[self.column]
         return self.learn(column, np.arange(len(column.values)), self.reference, expect_unseen=True)
@@ -205,7 +250,7 @@ class DateEncoding(SavedDate, _FillsGaps):
             cycles=cycles,
             harmonics=harmonics,
             weekdays=tuple(np.unique(weekday(days))[1:].tolist()) if "week" in cycles else (),
-            fill=_median(days) if column.has_gaps else None,
+            fill=median_present(days) if column.has_gaps else None,
         )
 
     @property
@@ -241,10 +286,6 @@ class DateEncoding(SavedDate, _FillsGaps):
         pieces += [day_of_week == day for day in self.weekdays]
         for position, piece in enumerate(pieces):
             out[:, position] = piece
-
-
-def weekday(days: Floats) -> Rows:
-    return (np.floor(days).astype(np.intp) + 3) % 7  # 1970-01-01 was a Thursday
 
 
 def span_in_days(days: Floats) -> float:

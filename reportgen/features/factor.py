@@ -21,18 +21,19 @@ class Factor:
     count: int
     mean: Floats  # terms + 1
     root: Floats  # at most terms + 1 rows, of terms + 1 columns
+    weight: float  # of all the rows: their count, unless they are weighted
 
     @cached_property
     def spread(self) -> Floats:
         """Standard deviations, exactly zero for a column that varies by rounding alone."""
-        spread = np.linalg.norm(self.root, axis=0) / np.sqrt(self.count)
+        spread = np.linalg.norm(self.root, axis=0) / np.sqrt(self.weight)
         return np.where(spread > 1e-15 * np.abs(self.mean), spread, 0.0)
 
     def rows(self, centred: bool) -> Floats:
         """Stands in for the rows in a fit with an intercept (centred) or without."""
         if centred:
             return self.root * (self.spread > 0)
-        return np.vstack([self.root, np.sqrt(self.count) * self.mean])
+        return np.vstack([self.root, np.sqrt(self.weight) * self.mean])
 
     def mean_squared_errors(self, intercepts: Floats, weights: Floats) -> Floats:
         """Of several fits at once; `weights` is fits × terms.
@@ -41,48 +42,62 @@ class Factor:
         """
         about_mean = weights @ self.root[:, :-1].T - self.root[:, -1]
         bias = intercepts + weights @ self.mean[:-1] - self.mean[-1]
-        return np.square(about_mean).sum(axis=1) / self.count + np.square(bias)
+        return np.square(about_mean).sum(axis=1) / self.weight + np.square(bias)
 
 
-def factor_of(count: int, width: int, block: Callable[[slice], Floats]) -> Factor:
+def factor_of(
+    count: int, width: int, block: Callable[[slice], Floats], weights: Floats | None = None
+) -> Factor:
     """`block` gives a fresh matrix of the rows in a slice, `width` columns wide.
 
-    RᵀR = Σ (m − m̄)(m − m̄)ᵀ over the rows m: by Cholesky where that keeps its digits, else by QR.
+    RᵀR = Σ w (m − m̄)(m − m̄)ᵀ over the rows m: by Cholesky where that keeps its digits, else by QR.
     """
-    head = block(slice(0, min(count, max(256, width))))
-    shift = head[0] + (head - head[0]).mean(axis=0)  # exact for a constant column
+    weight = count if weights is None else float(weights.sum())
+    roots = None if weights is None else np.sqrt(weights)
+
+    def about(centre: Floats, matrix: Floats, rows: slice) -> Floats:
+        matrix -= centre
+        if roots is not None:
+            matrix *= roots[rows, None]
+        return matrix
+
+    first = slice(0, min(count, max(256, width)))
+    head = block(first)
+    # This is exact for a constant column.
+    shift = head[0] + np.average(head - head[0], 0, None if weights is None else weights[first])
     if count <= len(head):
-        return Factor(count, shift, triangular(head - shift))
+        return Factor(count, shift, triangular(about(shift, head, first)), weight)
 
     def products(rows: slice) -> Floats:
-        shifted = block(rows)
-        shifted -= shift
-        return np.vstack([shifted.T @ shifted, shifted.sum(axis=0)])
+        shifted = about(shift, block(rows), rows)
+        totals = shifted.sum(axis=0) if roots is None else roots[rows] @ shifted
+        return np.vstack([shifted.T @ shifted, totals])
 
     totals = over_blocks(count, width, products)
-    offset = totals[-1] / count
+    offset = totals[-1] / weight
     mean = shift + offset
-    root = _cholesky_root(totals[:-1] - count * np.outer(offset, offset))
+    root = _cholesky_root(totals[:-1] - weight * np.outer(offset, offset))
     if root is None:
         root = over_blocks(
             count,
             width,
-            lambda rows: triangular(block(rows) - mean),
+            lambda rows: triangular(about(mean, block(rows), rows)),
             merge=lambda first, second: triangular(np.vstack([first, second])),
         )
-    return Factor(count, mean, root)
+    return Factor(count, mean, root, weight)
 
 
 def combine(parts: list[Factor]) -> Factor:
     """RᵀR = Σ RₖᵀRₖ + Σ nₖ (m̄ₖ − m̄)(m̄ₖ − m̄)ᵀ: within the parts, and between them."""
     if len(parts) == 1:
         return parts[0]
-    counts = np.array([part.count for part in parts])
+    weights = np.array([part.weight for part in parts])
     offsets = np.array([part.mean - parts[0].mean for part in parts])
-    offset = counts @ offsets / counts.sum()
-    between = np.sqrt(counts)[:, None] * (offsets - offset)
+    offset = weights @ offsets / weights.sum()
+    between = np.sqrt(weights)[:, None] * (offsets - offset)
     root = triangular(np.vstack([*(part.root for part in parts), between]))
-    return Factor(int(counts.sum()), parts[0].mean + offset, root)
+    count = sum(part.count for part in parts)
+    return Factor(count, parts[0].mean + offset, root, float(weights.sum()))
 
 
 def triangular(matrix: Floats) -> Floats:

@@ -78,12 +78,19 @@ class Sample:
         """The target in its own units, in table order."""
         return response.actual(self.columns, self.ascending())
 
+    def weights(self, response: Response) -> Floats | None:
+        """How much each row counts in a score, in table order."""
+        return response.row_weights(self.columns, self.ascending()) if response.weights else None
+
     def variance(self, response: Response) -> float:
         """Of the target on the response's scale."""
-        return self.once(
-            ("variance", response.values_key),
-            lambda: variance_of(response.scaled(self.columns, self.ascending())),
-        )
+
+        def measure() -> float:
+            rows = self.ascending()
+            weights = response.fit_weights(self.columns, rows)
+            return variance_of(response.scaled(self.columns, rows), weights)
+
+        return self.once(("variance", response.values_key), measure)
 
     def profile(self, name: str) -> Profile | None:
         def measure() -> Profile | None:
@@ -113,7 +120,7 @@ class Sample:
     def _rows_for(self, recipe: Recipe) -> Rows:
         columns = (self.columns[name] for name in recipe.features)
         learns = any(column.kind != "number" or column.has_gaps for column in columns)
-        return self.ascending() if learns else np.empty(0, np.intp)
+        return self.ascending() if learns or recipe.formula else np.empty(0, np.intp)
 
     def _reduce(self, design: Design, response: Response) -> Factor:
         width, parts = design.width + 1, len(self.parts)
@@ -126,7 +133,7 @@ class Sample:
             matrix[:, -1] = response.scaled(self.columns, rows[part])
             return matrix
 
-        return factor_of(self.count, width, block)
+        return factor_of(self.count, width, block, response.fit_weights(self.columns, rows))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from reportgen.core.table import Floats
 from reportgen.features.absorber import Absorber, Block
 from reportgen.features.design import Design
 from reportgen.features.encoder import Recipe
+from reportgen.features.outcomes import Outcomes
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.additive_fit import AdditiveFit
@@ -20,7 +21,7 @@ from reportgen.models.penalised import Penalties, Products, System
 from reportgen.models.reduced import level_penalties
 
 UPDATES = 5  # more fit the training rows better, and new ones no better
-STEPS_BEFORE_UPDATES = 2  # for log-odds, until the rows' weights mean something
+STEPS_BEFORE_UPDATES = 2  # under a link, until the rows' weights mean something
 SETTLED = 0.005
 SMOOTHINGS = (1, 10, 100)  # the evidence asks for too little where rows depend on each other
 MAX_INTERACTIONS = 10
@@ -121,8 +122,8 @@ def _find_penalties(
     start: AdditiveFit | None = None,
 ) -> _Estimate:
     design, rows = terms.design, sample.ascending()
-    y = response.scaled(sample.columns, rows)
-    typical_weight = response.typical_weight(y)
+    outcomes = Outcomes.of(response, sample.columns, rows)
+    typical_weight = outcomes.typical_weight
     penalties = Penalties(terms.groups, typical_weight)
 
     def products(weights: Floats | None) -> Products:
@@ -135,7 +136,8 @@ def _find_penalties(
         return Products.of(absorber, _blocks(sample, design), design.width)
 
     if response.link is None:
-        system = sample.once(("products", design), lambda: products(None)).with_target(y)
+        given = response.fit_weights(sample.columns, rows)
+        system = sample.once(("products", design), lambda: products(given)).with_target(outcomes.y)
         for _ in range(UPDATES):
             penalties.update(system, noise=None)
         return _Estimate(terms, response, system, penalties)
@@ -146,12 +148,12 @@ def _find_penalties(
     def solver(step: int, target: Floats, weights: Floats) -> Floats:
         system = products(weights).with_target(target)
         if 0 <= step - first_update < UPDATES:
-            penalties.update(system, noise=1.0)
+            penalties.update(system, noise=1.0 if response.link == "logit" else None)
         found[:] = [_Estimate(terms, response, system, penalties)]
         return scaled_predictions(found[0].fit(1), sample.columns, rows)
 
-    log_odds = scaled_predictions(start, sample.columns, rows) if start else None
-    reweight(response, y, solver, SETTLED, first_update + UPDATES, log_odds)
+    begun = scaled_predictions(start, sample.columns, rows) if start else None
+    reweight(outcomes, solver, SETTLED, first_update + UPDATES, begun)
     return found[0]
 
 

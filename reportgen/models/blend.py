@@ -14,7 +14,7 @@ from reportgen.features.sample import Sample
 from reportgen.models.catalogue import load_fit
 from reportgen.models.failure import FitError
 from reportgen.models.family import Candidate, Family, FitOrError, Setup
-from reportgen.models.fit import Fit, predict_block
+from reportgen.models.fit import Fit, predict_per_unit
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +38,7 @@ class BlendFit(Fit):
     def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
         return np.array(
             [
-                fit.weights @ fit.response.clip(predict_block(fit.members, columns, rows))
+                fit.weights @ fit.response.clip(predict_per_unit(fit.members, columns, rows))
                 for fit in fits
             ]
         )

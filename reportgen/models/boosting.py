@@ -11,6 +11,7 @@ from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.compact import RawEncoding
 from reportgen.features.design import Design
 from reportgen.features.encoder import Encoder, Recipe
+from reportgen.features.outcomes import Outcomes
 from reportgen.features.sample import Sample
 from reportgen.models.additive import main_effects
 from reportgen.models.boosting_fit import BoostingFit, Trees, lightgbm_library
@@ -26,6 +27,7 @@ MANY_TREES = 400
 LEAVES = ((100_000, 63), (5000, 31), (400, 16), (0, 8))  # from so many rows
 CELLS_WORTH_THREADS = 1_000_000
 SAMPLED_COLUMNS, MANY_COLUMNS = 0.6, 12
+OBJECTIVES = {None: "regression", "logit": "binary", "log": "poisson"}
 SETTINGS = {
     "learning_rate": 0.08,
     "subsample": 0.75,
@@ -90,14 +92,17 @@ class Boosting(Family):
         library, recipe, response = lightgbm_library(), candidate.recipe, candidate.response
         columns, rows = sample.columns, sample.ascending()
         design = _raw_design(sample, recipe)
-        y = response.scaled(columns, rows)
+        outcomes = Outcomes.of(response, columns, rows)
+        y, begin = outcomes.y, np.full(len(rows), outcomes.constant)
         start = main_effects(sample, recipe, response) if recipe.extrapolates else None
-        begin = scaled_predictions(start, columns, rows) if start else response.start(y)
+        begin = scaled_predictions(start, columns, rows) if start else begin
         if response.link:
             scale, target = 1.0, {"label": y, "init_score": begin}
         else:  # LightGBM holds its targets in single precision
             scale = float((y - begin).std()) or 1.0
             target = {"label": (y - begin) / scale}
+        if response.weights or response.exposure:
+            target["weight"] = outcomes.weights * (outcomes.exposure if response.link else 1)
         settings = SETTINGS | self.other_params(candidate.params, "n_estimators")
         settings.setdefault("min_child_samples", int(np.clip(len(rows) // 40, 3, 20)))
         # Sampling for a whole tree is quicker, but among few columns it would keep pairs apart.
@@ -105,7 +110,7 @@ class Boosting(Family):
         if "colsample_bytree" not in settings:
             settings[sampled] = SAMPLED_COLUMNS
         settings |= {
-            "objective": "binary" if response.link else "regression",
+            "objective": OBJECTIVES[response.link],
             "boost_from_average": False,
             "seed": self.setup.seed % 2**31,
             "num_threads": thread_budget() if len(rows) * design.width > CELLS_WORTH_THREADS else 1,

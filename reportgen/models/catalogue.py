@@ -14,6 +14,7 @@ from reportgen.core.record import BASELINE as BASELINE
 MAX_DEGREE = 20
 AUTO = "auto"  # stands for the models that suit the table
 BLEND = "blend"
+QUANTILE = "quantile"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ PENALTY = _number("a number, 0 or more", lambda value: 0 <= value < 1e300)
 SHARE = _number("a number from 0 to 1", lambda value: 0 <= value <= 1)
 COUNT = _number("a whole number from 1 to 1,000,000,000", lambda value: 1 <= value <= 1e9, True)
 DEGREE = _number(f"a whole number from 1 to {MAX_DEGREE}", lambda n: 1 <= n <= MAX_DEGREE, True)
+INNER_SHARE = _number("a number between 0 and 1, such as 0.9", lambda value: 0 < value < 1)
+_INTERCEPT = {"fit_intercept": FLAG}
 _L1 = {
     "alpha": PENALTY,
     "fit_intercept": FLAG,
@@ -64,7 +67,9 @@ class Tier(IntEnum):
     """In a tie the lower tier wins, then the model with fewer terms."""
 
     MEAN = auto()
-    LOGISTIC = auto()  # beside it, a straight line is the worse way to give a probability
+    LOGISTIC = (
+        auto()
+    )  # beside it, a straight line is the worse way to give a probability or a count
     LINEAR = auto()
     WEIGHTED_SUM = auto()
     RESCALED = auto()
@@ -84,15 +89,40 @@ class ModelType:
     # exactly what scikit-learn does.
     suits_target: bool = False
     chooses_scale: bool = False
+    takes_formula: bool = False  # in R's notation
+    takes_weights: bool = True
+    target_needs: str | None = None  # of a model that always fits the log of the mean
+
+
+def _log_link(family: str, tier: Tier, needs: str) -> ModelType:
+    place = f"generalised:{family}"
+    return ModelType(
+        place, tier, _INTERCEPT, is_penalised=False, takes_formula=True, target_needs=needs
+    )
 
 
 MODEL_TYPES = {
     BASELINE: ModelType("least_squares:Mean", Tier.MEAN),
     "linear": ModelType(
-        "least_squares:Linear", Tier.LINEAR, {"fit_intercept": FLAG}, is_penalised=False
+        "least_squares:Linear", Tier.LINEAR, _INTERCEPT, is_penalised=False, takes_formula=True
     ),
     "logistic": ModelType(
-        "logistic:Logistic", Tier.LOGISTIC, is_penalised=False, suits_target=True
+        "generalised:Logistic",
+        Tier.LOGISTIC,
+        _INTERCEPT,
+        is_penalised=False,
+        suits_target=True,
+        takes_formula=True,
+    ),
+    "poisson": _log_link("Poisson", Tier.LOGISTIC, "0 or more"),
+    "negative_binomial": _log_link("NegativeBinomial", Tier.LOGISTIC, "0 or more"),
+    "gamma": _log_link("Gamma", Tier.RESCALED, "above 0"),
+    QUANTILE: ModelType(
+        "quantile:Quantile",
+        Tier.LINEAR,
+        {"quantile": INNER_SHARE, **_INTERCEPT},
+        is_penalised=False,
+        takes_formula=True,
     ),
     "rescaled_linear": ModelType(
         "least_squares:RescaledLinear",
@@ -107,16 +137,25 @@ MODEL_TYPES = {
         {"degree": DEGREE, "interaction_only": FLAG, "fit_intercept": FLAG},
         is_penalised=False,
     ),
-    "curve": ModelType("curve:Curve", Tier.WEIGHTED_SUM, is_penalised=False),
-    "ridge": ModelType("ridge:Ridge", Tier.WEIGHTED_SUM, {"alpha": PENALTY, "fit_intercept": FLAG}),
-    "lasso": ModelType("sparse:Lasso", Tier.WEIGHTED_SUM, _L1, selects_terms=True),
+    "curve": ModelType("curve:Curve", Tier.WEIGHTED_SUM, is_penalised=False, takes_weights=False),
+    "ridge": ModelType(
+        "ridge:Ridge", Tier.WEIGHTED_SUM, {"alpha": PENALTY, **_INTERCEPT}, takes_formula=True
+    ),
+    "lasso": ModelType(
+        "sparse:Lasso", Tier.WEIGHTED_SUM, _L1, selects_terms=True, takes_formula=True
+    ),
     "elasticnet": ModelType(
-        "sparse:ElasticNet", Tier.WEIGHTED_SUM, {**_L1, "l1_ratio": SHARE}, selects_terms=True
+        "sparse:ElasticNet",
+        Tier.WEIGHTED_SUM,
+        {**_L1, "l1_ratio": SHARE},
+        selects_terms=True,
+        takes_formula=True,
     ),
     "gradient_descent": ModelType(
         "descent:GradientDescent",
         Tier.WEIGHTED_SUM,
         {"learning_rate": POSITIVE, "epochs": COUNT, "fit_intercept": FLAG},
+        takes_formula=True,
     ),
     "additive": ModelType(
         "additive:Additive",
@@ -151,6 +190,7 @@ FIT_KINDS = {
     "estimator": "estimator_fit:EstimatorFit",
     "blend": "blend:BlendFit",
 }
+FORMULA_TYPES = [name for name, entry in MODEL_TYPES.items() if entry.takes_formula]
 CONFIGURABLE_TYPES = [AUTO, *(name for name in MODEL_TYPES if name not in (BASELINE, BLEND))]
 
 

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from reportgen.core.parallel import thread_budget
 from reportgen.core.table import Floats
@@ -59,6 +60,10 @@ class Estimator(Family):
         self.prototype = regressor_class(self.class_name)() if own is None else own
         self.is_type_alone = not (setup.params or setup.grid or own is not None)
 
+    @property
+    def takes_weights(self) -> bool:
+        return bool(has_fit_parameter(self.prototype, "sample_weight"))
+
     def default_grid(self, sample: Sample) -> list[Params]:
         if not self.is_type_alone:
             return [{}]
@@ -90,7 +95,8 @@ class Estimator(Family):
         y_centre, y_scale = 0.0, 1.0
         if self.is_type_alone and self.class_name in NEED_STANDARD_TARGET:
             y_centre, y_scale = y.mean(), y.std() or 1.0
-        estimator = self._fitted(largest.params, matrix, (y - y_centre) / y_scale)
+        weights = response.fit_weights(sample.columns, sample.rows)
+        estimator = self._fitted(largest.params, matrix, (y - y_centre) / y_scale, weights)
         return [
             EstimatorFit(
                 design=design,
@@ -122,7 +128,7 @@ class Estimator(Family):
             matrix[:, at] = cross_fitted_means(columns[name], rows, y)
         return design, matrix
 
-    def _fitted(self, params: Params, matrix: Floats, y: Floats) -> Any:
+    def _fitted(self, params: Params, matrix: Floats, y: Floats, weights: Floats | None) -> Any:
         with within_budget(), models_own(Exception):
             estimator = clone(self.prototype)
             estimator.set_params(**params)
@@ -131,7 +137,7 @@ class Estimator(Family):
             estimator.set_params(**dict.fromkeys(seeds, self.setup.seed))
             if "n_jobs" in known:
                 estimator.set_params(n_jobs=thread_budget())
-            estimator.fit(matrix, y)
+            estimator.fit(matrix, y, **({} if weights is None else {"sample_weight": weights}))
             if "n_jobs" in known:  # threads would add the trees up in a different order each time
                 estimator.set_params(n_jobs=1)
         return estimator

@@ -8,12 +8,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from reportgen.core.inference import Separation
 from reportgen.core.parallel import over_blocks
-from reportgen.core.record import TransformName
+from reportgen.core.record import MetricName, TransformName
 from reportgen.core.table import Floats
 from reportgen.features.encoder import Recipe
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
+from reportgen.metrics import total
 from reportgen.models.catalogue import find_class, model_type
 from reportgen.models.failure import FitError, models_own
 from reportgen.models.fit import Fit, block_width, evaluate_together
@@ -83,7 +85,11 @@ class Family(ABC):
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.formula: str | None = None  # as the report writes it
+        self.formula: str | None = setup.formula  # as the report writes it
+
+    @property
+    def takes_weights(self) -> bool:
+        return model_type(self.setup.type).takes_weights
 
     @abstractmethod
     def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
@@ -118,6 +124,13 @@ class Family(ABC):
         """The fit as its coefficient table needs it; None where such a table would not hold."""
         return None
 
+    def separation(self, sample: Sample, candidate: Candidate) -> list[Separation]:
+        """The levels and terms that settle some rows' outcome without error."""
+        return []
+
+    def metric(self, of_the_run: MetricName) -> MetricName:
+        return "pinball" if self.setup.response.quantile else of_the_run
+
     def is_given(self, name: str) -> bool:
         return name in self.setup.params or name in self.setup.grid
 
@@ -145,7 +158,7 @@ class Family(ABC):
         """Fits one batch. A model's own failure is returned; any other error is raised."""
         try:
             with models_own(np.linalg.LinAlgError):
-                return _with_bias_corrected(self.fit_batch(sample, candidates), sample)
+                return with_bias_corrected(self.fit_batch(sample, candidates), sample)
         except FitError as error:
             return [error] * len(candidates)
 
@@ -156,7 +169,7 @@ class Family(ABC):
         return entry.tier, fit.term_count() or 0, is_transformed, entry.is_penalised
 
 
-def _with_bias_corrected(outcomes: list[FitOrError], sample: Sample) -> list[FitOrError]:
+def with_bias_corrected(outcomes: list[FitOrError], sample: Sample) -> list[FitOrError]:
     fits = {
         at: each
         for at, each in enumerate(outcomes)
@@ -167,12 +180,17 @@ def _with_bias_corrected(outcomes: list[FitOrError], sample: Sample) -> list[Fit
     transformed, rows = list(fits.values()), sample.ascending()
     response = transformed[0].response
 
-    def total(part: slice) -> Floats:
+    weights = response.fit_weights(sample.columns, rows)
+
+    def add_up(part: slice) -> Floats:
         fitted = evaluate_together(transformed, sample.columns, rows[part])
         residuals = response.scaled(sample.columns, rows[part]) - fitted
-        return np.sum(response.scale.bias(residuals), axis=1)
+        if response.quantile:  # a quantile of the log is the log of the quantile
+            residuals[:] = 0
+        return total(response.scale.bias(residuals), None if weights is None else weights[part])
 
-    biases = over_blocks(len(rows), block_width(transformed), total) / len(rows)
+    biases = over_blocks(len(rows), block_width(transformed), add_up)
+    biases /= len(rows) if weights is None else weights.sum()
     corrected, actual = list(outcomes), sample.actual(response)
     for (at, fit), bias in zip(fits.items(), biases.tolist(), strict=True):
         corrected[at] = replace(fit, response=response.as_fitted(bias, actual))

@@ -13,6 +13,7 @@ from reportgen.core.record import Shape
 from reportgen.core.table import Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import Term
 from reportgen.features.design import Design
+from reportgen.features.encodings import UNSEEN_SLOT, CategoryEncoding
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 
@@ -45,6 +46,7 @@ class Fit(ABC):
     response: Response
     converged: bool = True
     losses: list[tuple[int, float]] = field(default_factory=list)  # epoch and training MSE
+    dispersion: float | None = None  # a negative binomial's
 
     @property
     @abstractmethod
@@ -76,6 +78,24 @@ class Fit(ABC):
     @abstractmethod
     def load(cls, saved: Any, attachment: Any) -> Self:
         """From what `save` and `attachment` gave."""
+
+    @property
+    def needs(self) -> list[str]:
+        """Its inputs and any exposure. Without that, it predicts per unit."""
+        return list(dict.fromkeys([*self.inputs, *filter(None, [self.response.exposure])]))
+
+    @property
+    def categories(self) -> list[CategoryEncoding]:
+        """Whatever it reads as levels, which a formula may make of numbers and dates too."""
+        return []
+
+    def unseen_values(self, columns: Columns) -> list[tuple[str, Any]]:
+        """For the levels that a formula makes: a column, and which of its rows have a new one."""
+        return [
+            (each.sources[0], each.slots(columns, slice(None)) == UNSEEN_SLOT)
+            for each in self.categories
+            if each.by and each.read(columns) is not columns.get(each.column)
+        ]
 
     @property
     def follows_trends(self) -> bool:
@@ -128,6 +148,10 @@ class MatrixFit(Fit):
     def width(self) -> int:
         return self.design.width
 
+    @property
+    def categories(self) -> list[CategoryEncoding]:
+        return self.design.encoder.categories
+
     def shares_work_with(self, other: Fit) -> bool:
         return isinstance(other, type(self)) and other.design is self.design
 
@@ -167,10 +191,17 @@ def evaluate_together(fits: Sequence[Fit], columns: Columns, rows: Selection) ->
     return values
 
 
-def predict_block(fits: Sequence[Fit], columns: Columns, rows: Selection) -> Floats:
+def predict_per_unit(fits: Sequence[Fit], columns: Columns, rows: Selection) -> Floats:
     values = evaluate_together(fits, columns, rows)
     for at, fit in enumerate(fits):
         values[at] = fit.response.restore(values[at])
+    return values
+
+
+def predict_block(fits: Sequence[Fit], columns: Columns, rows: Selection) -> Floats:
+    values = predict_per_unit(fits, columns, rows)
+    if fits[0].response.exposure:
+        values *= fits[0].response.exposures(columns, rows)
     return values
 
 

@@ -13,6 +13,7 @@ from reportgen.features.bands import bands_of, level_ranks
 from reportgen.features.bases import ProductEncoding, StepsEncoding
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import CategoryEncoding, Encoding
+from reportgen.features.outcomes import Outcomes
 from reportgen.features.sample import Sample
 from reportgen.models.additive_fit import AdditiveFit
 from reportgen.models.additive_terms import present_values, spline_for
@@ -51,10 +52,11 @@ def find_products(fit: AdditiveFit, sample: Sample, recipe: Recipe, most: int) -
 
 def _residuals(fit: AdditiveFit, sample: Sample) -> Floats:
     rows = sample.ascending()
-    y = fit.response.scaled(sample.columns, rows)
-    steps, weights = fit.response.newton_step(y, scaled_predictions(fit, sample.columns, rows))
-    if fit.response.link:
-        return steps * weights
+    outcomes = Outcomes.of(fit.response, sample.columns, rows)
+    steps, weights = outcomes.newton_step(scaled_predictions(fit, sample.columns, rows))
+    steps = steps * weights
+    if fit.response.link == "logit":
+        return steps
     return np.clip(steps, *np.quantile(steps, [0.005, 0.995]))  # a wild row is no interaction
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.core.table import Floats
 from reportgen.features.absorber import Absorber
 from reportgen.features.bases import SplineEncoding
+from reportgen.features.outcomes import Outcomes
 from reportgen.features.sample import Sample
 from reportgen.models.additive import KEPT_CELLS, main_effects
 from reportgen.models.additive_fit import AdditiveFit
@@ -62,8 +63,8 @@ class Kernel(Family):
         response, columns, rows = candidates[0].response, sample.columns, sample.ascending()
         additive = main_effects(sample, candidates[0].recipe, response)
         design, space = additive.design, _space(additive, sample, candidates[0].params["gamma"])
-        y = response.scaled(columns, rows)
-        residuals, weights = response.newton_step(y, scaled_predictions(additive, columns, rows))
+        outcomes = Outcomes.of(response, columns, rows)
+        residuals, weights = outcomes.newton_step(scaled_predictions(additive, columns, rows))
 
         def likeness(part: slice) -> Floats:
             return space.likeness(space.locate(design, columns, rows[part])[1])
@@ -73,7 +74,7 @@ class Kernel(Family):
         def block(part: slice) -> Floats:
             return likeness(part) if kept is None else kept[part].copy()
 
-        absorber = Absorber(columns, rows, weights=weights if response.link else None)
+        absorber = Absorber(columns, rows, weights=None if (weights == 1).all() else weights)
         system = Products.of(absorber, block, len(space.landmarks)).with_target(residuals)
         roughness = space.likeness(space.landmarks) + JITTER * np.eye(len(space.landmarks))
         roughness *= weights.mean()

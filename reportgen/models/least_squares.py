@@ -13,8 +13,9 @@ from reportgen.features.design import Design, product_count
 from reportgen.features.factor import Factor, independent_columns, r_factor
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
+from reportgen.metrics import quantile_of
 from reportgen.models.failure import FitError
-from reportgen.models.family import Candidate, Family, FitOrError, Params
+from reportgen.models.family import Candidate, Family, FitOrError, Params, with_bias_corrected
 from reportgen.models.linear_fit import LinearFit
 from reportgen.models.linearised import Linearised, triangle_inverse
 from reportgen.models.reduced import Reduced, has_intercept
@@ -34,7 +35,7 @@ class Solution:
 def solve(factor: Factor, width: int, intercept: bool) -> Solution:
     """Least squares on the design's first `width` columns: R w = Qᵀy."""
     rows = factor.rows(centred=intercept)
-    rounding = 1e-15 * np.sqrt(factor.count) * np.abs(factor.mean[:width])
+    rounding = 1e-15 * np.sqrt(factor.weight) * np.abs(factor.mean[:width])
     kept = independent_columns(rows[:, :width], rounding, most=factor.count - intercept)
     varying = np.count_nonzero(rows[:, :width].any(axis=0))
     if len(kept) + intercept >= factor.count and len(kept) < varying:
@@ -55,7 +56,10 @@ class Mean(Family):
     def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
         (candidate,) = candidates
         design, response = sample.design(candidate.recipe), candidate.response
-        mean = sample.factor(design, response).mean[-1]
+        if response.quantile:
+            mean = quantile_of(sample.actual(response), sample.weights(response), response.quantile)
+        else:
+            mean = sample.factor(design, response).mean[-1]
         return [LinearFit(design=design, response=response, intercept=mean, weights=np.empty(0))]
 
 
@@ -79,8 +83,15 @@ class Linear(Family):
         return [fit_one(candidate) for candidate in candidates]
 
     def linearise(self, sample: Sample, candidate: Candidate) -> Linearised:
-        solved = self._solve(sample, self.design(sample, [candidate]), candidate)
-        return linearised_solution(sample, *solved, total_weight=len(sample))
+        reduced, solution, fit = self._solve(sample, self.design(sample, [candidate]), candidate)
+        (corrected,) = with_bias_corrected([fit], sample)
+        assert isinstance(corrected, LinearFit)
+        weights = candidate.response.fit_weights(sample.columns, slice(None))
+        linearised = linearised_solution(sample, reduced, solution, corrected, weights)
+        if weights is None:
+            return linearised
+        variance = sample.variance(candidate.response) * reduced.factor.weight / len(sample)
+        return replace(linearised, target_spread=float(np.sqrt(variance)))
 
     def _solve(
         self, sample: Sample, design: Design, candidate: Candidate
@@ -103,11 +114,17 @@ class RescaledLinear(Linear):
 
 
 def linearised_solution(
-    sample: Sample, reduced: Reduced, solution: Solution, fit: LinearFit, total_weight: float
+    sample: Sample,
+    reduced: Reduced,
+    solution: Solution,
+    fit: LinearFit,
+    weights: Floats | None,
+    residuals: Floats | None = None,
 ) -> Linearised:
     """Q = [1/√n, (X − x̄) R⁻¹], so the weights miss by R⁻¹Qᵀε, and b by ε̄ less x̄ times that.
 
     Absorbed levels take the intercept's place, and then their own means take that of x̄.
+    `weights`, and under a link the working `residuals`, have an entry for every row of the table.
     """
     design, factor, kept = reduced.design, reduced.factor, solution.kept
     absorber = reduced.absorber if fit.level_effects else None
@@ -117,7 +134,7 @@ def linearised_solution(
     # Rows are the design's columns after a leading 1; a column that was set aside stays zero.
     shown, inverse = kept + 1, triangle_inverse(solution.triangle)
     if shows_intercept:
-        shown, inverse = np.append(0, shown), block_diag(total_weight**-0.5, inverse)
+        shown, inverse = np.append(0, shown), block_diag(factor.weight**-0.5, inverse)
     whiten = np.zeros((design.width + 1, len(shown)))
     whiten[shown] = inverse
     error_map = whiten.copy()
@@ -134,7 +151,14 @@ def linearised_solution(
         basis = (whiten[1:].T @ matrix[:, :-1].T).T
         if shows_intercept:
             basis[:, 0] = whiten[0, 0]
-        return basis, matrix[:, -1] - matrix[:, :-1] @ solution.weights
+        if residuals is None:
+            left = matrix[:, -1] - matrix[:, :-1] @ solution.weights
+        else:
+            left = residuals[rows]
+        if weights is None:
+            return basis, left
+        roots = np.sqrt(weights[rows])
+        return basis * roots[:, None], left * roots
 
     def gradient(columns: Columns, weights: Floats) -> Floats:
         totals = weights @ design.matrix(columns, slice(0, len(weights)))
@@ -163,7 +187,9 @@ def linearised_solution(
         absorbed={each.column: len(each.levels) + 1 for each in absorber.encodings},
         absorbed_rank=absorber.rank,
         spreads=None if design.centre else sample.factor(design, reduced.response).spread[kept],
-        absorbed_leverage=lambda rows: absorber.leverage(absorber.places(rows)),
+        absorbed_leverage=lambda rows: absorber.leverage(
+            absorber.places(rows), 1.0 if weights is None else weights[rows]
+        ),
     )
 
 

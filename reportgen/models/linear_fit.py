@@ -49,14 +49,15 @@ class LinearFit(MatrixFit):
     @property
     def shape(self) -> Shape:
         has_products = len(self.weights) > self.design.encoder.width
-        return "curved" if has_products else "linear"
+        is_straight = all(each.is_straight for each in self.design.encoder.encodings)
+        return "linear" if is_straight and not has_products else "curved"
 
     @classmethod
     def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
         return Weights.of(fits).apply(fits[0].design, columns, rows)
 
     def errors_from_factor(self, fits: Sequence[Self], sample: Sample) -> Floats | None:
-        if self.response != self.response.plain or self.level_effects:
+        if self.response != self.response.plain or self.level_effects or self.response.exposure:
             return None
         sums, factor = Weights.of(fits), sample.factor(self.design, self.response)
         return factor.mean_squared_errors(sums.intercepts, sums.terms)
@@ -68,8 +69,9 @@ class LinearFit(MatrixFit):
         terms = list(zip(self.design.terms[: len(self.weights)], weights, strict=False))
         for encoding, effects in zip(self.design.encoder.absorbed, self.level_effects, strict=True):
             intercept += float(effects[REFERENCE_SLOT])
-            against_reference = (effects - effects[REFERENCE_SLOT]).tolist()
-            terms += zip(encoding.level_terms, against_reference, strict=False)
+            if not encoding.fixed:
+                against_reference = (effects - effects[REFERENCE_SLOT]).tolist()
+                terms += zip(encoding.level_terms, against_reference, strict=False)
         return Coefficients(
             intercept=None if self.intercept is None else intercept,
             terms=terms,
@@ -85,7 +87,7 @@ class LinearFit(MatrixFit):
 
     def uses(self, column: str) -> bool:
         encoder = self.design.encoder
-        if any(encoding.column == column for encoding in encoder.absorbed):
+        if any(column in encoding.sources for encoding in encoder.absorbed):
             return True
         blocks = encoder.blocks_by_column.get(column, [])
         return any(self.weights[block.span].any() for block in blocks)

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from reportgen.core.inference import Separation
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import Term
+from reportgen.features.sample import Sample
 from reportgen.models.fit import Fit
 
 
 @dataclass(frozen=True)
 class Linearised:
-    """With Q (rows × width) the fit's orthonormal basis, the estimates miss by L Qᵀ ε."""
+    """With Q (rows × width) the fit's orthonormal basis, the estimates miss by L Qᵀ ε.
+
+    Both Q and ε carry the root of each row's weight, so under a link ε is Pearson's residual.
+    """
 
     fit: Fit
     terms: list[Term]
@@ -32,7 +38,12 @@ class Linearised:
     absorbed_rank: int = 0  # the degrees of freedom that they and the intercept take
     absorbed_leverage: Callable[[Selection], Floats | float] = lambda rows: 0.0
     spreads: Floats | None = None  # of the terms over all rows, where levels were taken out
-    deviance: float | None = None  # of a fit whose residuals are known to have a variance of 1
+    deviance: float | None = None  # of a fit under a link, whose tests are z tests
+    variance: float | None = None  # of ε, where it is not to be measured from them
+    target_spread: float | None = None  # under weights
+    statistics: dict[str, Any] = field(default_factory=dict)  # in place of those of least squares
+    separation: list[Separation] = field(default_factory=list)
+    sample: Sample | None = None  # the rows that separation left. Any other has Q = ε = 0
 
     @property
     def width(self) -> int:

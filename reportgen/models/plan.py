@@ -25,6 +25,11 @@ class Plan:
     screened_out: list[str] = field(default_factory=list)
     screening_rows: int = 0
 
+    @property
+    def quantile(self) -> float | None:
+        """What the report is about, where it is not the mean. Only models of it can win."""
+        return self.baseline.setup.response.quantile
+
     @cached_property
     def grids(self) -> list[tuple[Family, list[Candidate]]]:
         families = [*self.contenders, self.baseline]
@@ -38,7 +43,8 @@ class Plan:
         """Each model keeps its own features."""
 
         def revised(family: Family) -> Family:
-            own = recipe.only(family.setup.recipe.features)
+            former = family.setup.recipe
+            own = replace(recipe, features=former.features, formula=former.formula)
             return family_for(replace(family.setup, recipe=own))
 
         return replace(self, recipe=recipe, contenders=list(map(revised, self.contenders)))

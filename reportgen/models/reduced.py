@@ -12,6 +12,7 @@ from reportgen.features.factor import Factor
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.features.shrinkage import rows_of_doubt
+from reportgen.models.fit import scaled_predictions
 from reportgen.models.linear_fit import LinearFit
 
 
@@ -33,9 +34,11 @@ class Reduced:
         def absorb() -> Reduced:
             rows = sample.ascending()
             penalties = level_penalties(sample, design, response) if shrunk else [0] * len(absorbed)
-            absorber = Absorber(sample.columns, rows, absorbed, penalties)
+            weights = response.fit_weights(sample.columns, rows)
+            absorber = Absorber(sample.columns, rows, absorbed, penalties, weights)
             return cls.by(absorber, design, response, response.scaled(sample.columns, rows))
 
+        shrunk = shrunk and not all(each.fixed for each in absorbed)
         return sample.once(("reduced", design, response, shrunk), absorb)
 
     @classmethod
@@ -65,7 +68,9 @@ def has_intercept(design: Design, params: dict[str, Any]) -> bool:
     return params.get("fit_intercept", True) or bool(design.encoder.absorbed)
 
 
-def level_penalties(sample: Sample, design: Design, response: Response) -> list[float]:
+def level_penalties(
+    sample: Sample, design: Design, response: Response, of_fixed_effects: bool = False
+) -> list[float]:
     """For each absorbed category, from the residuals of a straight fit without them."""
     if not design.encoder.absorbed:
         return []
@@ -75,9 +80,12 @@ def level_penalties(sample: Sample, design: Design, response: Response) -> list[
     straight = LinearFit(
         design=design, response=response.plain, intercept=0, weights=weights / scale
     )
-    residuals = response.scaled(sample.columns, rows) - straight.predict(sample.columns, rows)
+    fitted = scaled_predictions(straight, sample.columns, rows)
+    residuals = response.scaled(sample.columns, rows) - fitted
     return [
-        rows_of_doubt(sample.columns[each.column].values[rows] + 1, residuals)
+        rows_of_doubt(each.read(sample.columns).values[rows] + 1, residuals)
+        if of_fixed_effects or not each.fixed
+        else 0.0
         for each in design.encoder.absorbed
     ]
 

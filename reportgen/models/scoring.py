@@ -10,7 +10,7 @@ from reportgen.core.record import MetricName
 from reportgen.core.table import Floats
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
-from reportgen.metrics import METRICS, SQUARED
+from reportgen.metrics import METRICS, SQUARED, loss_of, total, variance_of
 from reportgen.models.fit import Fit, block_width, predict_block
 
 TRAINING_SCORE_ROWS = 1000  # the training error in a fold is only drawn, never compared
@@ -65,19 +65,26 @@ def _score_blocks(
     response: Response,
     name: MetricName,
 ) -> Scored:
-    metric, y = METRICS[name], sample.actual(response)
+    y, weights = sample.actual(response), sample.weights(response)
+    own = loss_of(name, response.quantile)
 
     def totals(part: slice) -> Floats:
-        predicted = predict(part)
+        predicted, counted = predict(part), None if weights is None else weights[part]
         return np.array(
-            [loss.per_row(y[part], predicted).sum(axis=1) for loss in (metric.loss, SQUARED)]
+            [total(loss.per_row(y[part], predicted), counted) for loss in (own, SQUARED)]
         )
 
     loss, squared = over_blocks(len(y), width, totals)
-    mean_loss = loss / np.count_nonzero(metric.loss.counts(y))
-    return Scored(metric.finish(mean_loss, _variance(sample, response, name)), squared / len(y))
+    mean_loss = loss / total(own.counts(y), weights)
+    scores = METRICS[name].finish(mean_loss, _variance(sample, response, name))
+    return Scored(scores, squared / total(SQUARED.counts(y), weights))
 
 
 def _variance(sample: Sample, response: Response, name: MetricName) -> float:
     """It takes a pass over the rows, and only R² needs it."""
-    return sample.variance(response.plain) if name == "r2" else np.nan
+    if name != "r2":
+        return np.nan
+    return sample.once(
+        ("variance of actual", response.plain),
+        lambda: variance_of(sample.actual(response), sample.weights(response)),
+    )

@@ -19,7 +19,7 @@ RARE_LEVEL_ROWS = 5
 
 @dataclass(frozen=True, eq=False)
 class Standardised:
-    """`x.T @ x` and `x.T @ y` equal those of the scaled rows, divided by their count."""
+    """`x.T @ x` and `x.T @ y` equal those of the scaled rows, divided by their total weight."""
 
     reduced: Reduced
     intercept: bool
@@ -34,7 +34,7 @@ class Standardised:
 
         def build() -> Standardised:
             reduced = Reduced.of(sample, design, response, shrunk=True)
-            rows = reduced.factor.rows(centred=intercept) / np.sqrt(len(sample))
+            rows = reduced.factor.rows(centred=intercept) / np.sqrt(reduced.factor.weight)
             scale = _scale(design, sample.factor(design, response))
             x = np.asfortranarray(rows[:, :-1] / scale)
             return cls(reduced, intercept, scale, x, rows[:, -1].copy())

@@ -89,10 +89,11 @@ class Comparison:
     baseline: Tuned
     winner: Tuned  # may be the baseline
     choice: Choice
+    apart: list[Tuned] = field(default_factory=list)  # models of another quantile, out of the race
 
     @property
     def models(self) -> list[Tuned]:
-        return [*self.contenders, self.baseline]
+        return [*self.contenders, *self.apart, self.baseline]
 
 
 @dataclass(frozen=True)

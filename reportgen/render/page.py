@@ -13,7 +13,7 @@ from reportgen.core.charts import Charts
 from reportgen.core.conclusions import Conclusions
 from reportgen.core.names import find_name
 from reportgen.core.result import ModelResult, Result
-from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL
+from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, Term
 from reportgen.models.catalogue import BLEND
 from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.painting.drawing import SERIES, Drawing
@@ -45,6 +45,17 @@ class Page:
         self.columns = {column.name: column for column in result.data.columns}
         self._terms = {term.name: term for term in result.terms}
         self._options = {find_name(name, self.columns): o for name, o in config.columns.items()}
+        weighting = {each.key: each.column for each in result.data.weighting}
+        self.weights, self.exposure = weighting.get("weights"), weighting.get("exposure")
+        self.quantile = result.winner.quantile  # where the report is about one
+        if self.quantile or result.winner.link:
+            self._reword("as_quantile." if self.quantile else f"as_{result.winner.link}.")
+
+    def _reword(self, prefix: str) -> None:
+        """Some phrases have another form for such a model."""
+        phrases = self.say.phrases
+        own = [key for key in phrases if key.startswith(prefix)]
+        phrases.update({key.removeprefix(prefix): phrases[key] for key in own})
 
     @cached_property
     def target(self) -> str:
@@ -63,6 +74,9 @@ class Page:
     @cached_property
     def predicted(self) -> str:
         """What a prediction is of: the target, or the chance of its event."""
+        if self.quantile:
+            aim = self.share(self.quantile.quantile)
+            return self.say("quantile.target", target=self.target, aim=aim)
         if not self.is_binary:
             return self.target
         return self.say("target.chance", target=self.target, event=self.outcomes["event"])
@@ -150,6 +164,10 @@ class Page:
             text = text.replace(",", "")
         return self.with_unit(text, column)
 
+    def share(self, share: float) -> str:
+        """With all the digits that the config gave it."""
+        return f"{100 * share:.10g}%"
+
     def titled(self, text: str, column: str | None = None) -> str:
         """An axis or a heading, with the unit of a column (the target by default)."""
         unit = self.unit(column)
@@ -175,6 +193,13 @@ class Page:
         term = self._terms.get(name)
         if term is None or term.kind == "parameter":
             return self.label(name) if term is None and name in self.columns else name
+        return self._term(term)
+
+    def _term(self, term: Term) -> str:
+        if term.kind in ("number", "function"):
+            return self.label(term.name) if term.kind == "number" else term.name
+        if term.factors:
+            return " × ".join(map(self._term, term.factors))
         if term.kind == "product":
             return " × ".join(
                 self.label(column) + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")
@@ -199,14 +224,17 @@ class Page:
 
     def metric(self, name: str, with_unit: bool = False) -> str:
         text = self.say(f"metric.{name}")
-        return self.titled(text) if with_unit and name in ("rmse", "mae") else text
+        return self.titled(text) if with_unit and name in ("rmse", "mae", "pinball") else text
 
     def settings(self, model: ModelResult) -> str:
         if model.type == BLEND:
             shares = model.params.items()
             return ", ".join(f"{self.model(name)}\xa0{numbers.percent(w)}" for name, w in shares)
         parts = [f"{name}\xa0{self.setting(value)}" for name, value in model.params.items()]
-        if model.target_transform:
+        if (
+            model.target_transform
+            and f"{model.target_transform}(" not in str(model.formula).split("~")[0]
+        ):
             parts.append(self.say("models.transformed", transform=model.target_transform))
         return ", ".join(filter(None, [model.formula, *parts]))
 

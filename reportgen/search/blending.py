@@ -5,7 +5,6 @@ import numpy as np
 from reportgen.core.parallel import parallel_map
 from reportgen.core.record import metric_sign
 from reportgen.core.table import Floats
-from reportgen.features.response import Response
 from reportgen.models.blend import Blend
 from reportgen.models.catalogue import BLEND, Tier, model_type
 from reportgen.models.family import Setup
@@ -23,17 +22,20 @@ def blend_of(models: list[Tuned], plan: Plan) -> Tuned | None:
     if len(members) < 2:
         return None
     limits = {"lower": plan.structure.lower, "upper": plan.structure.upper}
-    response = Response(column=plan.response.column, **limits)
+    response = plan.response.model_copy(update=limits)
 
     def held_predictions(at: int) -> Floats:
         held = split.folds[at].held
         return response.clip(np.array([m.results[m.chosen][at].predictions(held) for m in members]))
 
     predicted = parallel_map(held_predictions, range(len(split.folds)))
-    errors = [
-        each - fold.held.actual(response) for each, fold in zip(predicted, split.folds, strict=True)
-    ]
-    products = np.array([each @ each.T for each in errors])
+
+    def error_products(at: int) -> Floats:
+        held = split.folds[at].held
+        errors, weights = predicted[at] - held.actual(response), held.weights(response)
+        return (errors if weights is None else errors * weights) @ errors.T
+
+    products = np.array([error_products(at) for at in range(len(split.folds))])
     counts = np.array([len(fold.held) for fold in split.folds])
 
     def fold_result(at: int) -> FoldResult:

@@ -37,6 +37,8 @@ def is_ahead(first: Floats, second: Floats, floor: float = 0.0) -> bool:
 
 def choose(models: list[Tuned], plan: Plan, incumbent: Incumbent | None) -> Comparison:
     """The simplest model that ties with the lowest error."""
+    apart = [model for model in models if model.candidate.response.quantile != plan.quantile]
+    models = [model for model in models if model not in apart]
     baseline = next(model for model in models if model.name == BASELINE)
     contenders = [model for model in models if model is not baseline]
     losses = {model: metric_sign(plan.metric) * model.fold_scores() for model in models}
@@ -84,7 +86,7 @@ def choose(models: list[Tuned], plan: Plan, incumbent: Incumbent | None) -> Comp
         screened_out=plan.screened_out,
         screening_rows=plan.screening_rows,
     )
-    return Comparison(contenders, baseline, winner, choice)
+    return Comparison(contenders, baseline, winner, choice, apart)
 
 
 def _blind_to_the_trend(

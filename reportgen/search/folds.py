@@ -37,10 +37,11 @@ def cross_validate(
     """Models × candidates × folds."""
     places, tasks = [], []
     for model, (family, candidates) in enumerate(grids):
+        own = family.metric(metric)
         for batch in family.batches(candidates):
             for fold in range(len(folds)):
                 places.append((model, batch))
-                tasks.append(Task(family, [candidates[at] for at in batch], fold, metric))
+                tasks.append(Task(family, [candidates[at] for at in batch], fold, own))
     results: list[list[list[FoldResult]]] = [[[] for _ in grid] for _, grid in grids]
     for (model, batch), done in zip(places, run_tasks(folds, tasks), strict=True):
         for at, result in zip(batch, done, strict=True):

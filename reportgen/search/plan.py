@@ -9,21 +9,27 @@ from reportgen.config.document import Mistake, Place
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.names import suggest
+from reportgen.core.record import MetricName
 from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import supported_cycles
+from reportgen.features.expressions import levels_of
 from reportgen.features.identity import row_keys
+from reportgen.features.notation import Name
 from reportgen.features.response import Response
 from reportgen.features.sample import Partition, Sample
 from reportgen.metrics import score_all
 from reportgen.models.catalogue import BASELINE
 from reportgen.models.family import Family, Setup, family_for
 from reportgen.models.plan import Plan
+from reportgen.search.formulas import formula_problems
 from reportgen.search.setups import Binder
 from reportgen.search.split import partition
+from reportgen.search.suitability import unsuitable
 
 MAX_ENCODED_TERMS = 25_000
+MAX_PROBLEMS = 5  # told of one formula
 MAX_MAGNITUDE = 1e100  # squares of sums of these still fit in a float
 
 
@@ -33,11 +39,16 @@ def make_plan(
     _refuse_huge_numbers(dataset)
     keys, is_binary = row_keys(dataset.modelled), structure.target_kind == "binary"
     split = partition(config, dataset, keys, stratified=is_binary)
-    recipe, response = _recipe(config, dataset, split), Response(column=dataset.target)
-    setups = Binder(config, dataset, structure, recipe, split.train).setups(estimators)
+    recipe, response = _recipe(config, dataset, split), _response(dataset)
+    setups = Binder(config, dataset, structure, recipe, response, split.train).setups(estimators)
     entries = [(index, family_for(setup)) for index, setup in setups]
     # One straight line that passes 0 or 1 on the wrong side would have no log loss to speak of.
-    gives_odds = any(family.setup.response.link for _, family in entries)
+    gives_odds = any(family.setup.response.link == "logit" for _, family in entries)
+    # A report without a model of the mean is about its first quantile.
+    quantiles = [family.setup.response.quantile for _, family in entries]
+    quantile = quantiles[0] if all(quantiles) else None
+    guessed = response.model_copy(update={"quantile": quantile})
+    usual: MetricName = "pinball" if quantile else "log_loss" if gives_odds else "rmse"
     known_as = {"time": "time", "group": "groups"}.get(split.summary.method)
     plan = Plan(
         partition=split,
@@ -46,16 +57,27 @@ def make_plan(
         structure=structure.model_copy(update={known_as: split.summary.column} if known_as else {}),
         keys=keys,
         contenders=[family for _, family in entries],
-        baseline=family_for(Setup(BASELINE, BASELINE, recipe.only(()), response)),
-        metric=config.cv.metric or ("log_loss" if gives_odds else "rmse"),
+        baseline=family_for(Setup(BASELINE, BASELINE, recipe.only(()), guessed)),
+        metric=config.cv.metric or usual,
     )
-    mistakes = [*_mistakes(config, dataset), *_score_mistakes(config, is_binary)]
+    mistakes = [*_mistakes(config, dataset), *_score_mistakes(config, is_binary, quantile)]
+    if is_binary and response.exposure:
+        problem = "needs a count, and the target has two values. Set `target_kind: count`."
+        mistakes.append((("exposure",), problem))
     for index, family in entries:
-        mistakes += _model_mistakes(("models", index), family, dataset, split.train)
+        mistakes += _model_mistakes(("models", index), family, dataset, split.train, is_binary)
     if mistakes:
         raise config.document.error(mistakes)
     _require_scorable_folds(config, plan)
     return plan
+
+
+def _response(dataset: Dataset) -> Response:
+    fields: dict[str, Any] = {"column": dataset.target}
+    for each in dataset.weighting:
+        mean = "mean_weight" if each.key == "weights" else "mean_exposure"
+        fields |= {each.key: each.column, mean: dataset.columns[each.column].values.mean()}
+    return Response(**fields)
 
 
 def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
@@ -113,16 +135,24 @@ def _mistakes(config: Config, dataset: Dataset) -> Iterator[Mistake]:
         yield ("cv", "metric"), f"msle needs a target of 0 or more, but {where}. Use rmse or mae."
     for name, options in config.columns.items():
         column = dataset.columns.get(name)
-        if options.reference and column and options.reference not in column.levels:
-            hint = suggest(options.reference, column.levels)
+        if not (options.reference and column):
+            continue
+        # A formula can take a number's values for levels.
+        levels = levels_of(name, (Name(name),), dataset.columns).levels
+        if options.reference not in levels:
+            hint = suggest(options.reference, levels)
             yield ("columns", name, "reference"), f"'{options.reference}' is not a level. {hint}"
 
 
-def _score_mistakes(config: Config, is_binary: bool) -> Iterator[Mistake]:
+def _score_mistakes(config: Config, is_binary: bool, quantile: float | None) -> Iterator[Mistake]:
     asked: dict[Place, str | None] = {("cv", "metric"): config.cv.metric}
     for bound in ("min", "max"):
         asked |= {("gate", bound, name): name for name in getattr(config.gate, bound)}
     for place, name in asked.items():
+        if name == "pinball" and not quantile:
+            yield place, "pinball judges quantile models alone. Use rmse, or list only those."
+        if quantile and name not in (None, "pinball", "coverage"):
+            yield place, f"a quantile model is judged by its own loss, not {name}. Use pinball."
         if name in ("log_loss", "brier", "auc") and not is_binary:
             yield place, f"{name} needs a target of two values. Use rmse or r2."
         if name in ("mape", "msle", "coverage") and is_binary:
@@ -136,15 +166,12 @@ def _score_mistakes(config: Config, is_binary: bool) -> Iterator[Mistake]:
 
 
 def _model_mistakes(
-    place: Place, family: Family, dataset: Dataset, train: Sample
+    place: Place, family: Family, dataset: Dataset, train: Sample, is_binary: bool
 ) -> Iterator[Mistake]:
-    response, lowest = family.setup.response, dataset.y.min()
-    if response.link and response.transform:
-        yield (*place, "target_transform"), "a target of two values takes none. Remove this key."
-    elif not np.isfinite(response.scale.forward(lowest)):
-        where = f"row {dataset.table.row_numbers[np.argmin(dataset.y)]:,} holds {lowest:g}"
-        remedy = "Use log1p or sqrt." if lowest == 0 else "Remove the transform."
-        problem = f"needs a target that is {response.scale.needs}, but {where}. {remedy}"
-        yield (*place, "target_transform"), problem
+    for keys, problem in unsuitable(family, dataset, is_binary):
+        yield (*place, *keys), problem
+    if problems := formula_problems(family.setup.recipe, dataset, train):
+        yield (*place, "formula"), " Also, ".join(problems[:MAX_PROBLEMS])
+        return
     for keys, problem in family.mistakes(train):
         yield (*place, *keys), problem

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.config.candidates import ModelSpec
-from reportgen.config.references import model_columns
+from reportgen.config.references import bound_formula, model_columns
 from reportgen.config.schema import Config
 from reportgen.core.record import BASELINE, TransformName
 from reportgen.core.result import Structure
@@ -13,7 +13,7 @@ from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
-from reportgen.models.catalogue import AUTO, BLEND, model_type
+from reportgen.models.catalogue import AUTO, BLEND, QUANTILE, model_type
 from reportgen.models.family import Setup
 
 STRAIGHT = ("linear", "ridge", "lasso", "elasticnet")
@@ -29,6 +29,7 @@ class Binder:
     dataset: Dataset
     structure: Structure
     recipe: Recipe
+    response: Response  # the plain one
     train: Sample
 
     def setups(self, estimators: Sequence[tuple[str, Any]]) -> Iterator[tuple[int, Setup]]:
@@ -69,6 +70,8 @@ class Binder:
         if is_binary:
             # Something must still predict where a column splits the outcomes perfectly.
             types = ["logistic"] if has_additive else ["linear", "logistic"]
+        elif self._is_rate:
+            types = ["linear", "poisson"]
         else:
             types = list(STRAIGHT)
             if self._transforms() and terms < rows / 2:
@@ -76,14 +79,19 @@ class Binder:
         if has_additive:
             types.append("additive")
         if rows >= MIN_ROWS_FOR_FLEXIBLE:
-            # On probabilities, the kernel model does not earn its time.
-            types += ["kernel", "lightgbm"] if may_bend and not is_binary else ["lightgbm"]
+            # Under a link, the kernel model does not earn its time.
+            has_kernel = may_bend and not is_binary and not self._is_rate
+            types += ["kernel", "lightgbm"] if has_kernel else ["lightgbm"]
         return types
+
+    @property
+    def _is_rate(self) -> bool:
+        return self.response.exposure is not None and self.structure.lower is not None
 
     def _transforms(self) -> tuple[TransformName, ...]:
         """Those that the target allows, and that could make a difference."""
         kind, lowest = self.structure.target_kind, self.dataset.y.min()
-        if kind == "binary" or self.structure.lower is None:
+        if kind == "binary" or self.structure.lower is None or self.response.exposure:
             return ()
         if self.dataset.y.max() < LEAST_RATIO * lowest:
             return ()
@@ -91,26 +99,38 @@ class Binder:
             return "log", "sqrt"
         return ("log1p", "sqrt") if kind == "count" else ("sqrt",)
 
-    def _bind(self, spec: ModelSpec, name: str) -> Setup:
+    def _response(self, spec: ModelSpec, transform: TransformName | None) -> Response:
         entry, structure = model_type(spec.type), self.structure
-        columns = model_columns(spec, self.dataset.columns) or self.dataset.features
-        response = Response(column=self.dataset.target, transform=spec.target_transform)
+        changes: dict[str, Any] = {"transform": transform}
+        if spec.type == QUANTILE:
+            changes["quantile"] = spec.params.get("quantile", 0.5)
+        if entry.target_needs:
+            changes["link"] = "log"
         if entry.suits_target:
-            response = Response(
-                column=self.dataset.target,
-                transform=spec.target_transform,
-                link="logit" if structure.target_kind == "binary" else None,
-                lower=structure.lower,
-                upper=structure.upper,
-                reach="growth" if self.recipe.extrapolates else "near",
-            )
+            changes |= {"lower": structure.lower, "upper": structure.upper}
+            if structure.target_kind == "binary":
+                changes["link"] = "logit"
+            elif self._is_rate and not transform and spec.type != "logistic":
+                changes["link"] = "log"
+            if not self.response.exposure:
+                changes["reach"] = "growth" if self.recipe.extrapolates else "near"
+        return self.response.model_copy(update=changes)
+
+    def _bind(self, spec: ModelSpec, name: str) -> Setup:
+        entry, params, transform = model_type(spec.type), spec.params, spec.target_transform
+        columns = model_columns(spec, self.dataset.columns) or self.dataset.features
+        recipe = self.recipe.only(tuple(columns))
+        if formula := bound_formula(spec, self.dataset.columns, self.dataset.features):
+            recipe = replace(recipe, features=formula.columns, formula=formula)
+            transform = formula.transform or transform
+            params = params if formula.has_intercept else params | {"fit_intercept": False}
         is_scale_open = entry.chooses_scale and "target_transform" not in spec.model_fields_set
         return Setup(
             name=name,
             type=spec.type,
-            recipe=self.recipe.only(tuple(columns)),
-            response=response,
-            params=spec.params,
+            recipe=recipe,
+            response=self._response(spec, transform),
+            params=params,
             grid=spec.grid,
             seed=self.config.split.seed,
             formula=spec.formula,

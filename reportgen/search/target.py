@@ -9,6 +9,7 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import ConfigError
 from reportgen.core.names import find_name, fold_name, suggest
 from reportgen.core.reading import ColumnReading
+from reportgen.core.record import TargetKind
 from reportgen.core.result import Structure
 from reportgen.core.table import Column, Dataset, Floats
 
@@ -34,6 +35,13 @@ def settle_target(
     column, kind = dataset.columns[dataset.target], config.target_kind
     names = _two_values(column)
     is_plainly_binary = column.kind == "category" or len(column.values) >= MIN_ROWS_FOR_TWO_VALUES
+    if config.exposure and kind is None and column.kind == "number":
+        # It grows with the exposure, so it is neither one of two nor a share.
+        is_whole, is_amount = not (column.values % 1).any(), column.values.min() >= 0
+        counted: TargetKind = "count" if is_whole and is_amount else "number"
+        return dataset, Structure(target_kind=counted, lower=0 if is_amount else None)
+    if kind == "share" and config.exposure:
+        raise _mistake(config, "a share does not grow with an `exposure`, as a count does.")
     if kind == "binary" or (kind is None and names and is_plainly_binary):
         if not names:
             raise _mistake(config, f"'{column.name}' does not have exactly two values.")

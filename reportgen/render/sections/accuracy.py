@@ -71,11 +71,13 @@ def _about_the_range(page: Page) -> list[str]:
         lines.append(say("accuracy.follows", columns=page.labels(found.range_follows)))
     if found.limited_rows:
         lines.append(say("accuracy.limited", rows=found.limited_rows, target=page.target))
+    if page.weights:
+        lines.append(say("weighting.scores", column=page.label(page.weights)))
     return lines
 
 
 def _figures(page: Page) -> list[FigureBlock | None]:
-    if page.is_binary:
+    if page.is_binary or page.quantile:
         return [errors.against_outcomes(page), errors.timeline(page)]
     return [
         errors.against_outcomes(page),
@@ -88,7 +90,9 @@ def _figures(page: Page) -> list[FigureBlock | None]:
 
 def _intervals(page: Page) -> TableBlock:
     found, say = page.result.accuracy, page.say
-    measures = BINARY_MEASURES if page.is_binary else MEASURES
+    measures: tuple[str, ...] = BINARY_MEASURES if page.is_binary else MEASURES
+    if page.quantile:
+        measures = ("pinball",)
     names = [name for name in measures if math.isfinite(getattr(found.scores, name))]
     ends = [found.intervals.get(name, (None, None)) for name in names]
     columns = [
@@ -138,6 +142,8 @@ def _segments(page: Page) -> TableBlock | None:
     if page.is_binary:  # a single outcome has no typical miss, and lies in no range
         columns = [*columns[:3], columns[4]]
     note = f"{say('table.segments.note')} {left_out}"
+    if page.quantile:  # it is meant to miss, and to one side
+        columns, note = [*columns[:3], columns[5]], left_out
     return TableBlock(say("table.segments.title"), columns, note)
 
 

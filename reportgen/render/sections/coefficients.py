@@ -24,6 +24,7 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
+from reportgen.render.sections.families import family_notes, left_side, separations
 from reportgen.render.wording import numbers
 from reportgen.render.wording.phrases import Wording
 
@@ -48,6 +49,8 @@ STATISTICS = (
     "jarque_bera_p_value",
     "condition_number",
     "residual_std",
+    "dispersion",
+    "overdispersion",
 )
 
 
@@ -65,6 +68,7 @@ class InferenceView:
 @dataclass(frozen=True)
 class CoefficientsView(View):
     tables: list[InferenceView]
+    without_table: list[str]  # why a model has none
     train_rows: int
     equations: list[tuple[str, str]]  # a model, and its equation from the training rows
     compared: TableBlock | None
@@ -77,7 +81,8 @@ class CoefficientsView(View):
             yield Paragraph(each.equation, "equation")
             yield each.table
             yield Statistics(each.statistics)
-        if not self.tables:
+        yield from map(Paragraph, self.without_table)
+        if not self.tables and not self.without_table:
             yield Paragraph(say("coefficients.no_table"))
         if self.equations or self.compared:
             yield from self._training_rows(say)
@@ -97,11 +102,24 @@ def coefficients(page: Page) -> CoefficientsView:
     winner_first = sorted(result.inference, key=lambda table: table.model != result.best)
     return CoefficientsView(
         tables=[_inference(page, table) for table in winner_first],
+        without_table=_without_table(page),
         train_rows=result.split.train_rows,
         equations=_training_equations(page, fitted[0]) if fitted else [],
-        compared=_compared(page, [model for model in fitted if not model.formula]),
+        compared=_compared(page, [model for model in fitted if model.type != "curve"]),
         figures=[figures.side_by_side(page), figures.paths(page)],
     )
+
+
+def _without_table(page: Page) -> list[str]:
+    tabled, lines = {table.model for table in page.result.inference}, []
+    for model in page.result.contenders:
+        name = page.model(model.name)
+        if model.separation and model.name not in tabled:
+            reasons = separations(page, model.separation)
+            lines.append(page.say("family.separated_table", model=name, reasons=reasons))
+        elif model.link and model.coefficients and not model.converged and model.name not in tabled:
+            lines.append(page.say("family.unsettled_table", model=name))
+    return lines
 
 
 def _training_equations(page: Page, model: ModelResult) -> list[tuple[str, str]]:
@@ -109,7 +127,12 @@ def _training_equations(page: Page, model: ModelResult) -> list[tuple[str, str]]
     if has_table and not page.result.split.test_rows:
         return []  # it would repeat the equation from all rows
     equation = _equation(page, model, model.all_coefficients)
-    return [(page.model(model.name), _with_unlisted(page, equation, model.withheld))]
+    return [
+        (
+            page.model(model.name),
+            _with_unlisted(page, equation, [*model.withheld, *model.fixed_effects]),
+        )
+    ]
 
 
 def _ranks(page: Page) -> dict[str, int]:
@@ -118,15 +141,9 @@ def _ranks(page: Page) -> dict[str, int]:
     return {name: at for at, name in enumerate(dict.fromkeys([INTERCEPT, *largest]))}
 
 
-def _left_side(page: Page, model: ModelResult | Inference) -> str:
-    if model.link:
-        return page.say("coefficients.log_odds", target=page.target, event=page.outcomes["event"])
-    return f"{model.target_transform}({page.target})" if model.target_transform else page.target
-
-
 def _equation(page: Page, model: ModelResult | Inference, values: dict[str, float]) -> str:
-    left, formula = _left_side(page, model), model.formula
-    if formula:
+    left, formula = left_side(page, model), model.formula
+    if model.type == "curve":
         parameters = (
             f"{name} = {numbers.trimmed(v, EQUATION_DIGITS)}" for name, v in values.items()
         )
@@ -164,26 +181,21 @@ def _with_unlisted(page: Page, equation: str, columns: Iterable[str]) -> str:
 
 def _inference(page: Page, table: Inference) -> InferenceView:
     say = page.say
-    notes = [
-        say(
-            f"coefficients.missing_{table.missing}",
-            rows=table.rows,
-            lost=page.result.data.rows_used - table.rows,
-        )
-    ]
+    used = page.result.data.rows_used
+    key = (
+        "family.missing_separated" if table.separation else f"coefficients.missing_{table.missing}"
+    )
+    notes = [say(key, rows=table.rows, used=used, lost=used - table.rows)]
     if table.added:
         notes.append(say("coefficients.added"))
     if table.target_transform:
         notes.append(
             say("coefficients.transformed", transform=table.target_transform, target=page.target)
         )
-    if table.link:
-        notes.append(say("coefficients.logistic"))
-    elif page.is_binary:
-        notes.append(say("coefficients.linear_probability", predicted=page.predicted))
+    notes += family_notes(page, table)
     for column, levels in table.absorbed.items():
         notes.append(say("coefficients.absorbed", column=page.label(column), count=levels))
-    if not (table.has_intercept or table.formula or table.absorbed):
+    if not (table.has_intercept or table.type == "curve" or table.absorbed or table.link):
         notes.append(say("coefficients.no_intercept"))
     for key in ("constant_terms", "collinear_terms"):
         if names := getattr(table, key):

@@ -21,6 +21,8 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
+from reportgen.render.sections.families import overdispersion, separations
+from reportgen.render.sections.quantiles import quantile_table
 from reportgen.render.wording import numbers
 from reportgen.render.wording.findings import reason
 from reportgen.render.wording.phrases import Wording
@@ -35,15 +37,17 @@ SUMS = ("total_sum_of_squares", "explained_sum_of_squares", "residual_sum_of_squ
 class ModelsView(View):
     choice: str
     leaderboard: TableBlock
+    quantiles: TableBlock | None
     failures: list[str]
     figures: list[FigureBlock | None]
     scores: TableBlock
     folds: TableBlock
-    sums: TableBlock
+    sums: TableBlock | None
 
     def compose(self, say: Wording) -> Composition:
         yield Paragraph(self.choice)
         yield self.leaderboard
+        yield self.quantiles
         yield bullets(self.failures)
         yield gallery(*self.figures)
         yield self.scores
@@ -54,10 +58,12 @@ class ModelsView(View):
 def models(page: Page) -> ModelsView:
     ranked = page.result.leaderboard
     summed = ranked if page.whole else ranked[:1]
+    usual = BINARY_SCORES if page.is_binary else SCORES
     return ModelsView(
         choice=chosen_model(page),
         leaderboard=_leaderboard(page, ranked),
-        failures=_remarks(page) + _failures(page, ranked),
+        quantiles=quantile_table(page),
+        failures=_remarks(page) + _failures(page, [*ranked, *page.result.apart]),
         figures=[
             figures.comparison(page, ranked),
             figures.learning(page),
@@ -65,10 +71,12 @@ def models(page: Page) -> ModelsView:
             figures.losses(page),
         ],
         scores=_scores(
-            page, ranked, BINARY_SCORES if page.is_binary else SCORES, "scores", _score_notes(page)
+            page, ranked, ("pinball",) if page.quantile else usual, "scores", _score_notes(page)
         ),
         folds=_folds(page, ranked),
-        sums=_scores(page, summed, SUMS, "sums", page.say("table.sums.note")),
+        sums=None
+        if page.quantile
+        else _scores(page, summed, SUMS, "sums", page.say("table.sums.note")),
     )
 
 
@@ -97,6 +105,13 @@ def _remarks(page: Page) -> list[str]:
             pairs = (" × ".join(map(page.label, pair)) for pair in model.interactions)
             name, listed = page.model(model.name), page.say.listing(pairs)
             lines.append(page.say("models.interactions", model=name, pairs=listed))
+        if model.separation:
+            name, reasons = page.model(model.name), separations(page, model.separation)
+            lines.append(page.say("family.separated", model=name, reasons=reasons))
+    for table in page.result.inference:
+        if table.is_overdispersed:
+            name, text = page.model(table.model), overdispersion(page, table)
+            lines.append(page.say("family.remark", model=name, text=text))
     if choice.screened_out:
         names = page.models(choice.screened_out)
         lines.append(page.say("models.screened_out", models=names, rows=choice.screening_rows))
@@ -143,7 +158,8 @@ def _leaderboard(page: Page, ranked: list[ModelResult]) -> TableBlock:
             like_numbers(say("heading.gain", plain=_plain_model(page)), shares, numbers.percent)
         )
     if page.result.split.test_rows:
-        for name in ("brier", "auc") if page.is_binary else ("rmse", "r2"):
+        usual = ("brier", "auc") if page.is_binary else ("rmse", "r2")
+        for name in ("pinball",) if page.quantile else usual:
             heading = say("heading.test", metric=page.metric(name))
             values = [getattr(model.test, name, None) for model in ranked]
             columns.append(_score_column(heading, name, values))
@@ -187,8 +203,10 @@ def _scores(
 def _score_notes(page: Page) -> str:
     data, winner = page.result.data, page.result.winner
     notes = [page.say("table.scores.note")]
-    if page.is_binary:
-        return notes[0]
+    if page.weights:
+        notes.append(page.say("weighting.scores", column=page.label(page.weights)))
+    if page.is_binary or page.quantile:
+        return " ".join(notes)
     if data.zero_targets:
         notes.append(page.say("table.scores.zeros", rows=data.zero_targets))
     if winner.train and math.isnan(winner.train.msle):
