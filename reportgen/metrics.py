@@ -31,6 +31,11 @@ def average(values: Floats, weights: Floats | None) -> Any:
     return np.average(values, weights=weights)
 
 
+def effective_rows(weights: Floats) -> float:
+    """How many rows of equal weight would give as sure an average (Kish)."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 def quantile_of(values: Floats, weights: Floats | None, share: float = 0.5) -> Any:
     if weights is None:
         return np.quantile(values, share, method="averaged_inverted_cdf")

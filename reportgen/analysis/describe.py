@@ -12,6 +12,7 @@ from reportgen.core.result import ColumnSummary, DataSummary
 from reportgen.core.table import Column, Dataset
 from reportgen.features.profile import Profile
 from reportgen.features.response import Response
+from reportgen.metrics import effective_rows
 from reportgen.models.plan import Plan
 
 MAX_LEVELS_KEPT = 200
@@ -29,7 +30,7 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         facts: dict[str, Any] = {}
         edges = []
         if use.role == "feature":
-            facts |= encoder.own_block(name).encoding.description()
+            facts |= encoder.own_block(name).encoding.description() | _in_formulas(name, plan)
         if column and column.kind == "category":
             facts |= _level_facts(column)
         elif column and column.kind != "text" and (profile := everything.profile(name)):
@@ -60,9 +61,23 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         zero_targets=int(np.count_nonzero(dataset.y == 0)),
         columns=[column for column, _ in described],
         weighting=dataset.weighting,
-        effective_rows=np.nan if weights is None else weights.sum() ** 2 / (weights @ weights),
+        effective_rows=np.nan if weights is None else effective_rows(weights),
     )
     return summary, [edge for _, edges in described for edge in edges]
+
+
+def _in_formulas(name: str, plan: Plan) -> dict[str, Any]:
+    """A column's reference level or time terms, where only formulas use it."""
+    everything = plan.partition.everything
+    recipes = [each.setup.recipe for each in plan.contenders if name in each.setup.recipe.features]
+    if not recipes or not all(recipe.formula for recipe in recipes):
+        return {}
+    if everything.columns[name].kind == "date":
+        return {"time_terms": ["formula"]}
+    if everything.columns[name].kind != "category":
+        return {}
+    categories = everything.encoder(recipes[0]).categories
+    return next((c.description() for c in categories if c.column == name and c.reference), {})
 
 
 def correlator(dataset: Dataset, plan: Plan) -> Correlate:

@@ -18,16 +18,6 @@ from reportgen.models.tuned import TableFit
 
 INFLUENTIAL_ROWS = 5
 INFLUENTIAL_ROWS_DRAWN = 50
-OF_LEAST_SQUARES = (
-    "adj_r2",
-    "f",
-    "f_p_value",
-    "aic",
-    "bic",
-    "durbin_watson",
-    "jarque_bera",
-    "jarque_bera_p_value",
-)
 
 
 @dataclass(frozen=True)
@@ -50,7 +40,11 @@ def coefficient_table(
     unit = np.sqrt(response.mean_weight * response.mean_exposure)
     # The raw terms' own R factor: the centred, scaled basis is only how they were solved.
     root = _invert(fit.error_map)
-    influential, leverage = _influence(passed, variance, fit.rank, dataset)
+    if response.quantile:  # its errors are scaled by a density, so they give no spreads or VIF
+        root = np.full_like(root, np.nan)
+    # Against a Poisson model's own variance, every overdispersed row would stand out.
+    spread = max(variance, fit.statistics.get("overdispersion", 0))
+    influential, leverage = _influence(passed, spread, fit.rank, dataset)
     inference = Inference(
         model=setup.name,
         type=setup.type,
@@ -152,7 +146,7 @@ def _fit_statistics(
 
     count, rank = len(y), fit.rank
     if fit.statistics:
-        return dict.fromkeys(OF_LEAST_SQUARES, np.nan) | fit.statistics
+        return fit.statistics
     about = average(y, weights) if fit.about_mean else 0.0
     whole = total(np.square(y - about), weights)
     unexplained = residuals @ residuals

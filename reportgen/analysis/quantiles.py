@@ -24,7 +24,7 @@ def quantile_scores(model: Tuned, split: Partition) -> QuantileScores | None:
         guess = loss.best_constant(train.actual(response), train.weights(response))
         is_below = actual <= predicted + ON_THE_LINE * np.abs(actual)
         losses = [loss.mean(actual, each, weights) for each in (predicted, guess)]
-        return [*losses, float(average(1.0 * is_below, weights))]
+        return [*losses, float(average(is_below.astype(float), weights))]
 
     results = zip(split.folds, model.results[model.chosen], strict=True)
     folded = np.mean([measure(f.train, f.held, r.predictions(f.held)) for f, r in results], axis=0)

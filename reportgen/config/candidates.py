@@ -50,7 +50,7 @@ class ModelSpec(Settings):
         if formula is not None and info.data.get("type") == "curve":
             parse_formula(formula)
         elif formula is not None and info.data.get("type") in FORMULA_TYPES:
-            formula_of(formula)
+            formula_of(formula, info.data.get("features") or ())
         return formula
 
     @property

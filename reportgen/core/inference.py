@@ -63,14 +63,14 @@ class Inference(Record):
     confidence: float
     has_intercept: bool
     r2: Real
-    adj_r2: Real
-    f: Real
-    f_p_value: Real
-    aic: Real
-    bic: Real
-    durbin_watson: Real
-    jarque_bera: Real
-    jarque_bera_p_value: Real
+    adj_r2: Real = math.nan
+    f: Real = math.nan
+    f_p_value: Real = math.nan
+    aic: Real = math.nan
+    bic: Real = math.nan
+    durbin_watson: Real = math.nan
+    jarque_bera: Real = math.nan
+    jarque_bera_p_value: Real = math.nan
     condition_number: Real
     residual_std: Real
     terms: list[TermEstimate]

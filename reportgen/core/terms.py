@@ -9,20 +9,25 @@ MISSING_LEVEL = "(missing)"
 OTHER_LEVEL = "(other)"
 
 
-class Term(Record):
+class SimpleTerm(Record):
     name: str
     kind: Literal[
         "intercept", "number", "level", "missing", "time", "product", "parameter", "function"
     ]
     column: str | None = None
     part: str | None = None  # a level, or which piece of a date
+
+
+class Term(SimpleTerm):
     powers: list[tuple[str, int]] = []  # a polynomial's product: its columns
-    factors: list["Term"] = []  # a formula's product: its parts
+    factors: list[SimpleTerm] = []  # a formula's product: its parts
 
     @property
     def subject(self) -> str:
         """What it is a term of, without any level."""
-        return "*".join(each.subject for each in self.factors) or self.column or self.name
+        return (
+            "*".join(each.column or each.name for each in self.factors) or self.column or self.name
+        )
 
 
 INTERCEPT_TERM = Term(name=INTERCEPT, kind="intercept")

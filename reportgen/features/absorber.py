@@ -5,6 +5,7 @@ columns M have the effects A = (ZᵀWZ + Λ)⁻¹ ZᵀWM. Least squares on what 
 √W (M − ZA) above √Λ A, gives the other weights just as it would with every level in the design.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ from reportgen.features.factor import Factor, factor_of, triangular
 
 TOLERANCE = 1e-12
 MAX_ITERATIONS = 5000
+CELLS_PER_ROW = 8  # up to here, two categories' table of weights is quicker kept whole
 EXPLAINED = 1e-8  # what is left of a column, as a share of its norm, once the levels make it up
 
 Block = Callable[[slice], Floats]  # a fresh matrix for some of the absorber's rows
@@ -110,14 +112,15 @@ class Absorber:
     @cached_property
     def rank(self) -> int:
         """Of Z; exact for up to two categories, and otherwise perhaps a little too high."""
+        from scipy.sparse import block_array, coo_array
         from scipy.sparse.csgraph import connected_components
 
-        seen = np.flatnonzero(self._counts[1:]) + 1
-        first_two = seen[seen < self._starts[:3][-1]]
-        islands = 0
+        seen, islands = np.count_nonzero(self._counts[1:]), 0
         if len(self.encodings) > 1:
-            islands, _ = connected_components(self._normal[first_two][:, first_two], directed=False)
-        return len(seen) - int(islands) - max(len(self.encodings) - 2, 0)
+            links = coo_array(self._crossed[0][2])
+            parts, _ = connected_components(block_array([[None, links], [links.T, None]]))
+            islands = parts - np.count_nonzero(self._counts[1 : self._starts[2]] == 0)
+        return int(seen - islands) - max(len(self.encodings) - 2, 0)
 
     @cached_property
     def _indicators(self) -> Any:
@@ -129,26 +132,43 @@ class Absorber:
         return csr_array((np.ones(places.size), places.ravel(), starts), shape=shape)
 
     @cached_property
-    def _normal(self) -> Any:
-        from scipy.sparse import diags_array
+    def _crossed(self) -> list[tuple[slice, slice, Any]]:
+        """For each pair of categories: their columns of Z, and the weight of each cell."""
+        from scipy.sparse import coo_array
 
-        weighted = diags_array(self.weights) @ self._indicators
-        return (self._indicators.T @ weighted + diags_array(self._penalties)).tocsr()
+        spans = [slice(*ends) for ends in itertools.pairwise(self._starts)]
+        slots = [places - span.start for places, span in zip(self._places, spans, strict=True)]
+        crossed = []
+        for a, b in itertools.combinations(range(len(spans)), 2):
+            shape = self.encodings[a].slot_count, self.encodings[b].slot_count
+            cells = coo_array((self.weights, (slots[a], slots[b])), shape=shape)
+            is_full = shape[0] * shape[1] <= CELLS_PER_ROW * len(self.rows)
+            crossed.append((spans[a], spans[b], cells.toarray() if is_full else cells.tocsr()))
+        return crossed
+
+    def _normal_times(self, effects: Floats) -> Floats:
+        """(ZᵀWZ + Λ) a, from the levels' weights alone and in pairs."""
+        product = (self._counts + self._penalties) * effects
+        product[0] += self._counts[1:] @ effects[1:]
+        product[1:] += self._counts[1:] * effects[0]
+        for first, second, cells in self._crossed:
+            product[first] += cells @ effects[second]
+            product[second] += effects[first] @ cells
+        return product
 
     def _solve(self, totals: Floats) -> Floats:
         if not self.encodings:
             return totals / self._counts[0]
         from scipy.sparse import diags_array
-        from scipy.sparse.linalg import cg
+        from scipy.sparse.linalg import LinearOperator, cg
 
         # Without penalties the system is singular, and any of its solutions will do.
         diagonal = self._counts + self._penalties
         settings = {"M": diags_array(1 / np.where(diagonal > 0, diagonal, 1)), "rtol": TOLERANCE}
+        normal = LinearOperator((len(totals),) * 2, self._normal_times, dtype=float)
         effects = np.empty_like(totals)
         for at, column in enumerate(totals.T):
-            effects[:, at], unfinished = cg(
-                self._normal, column, maxiter=MAX_ITERATIONS, **settings
-            )
+            effects[:, at], unfinished = cg(normal, column, maxiter=MAX_ITERATIONS, **settings)
             if unfinished:
                 raise np.linalg.LinAlgError("the effects of its categories' levels did not settle")
         return effects

@@ -79,9 +79,10 @@ class Outcomes:
             halves = self.y / means - 1 - np.log(self.y / means)
         else:
             y, means, alpha = self.y * self.exposure, means * self.exposure, self.dispersion
-            halves = special.xlogy(y, y / means)
+            # In this form large counts do not cancel each other's digits.
+            halves = special.xlog1py(y, (y - means) / (means * (1 + alpha * y)))
             if alpha:
-                halves -= (y + 1 / alpha) * (np.log1p(alpha * y) - np.log1p(alpha * means))
+                halves -= (np.log1p(alpha * y) - np.log1p(alpha * means)) / alpha
             else:
                 halves -= y - means
         return 2 * float(self.weights @ halves)

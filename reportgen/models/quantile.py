@@ -76,8 +76,7 @@ class _Problem:
         density = 0.75 * np.average(np.maximum(1 - np.square(near), 0), None, self.weights) / width
         pulls = self.roots * (share - (self.residuals <= 0))
         pulled = basis * (pulls / density)[:, None]
-        # Upper triangular, so that the intercept keeps its place in the basis.
-        root = np.linalg.cholesky((pulled.T @ pulled)[::-1, ::-1])[::-1, ::-1]
+        root = np.linalg.cholesky(pulled.T @ pulled)
         densities = np.exp(-np.square(near * np.sqrt(5)) / 2) * np.sqrt(5 / 2 / np.pi) / width
         influence = np.linalg.inv((basis.T * densities) @ basis @ root).T
         signed = np.zeros(self.sample.table_rows)
@@ -101,7 +100,6 @@ class _Problem:
             basis_and_residuals=basis_and_residuals,
             gradient=lambda columns, weights: mean.gradient(columns, weights) @ root,
             has_f_test=False,
-            spreads=np.full(len(mean.terms), np.nan),
             variance=1.0,
             statistics={"r2": 1 - loss.mean(y, y - self.residuals, self.weights) / guessed},
         )

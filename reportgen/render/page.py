@@ -13,7 +13,7 @@ from reportgen.core.charts import Charts
 from reportgen.core.conclusions import Conclusions
 from reportgen.core.names import find_name
 from reportgen.core.result import ModelResult, Result
-from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, Term
+from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, SimpleTerm
 from reportgen.models.catalogue import BLEND
 from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.painting.drawing import SERIES, Drawing
@@ -193,18 +193,18 @@ class Page:
         term = self._terms.get(name)
         if term is None or term.kind == "parameter":
             return self.label(name) if term is None and name in self.columns else name
-        return self._term(term)
-
-    def _term(self, term: Term) -> str:
-        if term.kind in ("number", "function"):
-            return self.label(term.name) if term.kind == "number" else term.name
         if term.factors:
-            return " × ".join(map(self._term, term.factors))
+            return " × ".join(map(self._simple_term, term.factors))
         if term.kind == "product":
             return " × ".join(
                 self.label(column) + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")
                 for column, power in term.powers
             )
+        return self._simple_term(term)
+
+    def _simple_term(self, term: SimpleTerm) -> str:
+        if term.kind in ("number", "function"):
+            return self.label(term.name) if term.kind == "number" else term.name
         part = (
             self.level(term.part, term.column)
             if term.kind == "level"

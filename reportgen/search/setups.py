@@ -11,6 +11,8 @@ from reportgen.core.record import BASELINE, TransformName
 from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
+from reportgen.features.model_formula import Formula
+from reportgen.features.notation import FormulaError
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.catalogue import AUTO, BLEND, QUANTILE, model_type
@@ -116,11 +118,23 @@ class Binder:
                 changes["reach"] = "growth" if self.recipe.extrapolates else "near"
         return self.response.model_copy(update=changes)
 
+    def _formula(self, spec: ModelSpec) -> Formula | None:
+        try:
+            formula = bound_formula(spec, self.dataset.columns, self.dataset.features)
+        except FormulaError as error:  # only now is it known how many columns `.` stands for
+            problem = str(error)
+        else:
+            if formula is None or formula.columns:
+                return formula
+            problem = "has no term left. Name a column, or take fewer away."
+        place = "models", self.config.models.index(spec), "formula"
+        raise self.config.document.error([(place, problem)])
+
     def _bind(self, spec: ModelSpec, name: str) -> Setup:
         entry, params, transform = model_type(spec.type), spec.params, spec.target_transform
         columns = model_columns(spec, self.dataset.columns) or self.dataset.features
         recipe = self.recipe.only(tuple(columns))
-        if formula := bound_formula(spec, self.dataset.columns, self.dataset.features):
+        if formula := self._formula(spec):
             recipe = replace(recipe, features=formula.columns, formula=formula)
             transform = formula.transform or transform
             params = params if formula.has_intercept else params | {"fit_intercept": False}

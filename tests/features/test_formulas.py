@@ -57,6 +57,20 @@ def test_a_dot_is_the_features_without_the_fixed_effects():
     assert term_names("y ~ .^2", FRAME[["x", "z", "y"]]) == ["x", "z", "x*z"]
 
 
+def test_a_dot_of_too_many_or_no_columns_is_refused():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 120))).add_prefix("c")
+    with pytest.raises(ConfigError, match="too many terms"):
+        term_names("y ~ .^2", wide.rename(columns={"c0": "y"}))
+    with pytest.raises(ConfigError, match="no term left"):
+        term_names("y ~ . - x", FRAME[["x", "y"]])
+
+
+def test_a_number_and_its_own_square_are_not_called_collinear():
+    result = fitted(FRAME, "y", "linear", "~ x + x^2 + z")
+    assert column(table_of(result), "vif")["x"] > 10
+    assert "collinear" not in [each.code for each in result.findings]
+
+
 def test_any_name_works_in_backticks():
     names = ["unit price ($)", "a`b", "Sepal.Length", "가격", "log"]
     frame = FRAME.rename(columns=dict(zip(["x", "z", "w", "e", "firm"], names, strict=True)))
@@ -79,6 +93,7 @@ def test_any_name_works_in_backticks():
         ("sqrt(y) ~ 1 + x:g + I(-x^2) | firm", "np.sqrt(y) ~ x:g + I(x**2) + C(firm)"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
 def test_fits_equal_statsmodels(ours, theirs):
     table = table_of(fitted(FRAME, "y", "linear", ours))
     expected = smf.ols(theirs or ours, FRAME).fit()
@@ -92,6 +107,8 @@ def test_a_penalty_leaves_fixed_effects_free():
     within = (x - x.groupby(FRAME.firm).transform("mean")) / spread
     expected = np.linalg.solve(within.T @ within + 50 * np.eye(2), within.T @ FRAME.y) / spread
     assert result.model("ridge").coefficients == pytest.approx(dict(expected))
+    (added,) = result.inference
+    assert (added.added, added.absorbed, len(added.terms)) == (True, {"firm": 12}, 2)
 
 
 def test_dates_give_a_trend_their_parts_and_fixed_effects():

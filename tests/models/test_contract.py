@@ -88,7 +88,7 @@ def test_it_survives_saving_and_loading(kind, tmp_path):
 @every_type
 def test_it_ignores_a_change_of_units(kind):
     frame = table_for(kind)
-    unit = 1 if kind == "logistic" else 1e4
+    unit = 1 if kind in ("logistic", "negative_binomial") else 1e4  # a count has no unit
     rescaled = frame.assign(y=frame.y * unit, size=frame["size"] / 1e3, age=frame.age * 1e6)
     first, second = (study(kind, each).result.winner for each in (frame, rescaled))
     # Trees and iterative solvers may settle a near tie the other way once it is rounded anew.

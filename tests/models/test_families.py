@@ -90,6 +90,11 @@ def test_the_dispersion_is_the_likeliest():
     assert result.model("negative_binomial").dispersion > 0.1
 
 
+def test_huge_counts_converge():
+    frame = made_up().assign(claims=lambda f: f.claims * 10**7)
+    assert fitted(frame, "claims", "negative_binomial", "~ x + g").contenders[0].converged
+
+
 def test_counts_that_vary_little_have_no_dispersion():
     frame = made_up().assign(claims=lambda f: np.round(np.exp(0.5 * f.x)))
     assert table_of(fitted(frame, "claims", "negative_binomial", "~ x")).dispersion == 0

@@ -25,6 +25,7 @@ MODELS = {
     "lightgbm": {"type": "lightgbm", "params": {"n_estimators": 25, "num_leaves": 6}},
     "blend": "auto",
     "logistic": "logistic",
+    "formula": {"type": "gamma", "formula": "y ~ ns(size, 3) * kind + log(age) | I(size > 6)"},
 }
 # Ordinary rows, then gaps, an unseen level, and values beyond the training range.
 NEW_ROWS = pd.DataFrame(

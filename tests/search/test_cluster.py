@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from reportgen.core.errors import SetupError
+from tests.models.tables import made_up
 from tests.support import linear_table, result_of
 
 distributed = pytest.importorskip("distributed")
@@ -65,6 +66,17 @@ def test_a_cluster_gives_the_same_numbers_and_survives_a_lost_worker(cluster):
     killer.join()
     assert busy_at_kill
     local = result_of(frame, models=models)
+    assert remote.model_dump_json(exclude={"created"}) == local.model_dump_json(exclude={"created"})
+
+
+def test_formulas_weights_and_an_exposure_travel_to_the_workers(cluster):
+    models = [
+        {"type": kind, "formula": "claims ~ ns(x, 3) * g + z | firm"}
+        for kind in ("lasso", "negative_binomial")
+    ]
+    config = {"target": "claims", "models": models, "weights": "w", "exposure": "e"}
+    remote = result_of(made_up(), compute={"scheduler": cluster[0]}, **config)
+    local = result_of(made_up(), **config)
     assert remote.model_dump_json(exclude={"created"}) == local.model_dump_json(exclude={"created"})
 
 

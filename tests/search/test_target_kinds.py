@@ -85,7 +85,7 @@ def test_any_model_gives_probabilities(model):
 def test_a_perfect_split_is_named():
     frame = linear_table().assign(y=lambda table: table.x0 > 0)
     result = result_of(frame, models=["logistic"])
-    assert finding(result, "not_converged").variant == "separated"
+    assert finding(result, "not_converged").variant == "separated_by"
     assert [table.type for table in result.inference] == ["linear"]
 
 
@@ -154,7 +154,7 @@ def test_a_rare_level_without_an_event_is_not_ruled_out():
     frame.loc[:3, "y"] = 0
     found, _ = study_of(frame, models=["logistic"])
     assert predict_to_frame(found.predictor, frame[:1].assign(x0=0)).prediction[0] > 0.1
-    assert [table.type for table in found.result.inference] == ["linear"]
+    assert [table.type for table in found.result.inference] == ["logistic", "linear"]
 
 
 def test_a_straight_line_alone_is_not_judged_by_log_loss():

@@ -117,6 +117,8 @@ def _without_table(page: Page) -> list[str]:
         if model.separation and model.name not in tabled:
             reasons = separations(page, model.separation)
             lines.append(page.say("family.separated_table", model=name, reasons=reasons))
+        elif model.fixed_effects and not model.coefficients:
+            lines.append(page.say("family.only_fixed_effects", model=name))
         elif model.link and model.coefficients and not model.converged and model.name not in tabled:
             lines.append(page.say("family.unsettled_table", model=name))
     return lines

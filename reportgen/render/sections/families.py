@@ -36,7 +36,7 @@ def family_notes(page: Page, table: Inference) -> list[str]:
     elif table.link:
         notes.append(say("family.log_link", target=page.target))
     elif table.quantile:
-        notes.append(say("family.quantile", aim=page.share(table.quantile), target=page.target))
+        notes.append(say("family.quantile", quantile=left_side(page, table)))
     elif page.is_binary:
         notes.append(say("coefficients.linear_probability", predicted=page.predicted))
     if table.is_overdispersed:

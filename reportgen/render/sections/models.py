@@ -84,7 +84,10 @@ def chosen_model(page: Page) -> str:
     winner, say, why = page.result.winner, page.say, page.conclusions.choice_reason
     if why == "baseline":
         return say("choice.baseline")
-    kind = say(say.first_of(f"model_kind.{winner.type}", "model_kind.other"), type=winner.type)
+    keys = [f"model_kind.{winner.type}", "model_kind.other"]
+    if winner.formula and winner.shape == "curved":
+        keys.insert(0, f"model_kind.{winner.type}_formula")
+    kind = say(say.first_of(*keys), type=winner.type)
     chosen = say("choice.model", model=page.model(winner.name), kind=kind)
     tied = page.models(page.result.choice.tied)
     sentences = [chosen]
