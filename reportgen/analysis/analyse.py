@@ -85,7 +85,7 @@ def analyse(
         drivers=drivers,
     )
     measurements = Measurements(
-        skill=measure_skill(held, guessed, y, split, comparison.choice.metric),
+        skill=measure_skill(held, guessed, y, split, plan.metric, plan.baseline.setup.response),
         edges=edges,
         leak=find_leak(dataset, data),
         residuals=residuals_of(winner, held.folded, interval, dataset, split, ranked),
@@ -147,7 +147,7 @@ def _ranked_features(data: DataSummary, importance: dict[str, float]) -> list[st
 def _terms(comparison: Comparison, tables: list[CoefficientTable]) -> list[Term]:
     """Those that are more than a column's own name."""
     terms = []
-    for model in comparison.contenders:
+    for model in comparison.models:
         if coefficients := model.fit and model.fit.coefficients():
             terms += [term for term, _ in coefficients.terms]
     for table in tables:

@@ -92,7 +92,8 @@ def _target(result: Result) -> tuple[str, str, str]:
 def _settings(result: Result) -> tuple[Any, ...]:
     """Scores are in the target's units, so they can be compared whichever model made them."""
     split = result.split
-    return _used(result), split.method, split.column, result.accuracy.basis
+    scored = [(each.key, each.column) for each in result.data.weighting], result.winner.share
+    return _used(result), split.method, split.column, result.accuracy.basis, scored
 
 
 def _model_names(result: Result) -> set[str]:

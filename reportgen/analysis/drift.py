@@ -87,7 +87,7 @@ def live_test(model: Predictor, before: Accuracy, dataset: Dataset, new: Rows) -
     if not len(new) or not model.can_read(dataset.columns):
         return None
     predicted = model.interval.within_limits(model.fit.predict(dataset.columns, new))
-    mse = np.square(predicted - dataset.y[new]).mean()
+    mse = np.average(np.square(predicted - dataset.y[new]), weights=dataset.weights(new))
     expected = before.scores.rmse
     # Heavy tails make a mean of squares noisier: as if there were fewer rows.
     tails = np.fmax(1, 2 * before.rows * np.square(np.divide(rmse_error(before), expected)))

@@ -33,6 +33,8 @@ def far_rows(
         far = np.full(len(rows), _is_rate_far(actual, predicted))
     else:
         lower, upper = model.interval.bounds(predicted, dataset.columns, rows)
+        if model.fit.response.quantile:  # it lies to one side of the range by design
+            predicted = (lower + upper) / 2
         reach = np.where(actual < predicted, predicted - lower, upper - predicted)
         reach = np.fmax(reach * _shortfall(before), LEAST_REACH * dataset.y.std())
         misses = np.abs(actual - predicted) / reach

@@ -81,7 +81,7 @@ def _shuffle(
 ) -> tuple[dict[str, float], set[str]]:
     """Each column's rise in RMSE, and the columns whose rise is beyond noise."""
     rows = held.ascending()[spread_out(len(held), budget)]
-    table: Columns = {name: held.columns[name].take(rows) for name in fit.inputs}
+    table: Columns = {name: held.columns[name].take(rows) for name in fit.needs}
     actual = fit.response.actual(held.columns, rows)
     random = np.random.default_rng(0)
     repeats = int(np.clip(budget // len(rows), 1, MAX_REPEATS))

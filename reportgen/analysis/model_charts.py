@@ -101,6 +101,8 @@ def timeline(times: Floats, actual: Floats, predicted: Floats) -> Timeline:
 
 def _number_features(dataset: Dataset, count: int) -> list[Column]:
     columns = [dataset.columns[name] for name in dataset.features]
+    if any(each.key == "exposure" for each in dataset.weighting):
+        return []  # the points are counts, and the lines would be rates
     return columns if len(columns) == count and all(c.kind == "number" for c in columns) else []
 
 

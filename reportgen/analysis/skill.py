@@ -7,34 +7,44 @@ from reportgen.analysis.held_out import HeldOut, Predicted
 from reportgen.core.measurements import Skill
 from reportgen.core.record import MetricName
 from reportgen.core.table import Floats
+from reportgen.features.response import Response
 from reportgen.features.sample import Partition
-from reportgen.metrics import METRICS, SQUARED
+from reportgen.metrics import SQUARED, effective_rows, loss_of
 
 
 def measure_skill(
-    model: HeldOut, baseline: HeldOut, y: Floats, split: Partition, metric: MetricName
+    model: HeldOut,
+    baseline: HeldOut,
+    y: Floats,
+    split: Partition,
+    metric: MetricName,
+    response: Response,
 ) -> Skill:
     unseen, guessed = model.pooled, baseline.pooled.values
-    actual, loss = y[unseen.rows], METRICS[metric].loss
-    rivals = {SQUARED: guessed}
-    if loss is not SQUARED:
+    actual, loss = y[unseen.rows], loss_of(metric, response.quantile)
+    weights = response.row_weights(split.train.columns, unseen.rows)
+    rivals = {loss if response.quantile else SQUARED: guessed}
+    if loss not in rivals:
         # A model chosen for another loss may give up squared error. But any median beats the
         # mean on that loss, so there it must beat the best constant.
-        constant = loss.best_constant(y[split.train.ascending()])
-        rivals[loss] = np.full(len(actual), constant)
+        columns, rows = split.train.columns, split.train.ascending()
+        rates, counted = response.plain.scaled(columns, rows), response.fit_weights(columns, rows)
+        constant = loss.best_constant(rates, counted) * response.exposures(columns, unseen.rows)
+        rivals[loss] = np.broadcast_to(constant, len(actual))
 
     def left(part: slice) -> float:
-        shares = []
+        shares, counted = [], None if weights is None else weights[part]
         for each, rival in rivals.items():
-            own = each.per_row(actual[part], unseen.values[part]).sum()
-            other = each.per_row(actual[part], rival[part]).sum()
+            own = each.mean(actual[part], unseen.values[part], counted)
+            other = each.mean(actual[part], rival[part], counted)
             shares.append(np.divide(own, other) ** (2 / each.power))
         return float(np.nanmin(shares))
 
+    count = len(actual) if weights is None else effective_rows(weights)
     return Skill(
         left=left(slice(None)),
         left_on_test=left(slice(-len(split.test), None)) if split.test else np.nan,
-        independent_rows=len(actual) / _dependence(unseen, actual, guessed, split),
+        independent_rows=count / _dependence(unseen, actual, guessed, split),
     )
 
 

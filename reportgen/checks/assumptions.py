@@ -120,6 +120,12 @@ def collinear(evidence: Evidence) -> Judgement:
     # Levels of one category overlap by construction, so only plain numbers are judged by VIF.
     built = {term.name: term for term in result.terms}
     numbers = [t for t in table.terms if t.name not in built and math.isfinite(t.vif)]
+    # So do a number and its own powers and products.
+    parts = (built[t.name] for t in table.terms if t.name in built)
+    reused = {
+        part.column for term in parts for part in term.factors or [term] if part.kind != "missing"
+    }
+    numbers = [term for term in numbers if term.name not in reused]
     inflated = sorted((t for t in numbers if t.vif > MAX_VIF), key=lambda term: -term.vif)
     values = {"vif": max((term.vif for term in numbers), default=1.0)}
     flags = []
@@ -127,7 +133,7 @@ def collinear(evidence: Evidence) -> Judgement:
         severity: Severity = "warning" if evidence.has_coefficients else "info"
         flags.append(Flag(severity, values, [term.name for term in inflated]))
     if table.collinear_terms:
-        columns = [(built[n].column or n) if n in built else n for n in table.collinear_terms]
+        columns = [built[n].subject if n in built else n for n in table.collinear_terms]
         exact_numbers = any(name not in built for name in table.collinear_terms)
         severity = "warning" if exact_numbers and evidence.has_coefficients else "info"
         flags.append(Flag(severity, {}, list(dict.fromkeys(columns)), "exact"))

@@ -38,6 +38,7 @@ CHECKS: dict[FindingCode, Callable[[Evidence], Judgement]] = {
     "not_converged": fit.not_converged,
     "grid_edge": fit.grid_edge,
 }
+OF_THE_MEAN = ("overfit", "underfit", "biased", "nonlinear", "heteroscedastic", "non_normal")
 SEVERITIES = ("critical", "warning", "info")
 
 
@@ -45,7 +46,7 @@ def judge(result: Result, measured: Measurements, config: Config) -> Result:
     evidence = Evidence(result, measured, config.data.max_age)
     checks, findings = [], []
     for code, check in CHECKS.items():
-        outcome = check(evidence)
+        outcome = None if result.winner.quantile and code in OF_THE_MEAN else check(evidence)
         flags = [outcome] if isinstance(outcome, Flag) else outcome
         if flags is None:
             checks.append(Check(code=code, status="not_applicable"))

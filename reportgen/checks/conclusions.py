@@ -92,7 +92,11 @@ def _plain_type(result: Result) -> str:
 def _gains(result: Result) -> dict[str, float]:
     """Where the models are not all straight lines."""
     linear = next((m for m in result.contenders if m.type == _plain_type(result)), None)
-    if linear is None or all(m.shape in ("linear", None) for m in result.contenders):
+    if (
+        linear is None
+        or linear.formula
+        or all(m.shape in ("linear", None) for m in result.contenders)
+    ):
         return {}
     metric = result.choice.metric
 

@@ -82,7 +82,9 @@ def biased(evidence: Evidence) -> Judgement:
     if accuracy.basis != "test" or accuracy.rows < MIN_TEST_ROWS or not evidence.has_model:
         return None
     values = {"offset": abs(accuracy.bias)}
-    noise = np.sqrt(max(accuracy.scores.mse - accuracy.bias**2, 0) / accuracy.rows)
+    data = evidence.result.data
+    rows = accuracy.rows * np.fmin(data.effective_rows / data.rows_used, 1)
+    noise = np.sqrt(max(accuracy.scores.mse - accuracy.bias**2, 0) / rows)
     floor = max(BIAS_SHARE * accuracy.scores.rmse, 1e-6 * accuracy.baseline_rmse)
     if abs(accuracy.bias) <= max(floor, BIAS_ERRORS * noise):
         return Pass(values)
@@ -132,8 +134,12 @@ def not_converged(evidence: Evidence) -> Judgement:
         if model.failure and model.failure.code == "diverged":
             flags.append(Flag("warning", {"model": model.name}, variant="diverged"))
         elif not model.converged:
-            variant = "separated" if model.link else "default"
-            flags.append(Flag(_of_a_failure(model, result), {"model": model.name}, variant=variant))
+            columns = list(dict.fromkeys(c for each in model.separation for c in each.columns))
+            variant = "separated" if model.link == "logit" else "default"
+            variant = "separated_by" if columns else variant
+            flags.append(
+                Flag(_of_a_failure(model, result), {"model": model.name}, columns, variant)
+            )
     return flags
 
 

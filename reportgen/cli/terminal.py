@@ -51,7 +51,11 @@ def leaderboard(result: "Result") -> list[str]:
         return significant(value, 5).replace("−", "-") if is_defined(value) else "-"
 
     metric = result.choice.metric.upper().replace("_", " ")
-    shown = ("brier", "auc") if result.structure.target_kind == "binary" else ("rmse", "r2")
+    shown: tuple[str, ...] = (
+        ("brier", "auc") if result.structure.target_kind == "binary" else ("rmse", "r2")
+    )
+    if result.winner.quantile:
+        shown = ("pinball",)
     headings = [f"Test {name.upper()}" for name in shown]
     rows = [["", "Model", f"CV {metric}", "Spread", *headings, "Verdict"]]
     for model in result.leaderboard:
@@ -60,7 +64,11 @@ def leaderboard(result: "Result") -> list[str]:
         scores = map(number, (model.cv.mean, model.cv.std, *tested))
         verdict = "failed" if model.failure else model.verdict or ""
         rows.append([star, model.name, *scores, verdict])
-    header, best, *others = aligned_rows(rows, "<<>>>><")
+    header, best, *others = aligned_rows(rows, "<<>>" + ">" * len(shown) + "<")
+    for model in result.apart:
+        if scores_apart := model.quantile:
+            own, guessed = number(scores_apart.cv_loss), number(scores_apart.cv_baseline_loss)
+            others.append(f"   {model.name}, apart: CV pinball {own}, its baseline's {guessed}")
     return [styled(header, dim=True), styled(best, bold=True), *others]
 
 

@@ -113,6 +113,8 @@ class Config(Settings):
     data: Source = Field(default_factory=Source)
     target: Text = Field(description="The column to predict.")
     target_kind: Literal[TargetKind, "amount"] | None = Field(None, description="Found by default.")
+    weights: Text | None = Field(None, description="A column that says how much each row counts.")
+    exposure: Text | None = Field(None, description="The target is a count per unit of this.")
     features: Annotated[Texts, Field(min_length=1)] | None = Field(
         None, description="By default, every usable column."
     )

@@ -8,8 +8,11 @@ Role = Literal[
     "target",
     "feature",
     "split",  # only orders or groups the rows
+    "weights",
+    "exposure",
     "excluded",
     "not_listed",  # `features` is given and leaves it out
+    "not_in_formula",  # every model has a formula, and none names it
     "identifier",
     "same_people",  # private, and tells them apart no better than another such column
     "free_text",
@@ -71,6 +74,13 @@ class SourceReading(Record):
     empty_columns: int = 0  # with neither a name nor a value
     hidden_rows: int = 0  # hidden or filtered out in the workbook, and read all the same
     pages: int = 1  # of a web service's reply
+
+
+class Weighting(Record):
+    key: Literal["weights", "exposure"]
+    column: str
+    blank_rows: int  # which are left out, as are those with a zero
+    zero_rows: int
 
 
 class ColumnUse(Record):

@@ -12,9 +12,9 @@ BASELINE = "baseline"  # the name and type of the model that always guesses the 
 Real = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
 
 Kind = Literal["number", "category", "date", "text"]
-MetricName = Literal["mse", "rmse", "mae", "mape", "msle", "r2", "log_loss"]
-TransformName = Literal["log", "log1p", "sqrt"]
-Link = Literal["logit"]
+MetricName = Literal["mse", "rmse", "mae", "mape", "msle", "r2", "log_loss", "pinball"]
+TransformName = Literal["log", "log1p", "sqrt", "log10", "log2"]
+Link = Literal["logit", "log"]
 TargetKind = Literal["number", "count", "binary", "share"]
 # linear: a weighted sum of the columns. curved: a fixed formula. additive: each column bends by
 # itself. flexible: they bend together too.

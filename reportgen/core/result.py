@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 from reportgen.core.findings import Changes, Check, Finding, Gate
-from reportgen.core.inference import Inference
-from reportgen.core.reading import ColumnReading, Role, SourceReading
+from reportgen.core.inference import Inference, Separation
+from reportgen.core.reading import ColumnReading, Role, SourceReading, Weighting
 from reportgen.core.record import (
     BASELINE,
     FORMAT_VERSION,
@@ -62,6 +62,8 @@ class DataSummary(Record):
     target_mean: Real
     zero_targets: int  # rows that MAPE leaves out
     columns: list[ColumnSummary]
+    weighting: list[Weighting] = []
+    effective_rows: Real = NAN  # as many rows of equal weight would tell as much
 
     def column(self, name: str) -> ColumnSummary:
         return next(column for column in self.columns if column.name == name)
@@ -115,6 +117,18 @@ class Scores(Record):
     log_loss: Real = NAN  # these three are for a binary target
     brier: Real = NAN
     auc: Real = NAN
+    pinball: Real = NAN  # of a quantile model
+
+
+class QuantileScores(Record):
+    """Pinball losses, against always guessing the training rows' quantile."""
+
+    quantile: float
+    cv_loss: Real = NAN
+    cv_baseline_loss: Real = NAN
+    loss: Real = NAN  # these three are on the test rows, or else in the folds
+    baseline_loss: Real = NAN
+    share_below: Real = NAN  # of the outcomes: at or under their prediction
 
 
 class CrossValidated(Record):
@@ -160,6 +174,16 @@ class ModelResult(Record):
     interactions: list[tuple[str, str]] = []  # that it found, strongest first
     converged: bool = True
     verdict: Verdict | None = None
+    fixed_effects: list[str] = []  # which `coefficients` leaves out
+    dispersion: float | None = None  # a negative binomial's, on the training rows
+    separation: list[Separation] = []  # among all the rows
+    quantile: QuantileScores | None = None
+    apart: bool = False  # it is of another quantile than the report, and took no part in the race
+
+    @property
+    def share(self) -> float | None:
+        """Of the outcomes that should stay under its prediction; None for a model of the mean."""
+        return self.quantile.quantile if self.quantile else None
 
     @property
     def all_nonzero_terms(self) -> int | None:
@@ -290,7 +314,11 @@ class Result(Record):
 
     @property
     def contenders(self) -> list[ModelResult]:
-        return [model for model in self.models if model.name != BASELINE]
+        return [model for model in self.models if model.name != BASELINE and not model.apart]
+
+    @property
+    def apart(self) -> list[ModelResult]:
+        return [model for model in self.models if model.apart]
 
     @property
     def main_table(self) -> Inference | None:
@@ -306,4 +334,4 @@ class Result(Record):
             loss = metric_sign(self.choice.metric) * model.cv.mean
             return model.name != self.best, math.inf if math.isnan(loss) else loss
 
-        return sorted(self.models, key=rank)
+        return sorted((model for model in self.models if not model.apart), key=rank)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.reading import ColumnReading, ColumnUse, SourceReading
+from reportgen.core.reading import ColumnReading, ColumnUse, SourceReading, Weighting
 from reportgen.core.record import Kind
 
 Floats = NDArray[np.float64]
@@ -83,6 +83,7 @@ class Dataset:
     uses: list[ColumnUse]  # every column of the source, in its order
     rows_read: int
     newest_date: float | None = None  # in any date column, used or not
+    weighting: list[Weighting] = field(default_factory=list)
 
     @property
     def columns(self) -> Columns:
@@ -95,6 +96,11 @@ class Dataset:
     @property
     def y(self) -> Floats:
         return self.columns[self.target].values
+
+    def weights(self, rows: Selection) -> Floats | None:
+        """How much each row counts in a score."""
+        named = (each.column for each in self.weighting if each.key == "weights")
+        return next((self.columns[name].values[rows] for name in named), None)
 
     @property
     def modelled(self) -> list[Column]:

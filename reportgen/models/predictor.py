@@ -98,6 +98,7 @@ class Predictor:
             if each.bounds:
                 outside = (column.values < each.bounds[0]) | (column.values > each.bounds[1])
                 found.append(("outside the training range", column.name, outside))
+        found += [("unseen level", *each) for each in self.fit.unseen_values(columns)]
         return [caution for caution in found if caution[2].any()]
 
     def can_read(self, columns: Columns) -> bool:
@@ -106,7 +107,9 @@ class Predictor:
 
     def unseen_levels(self, columns: Columns, rows: Rows) -> dict[str, Flags]:
         categories = {each.reading.name: each for each in self.inputs if each.levels}
-        return {name: _unseen(each, columns[name])[rows] for name, each in categories.items()}
+        found = {name: _unseen(each, columns[name]) for name, each in categories.items()}
+        found |= self.fit.unseen_values(columns)
+        return {name: unseen[rows] for name, unseen in found.items()}
 
     def typical_row(self) -> Columns:
         def column(each: Input) -> Column:

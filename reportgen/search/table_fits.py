@@ -29,11 +29,17 @@ def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
     ]
     fits = [_table_fit(model.family, model.candidate, everything, added=False) for model in wanted]
     has_linear = any(model.family.setup.type == "linear" for model in models)
-    if not has_linear and everything.design(plan.recipe).width <= MAX_TERMS:
+    has_linear = has_linear or any(fit and fit.candidate.recipe.formula for fit in fits)
+    # Beside a penalised model's formula, the table is of the same terms.
+    formulas = [m.candidate for m in models if m.candidate.recipe.formula]
+    like = formulas[0] if formulas else Candidate(plan.recipe, plan.response, {})
+    if not has_linear and everything.design(like.recipe).width <= MAX_TERMS:
         name_is_free = all(model.name != "linear" for model in models)
         name = "linear" if name_is_free else "linear (added)"
-        family = family_for(Setup(name, "linear", plan.recipe, plan.response))
-        fits.append(_table_fit(family, family.candidate({}), everything, added=True))
+        response = plan.response.model_copy(update={"transform": like.response.transform})
+        family = family_for(Setup(name, "linear", like.recipe, response))
+        params = {"fit_intercept": like.params.get("fit_intercept", True)}
+        fits.append(_table_fit(family, family.candidate(params), everything, added=True))
     return [fit for fit in fits if fit]
 
 

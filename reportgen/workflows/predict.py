@@ -71,8 +71,10 @@ def predict_to_file(
             yield batch, added
 
     _write_by_way_of_drafts(output, counted(), scratch)
+    share = model.fit.response.quantile
+    what = f"the {share:g} quantile of {model.target}" if share else model.target
     lines = [
-        f"Wrote {rows:,} predictions of {model.target} to {output}, "
+        f"Wrote {rows:,} predictions of {what} to {output}, "
         f"from '{model.name}' of run {run.run_id}."
     ]
     if cautioned:

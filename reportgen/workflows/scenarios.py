@@ -24,8 +24,10 @@ def read_scenarios(config: Config, dataset: Dataset) -> dict[str, Columns]:
         for title, inputs in config.scenarios.items():
             for name, text in inputs.items():
                 place = ("scenarios", title, name)
-                if name not in dataset.features:
+                if name not in dataset.features and name != config.exposure:
                     yield place, f"is not one of the features. {suggest(name, dataset.features)}"
+                elif name == config.exposure and not cell(name, text).values[0] > 0:
+                    yield place, "an exposure must be a number above 0."
                 elif cell(name, text).has_gaps:
                     column = dataset.columns[name]
                     if column.reading.private:
@@ -50,12 +52,16 @@ def predict_scenarios(
     scenarios = []
     for title, columns in given.items():
         row = model.typical_row() | columns
-        predicted = model.predict(row, 1)
+        predicted, inputs = model.predict(row, 1), config.scenarios[title]
+        if config.exposure and config.exposure not in inputs:  # the count means nothing without it
+            inputs = inputs | {config.exposure: f"{row[config.exposure].values[0]:g}"}
         scenarios.append(
             Scenario(
                 name=title,
-                inputs=config.scenarios[title],
-                ignored=[name for name in columns if not model.fit.uses(name)],
+                inputs=inputs,
+                ignored=[
+                    name for name in columns if not model.fit.uses(name) and name != config.exposure
+                ],
                 outside_range=[name for _, name, _ in model.cautions(row)],
                 **{key: predicted[key][0] for key in ("prediction", "lower", "upper")},
             )

@@ -6,22 +6,31 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
 from reportgen.core.table import Column, Dataset, Table
-from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, named_by_models
+from reportgen.data.roles.given import (
+    KEPT,
+    UNDESCRIBED,
+    given_roles,
+    has_only_formulas,
+    named_by_models,
+)
 from reportgen.data.roles.same_people import repeats_of
 from reportgen.data.roles.set_aside import reason_to_set_aside
 from reportgen.data.roles.target import check_target
+from reportgen.data.roles.weighting import weighted_rows
 from reportgen.data.typed import TypedTable
 
 
 def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Dataset:
     """`spend` saves memory where no other report needs `typed`, and may leave it empty."""
     rows_read, source_name = len(typed), typed.source.name
-    used = typed.take(~typed.columns[config.target].missing(), spend)
+    has_target = ~typed.columns[config.target].missing()
+    counted, weighting = weighted_rows(config, typed, has_target)
+    used = typed.take(counted, spend)
     check_target(used.columns[config.target], source_name)
     given = given_roles(config, used.columns)
     relied_on = named_by_models(config, used.columns) | {config.split.column}
 
-    columns, uses = {}, []
+    columns, uses, only_formulas = {}, [], has_only_formulas(config)
     for name, column in used.columns.items():
         missing = int(np.count_nonzero(column.missing()))
         if missing == len(used) and name in relied_on:
@@ -30,8 +39,11 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
                 "Fill it, or use another column."
             )
         role = _role(column, given.get(name), missing)
+        # A date still orders the rows.
+        if only_formulas and role == "feature" and name not in given and column.kind != "date":
+            role = "not_in_formula"
         if role == "target":
-            missing = rows_read - len(used)
+            missing = rows_read - int(has_target.sum())
         if role in UNDESCRIBED:
             reading = ColumnReading(name=name, kind=column.kind, private=column.reading.private)
         else:
@@ -50,7 +62,7 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
         raise _no_features(uses, source_name)
     table = Table(columns, used.row_numbers, used.source, used.file_starts)
     newest_date = _newest_date(used, config.split.column)
-    return Dataset(table, config.target, features, uses, rows_read, newest_date)
+    return Dataset(table, config.target, features, uses, rows_read, newest_date, weighting)
 
 
 def _role(column: Column, given: Role | None, missing: int) -> Role:

@@ -15,6 +15,11 @@ def named_by_models(config: Config, names: Collection[str]) -> set[str]:
     return {name for spec in config.models for name in model_columns(spec, names)}
 
 
+def has_only_formulas(config: Config) -> bool:
+    """Then a column that none of them names has no part to play."""
+    return all(spec.model_formula and not spec.model_formula.has_dot for spec in config.models)
+
+
 def given_roles(config: Config, names: Collection[str]) -> dict[str, Role]:
     """Has no entry for a column whose own cells decide. Later rules overrule earlier ones."""
     roles: dict[str, Role] = {}
@@ -24,6 +29,10 @@ def given_roles(config: Config, names: Collection[str]) -> dict[str, Role]:
     if column := config.split.column:
         only_splits = column in roles or config.split.method == "group"
         roles[column] = "split" if only_splits else "feature"
+    if config.weights:
+        roles[config.weights] = "weights"
+    if config.exposure:
+        roles[config.exposure] = "exposure"
     roles |= dict.fromkeys(config.features or (), "feature")
     roles |= dict.fromkeys(named_by_models(config, names), "feature")
     roles[config.target] = "target"

@@ -63,7 +63,7 @@ def _card(page: Page, advice: list[Advice]) -> TableBlock:
 
 def _influential(page: Page) -> TableBlock | None:
     table, say = page.result.main_table, page.say
-    if table is None:
+    if table is None or not table.influential:
         return None
     rows = table.influential
     columns = [

@@ -19,6 +19,7 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import data as figures
 from reportgen.render.page import Page
+from reportgen.render.sections.weighting import rows_used, weighting
 from reportgen.render.wording import numbers
 from reportgen.render.wording.phrases import Wording
 
@@ -46,7 +47,7 @@ class DataView(View):
 
 def data(page: Page) -> DataView:
     return DataView(
-        reading=_reading(page) + _kind_of_target(page),
+        reading=_reading(page) + _kind_of_target(page) + weighting(page),
         treatment=_treatment(page),
         numbers=_numbers(page),
         others=_others(page),
@@ -80,6 +81,8 @@ def _reading(page: Page) -> list[str]:
     for key in ("rows_above_header", "empty_rows", "note_rows", "hidden_rows", "empty_columns"):
         if count := getattr(source, key):
             lines.append(say(f"source.{key}", count=count))
+    if weighted := rows_used(page):
+        return lines + weighted
     lost = data.rows_read - data.rows_used
     key = "source.rows_lost" if lost else "source.rows"
     return [
@@ -199,6 +202,8 @@ def _use(page: Page, column: ColumnSummary) -> str:
     say = page.say
     if not column.used:
         return say("use.unused")
+    if column.name in page.result.winner.fixed_effects:
+        return say("use.fixed")
     if column.kind == "date":
         return say.listing(say(f"use.{term}") for term in column.time_terms) or say("use.no_terms")
     if column.reading.private:

@@ -28,6 +28,7 @@ from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
 from reportgen.render.sections.drivers import effect_sentence
 from reportgen.render.sections.models import chosen_model
+from reportgen.render.sections.quantiles import quantile_verdict
 from reportgen.render.sections.tiles import tiles
 from reportgen.render.wording import numbers
 from reportgen.render.wording.findings import advise
@@ -176,6 +177,8 @@ def _verdict(page: Page) -> str:
         finding = page.conclusions.critical[0]
         columns = page.labels(finding.columns)
         return page.say(f"verdict.{finding.code}", target=page.target, columns=columns)
+    if page.quantile:
+        return quantile_verdict(page, page.quantile)
     if page.is_binary:
         key, auc = f"verdict.binary_{page.conclusions.strength}", accuracy.scores.auc
         return page.say(key, target=page.target, share=numbers.percent(auc), **page.outcomes)

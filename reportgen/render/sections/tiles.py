@@ -4,10 +4,13 @@ import math
 
 from reportgen.render.blocks.text import Tile
 from reportgen.render.page import Page
+from reportgen.render.sections.quantiles import quantile_tiles
 from reportgen.render.wording import numbers
 
 
 def tiles(page: Page) -> list[Tile]:
+    if page.quantile:
+        return [*quantile_tiles(page, page.quantile), _range_tile(page)]
     if page.is_binary:
         return [_rate_tile(page), _ranking_tile(page), _brier_tile(page)]
     return [_error_tile(page), _range_tile(page), _explained_tile(page)]
