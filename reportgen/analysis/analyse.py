@@ -96,10 +96,10 @@ def analyse(
         importance_method=importance.method,
         drivers=explanation.drivers,
         effects_model=_effects_model(refits, covariance),
-        headline=headline_of(held, refits, dataset, split, plan.structure),
+        headline=headline_of(held, guessed, refits, dataset, plan),
     )
     measurements = Measurements(
-        skill=measure_skill(held, guessed, y, split, comparison.choice.metric, refits.repeated),
+        skill=measure_skill(held, guessed, y, plan, refits.repeated),
         edges=edges,
         leak=find_leak(dataset, data),
         residuals=residuals_of(winner, held.folded, interval, dataset, split, ranked),
@@ -178,7 +178,7 @@ def _ranked_features(data: DataSummary, importance: dict[str, float]) -> list[st
 def _terms(comparison: Comparison, tables: list[CoefficientTable]) -> list[Term]:
     """Those that are more than a column's own name."""
     terms = []
-    for model in comparison.contenders:
+    for model in comparison.models:
         if coefficients := model.fit and model.fit.coefficients():
             terms += [term for term, _ in coefficients.terms]
     for table in tables:

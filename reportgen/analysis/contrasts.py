@@ -10,13 +10,14 @@ from scipy import special
 
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.uncertainty import Uncertainty
-from reportgen.core.table import Columns, Floats
+from reportgen.core.table import Column, Columns, Floats, Rows
 from reportgen.features.response import Response
 from reportgen.models.fit import Fit
 
 Setting = dict[str, Any]  # a value for each of some columns; a level is its code
 FEW_ROWS, MANY_ROWS, MOST_CELLS = 40, 2000, 1_000_000
 NUDGE = 1e-6
+LOG_OF_BASE: dict[str | None, float] = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,28 @@ class Probe:
     @property
     def in_percent(self) -> bool:
         """On a log scale a difference is a ratio, the same for every row."""
-        return "log" in (self.fit.response.transform, self.fit.response.link)
+        return self._log_of_base > 0
+
+    @property
+    def _log_of_base(self) -> float:
+        response = self.fit.response
+        return LOG_OF_BASE.get(response.link or response.transform, 0.0)
 
     def background(self, count: int, names: Sequence[str] | None = None) -> Columns:
-        sample = self.uncertainty.table.sample
-        rows = self._rows[spread_out(len(self._rows), count)]
-        return {name: sample.columns[name].take(rows) for name in names or self.fit.inputs}
+        rows = self._some_rows(count)
+        return {name: self._columns[name].take(rows) for name in names or self.fit.inputs}
+
+    def fitted_part(self, name: str) -> Column:
+        """The column over the rows that the fit has."""
+        column = self._columns[name]
+        return column if len(self._rows) == len(column.values) else column.take(self._rows)
+
+    def _some_rows(self, count: int) -> Rows:
+        return self._rows[spread_out(len(self._rows), count)]
+
+    @property
+    def _columns(self) -> Columns:
+        return self.uncertainty.table.sample.columns
 
     def means(self, settings: list[Setting], in_units: bool = False, rows: int = 0) -> Means:
         """In the target's units, or as logs where differences are told in percent."""
@@ -87,15 +104,18 @@ class Probe:
         count = min(rows or self._rows_needed(settings, as_fitted), len(self._rows))
         columns = with_settings(self.background(count), settings)
         fitted = self.fit.evaluate([self.fit], columns, slice(0, count * len(settings)))[0]
-        values, slopes = fitted, np.ones(len(fitted))
+        unit = self._log_of_base if as_fitted else 1.0
+        values, slopes = unit * fitted, np.full(len(fitted), unit)
         if not as_fitted and self._is_bent_back:
             restore = self._response.restore
             nudges = NUDGE * np.maximum(np.abs(fitted), 1)
             values = restore(fitted)
             slopes = (restore(fitted + nudges) - restore(fitted - nudges)) / (2 * nudges)
-        weights = np.kron(np.eye(len(settings)), np.full(count, 1 / count)) * slopes
+        counted = self.fit.response.fit_weights(self._columns, self._some_rows(count))
+        shares = np.full(count, 1 / count) if counted is None else counted / counted.sum()
+        weights = np.kron(np.eye(len(settings)), shares) * slopes
         gradients = self.uncertainty.table.linearised.gradient(columns, weights)
-        return Means(settings, values.reshape(len(settings), count).mean(axis=1), gradients)
+        return Means(settings, values.reshape(len(settings), count) @ shares, gradients)
 
     def interval(self, contrast: Contrast) -> tuple[float, float]:
         (error,) = self.uncertainty.errors(contrast.gradient[None])
@@ -111,6 +131,13 @@ class Probe:
             np.nan_to_num(self.uncertainty.cautious_p_values(estimates, gradients), nan=1)[0]
         )
 
+    def reads_as_levels(self, name: str) -> bool:
+        """A formula can make levels of a number."""
+        return any(each.sources == (name,) for each in self.fit.categories)
+
+    def absorbs(self, name: str) -> bool:
+        return any(name in each.sources for each in self.fit.design.encoder.absorbed)
+
     def partners(self, column: str) -> list[str]:
         """The columns that share a term with it."""
         linked = self.uncertainty.table.linearised.linked
@@ -118,8 +145,8 @@ class Probe:
         return [name for name in dict.fromkeys(found) if name != column]
 
     @cached_property
-    def _rows(self) -> np.ndarray:
-        return self.uncertainty.table.sample.ascending()
+    def _rows(self) -> Rows:
+        return self.uncertainty.table.fitted_rows.ascending()
 
     @property
     def _is_bent_back(self) -> bool:
@@ -127,10 +154,8 @@ class Probe:
 
     @cached_property
     def _response(self) -> Response:
-        """It gives means, and has no limits to flatten a slope."""
-        response = self.fit.response
-        bias = float(np.mean(response.scale.bias(self.uncertainty.sandwich.residuals)))
-        return response.model_copy(update={"bias": bias, "lower": None, "upper": None})
+        """Without limits to flatten a slope."""
+        return self.fit.response.model_copy(update={"lower": None, "upper": None})
 
     def _rows_needed(self, settings: list[Setting], as_fitted: bool) -> int:
         """A few are enough where every row would show the same differences."""

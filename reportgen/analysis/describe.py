@@ -11,6 +11,8 @@ from reportgen.core.reading import ColumnUse
 from reportgen.core.result import ColumnSummary, DataSummary
 from reportgen.core.table import Column, Dataset
 from reportgen.features.profile import Profile
+from reportgen.features.response import Response
+from reportgen.metrics import effective_rows
 from reportgen.models.plan import Plan
 
 MAX_LEVELS_KEPT = 200
@@ -28,7 +30,7 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         facts: dict[str, Any] = {}
         edges = []
         if use.role == "feature":
-            facts |= encoder.own_block(name).encoding.description()
+            facts |= encoder.own_block(name).encoding.description() | _in_formulas(name, plan)
         if column and column.kind == "category":
             facts |= _level_facts(column)
         elif column and column.kind != "text" and (profile := everything.profile(name)):
@@ -48,6 +50,7 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         return summary, edges
 
     described = parallel_map(describe_one, dataset.uses)
+    weights = everything.weights(plan.response)
     summary = DataSummary(
         source=dataset.table.source,
         fingerprint=f"{int(plan.keys.sum()):016x}",
@@ -57,15 +60,31 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         target_mean=dataset.y.mean(),
         zero_targets=int(np.count_nonzero(dataset.y == 0)),
         columns=[column for column, _ in described],
+        weighting=dataset.weighting,
+        effective_rows=np.nan if weights is None else effective_rows(weights),
     )
     return summary, [edge for _, edges in described for edge in edges]
+
+
+def _in_formulas(name: str, plan: Plan) -> dict[str, Any]:
+    """A column's reference level or time terms, where only formulas use it."""
+    everything = plan.partition.everything
+    recipes = [each.setup.recipe for each in plan.contenders if name in each.setup.recipe.features]
+    if not recipes or not all(recipe.formula for recipe in recipes):
+        return {}
+    if everything.columns[name].kind == "date":
+        return {"time_terms": ["formula"]}
+    if everything.columns[name].kind != "category":
+        return {}
+    categories = everything.encoder(recipes[0]).categories
+    return next((c.description() for c in categories if c.column == name and c.reference), {})
 
 
 def correlator(dataset: Dataset, plan: Plan) -> Correlate:
     """Pearson's r of two number columns, over the rows that have both."""
     everything = plan.partition.everything
     design = everything.design(plan.recipe)
-    factor = everything.factor(design, plan.response)
+    factor = everything.factor(design, Response(column=dataset.target))
 
     def position(name: str) -> int:
         return -1 if name == dataset.target else design.encoder.own_block(name).span.start

@@ -10,7 +10,8 @@ from reportgen.core.result import Structure
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.features.encodings import YEAR
 from reportgen.features.sample import Fold, Partition
-from reportgen.metrics import rightly_ordered
+from reportgen.metrics import area_under_curve, variance_of
+from reportgen.models.plan import Plan
 from reportgen.models.refits import Refits
 from reportgen.models.retest import Retest
 
@@ -20,70 +21,73 @@ MIN_SEASON_STEPS = 3.5
 
 
 def headline_of(
-    model: HeldOut, refits: Refits, dataset: Dataset, split: Partition, structure: Structure
+    model: HeldOut, baseline: HeldOut, refits: Refits, dataset: Dataset, plan: Plan
 ) -> Headline:
-    if split.test and model.tested:
-        tried = Retest([Fold(split.train, split.test)], model.tested.values)
-    else:
-        tried = Retest(split.folds, model.folded.values)
-    tried = refits.repeated or tried
-    actual, is_binary = dataset.y[tried.rows], structure.target_kind == "binary"
+    split, structure, y = plan.partition, plan.structure, dataset.y
+    folds = [Fold(split.train, split.test)] if split.test else split.folds
+    tried = refits.repeated or Retest(folds, model.reported.values, baseline.reported.values)
+    rows, is_binary = tried.rows, structure.target_kind == "binary"
 
-    def misses(retest: Retest) -> Floats:
-        return np.clip(retest.values, structure.lower, structure.upper) - dataset.y[retest.rows]
+    def mean_miss(predicted: Floats, rows: Rows, power: int = 1) -> float:
+        misses = np.abs(np.clip(predicted, structure.lower, structure.upper) - y[rows])
+        return float(np.average(misses**power, weights=dataset.weights(rows)))
 
     def auc(retest: Retest | None) -> float:
         if retest is None or not is_binary:
             return np.nan
-        return float(rightly_ordered(dataset.y[retest.rows], retest.values).mean())
+        return area_under_curve(y[retest.rows], retest.values, dataset.weights(retest.rows))
 
-    by_rule: dict[SimpleRule, list[Floats]] = {}
-    for fold in tried.folds:
-        for rule, guesses in _Rules(dataset, split, fold).guesses():
+    by_rule: dict[SimpleRule, list[Floats]] = {"average": [tried.guessed]}
+    for fold in [] if is_binary or refits.final.response.quantile else tried.folds:
+        for rule, guesses in _Rules(dataset, plan, fold).guesses():
             by_rule.setdefault(rule, []).append(guesses)
-    errors = {rule: np.concatenate(parts) - actual for rule, parts in by_rule.items()}
-    sizes = {rule: np.abs(each).mean() for rule, each in errors.items()}
+    guessed = {rule: np.concatenate(parts) for rule, parts in by_rule.items()}
+    sizes = {rule: mean_miss(each, rows) for rule, each in guessed.items()}
     best = min(sizes, key=lambda rule: sizes[rule] * (CLEARLY if rule == "average" else 1))
-    own, rows = misses(tried), len(np.unique(tried.rows))
-    best = "average" if is_binary else best
+    squared, new, count = mean_miss(tried.values, rows, 2), refits.new_groups, len(np.unique(rows))
     return Headline(
         basis="repeated" if refits.repeated else "test" if split.test else "cv",
-        rows=rows,
-        repeats=round(len(actual) / rows),
-        mae=np.abs(own).mean(),
-        rmse=np.sqrt(np.square(own).mean()),
-        r2=1 - np.square(own).mean() / (actual.var() or np.nan),
+        rows=count,
+        repeats=round(len(rows) / count),
+        mae=mean_miss(tried.values, rows),
+        rmse=np.sqrt(squared),
+        r2=1 - squared / (variance_of(y[rows], dataset.weights(rows)) or np.nan),
         auc=auc(tried),
         rule=best,
         rule_mae=sizes[best],
-        rule_rmse=np.sqrt(np.square(errors[best]).mean()),
-        new_groups_mae=np.abs(misses(refits.new_groups)).mean() if refits.new_groups else np.nan,
-        new_groups_auc=auc(refits.new_groups),
+        rule_rmse=np.sqrt(mean_miss(guessed[best], rows, 2)),
+        new_groups_mae=mean_miss(new.values, new.rows) if new else np.nan,
+        new_groups_auc=auc(new),
     )
 
 
 class _Rules:
     """Guesses for a fold's held rows, from its training rows alone."""
 
-    def __init__(self, dataset: Dataset, split: Partition, fold: Fold) -> None:
-        self.dataset, self.times = dataset, split.times
+    def __init__(self, dataset: Dataset, plan: Plan, fold: Fold) -> None:
+        self.dataset, self.times, self.response = dataset, plan.partition.times, plan.response
         self.known, self.held = fold.train.ascending(), fold.held.ascending()
-        self.average = float(dataset.y[self.known].mean())
 
     def guesses(self) -> Iterator[tuple[SimpleRule, Floats]]:
-        yield "average", np.full(len(self.held), self.average)
-        arrangement, y = self.dataset.arrangement, self.dataset.y
-        series = np.zeros(len(y), np.intp)
-        if arrangement.group_codes is not None:
-            series = arrangement.group_codes
-            yield "group_average", self._means(series, self.known, series[self.held])
+        exposures = self.response.exposures(self.dataset.columns, self.held)
+        return ((rule, rates * exposures) for rule, rates in self._rates())
+
+    def _rates(self) -> Iterator[tuple[SimpleRule, Floats]]:
+        groups = self.dataset.arrangement.group_codes
+        if groups is None and self.times is None:
+            return
+        series = np.zeros(len(self.dataset.y), np.intp)
+        average = self._means(series, self.known, series[self.held], np.zeros(len(self.held)))
+        if groups is not None:
+            series = groups
+            yield "group_average", self._means(series, self.known, series[self.held], average)
         if self.times is None:
             return
         series = self._finest(series)
         latest = np.full(series.max() + 1, -np.inf)
         np.maximum.at(latest, series[self.known], self.times[self.known])
         last_rows = self.known[self.times[self.known] == latest[series[self.known]]]
-        last = self._means(series, last_rows, series[self.held])
+        last = self._means(series, last_rows, series[self.held], average)
         yield "last_value", last
         yield "last_season", self._last_season(series, self.times, last)
 
@@ -95,12 +99,14 @@ class _Rules:
                 groups = groups * (own.max() + 1) + own
         return groups
 
-    def _means(self, codes: Rows, rows: Rows, wanted: Rows, others: Floats | None = None) -> Floats:
+    def _means(self, codes: Rows, rows: Rows, wanted: Rows, otherwise: Floats) -> Floats:
         """Of `rows` by their codes, for each wanted code."""
+        columns = self.dataset.columns
+        y, weights = self.response.scaled(columns, rows), self.response.fit_weights(columns, rows)
         seen, places = np.unique(codes[rows], return_inverse=True)
-        means = np.bincount(places, self.dataset.y[rows]) / np.bincount(places)
+        totals = np.bincount(places, y if weights is None else y * weights)
         at = np.minimum(seen.searchsorted(wanted), len(seen) - 1)
-        return np.where(seen[at] == wanted, means[at], self.average if others is None else others)
+        return np.where(seen[at] == wanted, (totals / np.bincount(places, weights))[at], otherwise)
 
     def _last_season(self, series: Rows, times: Floats, otherwise: Floats) -> Floats:
         """The latest known value at the same time of the year, or else of the week or the day."""

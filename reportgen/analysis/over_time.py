@@ -108,7 +108,7 @@ class OverTime:
     @cached_property
     def _in_order(self) -> tuple[Rows, np.ndarray]:
         """Rows by series and time, and which of them are the next one of the same series."""
-        rows, arrangement = self.uncertainty.table.sample.ascending(), self.dataset.arrangement
+        rows, arrangement = self.uncertainty.table.fitted_rows.ascending(), self.dataset.arrangement
         series = [self.dataset.columns.get(name) for name in arrangement.series]
         keys = [each.values for each in series if each] or [np.zeros(len(self._times))]
         if arrangement.series and arrangement.group_codes is not None:

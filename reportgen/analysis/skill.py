@@ -7,8 +7,10 @@ from reportgen.analysis.held_out import HeldOut, Predicted
 from reportgen.core.measurements import Skill
 from reportgen.core.record import MetricName
 from reportgen.core.table import Floats
+from reportgen.features.response import Response
 from reportgen.features.sample import Partition
-from reportgen.metrics import METRICS, SQUARED
+from reportgen.metrics import SQUARED, effective_rows, loss_of
+from reportgen.models.plan import Plan
 from reportgen.models.retest import Retest
 
 
@@ -16,41 +18,47 @@ def measure_skill(
     model: HeldOut,
     baseline: HeldOut,
     y: Floats,
-    split: Partition,
-    metric: MetricName,
+    plan: Plan,
     repeated: Retest | None,
 ) -> Skill:
+    split, response = plan.partition, plan.baseline.setup.response
     unseen, guessed = model.pooled, baseline.pooled.values
-    actual, loss = y[unseen.rows], METRICS[metric].loss
-    rivals = {SQUARED: guessed}
-    if loss is not SQUARED:
+    actual, loss = y[unseen.rows], loss_of(plan.metric, response.quantile)
+    weights = response.row_weights(split.train.columns, unseen.rows)
+    rivals = {loss if response.quantile else SQUARED: guessed}
+    if loss not in rivals:
         # A model chosen for another loss may give up squared error. But any median beats the
         # mean on that loss, so there it must beat the best constant.
-        constant = loss.best_constant(y[split.train.ascending()])
-        rivals[loss] = np.full(len(actual), constant)
+        columns, rows = split.train.columns, split.train.ascending()
+        rates, counted = response.plain.scaled(columns, rows), response.fit_weights(columns, rows)
+        constant = loss.best_constant(rates, counted) * response.exposures(columns, unseen.rows)
+        rivals[loss] = np.broadcast_to(constant, len(actual))
 
     def left(part: slice) -> float:
-        shares = []
+        shares, counted = [], None if weights is None else weights[part]
         for each, rival in rivals.items():
-            own = each.per_row(actual[part], unseen.values[part]).sum()
-            other = each.per_row(actual[part], rival[part]).sum()
+            own = each.mean(actual[part], unseen.values[part], counted)
+            other = each.mean(actual[part], rival[part], counted)
             shares.append(np.divide(own, other) ** (2 / each.power))
         return float(np.nanmin(shares))
 
     on_all, on_test, shortfall = left(slice(None)), np.nan, np.nan
-    if repeated and loss is SQUARED:
-        means = [np.full(len(f.held), y[f.train.ascending()].mean()) for f in repeated.folds]
-        errors = np.array([repeated.values, np.concatenate(means)]) - y[repeated.rows]
-        on_all = float(np.divide(*np.square(errors).sum(axis=1)))
+    if repeated and len(rivals) == 1:
+        counted = response.row_weights(split.train.columns, repeated.rows)
+        own = loss.mean(y[repeated.rows], repeated.values, counted)
+        other = loss.mean(y[repeated.rows], repeated.guessed, counted)
+        on_all = float(np.divide(own, other) ** (2 / loss.power))
     if split.test and not repeated:
-        test = slice(-len(split.test), None)
-        gaps = np.square(unseen.values - actual)[test] - np.square(guessed - actual)[test]
+        test, plain = slice(-len(split.test), None), next(iter(rivals))
+        gaps = (plain.per_row(actual, unseen.values) - plain.per_row(actual, guessed))[test]
+        gaps = gaps if weights is None else gaps * weights[test]
         on_test, shortfall = left(test), gaps.mean() / gaps.std() * np.sqrt(len(gaps) - 1)
+    count = len(actual) if weights is None else effective_rows(weights)
     return Skill(
         left=on_all,
         left_on_test=on_test,
         shortfall_on_test=shortfall,
-        independent_rows=len(actual) / _dependence(unseen, actual, guessed, split),
+        independent_rows=count / _dependence(unseen, actual, guessed, split),
     )
 
 

@@ -28,7 +28,7 @@ class Uncertainty:
 
     @cached_property
     def sandwich(self) -> Sandwich:
-        return self.covariance.sandwich(self.table.linearised, self.table.sample)
+        return self.covariance.sandwich(self.table.linearised, self.table.fitted_rows)
 
     @property
     def freedom(self) -> float:
@@ -41,7 +41,10 @@ class Uncertainty:
         return float(residuals @ residuals / (max(len(residuals) - rank, 0) or np.nan))
 
     def classical(self, gradients: Floats) -> Floats:
-        return np.sqrt(self.variance * np.square(gradients).sum(axis=1))
+        # Under a link the variance is known, unless the rows vary more than it allows.
+        variance = self.table.linearised.variance or self.variance
+        variance = max(variance, self.table.linearised.statistics.get("overdispersion", 0))
+        return np.sqrt(variance * np.square(gradients).sum(axis=1))
 
     def errors(self, gradients: Floats) -> Floats:
         """Totals by group or by stretch of time vanish for a term that lies within one of them,

@@ -10,14 +10,25 @@ OTHER_LEVEL = "(other)"
 GROUP_MEAN = "group mean"
 
 
-class Term(Record):
+class SimpleTerm(Record):
     name: str
     kind: Literal[
-        "intercept", "number", "level", "missing", "time", "product", "parameter", "group_mean"
+        "intercept", "number", "level", "missing", "time", "product", "parameter", "function", "group_mean"
     ]
     column: str | None = None
     part: str | None = None  # a level, or which piece of a date
-    powers: list[tuple[str, int]] = []  # a product's columns
+
+
+class Term(SimpleTerm):
+    powers: list[tuple[str, int]] = []  # a polynomial's product: its columns
+    factors: list[SimpleTerm] = []  # a formula's product: its parts
+
+    @property
+    def subject(self) -> str:
+        """What it is a term of, without any level."""
+        return (
+            "*".join(each.column or each.name for each in self.factors) or self.column or self.name
+        )
 
 
 INTERCEPT_TERM = Term(name=INTERCEPT, kind="intercept")

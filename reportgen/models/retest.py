@@ -12,6 +12,7 @@ from reportgen.features.sample import Fold
 class Retest:
     folds: list[Fold]
     values: Floats  # for each fold's held rows in turn, ascending
+    guessed: Floats  # the baseline's
 
     @property
     def rows(self) -> Rows:

@@ -88,10 +88,11 @@ class Comparison:
     baseline: Tuned
     winner: Tuned  # may be the baseline
     choice: Choice
+    apart: list[Tuned] = field(default_factory=list)  # models of another quantile, out of the race
 
     @property
     def models(self) -> list[Tuned]:
-        return [*self.contenders, self.baseline]
+        return [*self.contenders, *self.apart, self.baseline]
 
 
 @dataclass(frozen=True)
@@ -104,3 +105,8 @@ class TableFit:
     linearised: Linearised
     missing: MissingTreatment
     added: bool  # for reference: the config has no linear model
+
+    @property
+    def fitted_rows(self) -> Sample:
+        """Without any whose outcome is separated."""
+        return self.linearised.sample or self.sample

@@ -11,6 +11,7 @@ from reportgen.features.compact import cross_fitted_means
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import Encoding
 from reportgen.features.extras import Joint
+from reportgen.features.outcomes import Outcomes
 from reportgen.features.overlap import monotone_copies
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
@@ -27,6 +28,7 @@ MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 5000, 2_000_000
 ROWS_PER_TERM = 2  # with fewer, only the columns that stand out are fitted
 MAX_TERMS = 1500
 MAX_LEAN_FITS = 3
+TYPE_BY_LINK = {None: "linear", "logit": "logistic", "log": "poisson"}
 MAX_SELECTED, SELECTION_SIGNIFICANCE = 30, 0.04
 ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
 
@@ -53,10 +55,12 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     if is_written and own:
         return Readable(worth, own)
     family = own.family if own else builder.plain_family()
+    params = own.candidate.params if own else {"fit_intercept": leader.candidate.params.get("fit_intercept", True)}
+    params = {} if params == {"fit_intercept": True} else params
 
     def fitted(without: set[str]) -> TableFit | None:
         recipe = builder.recipe_with([*curves, *pairs], without, shape != "linear")
-        candidate = Candidate(recipe, builder.response, own.candidate.params if own else {})
+        candidate = Candidate(recipe, builder.response, params)
         return table_fit(family, candidate, plan, added=False, fitted=tables)
 
     copies = set(builder.copies)
@@ -98,7 +102,8 @@ class _Builder:
 
     @cached_property
     def roots(self) -> Floats:
-        return np.ones(len(self.sample))
+        weights = self.response.fit_weights(self.sample.columns, self.sample.ascending())
+        return np.ones(len(self.sample)) if weights is None else np.sqrt(weights)
 
     @cached_property
     def key(self) -> list[str]:
@@ -119,11 +124,12 @@ class _Builder:
     def _terms(self, encoding: Encoding) -> Floats:
         """An absorbed category stands in as one term: its levels' means from other rows."""
         everything, rows = self.plan.partition.everything, self.sample.ascending()
-        if encoding not in everything.encoder(self.recipe).absorbed:
+        absorbed = [each for each in everything.encoder(self.recipe).absorbed if each is encoding]
+        if not absorbed:
             return encoding.matrix(everything.columns, rows)
         every_row = everything.ascending()
         y = self.response.scaled(everything.columns, every_row)
-        return cross_fitted_means(everything.columns[encoding.sources[0]], every_row, y)[rows, None]
+        return cross_fitted_means(absorbed[0].read(everything.columns), every_row, y)[rows, None]
 
     def narrowed(self) -> "_Builder":
         """Where the rows are too few for every column, with only those that stand out."""
@@ -144,7 +150,7 @@ class _Builder:
         self, is_bent: bool, suspected: list[tuple[str, str]]
     ) -> tuple[list[Joint], list[Joint]]:
         """A straight model bends too, in a column whose square or log the table also has."""
-        if not self.recipe.features or not (is_bent or self.copies):
+        if self.recipe.formula or not self.recipe.features or not (is_bent or self.copies):
             return [], []
         own = [terms for names, terms in self.blocks if names[0] not in self.copies]
         fit = Stepwise(np.column_stack(own), *self._working_rows(np.column_stack(own)))
@@ -160,10 +166,11 @@ class _Builder:
         y, roots = self.y, self.roots
         if self.response.link is None:
             return y, roots
-        fitted = self.response.start(y)
+        outcomes = Outcomes.of(self.response, self.sample.columns, self.sample.ascending())
+        fitted = outcomes.first_guess()
         for _ in range(4):
-            steps, weights = self.response.newton_step(self.y, fitted)
-            y, roots = fitted + steps, self.roots * np.sqrt(np.maximum(weights, 1e-3))
+            steps, weights = outcomes.newton_step(fitted)
+            y, roots = fitted + steps, np.sqrt(np.maximum(weights, 1e-3 * weights.mean()))
             fitted = y - Stepwise(terms, y, roots).residuals / roots
         return y, roots
 
@@ -191,7 +198,7 @@ class _Builder:
         return worth_of(full, straight, self.key, self.copies, may_follow=not self.is_written)
 
     def plain_family(self) -> Family:
-        kind = "logistic" if self.response.link else "linear"
+        kind = TYPE_BY_LINK[self.response.link]
         return family_for(Setup(kind, kind, self.recipe, self.response))
 
     def recipe_with(self, extras: list[Joint], without: set[str], is_bent: bool) -> Recipe:

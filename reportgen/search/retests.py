@@ -1,5 +1,8 @@
 """Testing the winner again: on repeated folds of a small table, and on groups it never saw."""
 
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 
 from reportgen.core.parallel import parallel_map
@@ -28,7 +31,7 @@ def repeated_folds(comparison: Comparison, split: Partition) -> Retest | None:
         for _ in range(REPEATS if is_quick else REPEATS_OF_SLOW_FITS)
         for held in _held_units(units, FOLDS, random)
     ]
-    return _retest(winner, folds)
+    return _retest(comparison, folds)
 
 
 def new_groups(comparison: Comparison, split: Partition, rows: Arrangement) -> Retest | None:
@@ -48,7 +51,7 @@ def new_groups(comparison: Comparison, split: Partition, rows: Arrangement) -> R
         )
         for held in _held_units(codes, count, np.random.default_rng(split.summary.seed))
     ]
-    return _retest(winner, [fold for fold in folds if len(fold.train) and len(fold.held)])
+    return _retest(comparison, [fold for fold in folds if len(fold.train) and len(fold.held)])
 
 
 def _is_small(split: Partition) -> bool:
@@ -63,18 +66,20 @@ def _held_units(units: Rows, folds: int, random: np.random.Generator) -> list[np
     return [places == fold for fold in range(min(folds, count))]
 
 
-def _retest(model: Tuned, folds: list[Fold]) -> Retest | None:
-    def predict(fold: Fold) -> Floats | None:
+def _retest(comparison: Comparison, folds: list[Fold]) -> Retest | None:
+    def predict(model: Tuned, fold: Fold) -> Floats:
         (fit,) = model.family.fit(fold.train, [model.candidate])
-        if isinstance(fit, FitError):
-            return None
-        try:
-            return fit.predict(fold.held.columns, fold.held.ascending())
-        except FitError:
-            return None
+        with suppress(FitError):
+            if not isinstance(fit, FitError):
+                return fit.predict(fold.held.columns, fold.held.ascending())
+        return np.full(len(fold.held), np.nan)
 
-    done = zip(folds, parallel_map(predict, folds), strict=True)
-    sound = [(fold, each) for fold, each in done if each is not None and np.isfinite(each).all()]
+    predicted = parallel_map(partial(predict, comparison.winner), folds)
+    sound = [at for at, each in enumerate(predicted) if np.isfinite(each).all()]
     if not sound or len(sound) < len(folds) / 2:
         return None
-    return Retest([fold for fold, _ in sound], np.concatenate([each for _, each in sound]))
+    return Retest(
+        folds=[folds[at] for at in sound],
+        values=np.concatenate([predicted[at] for at in sound]),
+        guessed=np.concatenate([predict(comparison.baseline, folds[at]) for at in sound]),
+    )

@@ -2,28 +2,32 @@
 
 import numpy as np
 
+from reportgen.config.references import model_columns
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
 from reportgen.core.table import Arrangement, Column, Columns, Dataset, Table
-from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, named_by_models
+from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, has_only_formulas, named_by_models
 from reportgen.data.roles.keys import as_category
 from reportgen.data.roles.same_people import repeats_of
 from reportgen.data.roles.set_aside import reason_to_set_aside
 from reportgen.data.roles.structure import find_arrangement, numbered_labels
 from reportgen.data.roles.target import check_target
+from reportgen.data.roles.weighting import weighted_rows
 from reportgen.data.typed import TypedTable
 
 
 def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Dataset:
     """`spend` saves memory where no other report needs `typed`, and may leave it empty."""
     rows_read, source_name = len(typed), typed.source.name
-    used = typed.take(~typed.columns[config.target].missing(), spend)
+    has_target = ~typed.columns[config.target].missing()
+    counted, weighting = weighted_rows(config, typed, has_target)
+    used = typed.take(counted, spend)
     check_target(used.columns[config.target], source_name)
     given = given_roles(config, used.columns)
     relied_on = named_by_models(config, used.columns) | {config.split.column}
 
-    columns, uses = {}, []
+    columns, uses, only_formulas = {}, [], has_only_formulas(config)
     for name, column in used.columns.items():
         missing = int(np.count_nonzero(column.missing()))
         if missing == len(used) and name in relied_on:
@@ -32,8 +36,11 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
                 "Fill it, or use another column."
             )
         role = _role(column, given.get(name), missing)
+        # A date still orders the rows.
+        if only_formulas and role == "feature" and name not in given and column.kind != "date":
+            role = "not_in_formula"
         if role == "target":
-            missing = rows_read - len(used)
+            missing = rows_read - int(has_target.sum())
         if role in UNDESCRIBED:
             reading = ColumnReading(name=name, kind=column.kind, private=column.reading.private)
         else:
@@ -50,8 +57,9 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     features = [use.reading.name for use in uses if use.role == "feature"]
     if not features:
         raise _no_features(uses, source_name)
+    unused = [use.reading.name for use in uses if use.role == "not_in_formula"]
     readable = {name: each for name, each in used.columns.items() if name not in used.unreadable}
-    arrangement = find_arrangement(config, readable, features)
+    arrangement = find_arrangement(config, readable, [*features, *unused])
     if arrangement.nested and arrangement.groups in features:
         # Else a straight fit would give such a column the difference between two of the groups.
         features.sort(key=lambda name: name != arrangement.groups)
@@ -65,13 +73,14 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     ]
     table = Table(columns, used.row_numbers, used.source, used.file_starts)
     newest_date = _newest_date(used, config.split.column)
-    return Dataset(table, config.target, features, uses, rows_read, newest_date, arrangement)
+    return Dataset(table, config.target, features, uses, rows_read, newest_date, arrangement, weighting)
 
 
 def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) -> Columns:
     """A number stays one where the config says so, or where a formula computes with it."""
     numbers = {name for name, options in config.columns.items() if options.kind == "number"}
-    numbers |= {name for spec in config.models for name in spec.formula_names}
+    numbers |= {name for spec in config.models if spec.formula for name in model_columns(spec, columns)}
+    numbers |= set(filter(None, [config.weights, config.exposure]))
     keys = numbered_labels(columns, config.target, arrangement.groups)
     return {each.name: as_category(each) for each in keys if each.name not in numbers}
 

@@ -55,7 +55,8 @@ class _Finder:
     @cached_property
     def others(self) -> list[Column]:
         usable = (each for each in self.columns.values() if each.kind != "text")
-        return [each for each in usable if each.name != self.config.target]
+        taken = self.config.target, self.config.weights, self.config.exposure
+        return [each for each in usable if each.name not in taken]
 
     @cached_property
     def keys(self) -> list[Key]:

@@ -27,6 +27,7 @@ from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
 from reportgen.render.sections.models import chosen_model
+from reportgen.render.sections.quantiles import quantile_verdict
 from reportgen.render.sections.tiles import tiles
 from reportgen.render.sections.trust import assessments, structure_sentences
 from reportgen.render.wording import numbers
@@ -183,6 +184,8 @@ def _verdict(page: Page) -> str:
     if strength == "effects_only":
         columns = page.labels([each.column for each in page.conclusions.stated_drivers], DRIVERS)
         return page.say("verdict.effects_only", target=page.target, columns=columns)
+    if page.quantile:
+        return quantile_verdict(page, page.quantile)
     if page.is_binary:
         share = numbers.percent(found.auc)
         return page.say(

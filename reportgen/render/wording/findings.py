@@ -50,6 +50,8 @@ def evidence(page: Page, check: Check) -> str:
 def rule_name(page: Page, rule: str) -> str:
     """A simple rule, which goes by each group where the rows have groups."""
     groups = page.result.structure.groups
+    if page.exposure and rule == "average":
+        return page.say("rule.overall_rate")
     if groups is None or rule == "average":
         return page.say(f"rule.{rule}")
     return page.say(f"rule.own_{rule}", column=page.label(groups))
