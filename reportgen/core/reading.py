@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from reportgen.core.record import Kind, Record
 
 Role = Literal[
@@ -46,6 +48,43 @@ class ColumnReading(Record):
     label: str | None = None  # what a Stata, SPSS or SAS file calls the column
     value_labels: dict[str, str] = {}  # the level that each of its codes stands for
     private: bool = False  # it identifies people, so only keyed hashes of its values are stored
+    local_time: bool = False  # a time with an offset stays on its own clock, and is not made UTC
+    zone: str | None = None  # that clock, where it is known not to be UTC: a name or an offset
+
+
+class Step(Record):
+    """`where`, or one column of `derive`."""
+
+    expression: str  # with keyed hashes for the values of private columns
+    shown: str  # with those masked
+    inputs: list[str]
+    reading: ColumnReading | None = None  # of the derived column
+    blank_rows: int = 0  # that have no result because an input is blank
+    undefined_rows: int = 0  # or for another reason, such as a division by zero
+    unmatched: list[str] = []  # texts that it tests for, and no row holds
+    # Until they are hashed: the expression as written, and its private values by their places.
+    plain: tuple[str, dict[tuple[int, int], str]] | None = Field(None, exclude=True, repr=False)
+
+
+class Steps(Record):
+    derive: list[Step]
+    where: Step | None
+    readings: list[ColumnReading]  # of the source's columns that they read
+    telling: list[str]  # the target, what it is made of, and what is made of those
+    rows_before: int
+    rows_kept: int
+
+    @property
+    def derived(self) -> dict[str, Step]:
+        return {step.reading.name: step for step in self.derive if step.reading}
+
+    def behind(self, names: list[str]) -> list[str]:
+        """The columns, and all that they are made of."""
+        found = dict.fromkeys(names)
+        for name, step in reversed(self.derived.items()):
+            if name in found:
+                found |= dict.fromkeys(step.inputs)
+        return list(found)
 
 
 class SourceReading(Record):
@@ -71,6 +110,7 @@ class SourceReading(Record):
     empty_columns: int = 0  # with neither a name nor a value
     hidden_rows: int = 0  # hidden or filtered out in the workbook, and read all the same
     pages: int = 1  # of a web service's reply
+    steps: Steps | None = None  # what `where` and `derive` did
 
 
 class ColumnUse(Record):

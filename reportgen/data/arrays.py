@@ -117,6 +117,8 @@ def as_text(cells: Cells) -> Cells:
     try:
         texts = cells.cast(TEXT)
     except pa.ArrowException:  # lists, records and bytes that are not text
+        if getattr(cells.type, "tz", None):  # or a zone that is not known here
+            return as_text(cells.cast(pa.timestamp(cells.type.unit)))
         return from_texts(["" if cell is None else str(cell) for cell in cells.to_pylist()])
     if pa.types.is_timestamp(cells.type) or pa.types.is_time(cells.type):
         texts = pc.replace_substring_regex(texts, r"( 00:00:00(\.0+)?|\.0+)$", "")

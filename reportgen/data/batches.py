@@ -1,7 +1,7 @@
 """New rows for `predict`, typed as the training rows were."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.config.source import Source
+from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column, Columns
 from reportgen.data.arrays import MIXED, Cells, as_text, from_texts
@@ -59,18 +60,32 @@ def read_batches(
     expected: list[ColumnReading],
     levels: dict[str, list[str]],
     jobs: int | None = None,
+    optional: Sequence[ColumnReading] = (),
 ) -> Iterator[Batch]:
-    """At least one batch, which has no rows if the source has none."""
+    """At least one batch, which has no rows if the source has none.
+
+    It has those `optional` columns that are there and can be read.
+    """
+    settings = source if isinstance(source, Source) else Source()
+    new_rows = NewRowReader(expected, levels, settings, jobs)
+    others = [NewRowReader([each], {}, settings, jobs) for each in optional]
+
+    def typed(raw: RawTable) -> Columns:
+        columns = new_rows.read(raw)
+        for other in others:
+            with suppress(DataError):
+                columns |= other.read(raw)
+        return columns
+
     if not isinstance(source, Source):
         raw = read_frame(source)
-        yield Batch(raw, NewRowReader(expected, levels, Source(), jobs).read(raw), source)
+        yield Batch(raw, typed(raw), source)
         return
-    new_rows = NewRowReader(expected, levels, source, jobs)
     with ExitStack() as cleanup:
         reader = Reader(source, [reading.name for reading in expected], cleanup, jobs)
         for raw in reader.parts(in_blocks=True):
             raw = raw.loaded()
-            yield Batch(raw, new_rows.read(raw))
+            yield Batch(raw, typed(raw))
 
 
 def typed_cells(reading: ColumnReading, cells: list[str], levels: list[str]) -> Column:

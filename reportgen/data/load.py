@@ -16,7 +16,7 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.table import Dataset
 from reportgen.data.arrays import Mask
-from reportgen.data.cells.table import type_columns
+from reportgen.data.cells.table import labelled_for_steps, type_columns
 from reportgen.data.layout.column_names import check_width
 from reportgen.data.layout.second_table import check_one_table
 from reportgen.data.layout.summaries import summary_rows
@@ -26,6 +26,8 @@ from reportgen.data.raw import RawTable
 from reportgen.data.roles.dataset import give_roles
 from reportgen.data.sources.dataframe import read_frame
 from reportgen.data.sources.reader import Reader
+from reportgen.data.steps.apply import apply_steps
+from reportgen.data.steps.binding import bind_steps, stand_ins
 from reportgen.data.typed import TypedTable
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ def load_typed(config: Config, frame: "pd.DataFrame | None" = None) -> tuple[Con
     """The config with its columns spelled as the table spells them, and the table."""
     with ExitStack() as cleanup:
         cleanup.callback(pa.default_memory_pool().release_unused)
-        reader = Reader(config.data, [config.target], cleanup, config.compute.jobs)
+        reader = Reader(config.data, stand_ins(config), cleanup, config.compute.jobs)
         return _typed(config, reader.whole() if frame is None else read_frame(frame))
 
 
@@ -54,22 +56,33 @@ def _typed(config: Config, raw: RawTable) -> tuple[Config, TypedTable]:
         for index, name in enumerate(raw.names())
         if not (is_blank(raw.header[index]) and blank_cells(raw.column(index)).all())
     }
-    config = bind_columns(config, positions)
+    config = bind_columns(bind_steps(config, positions), [*positions, *config.derive])
     typed = type_columns(config, raw, positions)
-    summaries = _summaries(typed, config.target, raw, positions)
+    labelled = labelled_for_steps(config, typed, raw, positions)
+    summaries = _summaries(typed, stand_ins(config), raw, positions)
     counts = {
         "empty_columns": len(raw.header) - len(positions),
         "note_rows": raw.source.note_rows + int(summaries.sum()),
     }
     typed = replace(typed, source=raw.source.model_copy(update=counts))
-    return config, typed.take(~summaries, spend=True)
+    typed = typed.take(~summaries, spend=True)
+    if not (config.where or config.derive):
+        return config, typed
+    rows = np.flatnonzero(~summaries)
+    return apply_steps(config, typed, {name: each.take(rows) for name, each in labelled.items()})
 
 
-def _summaries(typed: TypedTable, target: str, raw: RawTable, positions: dict[str, int]) -> Mask:
+def _summaries(
+    typed: TypedTable, targets: list[str], raw: RawTable, positions: dict[str, int]
+) -> Mask:
     """The part of the layout that only typed cells can show."""
     columns = [column for name, column in typed.columns.items() if name not in typed.unreadable]
     numbers = [positions[column.name] for column in columns if column.kind == "number"]
-    check_one_table(typed.columns[target], raw, numbers)
-    if typed.columns[target].kind != "number":
+    candidates = [column for column in columns if column.name in targets]
+    if not candidates:
         return np.zeros(len(raw), bool)
-    return summary_rows(typed.columns[target], columns, raw)
+    target = min(candidates, key=lambda each: (each.kind != "number", targets.index(each.name)))
+    check_one_table(target, raw, numbers)
+    if target.kind != "number":
+        return np.zeros(len(raw), bool)
+    return summary_rows(target, columns, raw)

@@ -53,6 +53,10 @@ def from_values(values: Sequence[Any]) -> Any:
 def _one_arrow_type(kinds: set[type], values: Sequence[Any]) -> bool:
     if kinds == {dt.time}:  # Arrow would drop a clock time's zone
         return all(value is None or value.tzinfo is None for value in values)
+    if all(issubclass(kind, dt.date) for kind in kinds):  # Arrow would give all the first's zone
+        zones = [getattr(value, "tzinfo", None) for value in values if value is not None]
+        if zones.count(zones[0]) < len(zones):
+            return False
     families: list[set[type]] = [{int, float}, {bool}, {dt.date, dt.datetime}, {dt.timedelta}]
     return kinds == {Decimal} or any(kinds <= family for family in families)
 

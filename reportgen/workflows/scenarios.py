@@ -3,50 +3,114 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.config.document import Mistake
 from reportgen.config.schema import Config
 from reportgen.core.names import suggest
+from reportgen.core.reading import Steps
 from reportgen.core.result import Scenario
 from reportgen.core.table import Column, Columns, Dataset
 from reportgen.data.batches import typed_cells
+from reportgen.data.cells.labels import KnownLevels
+from reportgen.data.steps.new_columns import with_derived
 from reportgen.models.predictor import Predictor
 
 
 def read_scenarios(config: Config, dataset: Dataset) -> dict[str, Columns]:
     """Raises before any fitting where a value cannot be used."""
-
-    def cell(name: str, text: str) -> Column:
-        column = dataset.columns[name]
-        found = typed_cells(column.reading, [text], list(column.plain_levels or column.levels))
-        return replace(found, levels=column.levels)
-
-    def mistakes() -> Iterator[Mistake]:
-        for title, inputs in config.scenarios.items():
-            for name, text in inputs.items():
-                place = ("scenarios", title, name)
-                if name not in dataset.features:
-                    yield place, f"is not one of the features. {suggest(name, dataset.features)}"
-                elif cell(name, text).has_gaps:
-                    column = dataset.columns[name]
-                    if column.reading.private:
-                        yield place, "is not a value of this private column. Check its spelling."
-                        continue
-                    hint = (
-                        suggest(text, column.levels) if column.levels else f"Give a {column.kind}."
-                    )
-                    yield place, f"'{text}' is not a value of this column. {hint}"
-
-    if found := list(mistakes()):
-        raise config.document.error(found)
+    given: dict[str, Columns] = {title: {} for title in config.scenarios}
+    steps = dataset.table.source.steps
+    inputs = steps.behind(dataset.features) if steps else dataset.features
+    mistakes: list[Mistake] = []
+    for title, texts in config.scenarios.items():
+        for name, text in texts.items():
+            place = ("scenarios", title, name)
+            if name not in inputs:
+                mistakes.append((place, f"is not one of the features. {suggest(name, inputs)}"))
+            elif (cell := _cell(dataset, name, text)).has_gaps:
+                mistakes.append((place, _no_value(cell, text)))
+            else:
+                given[title][name] = cell
+        if steps and not mistakes:
+            problems = _derive(given[title], _as_written(steps, config), dataset)
+            mistakes += [(("scenarios", title), problem) for problem in problems]
+    if mistakes:
+        raise config.document.error(mistakes)
     return {
-        title: {name: cell(name, text) for name, text in inputs.items()}
-        for title, inputs in config.scenarios.items()
+        title: {name: _on_table_levels(cell, dataset) for name, cell in row.items()}
+        for title, row in given.items()
     }
+
+
+def _cell(dataset: Dataset, name: str, text: str) -> Column:
+    if column := dataset.columns.get(name):
+        return typed_cells(column.reading, [text], list(column.plain_levels or column.levels))
+    steps = dataset.table.source.steps  # it is no feature, but some are derived from it
+    assert steps
+    readings = [*steps.readings, *(step.reading for step in steps.derive)]
+    reading = next(each for each in readings if each and each.name == name)
+    return typed_cells(reading, [text], [text.strip()])
+
+
+def _no_value(cell: Column, text: str) -> str:
+    if cell.reading.private:
+        return "is not a value of this private column. Check its spelling."
+    hint = suggest(text, cell.levels) if cell.levels else f"Give a {cell.kind}."
+    return f"'{text}' is not a value of this column. {hint}"
+
+
+def _as_written(steps: Steps, config: Config) -> Steps:
+    """With private values in place of their hashes."""
+    derive = [
+        step.model_copy(update={"expression": config.derive[name]})
+        for name, step in steps.derived.items()
+    ]
+    return steps.model_copy(update={"derive": derive})
+
+
+def _derive(row: Columns, steps: Steps, dataset: Dataset) -> Iterator[str]:
+    """Adds the features that follow from the row's columns, and yields what prevents that."""
+    following = {name for name in steps.derived if row.keys() & set(steps.behind([name])[1:])}
+    for name in [name for name in dataset.features if name in following and name not in row]:
+        others = [each for each in steps.behind([name]) if each not in row.keys() | following]
+        typical = {
+            each: _typical(dataset.columns[each]) for each in others if each in dataset.columns
+        }
+        known = with_derived(steps, typical | row, 1, None)
+        if name not in known:
+            lacking = next(each for each in others if each not in known)
+            yield f"'{name}' is derived from '{lacking}' too, which is no feature. Give it a value."
+        elif known[name].has_gaps:
+            yield f"'{name}' has no value for these inputs. Check them against its expression."
+        else:
+            row[name] = known[name]
+
+
+def _typical(column: Column) -> Column:
+    if column.kind in ("category", "text"):
+        commonest = np.array([column.level_counts().argmax() - 1], np.int32)
+        return Column(column.reading, commonest, column.plain_levels or column.levels)
+    is_day = column.kind == "date" and not column.reading.time_of_day
+    return Column(
+        column.reading, np.array([(np.nanmax if is_day else np.nanmedian)(column.values)])
+    )
+
+
+def _on_table_levels(cell: Column, dataset: Dataset) -> Column:
+    """Which are hashes, in a private column."""
+    column = dataset.columns.get(cell.name)
+    if column is None or cell.kind != "category":
+        return cell
+    matched = KnownLevels(column.plain_levels or column.levels).match(cell)
+    return replace(matched, levels=(*column.levels, *matched.levels[len(column.levels) :]))
 
 
 def predict_scenarios(
     config: Config, given: dict[str, Columns], model: Predictor
 ) -> list[Scenario]:
+    used = [name for name in model.fit.inputs if model.fit.uses(name)]
+    used = model.steps.behind(used) if model.steps else used
     scenarios = []
     for title, columns in given.items():
         row = model.typical_row() | columns
@@ -55,7 +119,7 @@ def predict_scenarios(
             Scenario(
                 name=title,
                 inputs=config.scenarios[title],
-                ignored=[name for name in columns if not model.fit.uses(name)],
+                ignored=[name for name in config.scenarios[title] if name not in used],
                 outside_range=[name for _, name, _ in model.cautions(row)],
                 **{key: predicted[key][0] for key in ("prediction", "lower", "upper")},
             )

@@ -51,7 +51,9 @@ def test_forms_agree_with_strptime(read_cells, form):
     ],
 )
 def test_other_spellings(read_cells, cell, meaning):
-    assert read_cells([cell] * 3).values.tolist() == days(meaning) * 3
+    column = read_cells([cell] * 3)
+    in_utc = column.values if column.instants is None else column.instants
+    assert in_utc.tolist() == days(meaning) * 3
 
 
 @pytest.mark.parametrize("cells", [["18:00", "6:00", "0:45"], ["18.00.00", "06.00.00", "00.45.00"]])

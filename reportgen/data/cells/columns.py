@@ -32,6 +32,7 @@ from reportgen.data.cells.plain_numbers import read_plain
 from reportgen.data.cells.quantities import Quantities, read_quantities
 from reportgen.data.cells.request import PLAIN_CONVENTIONS, CellError, Request, are_few
 from reportgen.data.cells.strays import check_strays
+from reportgen.data.cells.zones import clock_of, on_trained_clock
 
 NUMERIC_DATES = (None, "%Y", "%Y.%m", "%Y%m", "%Y%m%d")
 SLIPS = 3  # so few cells say nothing about their column, even if none can be read
@@ -42,11 +43,15 @@ def read_column(cells: Cells, request: Request) -> Column:
     cells = as_digits(decoded(cells)) if request.private else decoded(cells)
     cells, marked = _without_markers(cells, request.markers)
     found = _interpret(cells, request)
+    if isinstance(found, Dates) and request.trained:
+        found = on_trained_clock(found, request.trained)
     if isinstance(found, Column):
         column = found
     else:
         values, changes = _without_marked_values(found, request)
         column, marked = Column(_reading(found, request), values), marked + changes
+        if isinstance(found, Dates) and found.instants is not None:
+            column = replace(column, instants=np.where(np.isnan(values), np.nan, found.instants))
         if (infinite := np.isinf(values)).any():
             reading = column.reading.model_copy(update={"infinite_cells": int(infinite.sum())})
             column = Column(reading, np.where(infinite, np.nan, values))
@@ -72,11 +77,19 @@ def _interpret(cells: Cells, request: Request) -> Quantities | Dates | Column:
         numbers = Quantities(to_floats(as_text(cells) if pa.types.is_decimal(kind) else cells))
     elif (pa.types.is_temporal(kind) and hasattr(kind, "unit")) or pa.types.is_date(kind):
         if request.kind != "number":
-            return native_dates(cells)
+            return _native_dates(cells)
         return _from_text(cells, request)
     else:
         return _from_text(cells, request)
     return _number_or_date(numbers, request) or _from_text(cells, request)
+
+
+def _native_dates(cells: Cells) -> Dates:
+    try:
+        return native_dates(cells)
+    except pa.ArrowInvalid:
+        problem = "its time zone is not known here. Install the system's tzdata, or export offsets."
+        raise CellError(0, problem, "date") from None
 
 
 def _number_or_date(numbers: Quantities, request: Request) -> Quantities | Dates | None:
@@ -179,6 +192,7 @@ def _reading(found: Quantities | Dates, request: Request) -> ColumnReading:
     else:
         details = {"kind": "date", "date_format": found.date_format}
         details |= {"time_of_day": found.time_of_day, "last_year": found.last_year}
+        details |= clock_of(found)
     if found.strays:
         read = np.count_nonzero(~np.isnan(found.values))
         details["stray_share"] = found.strays / (found.strays + read)

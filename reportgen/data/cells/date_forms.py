@@ -88,6 +88,11 @@ class DateForm:
         return not (self.word("Y") or self.word("y") or self.needs_order)
 
     @property
+    def has_zone(self) -> bool:
+        is_utc = self.word("H") and re.search(r"(?i)[\d\sm.](z|utc|gmt)\b", self.parts.string)
+        return bool(self.word("sign") or self.word("Z") or is_utc)
+
+    @property
     def may_lack_year(self) -> bool:
         """Jan-24 is how Excel writes a month, but it may be the 24th of January."""
         return bool(self.word("b") and self.word("y") and not self.word("d"))

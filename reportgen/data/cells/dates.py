@@ -64,22 +64,34 @@ def read_dates(shapes: Shapes, request: Request) -> Dates | None:
     strays = cells - int(counts[~np.isnan(days)].sum())
     date_format = usual.format(field_names(usual, order) or {})
     values = shapes.distinct.spread(days, np.nan)
-    return Dates(values, date_format, is_clock or order == "HMS", strays, last_years.get(order))
+    last_year, instants = last_years.get(order), None
+    if any(form.has_zone for form in forms.values()):
+        in_utc = _readings(shapes, forms, in_utc=True)[order]
+        if last_year:
+            in_utc[short_years] = ending_in(in_utc[short_years], last_year)
+        instants = shapes.distinct.spread(in_utc, np.nan)
+    return Dates(values, date_format, is_clock or order == "HMS", strays, last_year, instants)
 
 
 def read_formatted(shapes: Shapes, date_format: str, request: Request) -> Dates:
     """Dates in the strptime format that the config gives."""
     is_clock = not any(f"%{letter}" in date_format for letter in "YyGcx")
-    days = np.full(len(shapes.ids), np.nan)
+    days, in_utc = np.full((2, len(shapes.ids)), np.nan)
     for index, text in enumerate(shapes.distinct.texts.to_pylist()):
         with suppress(ValueError, OverflowError):
             moment = datetime.strptime(text.strip(), date_format)
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-            days[index] = with_seconds(0, seconds % SECONDS if is_clock else seconds)
+            for found, zone in ((days, UTC), (in_utc, moment.tzinfo or UTC)):
+                seconds = moment.replace(tzinfo=zone).timestamp()
+                found[index] = with_seconds(0, seconds % SECONDS if is_clock else seconds)
     unread = shapes.filled[shapes.ids] & np.isnan(days)
     strays = int(shapes.distinct.counts[unread].sum())
     last_year = _settle_century(days, np.full(len(days), "%y" in date_format), request)
-    return Dates(shapes.distinct.spread(days, np.nan), date_format, is_clock, strays, last_year)
+    instants = None
+    if "%z" in date_format or date_format.endswith("Z"):
+        in_utc = ending_in(in_utc, last_year) if last_year else in_utc
+        instants = shapes.distinct.spread(in_utc, np.nan)
+    values = shapes.distinct.spread(days, np.nan)
+    return Dates(values, date_format, is_clock, strays, last_year, instants)
 
 
 def _settle_century(days: Floats, short_years: Mask, request: Request) -> int | None:
@@ -97,7 +109,9 @@ def _settle_century(days: Floats, short_years: Mask, request: Request) -> int | 
     return last_year
 
 
-def _readings(shapes: Shapes, forms: dict[int, DateForm]) -> dict[str, Floats]:
+def _readings(
+    shapes: Shapes, forms: dict[int, DateForm], in_utc: bool = False
+) -> dict[str, Floats]:
     """Each distinct text's value under each order that might apply."""
     orders = ORDERS if any(form.needs_order for form in forms.values()) else ORDERS[:1]
     readings = {order: np.full(len(shapes.ids), np.nan) for order in orders}
@@ -109,11 +123,11 @@ def _readings(shapes: Shapes, forms: dict[int, DateForm]) -> dict[str, Floats]:
         for order in orders:
             if (names := field_names(form, order)) is not None:
                 named = {names.get(name, name): values for name, values in fields.items()}
-                readings[order][texts] = _days(named, form)
+                readings[order][texts] = _days(named, form, in_utc)
     return readings
 
 
-def _days(fields: Fields, form: DateForm) -> Floats:
+def _days(fields: Fields, form: DateForm, in_utc: bool) -> Floats:
     days: Any = 0.0
     if "y" in fields:
         fields["Y"] = 2000 + fields["y"]  # until the whole column settles the century
@@ -129,12 +143,16 @@ def _days(fields: Fields, form: DateForm) -> Floats:
     if half := form.word("p") or form.word("ko"):
         exists &= hour <= 12
         hour = hour % 12 + (12 if half.startswith(("p", "오후")) else 0)
-    offset = 60 * fields.get("zH", 0) + fields.get("zM", 0)
-    minutes = 60 * hour + minute + (offset if form.word("sign") == "-" else -offset)
-    if not form.word("sign"):
-        minutes = minutes - 60 * ZONES.get(form.word("Z"), 0)
+    minutes = 60 * hour + minute - (_minutes_ahead(fields, form) if in_utc else 0)
     fraction = fields.get("f", 0) / 10 ** len(form.word("f"))
     return np.where(exists, with_seconds(days, 60 * minutes + second + fraction), np.nan)
+
+
+def _minutes_ahead(fields: Fields, form: DateForm) -> Any:
+    if not form.word("sign"):
+        return 60 * ZONES.get(form.word("Z"), 0)
+    offset = 60 * fields.get("zH", 0) + fields.get("zM", 0)
+    return -offset if form.word("sign") == "-" else offset
 
 
 def _odd_style(shapes: Shapes, forms: dict[int, DateForm]) -> list[int]:

@@ -1,15 +1,16 @@
 """Days since 1970 from calendar fields, from numbers that stand for dates, and from Arrow."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.core.table import Floats
-from reportgen.data.arrays import Cells, to_floats, to_numpy
+from reportgen.data.arrays import Cells, blanked, to_floats, to_numpy
 
 SECONDS = 86_400
 TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -30,6 +31,8 @@ class Dates:
     time_of_day: bool = False
     strays: int = 0
     last_year: int | None = None  # where years have two digits
+    instants: Floats | None = None  # in UTC, where `values` are local times with an offset
+    zone: str | None = None
 
 
 def civil_days(year: NDArray[Any], month: Any, day: Any) -> Floats:
@@ -50,6 +53,10 @@ def with_seconds(days: Any, seconds: Any) -> Floats:
 
 
 def native_dates(cells: Cells) -> Dates:
+    if zone := getattr(cells.type, "tz", None):
+        in_utc = native_dates(cells.cast(pa.timestamp(cells.type.unit)))
+        local = native_dates(pc.local_timestamp(blanked(cells, np.isnan(in_utc.values))))
+        return replace(in_utc, values=local.values, instants=in_utc.values, zone=zone)
     if pa.types.is_date(cells.type):
         cells = cells.cast(pa.timestamp("s"), safe=False)
     whole = cells.cast(pa.int32() if cells.type.bit_width == 32 else pa.int64())

@@ -78,13 +78,16 @@ class KnownLevels:
         repeats = Counter(keys)
         self._loose = {key: index for index, key in enumerate(keys) if repeats[key] == 1}
 
+    def code_of(self, level: str) -> int | None:
+        code = self._exact.get(level)
+        return self._loose.get(loose_key(level)) if code is None else code
+
     def match(self, column: Column) -> Column:
         """The column on the training levels, followed by any that training never saw."""
         codes: list[int] = []
         unseen: list[str] = []
         for level in column.levels:
-            code = self._exact.get(level)
-            if code is None and (code := self._loose.get(loose_key(level))) is None:
+            if (code := self.code_of(level)) is None:
                 code = len(self.levels) + len(unseen)
                 unseen.append(level)
             codes.append(code)

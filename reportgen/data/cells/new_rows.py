@@ -71,6 +71,8 @@ class NewRowReader:
             self._check(found, raw)
             if name in self.levels and found.kind == "category":
                 found = self.levels[name].match(found)
+            if self.stored[name].private:
+                found = replace(found, reading=found.reading.model_copy(update={"private": True}))
             columns[name] = found
         return columns
 

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.config.source import ColumnOptions
 from reportgen.core.reading import ColumnReading, Role
-from reportgen.core.table import Column
+from reportgen.core.table import Column, Columns
 from reportgen.data.cells.request import (
     AmbiguousError,
     CellError,
@@ -21,6 +21,7 @@ from reportgen.data.layout.tidy import blank_cells
 from reportgen.data.private.finding import is_private
 from reportgen.data.raw import RawTable
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles
+from reportgen.data.steps.binding import names_in
 from reportgen.data.typed import TypedTable
 from reportgen.data.values import LARGEST_WHOLE
 
@@ -36,7 +37,9 @@ def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> Ty
         found = read_or_error(raw, positions[name], request)
         if roles.get(name) == "target" and _holds_no_numbers(found):
             words = read_or_error(raw, positions[name], replace(request, kind="category"))
-            return words if isinstance(words, Column) and len(words.levels) == 2 else found
+            count = len(words.levels) if isinstance(words, Column) else 0
+            may_be_narrowed = config.where and config.target in names_in(config.where)
+            return words if count == 2 or (count > 2 and may_be_narrowed) else found
         options = config.columns.get(name) or _NO_OPTIONS
         cells = partial(raw.column, positions[name])
         if roles.get(name) != "target" and is_private(name, found, cells, options):
@@ -69,6 +72,22 @@ def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> Ty
         else:
             raise found.located(raw, name)
     return TypedTable(columns, raw.row_numbers, raw.source, raw.file_starts, unreadable)
+
+
+def labelled_for_steps(
+    config: Config, typed: TypedTable, raw: RawTable, positions: dict[str, int]
+) -> Columns:
+    """Nearly unique text has no levels, but `where` and `derive` need them."""
+    expressions = filter(None, [config.where, *config.derive.values()])
+    labelled = {}
+    for name in {name for each in expressions for name in names_in(each)} & set(positions):
+        if typed.columns[name].kind == "text" and name not in typed.unreadable:
+            request = replace(_request(config, name, None, Conventions()), kind="category")
+            found = read_or_error(raw, positions[name], request)
+            assert isinstance(found, Column)  # any cell is a label
+            private = {"private": typed.columns[name].reading.private}
+            labelled[name] = replace(found, reading=found.reading.model_copy(update=private))
+    return labelled
 
 
 def _request(config: Config, name: str, role: Role | None, conventions: Conventions) -> Request:

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.core.expression import rewritten
+from reportgen.core.reading import Step
 from reportgen.core.table import Column, Dataset
 from reportgen.data.cells.labels import loose_key
 
@@ -18,7 +20,21 @@ def with_hashes(dataset: Dataset, key: bytes) -> Dataset:
         name: _hashed(column, key) if column.reading.private else column
         for name, column in dataset.columns.items()
     }
-    return replace(dataset, table=replace(dataset.table, columns=columns))
+    source = dataset.table.source
+    if steps := source.steps:
+        derive = [_hashed_step(step, key) for step in steps.derive]
+        where = steps.where and _hashed_step(steps.where, key)
+        steps = steps.model_copy(update={"derive": derive, "where": where})
+        source = source.model_copy(update={"steps": steps})
+    return replace(dataset, table=replace(dataset.table, columns=columns, source=source))
+
+
+def _hashed_step(step: Step, key: bytes) -> Step:
+    if step.plain is None:
+        return step
+    expression, hidden = step.plain
+    hashes = {span: f"'{loose_hash(word, key)}'" for span, word in hidden.items()}
+    return step.model_copy(update={"expression": rewritten(expression, hashes), "plain": None})
 
 
 def on_known_hashes(column: Column, known: Sequence[str], key: bytes) -> Column:
@@ -27,7 +43,7 @@ def on_known_hashes(column: Column, known: Sequence[str], key: bytes) -> Column:
     found = []
     for level in column.levels:
         exact = _exact_hash(level, key)
-        hashed = exact if exact in codes else _loose_hash(level, key)
+        hashed = exact if exact in codes else loose_hash(level, key)
         found.append(codes.setdefault(hashed, len(codes)))
     values = np.array([*found, -1], np.int32)[column.values]
     return Column(column.reading, values, tuple(codes))
@@ -38,13 +54,13 @@ def _hashed(column: Column, key: bytes) -> Column:
     spellings = Counter(map(loose_key, column.levels))
     # As with any level, 020 meets 20 in new rows, unless the table has both.
     levels = tuple(
-        _loose_hash(level, key) if spellings[loose_key(level)] == 1 else _exact_hash(level, key)
+        loose_hash(level, key) if spellings[loose_key(level)] == 1 else _exact_hash(level, key)
         for level in column.levels
     )
     return replace(column, levels=levels, plain_levels=column.levels)
 
 
-def _loose_hash(level: str, key: bytes) -> str:
+def loose_hash(level: str, key: bytes) -> str:
     return _digest(f"~{loose_key(level)}", key)
 
 

@@ -21,6 +21,7 @@ from reportgen.render.figures import data as figures
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 from reportgen.render.wording.phrases import Wording
+from reportgen.render.wording.steps import derived_sentences, where_sentences
 
 COLUMNS = 100
 LEVELS = 3
@@ -81,7 +82,11 @@ def _reading(page: Page) -> list[str]:
         if count := getattr(source, key):
             lines.append(say(f"source.{key}", count=count))
     lost = data.rows_read - data.rows_used
-    key = "source.rows_lost" if lost else "source.rows"
+    subject = "source"
+    if source.steps and source.steps.where:
+        subject = "steps" if source.steps.rows_kept == data.rows_read else "source"
+        lines += where_sentences(page, source.steps, source.steps.where)
+    key = f"{subject}.rows_lost" if lost else f"{subject}.rows"
     return [
         *lines,
         say(key, read=data.rows_read, used=data.rows_used, lost=lost, target=page.target),
@@ -100,10 +105,13 @@ def _kind_of_target(page: Page) -> list[str]:
 
 def _treatment(page: Page) -> list[str]:
     say, columns = page.say, page.result.data.columns
+    steps = page.result.data.source.steps
     groups: dict[str, list[str]] = {}
     for column in columns:
         name, reading = page.label(column.name), column.reading
-        if not column.used:
+        if column.role == "excluded" and steps and column.name in steps.telling:
+            groups.setdefault("steps.telling", []).append(name)
+        elif not column.used:
             groups.setdefault(f"role.{column.role}", []).append(name)
         elif column.role == "feature" and column.missing:
             key = "cells.level" if column.kind == "category" else "cells.imputed"
@@ -131,7 +139,12 @@ def _treatment(page: Page) -> list[str]:
         ):
             if count := getattr(reading, key):
                 groups.setdefault(f"cells.{key}", []).append(f"{name} ({count:,})")
-    return [say(key, columns=say.listing(names, COLUMNS)) for key, names in groups.items()]
+        if column.used and reading.zone:
+            groups.setdefault("cells.local_time", []).append(name)
+    derived = derived_sentences(page, steps) if steps else []
+    return derived + [
+        say(key, columns=say.listing(names, COLUMNS)) for key, names in groups.items()
+    ]
 
 
 def _numbers(page: Page) -> TableBlock:

@@ -1,0 +1,1 @@
+"""Between typing and roles: the columns of `derive`, and the rows of `where`."""

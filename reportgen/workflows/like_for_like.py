@@ -1,0 +1,97 @@
+"""Comparing with an earlier run whose table was prepared in another way."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.losses import LOST_ERRORS, LOST_SHARE
+from reportgen.core.expression import parse_expression
+from reportgen.core.findings import Changes, LoadFault
+from reportgen.core.result import Result
+from reportgen.core.table import Dataset
+
+
+def on_earlier_clock(dataset: Dataset, before: Result) -> Dataset:
+    """The earlier model meets times in UTC if it learnt them so."""
+    in_utc = {
+        name: replace(dataset.columns[name], values=instants)
+        for name, is_local in _clocks(before).items()
+        if name in dataset.columns and not is_local
+        if (instants := dataset.columns[name].instants) is not None
+    }
+    return replace(dataset, table=replace(dataset.table, columns=dataset.columns | in_utc))
+
+
+def like_for_like(
+    changes: Changes | None, now: Result, before: Result, dataset: Dataset
+) -> Changes | None:
+    """Without what follows from a new `where` or `derive`, or from reading times as local."""
+    target = [now.data.target]
+    if changes is None or _definitions(now, target) != _definitions(before, target):
+        return None
+    changes = _without_dropped_steps(changes, before)
+    used = [each.name for each in before.data.columns if each.used]
+    shared = [each.name for each in now.data.columns if each.name in used]
+    if _where(now) != _where(before) or _definitions(now, shared) != _definitions(before, shared):
+        unjudged: dict[str, Any] = {
+            **dict.fromkeys(("rows_added", "rows_removed", "accuracy", "live")),
+            **dict.fromkeys(("comparable", "new_winner", "drift_tested"), False),
+            "history": changes.history[-1:],
+            "levels_added": {},
+            "levels_removed": {},
+            "moved": [],
+            "shifts": [],
+            "load_faults": _lost_at_source(changes, now, before),
+            "steps_changed": True,
+        }
+        return changes.model_copy(update=unjudged)
+    local = {name for name, is_local in _clocks(now).items() if is_local}
+    reclocked = {
+        name
+        for name in local
+        if _clocks(before).get(name) is False
+        if name in dataset.columns and dataset.columns[name].instants is not None
+    }
+    # The terms of a weekday or an hour now mean something else, and the others move with them.
+    return changes.model_copy(update={"moved": []}) if reclocked else changes
+
+
+def _clocks(result: Result) -> dict[str, bool]:
+    dates = (each for each in result.data.columns if each.kind == "date")
+    return {each.name: each.reading.local_time for each in dates}
+
+
+def _definitions(result: Result, names: list[str]) -> dict[str, Any]:
+    if (steps := result.data.source.steps) is None:
+        return {}
+    derived = [name for name in steps.behind(names) if name in steps.derived]
+    return {name: parse_expression(steps.derived[name].expression) for name in derived}
+
+
+def _where(result: Result) -> Any:
+    steps = result.data.source.steps
+    if steps is None or steps.where is None:
+        return None
+    return parse_expression(steps.where.expression), _definitions(result, steps.where.inputs)
+
+
+def _lost_at_source(changes: Changes, now: Result, before: Result) -> list[LoadFault]:
+    """The faults that no `where` or `derive` explains."""
+    had, has = (
+        each.source.steps.rows_before if each.source.steps else each.rows_read
+        for each in (before.data, now.data)
+    )
+    present = {each.name for each in now.data.columns}
+    faults = [f for f in changes.load_faults if f.kind == "column" and f.column not in present]
+    if had - has > max(LOST_SHARE * had, LOST_ERRORS * np.sqrt(had + has)):
+        faults.append(LoadFault(kind="rows", values={"before": had, "now": has}))
+    return faults
+
+
+def _without_dropped_steps(changes: Changes, before: Result) -> Changes:
+    """A column that the config no longer derives was not lost in loading."""
+    derived = before.data.source.steps.derived if before.data.source.steps else {}
+    dropped = derived.keys() & set(changes.columns_removed)
+    faults = [each for each in changes.load_faults if each.column not in dropped]
+    return changes.model_copy(update={"load_faults": faults})
