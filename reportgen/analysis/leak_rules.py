@@ -12,6 +12,8 @@ from reportgen.core.table import Floats
 from reportgen.features.factor import independent_columns
 
 MIN_ROWS = 8
+EXACT_SHARE = 0.98  # a few mistyped rows do not make a leak harmless
+LARGEST_LOG = 50
 MAX_COMBINED_COLUMNS = 12
 PROBE_ROWS = 9
 GUESSES_KEPT = 10
@@ -43,12 +45,8 @@ def guesses(columns: Values, y: Floats) -> Iterator[Rule]:
     """Simplest first. `columns` are in order of their correlation with the target."""
     for name, sign in itertools.product(columns, (1, -1)):
         yield _sum_rule([(sign, ((name, 1),))])
-    singles: dict[Product, Floats] = {((name, 1),): values for name, values in columns.items()}
-    if terms := _whole_weights(singles, y):
-        yield _sum_rule(terms)
-    logs = {product: np.log(np.abs(values)) for product, values in singles.items()}
-    if powers := sorted(_whole_weights(logs, np.log(np.abs(y))), reverse=True):
-        yield _sum_rule([(1, tuple((product[0][0], power) for power, product in powers))])
+    singles = _singles(columns)
+    yield from _sum_and_product(singles, y)
     few = list(columns)[:MAX_COMBINED_COLUMNS]
     yield from _short_expressions({name: columns[name] for name in few}, y)
     pairs: dict[Product, Floats] = {
@@ -57,6 +55,60 @@ def guesses(columns: Values, y: Floats) -> Iterator[Rule]:
     }
     if terms := _whole_weights(singles | pairs, y):
         yield _sum_rule(terms)
+
+
+def _singles(columns: Values) -> dict[Product, Floats]:
+    return {((name, 1),): values for name, values in columns.items()}
+
+
+def _sum_and_product(singles: dict[Product, Floats], y: Floats) -> Iterator[Rule]:
+    if terms := _whole_weights(singles, y):
+        yield _sum_rule(terms)
+    logs = {product: np.log(np.abs(values)) for product, values in singles.items()}
+    if powers := sorted(_whole_weights(logs, np.log(np.abs(y))), reverse=True):
+        yield _sum_rule([(1, tuple((product[0][0], power) for power, product in powers))])
+
+
+def guesses_with_logs(columns: Values, y: Floats) -> Iterator[Rule]:
+    """Where the target is the log of a sum or ratio, or a column is the log of one with it."""
+    few = {name: columns[name] for name in list(columns)[:MAX_COMBINED_COLUMNS]}
+    if len(few) < 2:
+        return
+    if _may_be_a_log(y):
+        for rule in _sum_and_product(_singles(few), np.exp(y)):
+            if len(rule.columns) > 1:
+                yield _log_of(rule)
+    for name in [name for name in few if _may_be_a_log(few[name])]:
+        others = {other: values for other, values in few.items() if other != name}
+        for rule in _short_expressions({f"exp({name})": np.exp(few[name]), **others}, y, joins=1):
+            if f"exp({name})" in rule.columns:
+                yield _with_exp_of(name, rule)
+
+
+def _may_be_a_log(values: Floats) -> bool:
+    return bool(np.fmax.reduce(np.abs(values)) < LARGEST_LOG and (values % 1 > 0).any())
+
+
+def _log_of(rule: Rule) -> Rule:
+    return Rule(f"log({rule.text})", rule.columns, lambda values: np.log(rule.compute(values)))
+
+
+def _with_exp_of(name: str, rule: Rule) -> Rule:
+    def compute(values: Values) -> Floats:
+        return rule.compute({**values, f"exp({name})": np.exp(values[name])})
+
+    columns = [name if each == f"exp({name})" else each for each in rule.columns]
+    return Rule(rule.text, columns, compute)
+
+
+def rounding_step(values: Floats) -> float:
+    """The last decimal place that the values use."""
+    values = values[np.isfinite(values)][:200]
+    for places in range(9):
+        scaled = values * 10.0**places
+        if (np.abs(scaled - np.round(scaled)) <= 1e-12 * np.abs(scaled)).all():
+            return 10.0**-places
+    return 1e-7 * float(np.abs(values).mean())  # as fine as single precision
 
 
 def _sum_rule(terms: list[tuple[int, Product]]) -> Rule:
@@ -100,7 +152,7 @@ def _whole_weights(candidates: dict[Product, Floats], y: Floats) -> list[tuple[i
     return [(int(sign), names[at]) for sign, at in zip(signs, kept, strict=True) if abs(sign) == 1]
 
 
-def _short_expressions(columns: Values, y: Floats) -> Iterator[Rule]:
+def _short_expressions(columns: Values, y: Floats, joins: int = 2) -> Iterator[Rule]:
     """Every way to join two or three columns: least squares is misled where columns overlap."""
     if len(columns) < 2:
         return
@@ -110,7 +162,7 @@ def _short_expressions(columns: Values, y: Floats) -> Iterator[Rule]:
         :PROBE_ROWS
     ]
     probed = values = matrix[:, rows]
-    for _ in range(2):
+    for _ in range(joins):
         values = np.array([join(values[..., None, :], probed) for join in OPERATIONS.values()])
         misses = np.nan_to_num(np.sort(np.abs(values - y[rows]))[..., -2], nan=np.inf)
         close = np.flatnonzero(misses.ravel() < 0.01 * y.std())

@@ -1,33 +1,51 @@
-"""Columns that copy the target, or give it exactly by arithmetic."""
+"""Columns that copy the target, on its scale or another, or give it exactly by arithmetic."""
+
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from reportgen.analysis.leak_rules import MIN_ROWS, Rule, Values, guesses
+from reportgen.analysis.leak_copies import Pair
+from reportgen.analysis.leak_rules import (
+    EXACT_SHARE,
+    MIN_ROWS,
+    Rule,
+    Values,
+    guesses,
+    guesses_with_logs,
+    rounding_step,
+)
 from reportgen.analysis.sampling import spread_out
 from reportgen.core.measurements import Leak
 from reportgen.core.result import DataSummary
-from reportgen.core.table import Dataset, Floats
+from reportgen.core.table import Dataset, Floats, Rows
 
 SEARCH_ROWS = 1000
 MAX_COLUMNS = 100
-EXACT_SHARE = 0.98  # a few mistyped rows do not make a leak harmless
 MAX_ROUNDING = 0.01  # of the target's standard deviation
 
 
-def find_leak(dataset: Dataset, data: DataSummary) -> Leak | None:
-    """Rules are guessed on a few rows, then checked on every row."""
-    numbers = [each for each in data.columns if each.role == "feature" and each.kind == "number"]
+def find_leak(dataset: Dataset, data: DataSummary, inputs: Collection[str]) -> Leak | None:
+    """Among the models' `inputs`. Arithmetic is guessed on a few rows, then checked on all."""
+    numbers = [each for each in data.columns if each.name in inputs and each.kind == "number"]
     numbers.sort(key=lambda column: -np.nan_to_num(abs(column.correlation)))
     rows = spread_out(len(dataset.y), SEARCH_ROWS)
     everything = {each.name: dataset.columns[each.name].values for each in numbers[:MAX_COLUMNS]}
     few, y = {name: values[rows] for name, values in everything.items()}, dataset.y[rows]
-    steps = {name: _rounding_step(values) for name, values in few.items()}
-    target_step = _rounding_step(y)
-    for rule in guesses(few, y):
+    steps = {name: rounding_step(values) for name, values in few.items()}
+    target_step = rounding_step(y)
+
+    def first_to_hold(rules: Iterable[Rule]) -> Leak | None:
         trials = ((few, y), (everything, dataset.y))
-        if all(_holds(rule, values, target, steps, target_step) for values, target in trials):
-            return Leak(rule.columns, "copy" if rule.text in few else "arithmetic", rule.text)
-    return None
+        for rule in rules:
+            if all(_holds(rule, values, target, steps, target_step) for values, target in trials):
+                return Leak(rule.columns, "copy" if rule.text in few else "arithmetic", rule.text)
+        return None
+
+    if leak := first_to_hold(guesses(few, y)):
+        return leak
+    if copies := _rescaled_copies(dataset, list(few), rows, len(inputs) == 1):
+        return Leak(copies, "monotone", ", ".join(copies))
+    return first_to_hold(guesses_with_logs(few, y))
 
 
 def _holds(
@@ -49,11 +67,22 @@ def _holds(
     return bool(exact[known & (y != np.median(y))].mean() >= 0.9)
 
 
-def _rounding_step(values: Floats) -> float:
-    """The last decimal place that the values use."""
-    values = values[np.isfinite(values)][:200]
-    for places in range(9):
-        scaled = values * 10.0**places
-        if (np.abs(scaled - np.round(scaled)) <= 1e-12 * np.abs(scaled)).all():
-            return 10.0**-places
-    return 1e-7 * float(np.abs(values).mean())  # as fine as single precision
+def _rescaled_copies(dataset: Dataset, names: list[str], rows: Rows, is_alone: bool) -> list[str]:
+    def pair(name: str, rows: Rows) -> Pair:
+        x, y = dataset.columns[name].values[rows], dataset.y[rows]
+        return Pair(name, dataset.target, x[~np.isnan(x)], y[~np.isnan(x)])
+
+    dates = [name for name, column in dataset.columns.items() if column.kind == "date"]
+    pairs = [pair(name, rows) for name in (*names, *dates)]
+    close = [each for each in pairs if each.moves_together]
+    clocks = [each.name for each in close if each.name in dates or each.is_time]
+    # Whatever grows with time keeps the order of a target that does.
+    is_series = bool(clocks)
+    return [
+        each.name
+        for each in close
+        if each.name not in clocks
+        # With one input, an exact curve is a calibration or a law.
+        and (each.are_named_alike or not is_alone)
+        and (each.is_rescaled() or (not is_series and each.keeps_the_order()))
+    ]

@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.support import alarms, finding, result_of
+
+
+def wages(rows=300):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.normal(size=rows), "hours": random.uniform(20, 60, rows)})
+    return frame.assign(y=np.exp(2 + 0.3 * frame.a + 0.4 * random.normal(size=rows)).round(2))
+
+
+def judged(frame):
+    return result_of(frame, models=["linear"])
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        np.log,
+        np.sqrt,
+        lambda y: np.log(y).astype("float32"),
+        lambda y: np.log10(y).round(2),
+        lambda y: np.log(y).mask(y.index % 100 == 7, 0.5),
+        lambda y: 2 * y,
+        lambda y: (100 * y / y.sum()).round(3),
+        lambda y: y.rank(ascending=False),
+        lambda y: y.rank(pct=True),
+        lambda y: np.exp(y / 10),
+        lambda y: np.log(y + 3),
+    ],
+)
+def test_the_target_on_another_scale(copy):
+    frame = wages()
+    leak = finding(judged(frame.assign(z=copy(frame.y))), "leak")
+    assert (leak.columns, leak.variant, leak.severity) == (["z"], "monotone", "critical")
+
+
+def test_logs_on_either_side():
+    frame = wages()
+    logged = frame.assign(wage=frame.y, y=np.log(frame.y).round(3))
+    assert finding(judged(logged), "leak").columns == ["wage"]
+    of_ratio = frame.assign(pay=frame.y * frame.hours, y=np.log(frame.y))
+    assert finding(judged(of_ratio), "leak").values["expression"] == "log(pay ÷ hours)"
+    ratio_logged = frame.assign(rate=np.log(frame.y / frame.hours))
+    assert set(finding(judged(ratio_logged), "leak").columns) == {"rate", "hours"}
+    assert "leak" in alarms(judged(frame[["y"]].assign(log_y=np.log(frame.y))))
+
+
+def test_a_copy_that_no_model_reads_is_no_leak():
+    frame, models = wages(), [{"type": "linear", "features": ["a", "hours"]}]
+    assert "leak" not in alarms(result_of(frame.assign(z=np.log(frame.y)), models=models))
+
+
+def innocent_tables():
+    random = np.random.default_rng(0)
+    x, other = random.uniform(1, 9, 80), random.normal(size=80)
+    growing = pd.DataFrame(random.uniform(1, 3, (80, 2)).cumsum(axis=0), columns=["prices", "y"])
+    doses = random.permutation(np.repeat(np.arange(0.0, 100, 10), 3))
+    return {
+        "law": pd.DataFrame({"x": x, "y": 2 * np.sqrt(x)}),
+        "close": pd.DataFrame({"x": x, "b": other, "y": np.log(x) + 0.01 * random.normal(size=80)}),
+        "index": growing.assign(n=np.arange(80)),
+        "shuffled years": growing.assign(year=np.arange(1940, 2020)).sample(frac=1, random_state=0),
+        "exact growth": pd.DataFrame({"n": range(80), "b": other, "y": 1.03 ** np.arange(80)}),
+        "calibration": pd.DataFrame(
+            {"dose": doses, "b": x[:30], "y": 2 * doses + 0.1 * other[:30]}
+        ),
+    }
+
+
+@pytest.mark.parametrize("name", innocent_tables())
+def test_no_leak(name):
+    assert "leak" not in alarms(judged(innocent_tables()[name]))
