@@ -53,7 +53,22 @@ def apartments(random: Random) -> pd.DataFrame:
     return table.assign(매매가=(price + random.randn(count) * 6_000).round(-1))
 
 
-TABLES: list[Callable[[Random], pd.DataFrame]] = [line, parabola, sparse, plane, growth, apartments]
+def calibration(random: Random) -> pd.DataFrame:
+    concentration = np.repeat([0, 0.5, 1.5, 4, 10, 25, 60, 150], 3)
+    bound = concentration**1.1 / (18**1.1 + concentration**1.1)
+    absorbance = 0.06 + 2.5 * bound + random.randn(len(bound)) * 0.02
+    return pd.DataFrame({"concentration": concentration, "absorbance": absorbance.round(3)})
+
+
+TABLES: list[Callable[[Random], pd.DataFrame]] = [
+    line,
+    parabola,
+    sparse,
+    plane,
+    growth,
+    apartments,
+    calibration,
+]
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "data"

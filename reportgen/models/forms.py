@@ -60,6 +60,16 @@ def _michaelis_menten(x: Floats, y: Floats) -> list[float]:
     return [height, halves[best]]
 
 
+def _four_parameter_logistic(x: Floats, y: Floats) -> list[float]:
+    _require(bool((x >= 0).all() and x.any()), "four-parameter logistic", "0 or more")
+    middles = np.geomspace(x[x > 0].min(), 3 * x.max(), 25)
+    middle, slope = (grid.ravel() for grid in np.meshgrid(middles, [0.5, 1, 2, 4, 8]))
+    shapes = 1 / (1 + (middle[:, None] / x) ** slope[:, None])
+    best, rise = _best_shape(shapes - shapes.mean(axis=1, keepdims=True), y - y.mean())
+    bottom, top = sorted(y.mean() + rise * (np.array([0, 1]) - shapes[best].mean()))
+    return [bottom, top, middle[best], np.copysign(slope[best], rise)]
+
+
 def _require(holds: bool, form: str, domain: str) -> None:
     if not holds:
         raise FitError("undefined", f"A {form} curve needs every value of its column {domain}.")
@@ -71,4 +81,10 @@ FORMS = {
     "logarithmic": Form("{a} + {b} * log({x})", ("a", "b"), _logarithmic),
     "logistic": Form("{a} / (1 + exp(-{b} * ({x} - {c})))", ("a", "b", "c"), _logistic),
     "michaelis_menten": Form("{a} * {x} / ({b} + {x})", ("a", "b"), _michaelis_menten),
+    # At x = 0 the ratio is infinite, and the curve is at one of its ends.
+    "four_parameter_logistic": Form(
+        "{bottom} + ({top} - {bottom}) / (1 + ({midpoint} / {x}) ^ {slope})",
+        ("bottom", "top", "midpoint", "slope"),
+        _four_parameter_logistic,
+    ),
 }

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.calibration import SavedInverse
 from reportgen.core.hash_key import key_id
 from reportgen.core.model_format import Input, SavedInterval, SavedModel
-from reportgen.core.reading import ColumnReading
+from reportgen.core.reading import ColumnReading, Steps
 from reportgen.core.record import FindingCode
 from reportgen.core.table import Column, Columns, Rows
 from reportgen.models.catalogue import load_fit
@@ -16,6 +17,8 @@ from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
 
 Flags = NDArray[np.bool_]
+
+OUTSIDE_WHERE = "outside `where`, so unlike the rows that the model learnt from"
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Predictor:
     critical: list[FindingCode] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     key: bytes | None = field(default=None, repr=False)  # of the hashed levels; never saved
+    steps: Steps | None = None
+    inverse: SavedInverse | None = None
 
     def save(self) -> SavedModel:
         return SavedModel(
@@ -38,7 +43,9 @@ class Predictor:
             interval=SavedInterval(**dict(self.interval)),
             critical=self.critical,
             versions=self.versions,
-            key_id=key_id(self.key) if self.key and self.hashed_levels else None,
+            key_id=key_id(self.key) if self.key and self._needs_key else None,
+            steps=self.steps,
+            inverse=self.inverse,
         )
 
     @classmethod
@@ -51,7 +58,14 @@ class Predictor:
             interval=Interval(**dict(saved.interval)),
             critical=saved.critical,
             versions=saved.versions,
+            steps=saved.steps,
+            inverse=saved.inverse,
         )
+
+    @property
+    def _needs_key(self) -> bool:
+        tested = self.steps.readings if self.steps else []
+        return bool(self.hashed_levels) or any(each.private for each in tested)
 
     @property
     def readings(self) -> list[ColumnReading]:
@@ -66,7 +80,10 @@ class Predictor:
     def hashed_levels(self) -> dict[str, list[str]]:
         return {each.reading.name: each.levels for each in self.inputs if each.reading.private}
 
-    def predict(self, columns: Columns, count: int) -> dict[str, NDArray[Any]]:
+    def predict(
+        self, columns: Columns, count: int, more: dict[str, Flags] | None = None
+    ) -> dict[str, NDArray[Any]]:
+        """`more` are the caller's own cautions."""
         with np.errstate(all="ignore"):
             fitted = self.fit.predict(columns, count)
             prediction = self.interval.within_limits(fitted)
@@ -84,7 +101,7 @@ class Predictor:
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}
         return {
             **{name: np.where(undefined, np.nan, values) for name, values in numbers.items()},
-            "caution": _joined(cautions, count),
+            "caution": joined_cautions(cautions | (more or {}), count),
         }
 
     def cautions(self, columns: Columns) -> list[tuple[str, str, Flags]]:
@@ -123,7 +140,7 @@ def _unseen(known: Input, column: Column) -> Flags:
     return np.array([*by_code, not known.may_be_blank])[column.values]
 
 
-def _joined(cautions: dict[str, Flags], count: int) -> NDArray[np.object_]:
+def joined_cautions(cautions: dict[str, Flags], count: int) -> NDArray[np.object_]:
     notes = np.full(count, "", object)
     for text, flags in cautions.items():
         rows = np.flatnonzero(flags)

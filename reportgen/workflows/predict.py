@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 from reportgen.config.schema import Config
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError, ReportgenError
+from reportgen.core.reading import ColumnReading
 from reportgen.core.scratch import drafts_beside
-from reportgen.data.batches import read_batches
 from reportgen.data.output.table import Piece, check_clash, write_table
-from reportgen.data.private.hashes import on_known_hashes
+from reportgen.models.inverse import Inverse
 from reportgen.models.predictor import Predictor
 from reportgen.store.files import writing
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model
+from reportgen.workflows.new_rows import new_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,28 +32,60 @@ def require_sound(model: Predictor, accepted: Collection[str], run_id: str) -> N
 
 
 def predictions(
-    model: Predictor, source: "Source | pd.DataFrame", jobs: int | None = None
+    model: Predictor,
+    source: "Source | pd.DataFrame",
+    jobs: int | None = None,
+    inverse: bool = False,
 ) -> Iterator[Piece]:
-    for batch in read_batches(source, model.readings, model.levels, jobs):
-        columns = dict(batch.columns)
-        for name, known in model.hashed_levels.items():
-            assert model.key  # a model that has hashes is not loaded without it
-            columns[name] = on_known_hashes(columns[name], known, model.key)
-        yield batch, model.predict(columns, len(batch))
+    if not inverse:
+        for batch, columns, cautions in new_rows(model, model.readings, source, jobs):
+            yield batch, model.predict(columns, len(batch), cautions)
+        return
+    backwards = Inverse(model)
+    for batch, columns, cautions in new_rows(model, [_measured(model)], source, jobs):
+        yield batch, backwards.predict(columns[model.target].values, cautions)
 
 
-def predict_to_frame(model: Predictor, source: "Source | pd.DataFrame") -> "pd.DataFrame":
+def _measured(model: Predictor) -> ColumnReading:
+    """The target's reading, where the model can be read backwards."""
+    if model.inverse:
+        return model.inverse.target
+    names = [each.name for each in model.readings]
+    if len(names) > 1:
+        problem = f"has {len(names)} inputs. Name one, as in features: [{names[0]}], and run again."
+    elif not names:
+        problem = "uses no input, since no other model did better than the mean."
+    elif model.readings[0].kind != "number":
+        problem = f"has the {model.readings[0].kind} '{names[0]}' as its input."
+    elif model.fit.response.link:
+        problem = "predicts a chance or a rate, of which one row is no measurement."
+    else:
+        problem = "was stored without what that needs. Run the config again."
+    raise DataError(
+        f"An inverse prediction needs a model with one number as its input, but '{model.name}' "
+        f"{problem}"
+    )
+
+
+def predict_to_frame(
+    model: Predictor, source: "Source | pd.DataFrame", inverse: bool = False
+) -> "pd.DataFrame":
     import pandas as pd
 
     frames = []
-    for batch, added in predictions(model, source):
+    for batch, added in predictions(model, source, inverse=inverse):
         check_clash(batch, added)
         frames.append(batch.to_pandas().assign(**added))
     return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
 
 def predict_to_file(
-    config: Config, source: Source, output: Path, run_id: str | None, scratch: Path | None
+    config: Config,
+    source: Source,
+    output: Path,
+    run_id: str | None,
+    scratch: Path | None,
+    inverse: bool = False,
 ) -> list[str]:
     """Returns lines for the terminal."""
     run = OutputFolder.of(config).run(run_id)
@@ -65,14 +98,15 @@ def predict_to_file(
 
     def counted() -> Iterator[Piece]:
         nonlocal rows, cautioned
-        for batch, added in predictions(model, source, config.compute.jobs):
+        for batch, added in predictions(model, source, config.compute.jobs, inverse):
             rows += len(batch)
             cautioned += int((added["caution"] != "").sum())
             yield batch, added
 
     _write_by_way_of_drafts(output, counted(), scratch)
+    found = f"{Inverse(model).column} from {model.target}" if inverse else model.target
     lines = [
-        f"Wrote {rows:,} predictions of {model.target} to {output}, "
+        f"Wrote {rows:,} predictions of {found} to {output}, "
         f"from '{model.name}' of run {run.run_id}."
     ]
     if cautioned:

@@ -1,0 +1,31 @@
+"""What is stored of a model with one input, beyond its fit."""
+
+from reportgen.core.reading import ColumnReading
+from reportgen.core.record import Real, Record
+
+
+class LackOfFit(Record):
+    """Whether the replicates' means stray from the model by more than the replicates differ."""
+
+    column: str
+    levels: int  # different values of the input
+    f: Real
+    df: int
+    pure_error_df: int
+    p_value: Real
+    pure_error_std: Real  # on the model's scale
+    significant: bool  # at the table's confidence
+
+
+class Band(Record):
+    """How far one new measurement may lie from the fit, on the model's scale."""
+
+    error_map: list[list[float]]  # times the fit's slopes by its parameters: its own error
+    fitted: tuple[float, float]  # the lowest and highest fitted value
+    noise: tuple[float, float]  # a measurement's standard deviation at each
+    freedom: int
+
+
+class SavedInverse(Record):
+    target: ColumnReading
+    band: Band | None  # None where the model's own range must serve
