@@ -75,6 +75,9 @@ FAULTS = [
         "two columns multiply to it",
         lambda t, r: t.assign(each=t.y / (t.c + 1), n=t.c + 1).drop(columns="c"),
     ),
+    Fault("leak", "its log, to three decimals", lambda t, r: t.assign(z=np.log(t.y).round(3))),
+    Fault("leak", "its rank", lambda t, r: t.assign(place=t.y.rank(ascending=False))),
+    Fault("leak", "a column that is twice the target", lambda t, r: t.assign(twice=2 * t.y)),
     Fault("no_skill", "shuffled target", lambda t, r: t.assign(y=r.permutation(t.y))),
     Fault(
         "sentinel_values",
@@ -82,7 +85,9 @@ FAULTS = [
         lambda t, r: t.assign(b=t.b.mask(t.index % 33 == 0, -999)),
     ),
     Fault(
-        "near_perfect", "a column that is twice the target", lambda t, r: t.assign(twice=2 * t.y)
+        "near_perfect",
+        "the target again, with 1% of noise",
+        lambda t, r: t.assign(again=t.y + 0.01 * t.y.std() * r.normal(size=len(t))),
     ),
     Fault("few_rows", "only the first 20 rows", lambda t, r: t[:20]),
     Fault(

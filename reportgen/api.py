@@ -88,15 +88,21 @@ class Report:
         frame = pd.DataFrame(rows, columns=["model", *TermEstimate.model_fields])
         return frame.rename(columns={"name": "term"}).set_index(["model", "term"])
 
-    def predict(self, data: "pd.DataFrame | str | Path") -> "pd.DataFrame":
-        """The rows as given, with `prediction`, `lower`, `upper` and `caution` added."""
+    def predict(
+        self, data: "pd.DataFrame | str | Path", *, inverse: bool = False
+    ) -> "pd.DataFrame":
+        """The rows as given, with `prediction`, `lower`, `upper` and `caution` added.
+
+        With `inverse`, the rows hold the target, and the prediction is of the model's one input.
+        """
         from reportgen.workflows.predict import predict_to_frame, require_sound
 
         model = self._finished.predictor
         require_sound(model, self._config.gate.accept, self.result.run_id)
         if isinstance(data, str | Path):
-            return predict_to_frame(model, load_config({"data": data, "target": model.target}).data)
-        return predict_to_frame(model, data)
+            source = load_config({"data": data, "target": model.target}).data
+            return predict_to_frame(model, source, inverse)
+        return predict_to_frame(model, data, inverse)
 
     def __repr__(self) -> str:
         return f"<Report {self.result.run_id}: best is {self.best!r}, in {self.path}>"

@@ -84,12 +84,13 @@ def analyse(
         importance_method=importance.method,
         drivers=drivers,
     )
+    read = {name for each in comparison.contenders if each.fit for name in each.fit.inputs}
     measurements = Measurements(
         skill=measure_skill(held, guessed, y, split, comparison.choice.metric),
         edges=edges,
-        leak=find_leak(dataset, data),
+        leak=find_leak(dataset, data, read),
         residuals=residuals_of(winner, held.folded, interval, dataset, split, ranked),
-        age_in_days=_age(dataset.newest_date, result.created),
+        age_in_days=_age(dataset, result.created),
     )
     unseen, models = held.reported, comparison.contenders
     drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
@@ -116,7 +117,7 @@ def analyse(
         if is_binary
         else None,
     )
-    predictor = predictor_for(winner.name, refits.final, interval, plan)
+    predictor = predictor_for(winner.name, refits.final, interval, plan, data.source.steps)
     return Analysis(result, charts, measurements, predictor, unseen)
 
 
@@ -155,9 +156,11 @@ def _terms(comparison: Comparison, tables: list[CoefficientTable]) -> list[Term]
     return list({term.name: term for term in terms if term.kind != "number"}.values())
 
 
-def _age(newest: float | None, now: datetime) -> float | None:
+def _age(dataset: Dataset, now: datetime) -> float | None:
     """In days. A date without a time of day lasts until its midnight."""
-    if newest is None:
+    if dataset.newest_instant is not None:
+        return now.timestamp() / 86_400 - dataset.newest_instant
+    if (newest := dataset.newest_date) is None:
         return None
     today = (now.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds() / 86_400
     return today - (newest + 1 if newest % 1 == 0 else newest)

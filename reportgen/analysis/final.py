@@ -3,22 +3,29 @@
 import numpy as np
 
 from reportgen.core.model_format import Input
+from reportgen.core.reading import Steps
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.sample import Sample
+from reportgen.models.band import inverse_of
 from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 
 
-def predictor_for(name: str, fit: Fit, interval: Interval, plan: Plan) -> Predictor:
+def predictor_for(
+    name: str, fit: Fit, interval: Interval, plan: Plan, steps: Steps | None
+) -> Predictor:
     everything = plan.partition.everything
+    fit = fit.for_new_rows(everything)
     return Predictor(
         name=name,
         target=plan.response.column,
         inputs=[_input(column, everything, plan) for column in fit.inputs],
-        fit=fit.for_new_rows(everything),
+        fit=fit,
         interval=interval,
+        steps=steps,
+        inverse=inverse_of(fit, everything.columns),
     )
 
 

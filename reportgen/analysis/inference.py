@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.covariance import FULL_LEVERAGE, Covariance, Sandwich
+from reportgen.analysis.lack_of_fit import lack_of_fit
 from reportgen.analysis.sampling import largest, source_row, spread_out
 from reportgen.core.charts import Points
 from reportgen.core.inference import Inference, InfluentialRow, TermEstimate
@@ -59,6 +60,7 @@ def coefficient_table(
         constant_terms=[term.name for term in fit.constant],
         collinear_terms=[term.name for term in fit.collinear],
         influential=influential,
+        lack_of_fit=lack_of_fit(fit, dataset.columns, passed.rows, passed.residuals, confidence),
         **_fit_statistics(fit, passed.residuals, y),
     )
     return CoefficientTable(inference, [*fit.terms, *fit.constant, *fit.collinear], leverage)

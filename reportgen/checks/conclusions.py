@@ -187,7 +187,8 @@ def _news(result: Result) -> list[Topic]:
         "moved": changes.moved,
         "findings": _new_findings(result),
         "winner": changes.new_winner,
-        "shrunk": result.data.rows_used < (1 - NOTABLE_LOSS_OF_ROWS) * changes.rows_before,
+        "shrunk": not changes.steps_changed
+        and result.data.rows_used < (1 - NOTABLE_LOSS_OF_ROWS) * changes.rows_before,
         "columns_added": changes.columns_added,
         "columns_removed": changes.columns_removed,
         "levels_added": changes.levels_added,

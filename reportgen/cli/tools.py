@@ -112,6 +112,7 @@ def check(config: Path, send_test: bool, out: Path | None, env_file: Path | None
     metavar="FILE",
     help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.",
 )
+@click.option("--inverse", is_flag=True, help="From a measured target to the model's one input.")
 @run_option
 @reading_options
 @out_option
@@ -120,6 +121,7 @@ def predict(
     config: Path,
     data: str,
     output: Path,
+    inverse: bool,
     run_id: str | None,
     out: Path | None,
     env_file: Path | None,
@@ -144,7 +146,8 @@ def predict(
     new_rows = load_config(given, env_file=env_file)
     keep_out_of_errors(new_rows.document.secrets)
     with own_scratch() as scratch:
-        click.echo("\n".join(predict_to_file(settings, new_rows.data, output, run_id, scratch)))
+        lines = predict_to_file(settings, new_rows.data, output, run_id, scratch, inverse)
+        click.echo("\n".join(lines))
 
 
 @click.command()

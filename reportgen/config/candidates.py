@@ -13,6 +13,9 @@ from reportgen.models.formula import names_in, parse_formula
 
 MAX_GRID_POINTS = 10_000
 
+FormName = Literal[
+    "exponential", "power", "logarithmic", "logistic", "michaelis_menten", "four_parameter_logistic"
+]
 Value = Annotated[Any, Typed]
 
 
@@ -32,8 +35,8 @@ class ModelSpec(Settings):
     target_transform: TransformName | None = None
     formula: Text | None = Field(None, description="For a curve, such as a * exp(b * x).")
     start: dict[str, Number] = Field({}, description="A first guess for each parameter.")
-    form: Literal["exponential", "power", "logarithmic", "logistic", "michaelis_menten"] | None = (
-        Field(None, description="A curve in one column that finds its own start values.")
+    form: FormName | None = Field(
+        None, description="A curve in one column that finds its own start values."
     )
 
     @model_validator(mode="before")

@@ -5,13 +5,17 @@ from copy import copy
 from typing import Any
 
 from reportgen.config.schema import Config
+from reportgen.config.steps import masked_steps
 from reportgen.core.names import find_name
+from reportgen.core.reading import Steps
 from reportgen.core.secrets import MASK
 
 _NAME_LEVELS = ("levels", "reference")  # of no use where no level is shown
 
 
-def without_private_values(config: Config, private: Collection[str]) -> Config:
+def without_private_values(
+    config: Config, private: Collection[str], steps: Steps | None = None
+) -> Config:
     if not private:
         return config
     columns = {
@@ -23,6 +27,7 @@ def without_private_values(config: Config, private: Collection[str]) -> Config:
     changed = {"columns": config.columns | columns, "scenarios": scenarios}
     document = copy(config.document)
     document.values = _as_written(document.values, private)
+    document.values |= masked_steps(steps)
     cleaned = config.model_copy(update=changed)
     cleaned._document = document
     return cleaned

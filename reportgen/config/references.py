@@ -16,6 +16,9 @@ ENCODING_HINT = "If the table's names look garbled, set data.encoding."
 
 
 def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mistake]:
+    if isinstance(values.get("derive"), dict):
+        names = list(dict.fromkeys([*names, *map(str, values["derive"])]))
+
     def hint(typed: str) -> str:
         return f"{suggest_column(typed, names)} {ENCODING_HINT}"
 

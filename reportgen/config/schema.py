@@ -19,11 +19,13 @@ from reportgen.config.fields import (
 )
 from reportgen.config.nightly import Email, Schedule
 from reportgen.config.source import ColumnOptions, Source
+from reportgen.config.steps import Expression
 from reportgen.core.formats import Format
 from reportgen.core.record import FindingCode, MetricName, TargetKind
 from reportgen.models.catalogue import AUTO
 
 MAX_MODELS = 50
+MAX_DERIVED = 500
 
 Language = Literal["en", "ko"]
 SectionName = Literal[
@@ -113,6 +115,10 @@ class Config(Settings):
     data: Source = Field(default_factory=Source)
     target: Text = Field(description="The column to predict.")
     target_kind: Literal[TargetKind, "amount"] | None = Field(None, description="Found by default.")
+    where: Expression | None = Field(None, description="The rows to use, as in price > 0.")
+    derive: Annotated[dict[Text, Expression], Field(max_length=MAX_DERIVED)] = Field(
+        {}, description="New columns, as in {unit_price: price / litres}."
+    )
     features: Annotated[Texts, Field(min_length=1)] | None = Field(
         None, description="By default, every usable column."
     )

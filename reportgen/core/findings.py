@@ -101,3 +101,4 @@ class Changes(Record):
     shifts: list[Shift]
     live: LiveTest | None
     load_faults: list[LoadFault] = []
+    steps_changed: bool = False  # `where` or `derive` did, so the rows are not comparable

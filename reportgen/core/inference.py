@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.core.calibration import LackOfFit
 from reportgen.core.record import Link, Real, Record, TransformName
 
 MissingTreatment = Literal["none", "complete_rows", "imputed"]
@@ -60,3 +61,4 @@ class Inference(Record):
     constant_terms: list[str]
     collinear_terms: list[str]
     influential: list[InfluentialRow]
+    lack_of_fit: LackOfFit | None = None

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reportgen.core.reading import ColumnReading
+from reportgen.core.calibration import SavedInverse
+from reportgen.core.reading import ColumnReading, Steps
 from reportgen.core.record import FORMAT_VERSION, FindingCode, Link, Real, Record, TransformName
 
 Cycle = Literal["year", "week", "day"]
@@ -213,3 +214,5 @@ class SavedModel(Record):
     critical: list[FindingCode]
     versions: dict[str, str]
     key_id: str | None = None  # of the key under which its private inputs' levels are hashed
+    steps: Steps | None = None  # how its inputs are derived, and which rows it is for
+    inverse: SavedInverse | None = None  # where it has one input

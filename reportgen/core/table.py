@@ -33,6 +33,12 @@ class Column:
     levels: tuple[str, ...] = ()
     # What hashed levels stand for. Only to know rows and people again, and never stored.
     plain_levels: tuple[str, ...] = field(default=(), repr=False)
+    # Of times with an offset, whose `values` are local: the same moments in UTC.
+    instants: Floats | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.instants is not None and len(self.instants) != len(self.values):
+            object.__setattr__(self, "instants", None)  # `replace` has given it other rows
 
     @property
     def name(self) -> str:
@@ -54,7 +60,8 @@ class Column:
         return np.bincount(self.values + 1, minlength=len(self.levels) + 1)
 
     def take(self, rows: Rows) -> "Column":
-        return replace(self, values=self.values[rows])
+        instants = None if self.instants is None else self.instants[rows]
+        return replace(self, values=self.values[rows], instants=instants)
 
 
 Columns = dict[str, Column]
@@ -83,6 +90,7 @@ class Dataset:
     uses: list[ColumnUse]  # every column of the source, in its order
     rows_read: int
     newest_date: float | None = None  # in any date column, used or not
+    newest_instant: float | None = None  # its end in UTC, where that column has offsets
 
     @property
     def columns(self) -> Columns:

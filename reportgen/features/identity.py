@@ -33,7 +33,7 @@ def row_keys(columns: Iterable[Column], shuffle: np.random.Generator | None = No
 
     def mix_all(rows: slice) -> None:
         for column, levels in zip(ordered, level_keys, strict=True):
-            mix(rows, column.values, levels)
+            mix(rows, column.values if column.instants is None else column.instants, levels)
 
     if shuffle is None:
         for_blocks(len(keys), 1, mix_all)

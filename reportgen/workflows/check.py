@@ -64,6 +64,8 @@ def _plan(prepared: Prepared) -> str:
         f"{dataset.table.source.name}: {dataset.rows_read:,} rows read, {len(dataset.y):,} used, "
         f"features: {len(dataset.features):,}"
     ]
+    if (steps := dataset.table.source.steps) and steps.where:
+        lines.append(f"`where` kept {steps.rows_kept:,} of the source's {steps.rows_before:,} rows")
     if aside:
         names = [f"{use.reading.name} ({use.role.replace('_', ' ')})" for use in aside]
         more = " ..." if len(names) > MAX_LISTED else ""

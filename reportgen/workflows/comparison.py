@@ -13,9 +13,15 @@ from reportgen.data.private.hashes import on_known_hashes
 from reportgen.features.identity import row_keys
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
+from reportgen.workflows.like_for_like import like_for_like, on_earlier_clock
 
 
 def changes_since(earlier: Earlier, now: Result, dataset: Dataset, plan: Plan) -> Changes | None:
+    changes = _compared(earlier, now, on_earlier_clock(dataset, earlier.result), plan)
+    return like_for_like(changes, now, earlier.result, dataset)
+
+
+def _compared(earlier: Earlier, now: Result, dataset: Dataset, plan: Plan) -> Changes | None:
     """The earlier model meets each person as it knew them, and neither result names any."""
     before = {each.name: each for each in earlier.result.data.columns}
     private = {name for name, each in before.items() if each.reading.private} | set(dataset.private)

@@ -74,7 +74,7 @@ def prepare(
             problem = "needs a date column. Add one to the table, or set its `kind: date`."
             raise config.document.error([(("data", "max_age"), problem)])
         scenarios = read_scenarios(config, dataset)
-        config = without_private_values(config, dataset.private)
+        config = without_private_values(config, dataset.private, dataset.table.source.steps)
         former_event = earlier.result.structure.event if earlier else None
         dataset, structure = settle_target(config, dataset, former_event)
         plan = make_plan(config, dataset, structure, estimators)

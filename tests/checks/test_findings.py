@@ -30,6 +30,8 @@ def test_every_code_has_a_check():
     ("target", "columns"),
     [
         ("price", {"price"}),
+        ("2 * price", {"price"}),
+        ("price + 32", {"price"}),
         ("units + price - discount", {"units", "price", "discount"}),
         ("units * price", {"units", "price"}),
         ("units * price - discount", {"units", "price", "discount"}),
@@ -44,9 +46,7 @@ def test_a_leak_names_its_columns(target, columns):
     assert (set(finding(result, "leak").columns), result.gate.critical[0]) == (columns, "leak")
 
 
-@pytest.mark.parametrize(
-    "target", ["2 * price", "price + 32", "price + other / 20", "1.8 * price + units"]
-)
+@pytest.mark.parametrize("target", ["price + other / 20", "1.8 * price + units"])
 def test_any_other_close_fit_is_at_most_a_warning(target):
     result = result_of(shop().assign(y=lambda table: table.eval(target)))
     assert alarms(result) >= {"near_perfect"}

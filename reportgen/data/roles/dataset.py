@@ -6,6 +6,7 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
 from reportgen.core.table import Column, Dataset, Table
+from reportgen.data.newest import newest_dates
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, named_by_models
 from reportgen.data.roles.same_people import repeats_of
 from reportgen.data.roles.set_aside import reason_to_set_aside
@@ -49,25 +50,14 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     if not features:
         raise _no_features(uses, source_name)
     table = Table(columns, used.row_numbers, used.source, used.file_starts)
-    newest_date = _newest_date(used, config.split.column)
-    return Dataset(table, config.target, features, uses, rows_read, newest_date)
+    newest = newest_dates(used, config.split.column)
+    return Dataset(table, config.target, features, uses, rows_read, *newest)
 
 
 def _role(column: Column, given: Role | None, missing: int) -> Role:
     if given in KEPT and missing == len(column.values):
         return "empty"
     return given or reason_to_set_aside(column, missing) or "feature"
-
-
-def _newest_date(table: TypedTable, split_column: str | None) -> float | None:
-    newest = {
-        name: float(np.fmax.reduce(column.values, initial=-np.inf))
-        for name, column in table.columns.items()
-        if column.kind == "date" and not column.reading.time_of_day and name not in table.unreadable
-    }
-    if split_column in newest:
-        return newest[split_column]
-    return max(newest.values(), default=None)
 
 
 def _no_features(uses: list[ColumnUse], source_name: str) -> DataError:

@@ -95,7 +95,7 @@ def _about(page: Page, found: Changes, topic: Topic) -> list[str]:
                 for column, levels in by_column
             ]
         case "incomparable":
-            return [say(key)]
+            return [say("steps.changed" if found.steps_changed else key)]
 
 
 def _rows(page: Page, found: Changes) -> str:

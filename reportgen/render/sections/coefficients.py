@@ -25,6 +25,7 @@ from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
+from reportgen.render.wording.calibration import lack_of_fit_sentences
 from reportgen.render.wording.phrases import Wording
 
 TERMS = 25
@@ -189,6 +190,7 @@ def _inference(page: Page, table: Inference) -> InferenceView:
         if names := getattr(table, key):
             terms = say.listing(map(page.term, names), LISTED_TERMS)
             notes.append(say(f"coefficients.{key}", terms=terms))
+    notes += lack_of_fit_sentences(page, table.lack_of_fit)
     return InferenceView(
         model=page.model(table.model),
         notes=notes,
