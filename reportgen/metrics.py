@@ -147,6 +147,10 @@ def rightly_ordered(actual: Floats, predicted: Floats, weights: Floats | None = 
     return shares
 
 
+def area_under_curve(actual: Floats, predicted: Floats, weights: Floats | None = None) -> float:
+    return float(np.average(rightly_ordered(actual, predicted, weights), weights=weights))
+
+
 def adjusted_r2(r2: float, rows: int, terms: int | None, about_mean: bool = True) -> float:
     """`terms` does not count the intercept, which costs a row where R² is `about_mean`."""
     free_rows = rows - about_mean

@@ -129,8 +129,14 @@ def round_step(summary: ColumnSummary) -> float:
     return max(step, 1.0) if counts_things and summary.max - summary.min > 1 else step
 
 
-def level_codes(column: Column, reference: str | None) -> tuple[list[int], list[str]]:
-    """The codes and names of the levels that occur: the reference, then the most common first."""
+def level_codes(column: Column, reference: str | None) -> tuple[list[Any], list[str]]:
+    """The codes and names of the levels that occur: the reference, then the most common first.
+
+    A number that is read as levels has its values for codes.
+    """
+    if column.kind == "number":
+        values = np.unique(column.values[~column.missing()]).tolist()
+        return values, [f"{value:.15g}" for value in values]
     counts, names = column.level_counts(), (MISSING_LEVEL, *column.levels)
     places = sorted(np.flatnonzero(counts), key=lambda at: (names[at] != reference, -counts[at]))
     return [int(at) - 1 for at in places], [names[at] for at in places]
@@ -142,11 +148,12 @@ def well_filled(counts: Rows) -> Rows:
     return filled if len(filled) >= max(2, np.count_nonzero(counts) / 4) else np.flatnonzero(counts)
 
 
-def extremes(column: Column, y: Floats) -> Claim:
+def extremes(column: Column, y: Floats, weights: Floats | None) -> Claim:
     """By plain averages: with other things equal, a key's levels stand for nothing real."""
     counts, names = column.level_counts(), (MISSING_LEVEL, *column.levels)
     places = well_filled(counts)
-    means = np.bincount(column.values + 1, y)[places] / counts[places]
+    totals = np.bincount(column.values + 1, y if weights is None else y * weights)
+    means = totals[places] / np.bincount(column.values + 1, weights)[places]
     return Claim(
         shape="extremes",
         level=names[places[means.argmax()]],

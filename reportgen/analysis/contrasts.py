@@ -12,7 +12,7 @@ from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.uncertainty import Uncertainty
 from reportgen.core.table import Column, Columns, Floats, Rows
 from reportgen.features.response import Response
-from reportgen.models.fit import Fit
+from reportgen.models.fit import MatrixFit
 
 Setting = dict[str, Any]  # a value for each of some columns; a level is its code
 FEW_ROWS, MANY_ROWS, MOST_CELLS = 40, 2000, 1_000_000
@@ -69,7 +69,7 @@ class Probe:
     confidence: float
 
     @property
-    def fit(self) -> Fit:
+    def fit(self) -> MatrixFit:
         return self.uncertainty.table.linearised.fit
 
     @property

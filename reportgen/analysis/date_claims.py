@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from reportgen.analysis.claims import Lead, present
 from reportgen.analysis.contrasts import Means, Probe
 from reportgen.analysis.sampling import spread_out
 from reportgen.core.charts import Effect
-from reportgen.core.result import ColumnSummary
 from reportgen.core.table import Column, Floats
 from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
 
@@ -25,15 +25,17 @@ class DatePart:
     curve: Effect  # in the units of the probe's differences
 
 
-def date_parts(probe: Probe, column: Column, summary: ColumnSummary) -> Iterator[DatePart]:
+def date_parts(probe: Probe, column: Column) -> Iterator[DatePart]:
+    own = probe.fit.design.encoder.own_block(column.name).encoding
+    terms = cast(list[str], own.description().get("time_terms", []))
     days = np.unique(present(column))
-    if "trend" in summary.time_terms:
+    if "trend" in terms:
         yield _trend(probe, column, days)
-    if "year" in summary.time_terms:
+    if "year" in terms:
         yield _season(probe, column, days)
-    if "week" in summary.time_terms:
+    if "week" in terms:
         yield _weekdays(probe, column, days)
-    if "day" in summary.time_terms:
+    if "day" in terms:
         hours = np.unique((days % 1).round(6))
         grid = np.floor(days[-1]) + hours[spread_out(len(hours), MOST_POINTS)]
         yield _wave(column, _means(probe, column, grid), np.eye(len(grid)), grid, "hours")

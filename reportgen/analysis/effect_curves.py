@@ -14,13 +14,16 @@ PREDICTIONS = 5000  # shared among the points
 
 
 def curve_of(
-    probe: Probe, column: Column, summary: ColumnSummary, y: Floats, structure: Structure
+    probe: Probe, column: Column, summary: ColumnSummary, average: float, structure: Structure
 ) -> Effect:
     names: list[str] = []
     if column.kind == "category":
-        codes, names = level_codes(column, summary.reference)
+        codes, names = level_codes(probe.fitted_part(column.name), summary.reference)
         shown = well_filled(column.level_counts()[np.array(codes) + 1])
         grid, names = np.array(codes)[shown], [names[at] for at in shown]
+    elif probe.reads_as_levels(column.name):
+        codes, names = level_codes(probe.fitted_part(column.name), None)
+        grid = np.array(codes)
     else:
         grid = fine_grid(column, summary)
     settings = [{}, *({column.name: value} for value in grid)]
@@ -29,21 +32,21 @@ def curve_of(
     # The rows that stand in for the table have an average of their own.
     means = np.array(values)
     is_relative = probe.in_percent or structure.target_kind == "binary"
-    if len(y) > rows:
-        means = means * y.mean() / usual if is_relative else means + y.mean() - usual
+    if len(column.values) > rows and not probe.fit.response.quantile:
+        means = means * average / usual if is_relative else means + average - usual
     means = np.clip(means, structure.lower, structure.upper)
     if names:
         return _levels_drawn(column, names, means)
     return Effect(column=column.name, kind=column.kind, x=grid.tolist(), y=means.tolist())
 
 
-def on_the_target(probe: Probe, differences: Effect, y: Floats) -> Effect:
+def on_the_target(probe: Probe, differences: Effect, average: float) -> Effect:
     """A curve of differences, placed about the target's average."""
     centred = np.array(differences.y) - np.mean(differences.y)
     if probe.in_percent:
-        placed = y.mean() * np.exp(centred) / np.exp(centred).mean()
+        placed = average * np.exp(centred) / np.exp(centred).mean()
     else:
-        placed = y.mean() + centred
+        placed = average + centred
     return differences.model_copy(update={"y": placed.tolist()})
 
 

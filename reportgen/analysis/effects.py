@@ -15,7 +15,7 @@ from reportgen.analysis.over_time import OverTime
 from reportgen.core.charts import Effect
 from reportgen.core.drivers import Doubt, Driver
 from reportgen.core.result import DataSummary, Structure
-from reportgen.core.table import Dataset
+from reportgen.core.table import Dataset, Floats
 from reportgen.models.fit import Fit
 
 # Over all the columns. With the test of the predictions, noise passes in under 5% of tables.
@@ -92,25 +92,29 @@ class Explainer:
         probe = self.lean.get(name, self.probe)
         if probe is None:
             return None
-        is_absorbed = name in probe.uncertainty.table.linearised.absorbed
         is_key = name == self.structure.groups and self.structure.group_count >= MANY_GROUPS
-        if column.kind == "category" and (is_key or is_absorbed):
-            return _Case(self.importance.p_values.get(name, 1.0))
+        if is_key or probe.absorbs(name):
+            is_told = column.kind == "category" and not probe.fit.response.quantile
+            return _Case(self.importance.p_values.get(name, 1.0)) if is_told else None
         if name not in probe.fit.inputs:
             return None
         if column.kind == "date":
             return self._date_case(probe, name)
-        if column.kind == "number":
-            lead = number_lead(probe, column, summary, {})
-        else:
-            codes, levels = level_codes(column, summary.reference)
+        if column.kind == "category" or probe.reads_as_levels(name):
+            codes, levels = level_codes(probe.fitted_part(name), summary.reference)
+            if len(codes) < 2:
+                return None
             lead = level_lead(probe, probe.means([{name: code} for code in codes]), levels)
+        elif (summary.distinct or 0) < 2:
+            return None
+        else:
+            lead = number_lead(probe, column, summary, {})
         split = split_leads(probe, lead, name, self.dataset.columns, self.data)
         p_value = self._p_value(probe, split[-1] if split else lead)
         return _Case(p_value, probe, [lead], split)
 
     def _date_case(self, probe: Probe, name: str) -> _Case | None:
-        parts = list(date_parts(probe, self.dataset.columns[name], self.data.column(name)))
+        parts = list(date_parts(probe, self.dataset.columns[name]))
         p_values = [self._p_value(probe, part.lead) * len(parts) for part in parts]
         if not parts:
             return None
@@ -122,7 +126,7 @@ class Explainer:
             for part in clear
             if part.size >= SECOND_PART * clear[0].size
         ]
-        curve = on_the_target(probe, clear[0].curve, self.dataset.y) if clear else None
+        curve = on_the_target(probe, clear[0].curve, self._average) if clear else None
         return _Case(min(p_values), probe, leads, curve=curve)
 
     def _p_value(self, probe: Probe, lead: Lead) -> float:
@@ -130,14 +134,27 @@ class Explainer:
         return lead.p_value(probe) if abs(lead.contrast.value) > least else 1.0
 
     @cached_property
+    def _rates(self) -> tuple[Floats, Floats | None]:
+        """The target per unit of any exposure, and how much each row counts."""
+        assert self.probe
+        response, every = self.probe.fit.response.plain, slice(None)
+        columns = self.dataset.columns
+        return response.scaled(columns, every), response.fit_weights(columns, every)
+
+    @cached_property
+    def _average(self) -> float:
+        rates, weights = self._rates
+        return float(np.average(rates, weights=weights))
+
+    @cached_property
     def _spread(self) -> float:
-        return self.data.column(self.data.target).std
+        return float(self._rates[0].std())
 
     def _stated(self, driver: Driver, case: _Case, limit: float) -> tuple[Driver, Effect | None]:
         name, probe = driver.column, case.probe
         column, summary = self.dataset.columns[name], self.data.column(name)
         if probe is None:
-            claim = extremes(column, self.dataset.y)
+            claim = extremes(column, *self._rates)
             return driver.model_copy(update=dict(claim) | {"stated": True}), None
         leads = case.leads[:1] + [each for each in case.leads[1:] if each.p_value(probe) < limit]
         if doubt := self._doubt(name, probe, case.split[-1] if case.split else leads[0]):
@@ -148,7 +165,7 @@ class Explainer:
             "also": [each.claim(probe) for each in leads[1:]],
             "moves_with": self.importance.followers.get(name, []),
         }
-        curve = case.curve or curve_of(probe, column, summary, self.dataset.y, self.structure)
+        curve = case.curve or curve_of(probe, column, summary, self._average, self.structure)
         return driver.model_copy(update=facts), curve
 
     def _doubt(self, name: str, probe: Probe, lead: Lead) -> Doubt | None:

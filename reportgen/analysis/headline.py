@@ -6,10 +6,9 @@ import numpy as np
 
 from reportgen.analysis.held_out import HeldOut
 from reportgen.core.headline import Headline, SimpleRule
-from reportgen.core.result import Structure
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.features.encodings import YEAR
-from reportgen.features.sample import Fold, Partition
+from reportgen.features.sample import Fold
 from reportgen.metrics import area_under_curve, variance_of
 from reportgen.models.plan import Plan
 from reportgen.models.refits import Refits

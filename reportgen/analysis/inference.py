@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.covariance import FULL_LEVERAGE, Sandwich
+from reportgen.analysis.lack_of_fit import lack_of_fit
 from reportgen.analysis.sampling import largest, source_row, spread_out
 from reportgen.analysis.uncertainty import Uncertainty, two_sided
 from reportgen.core.charts import Points
@@ -69,6 +70,7 @@ def coefficient_table(
         collinear_terms=[term.name for term in fit.collinear],
         # How far a row lies from a quantile has no bearing on it.
         influential=[] if response.quantile else influential,
+        lack_of_fit=lack_of_fit(fit, dataset.columns, passed.rows, passed.residuals, confidence),
         **_fit_statistics(fit, passed.residuals, y, weights),
     )
     terms = [*fit.terms, *fit.constant, *fit.collinear]

@@ -28,7 +28,8 @@ def split_leads(
     for partner in probe.partners(name):
         leads = [
             _under(probe, lead, value, condition)
-            for value, condition in _conditions(columns[partner])
+            for value, condition in _conditions(probe.fitted_part(partner))
+            if not probe.absorbs(partner)
         ]
         if len(leads) < 2:
             continue

@@ -14,9 +14,9 @@ from reportgen.metrics import (
     OF_AMOUNTS,
     OF_PROBABILITIES,
     adjusted_r2,
+    area_under_curve,
     average,
     pinball,
-    rightly_ordered,
     score_all,
     variance_of,
 )
@@ -52,9 +52,7 @@ def scores_of(
     )
     if "log_loss" in names:
         scores["brier"] = scores["mse"]
-        scores["auc"] = average(
-            rightly_ordered(actual, predicted, weights), _of_events(actual, weights)
-        )
+        scores["auc"] = area_under_curve(actual, predicted, weights)
     if quantile:
         scores["pinball"] = pinball(quantile).mean(actual, predicted, weights)
     explained = average(np.square(predicted - average(actual, weights)), weights)
@@ -66,10 +64,6 @@ def scores_of(
         residual_sum_of_squares=scores["mse"] * len(actual),
         negative_predictions=int(np.count_nonzero(predicted < 0)),
     )
-
-
-def _of_events(actual: Floats, weights: Floats | None) -> Floats | None:
-    return weights * actual if weights is not None and actual.any() else None
 
 
 def model_results(comparison: Comparison, y: Floats, plan: Plan) -> list[ModelResult]:

@@ -5,9 +5,7 @@ import numpy as np
 from reportgen.analysis.covariance import lag_correlation
 from reportgen.analysis.held_out import HeldOut, Predicted
 from reportgen.core.measurements import Skill
-from reportgen.core.record import MetricName
 from reportgen.core.table import Floats
-from reportgen.features.response import Response
 from reportgen.features.sample import Partition
 from reportgen.metrics import SQUARED, effective_rows, loss_of
 from reportgen.models.plan import Plan

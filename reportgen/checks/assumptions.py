@@ -38,7 +38,12 @@ def nonlinear(evidence: Evidence) -> Judgement:
     residuals = evidence.measured.residuals
     if residuals is None or evidence.is_flexible:
         return None
-    return _judge(residuals.bend, BEND_SHARE, "share")
+    found, table = _judge(residuals.bend, BEND_SHARE, "share"), evidence.result.main_table
+    misfit = table.lack_of_fit if table and table.model == evidence.result.best else None
+    if misfit and misfit.significant and not isinstance(found, Flag):
+        severity: Severity = "warning" if misfit.p_value < SIGNIFICANCE else "info"
+        return Flag(severity, {}, [misfit.column], "lack_of_fit")
+    return found
 
 
 def heteroscedastic(evidence: Evidence) -> Judgement:

@@ -19,6 +19,7 @@ MARKER_MIN_ROWS = 3
 MARKER_EXCESS = 3  # times as common as the values beside it
 MARKER_STEPS = 5  # from the next value, in the steps between its neighbours
 MAX_SCALE_POINTS = 12  # on a short scale, -1 may be one of its points
+CLOSE_FIT_R2 = 0.98
 NEAR_PERFECT_R2 = 0.999
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-?9{2,}[87]|9+[876]|-9")
@@ -160,6 +161,8 @@ def duplicates(evidence: Evidence) -> Judgement:
 def few_rows(evidence: Evidence) -> Judgement:
     result = evidence.result
     values = {"rows": result.data.rows_used, "terms": result.winner.nonzero_terms or 0}
+    if values["rows"] < MIN_ROWS and len(result.drivers) == 1 and result.tested.r2 > CLOSE_FIT_R2:
+        return Flag("info", values, variant="close_fit")
     if values["rows"] < MIN_ROWS:
         return Flag("warning", values)
     if values["rows"] < MIN_ROWS_PER_TERM * values["terms"]:

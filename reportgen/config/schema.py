@@ -19,12 +19,14 @@ from reportgen.config.fields import (
 )
 from reportgen.config.nightly import Email, Schedule
 from reportgen.config.source import ColumnOptions, Source
+from reportgen.config.steps import Expression
 from reportgen.core.formats import Format
 from reportgen.core.record import FindingCode, MetricName, TargetKind
 from reportgen.models.catalogue import AUTO
 
 MAX_MODELS = 50
 NO_GROUPS = "none"
+MAX_DERIVED = 500
 
 Language = Literal["en", "ko"]
 SectionName = Literal[
@@ -116,6 +118,10 @@ class Config(Settings):
     target_kind: Literal[TargetKind, "amount"] | None = Field(None, description="Found by default.")
     weights: Text | None = Field(None, description="A column that says how much each row counts.")
     exposure: Text | None = Field(None, description="The target is a count per unit of this.")
+    where: Expression | None = Field(None, description="The rows to use, as in price > 0.")
+    derive: Annotated[dict[Text, Expression], Field(max_length=MAX_DERIVED)] = Field(
+        {}, description="New columns, as in {unit_price: price / litres}."
+    )
     features: Annotated[Texts, Field(min_length=1)] | None = Field(
         None, description="By default, every usable column."
     )

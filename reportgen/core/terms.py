@@ -13,7 +13,15 @@ GROUP_MEAN = "group mean"
 class SimpleTerm(Record):
     name: str
     kind: Literal[
-        "intercept", "number", "level", "missing", "time", "product", "parameter", "function", "group_mean"
+        "intercept",
+        "number",
+        "level",
+        "missing",
+        "time",
+        "product",
+        "parameter",
+        "function",
+        "group_mean",
     ]
     column: str | None = None
     part: str | None = None  # a level, or which piece of a date

@@ -77,6 +77,8 @@ class Page:
         if self.quantile:
             aim = self.share(self.quantile.quantile)
             return self.say("quantile.target", target=self.target, aim=aim)
+        if self.exposure:
+            return self.say("target.rate", target=self.target, column=self.label(self.exposure))
         if not self.is_binary:
             return self.target
         return self.say("target.chance", target=self.target, event=self.outcomes["event"])

@@ -55,7 +55,11 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     if is_written and own:
         return Readable(worth, own)
     family = own.family if own else builder.plain_family()
-    params = own.candidate.params if own else {"fit_intercept": leader.candidate.params.get("fit_intercept", True)}
+    params = (
+        own.candidate.params
+        if own
+        else {"fit_intercept": leader.candidate.params.get("fit_intercept", True)}
+    )
     params = {} if params == {"fit_intercept": True} else params
 
     def fitted(without: set[str]) -> TableFit | None:

@@ -19,7 +19,7 @@ from reportgen.models.catalogue import AUTO, BLEND, QUANTILE, model_type
 from reportgen.models.family import Setup
 
 STRAIGHT = ("linear", "ridge", "lasso", "elasticnet")
-MIN_ROWS_TO_BEND = 20
+MIN_ROWS_TO_BEND, ROWS_TO_BEND_A_TERM = 20, 12
 MIN_ROWS_FOR_FLEXIBLE = 80
 LEAST_RATIO = 1.5  # over a narrower range, a log is all but a straight line
 MAX_TERMS_TO_BEND = 1500
@@ -68,7 +68,7 @@ class Binder:
         rows, terms = len(self.train), self.train.design(self.recipe).width
         is_binary = self.structure.target_kind == "binary"
         may_bend = terms <= MAX_TERMS_TO_BEND
-        has_additive = rows >= MIN_ROWS_TO_BEND and may_bend
+        has_additive = rows >= min(MIN_ROWS_TO_BEND, ROWS_TO_BEND_A_TERM * terms) and may_bend
         if is_binary:
             # Something must still predict where a column splits the outcomes perfectly.
             types = ["logistic"] if has_additive else ["linear", "logistic"]

@@ -171,7 +171,9 @@ def _repeated_rows(dataset: Dataset, keys: Keys) -> tuple[int, bool]:
 
 
 def _fold_count(config: Config, rows: int) -> int:
-    asked = "folds" in config.cv.model_fields_set and config.cv.metric != "r2"
+    """Two rows to a fold, unless a curve needs all the others to be fitted at all."""
+    asked = "folds" in config.cv.model_fields_set or any(m.type == "curve" for m in config.models)
+    asked = asked and config.cv.metric != "r2"
     return max(2, min(config.cv.folds, rows if asked else rows // 2))
 
 

@@ -7,7 +7,14 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
 from reportgen.core.table import Arrangement, Column, Columns, Dataset, Table
-from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles, has_only_formulas, named_by_models
+from reportgen.data.newest import newest_dates
+from reportgen.data.roles.given import (
+    KEPT,
+    UNDESCRIBED,
+    given_roles,
+    has_only_formulas,
+    named_by_models,
+)
 from reportgen.data.roles.keys import as_category
 from reportgen.data.roles.same_people import repeats_of
 from reportgen.data.roles.set_aside import reason_to_set_aside
@@ -72,14 +79,16 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
         for use in uses
     ]
     table = Table(columns, used.row_numbers, used.source, used.file_starts)
-    newest_date = _newest_date(used, config.split.column)
-    return Dataset(table, config.target, features, uses, rows_read, newest_date, arrangement, weighting)
+    newest = newest_dates(used, config.split.column)
+    return Dataset(table, config.target, features, uses, rows_read, *newest, arrangement, weighting)
 
 
 def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) -> Columns:
     """A number stays one where the config says so, or where a formula computes with it."""
     numbers = {name for name, options in config.columns.items() if options.kind == "number"}
-    numbers |= {name for spec in config.models if spec.formula for name in model_columns(spec, columns)}
+    numbers |= {
+        name for spec in config.models if spec.formula for name in model_columns(spec, columns)
+    }
     numbers |= set(filter(None, [config.weights, config.exposure]))
     keys = numbered_labels(columns, config.target, arrangement.groups)
     return {each.name: as_category(each) for each in keys if each.name not in numbers}
@@ -89,17 +98,6 @@ def _role(column: Column, given: Role | None, missing: int) -> Role:
     if given in KEPT and missing == len(column.values):
         return "empty"
     return given or reason_to_set_aside(column, missing) or "feature"
-
-
-def _newest_date(table: TypedTable, split_column: str | None) -> float | None:
-    newest = {
-        name: float(np.fmax.reduce(column.values, initial=-np.inf))
-        for name, column in table.columns.items()
-        if column.kind == "date" and not column.reading.time_of_day and name not in table.unreadable
-    }
-    if split_column in newest:
-        return newest[split_column]
-    return max(newest.values(), default=None)
 
 
 def _no_features(uses: list[ColumnUse], source_name: str) -> DataError:

@@ -37,7 +37,13 @@ def scenarios(page: Page) -> ScenariosView | None:
     ]
     key = "scenarios.binary_note" if page.is_binary else "scenarios.note"
     note = say(key, level=numbers.percent(page.result.accuracy.prediction_level))
-    return ScenariosView(TableBlock(say("scenarios.table", target=page.predicted), columns, note))
+    return ScenariosView(
+        TableBlock(
+            say("scenarios.table", target=page.target if page.exposure else page.predicted),
+            columns,
+            note,
+        )
+    )
 
 
 def _inputs(page: Page, scenario: Scenario) -> str:
