@@ -94,7 +94,8 @@ class Explainer:
             return None
         is_key = name == self.structure.groups and self.structure.group_count >= MANY_GROUPS
         if is_key or probe.absorbs(name):
-            is_told = column.kind == "category" and not probe.fit.response.quantile
+            is_fixed = any(each.fixed and name in each.sources for each in probe.fit.categories)
+            is_told = column.kind == "category" and not (is_fixed or probe.fit.response.quantile)
             return _Case(self.importance.p_values.get(name, 1.0)) if is_told else None
         if name not in probe.fit.inputs:
             return None

@@ -77,6 +77,8 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
 def _choice_reason(result: Result) -> ChoiceReason:
     if result.best == BASELINE:
         return "baseline"
+    if result.choice.retested:
+        return "retested"
     if len(result.contenders) == 1:
         return "only"
     choice = result.choice

@@ -12,7 +12,7 @@ Strength = Literal[
     "closely", "well", "partly", "roughly", "unsure", "better", "no_better", "effects_only"
 ]
 Tone = Literal["critical", "warning", "passed"]
-ChoiceReason = Literal["baseline", "only", "tie", "kept", "best_of_tie", "best"]
+ChoiceReason = Literal["baseline", "retested", "only", "tie", "kept", "best_of_tie", "best"]
 ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
 Topic = Literal[
     "rows",

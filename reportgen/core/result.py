@@ -227,6 +227,7 @@ class Choice(Record):
     leader: str  # the lowest cross-validated error
     tied: list[str]  # the other models in the tie that the winner won by being simplest
     kept: bool = False  # or by having won the previous run
+    retested: bool = False  # it beat the baseline only in repeated folds
     passed_over: list[str] = []  # a little ahead, but unable to follow the trend
     screened_out: list[str] = []  # no better than a simpler model on a sample of a large table
     screening_rows: int = 0

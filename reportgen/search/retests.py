@@ -1,19 +1,24 @@
 """Testing the winner again: on repeated folds of a small table, and on groups it never saw."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from reportgen.core.parallel import parallel_map
+from reportgen.core.record import metric_sign
 from reportgen.core.table import Arrangement, Floats, Rows
-from reportgen.features.sample import Fold, Partition
+from reportgen.features.sample import Fold, Partition, Sample
+from reportgen.metrics import loss_of
 from reportgen.models.failure import FitError
+from reportgen.models.plan import Plan
 from reportgen.models.retest import Retest
 from reportgen.models.tuned import Comparison, Tuned
 
 FEW_TEST_ROWS, SMALL_TABLE_ROWS = 30, 300
-FOLDS, REPEATS, REPEATS_OF_SLOW_FITS = 5, 10, 2
+FOLDS, REPEATS, REPEATS_OF_SLOW_FITS = 5, 10, 3
+CLEAR_LEAD = 0.95  # of the average's loss
 MIN_GROUPS, GROUP_FOLDS, GROUP_FOLDS_OF_SLOW_FITS = 8, 5, 3
 MOST_TRAINING_ROWS, MOST_HELD_ROWS = 20_000, 10_000
 
@@ -22,16 +27,42 @@ def repeated_folds(comparison: Comparison, split: Partition) -> Retest | None:
     """Of all the rows, where the test rows are so few that luck would decide the verdict."""
     if not _is_small(split):
         return None
-    winner, rows = comparison.winner, split.everything.ascending()
-    units = rows if split.groups is None else split.groups
-    is_quick = winner.family.is_quick and winner.fitted().shape in ("linear", "curved")
+    return _repeated(comparison, split.everything, split)
+
+
+def with_a_second_chance(comparison: Comparison, plan: Plan) -> Comparison:
+    """In a small table, one draw of the folds can hide a model's lead over the average."""
+    split, baseline = plan.partition, comparison.baseline
+    able = [model for model in comparison.contenders if model.can_win]
+    is_small = split.times is None and len(split.everything) <= SMALL_TABLE_ROWS
+    if comparison.winner is not baseline or not able or not is_small:
+        return comparison
+    best = min(able, key=lambda model: metric_sign(plan.metric) * model.fold_scores().mean())
+    choice = comparison.choice.model_copy(update={"tied": [], "retested": True})
+    other = replace(comparison, winner=best, choice=choice)
+    if (again := _repeated(other, split.train, split)) is None:
+        return comparison
+    response, columns = baseline.candidate.response, split.train.columns
+    actual, weights = (
+        response.actual(columns, again.rows),
+        response.row_weights(columns, again.rows),
+    )
+    loss = loss_of(plan.metric, response.quantile)
+    own, guessed = (loss.mean(actual, each, weights) for each in (again.values, again.guessed))
+    return other if own < CLEAR_LEAD * guessed else comparison
+
+
+def _repeated(comparison: Comparison, sample: Sample, split: Partition) -> Retest | None:
+    winner, rows = comparison.winner, sample.ascending()
+    units = np.unique(rows if split.groups is None else split.groups[rows], return_inverse=True)[1]
+    is_quick = winner.family.is_quick and winner.fitted().shape == "linear"
     random = np.random.default_rng(split.summary.seed)
     folds = [
-        Fold(split.train.of(rows[~held]), split.train.of(rows[held]))
+        Fold(sample.of(rows[~held]), sample.of(rows[held]))
         for _ in range(REPEATS if is_quick else REPEATS_OF_SLOW_FITS)
         for held in _held_units(units, FOLDS, random)
     ]
-    return _retest(comparison, folds)
+    return _retest(comparison, [fold for fold in folds if len(fold.train)])
 
 
 def new_groups(comparison: Comparison, split: Partition, rows: Arrangement) -> Retest | None:

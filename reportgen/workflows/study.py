@@ -25,6 +25,7 @@ from reportgen.search.cluster import task_runner
 from reportgen.search.date_terms import settle_date_terms
 from reportgen.search.plan import make_plan
 from reportgen.search.refits import refit
+from reportgen.search.retests import with_a_second_chance
 from reportgen.search.screen import screen
 from reportgen.search.target import settle_target
 from reportgen.search.tune import tune
@@ -93,6 +94,7 @@ def study(
             plan = screen(settle_date_terms(prepared.plan, dataset))
             comparison = choose(tune(plan, runner, incumbent), plan, incumbent)
             _require_one_fit(comparison, config)
+            comparison = with_a_second_chance(comparison, plan)
             refits = refit(plan, comparison, dataset.arrangement)
         with journal.stage("Analysing"):
             analysis = analyse(dataset, plan, comparison, refits, config.intervals, stamp)

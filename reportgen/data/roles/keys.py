@@ -16,6 +16,7 @@ NEARLY_ALL = 0.98
 MOSTLY_ONE_VALUE = 0.9
 SMOOTH_ERRORS = 2.6  # how far from chance a trend or a wave along the codes must be
 LEAST_SMOOTH = 0.3
+FEWEST_ON_A_SCALE = 6  # fewer values fall into order by chance
 SIGNIFICANCE = 1e-4
 
 
@@ -76,7 +77,7 @@ class Key:
     def is_a_scale_for(self, y: Floats) -> bool:
         """Whether neighbouring values go with like targets, as a quantity's do."""
         means = np.bincount(self.codes, y) / np.bincount(self.codes)
-        if len(means) < 3 or not np.ptp(means):
+        if len(means) < FEWEST_ON_A_SCALE or not np.ptp(means):
             return False
         ranks = means.argsort().argsort()
         trend = abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1])
