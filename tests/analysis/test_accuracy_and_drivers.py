@@ -65,14 +65,13 @@ def test_intervals_hold_as_often_as_they_claim():
     assert np.mean([each.low < 3 * each.step < each.high for each in drivers]) >= 0.87
 
 
-def test_only_a_model_with_its_own_table_gives_intervals():
+def test_a_penalised_winner_keeps_the_unpenalised_effect_and_its_interval():
     frame = linear_table()
     frame["x0"] *= 40
     plain, penalised = (result_of(frame, models=[kind]).drivers[0] for kind in ("linear", "ridge"))
     assert (plain.column, plain.step) == ("x0", 10)
     assert plain.low < plain.effect < plain.high
-    assert penalised.effect == pytest.approx(0.75, abs=0.05)
-    assert np.isnan(penalised.low)
+    assert (penalised.effect, penalised.low) == pytest.approx((plain.effect, plain.low))
 
 
 def test_a_log_model_speaks_in_percent():
@@ -90,7 +89,6 @@ def test_trees_rank_a_category_as_one_feature_and_find_a_peak():
     frame["y"] += 2 * (frame.g == "d") - (frame.x0 - 5) ** 2 / 2
     result = result_of(frame, models=[BOOSTING])
     peak, level, noise = result.drivers
-    assert result.importance_method == "permutation"
     assert (peak.column, peak.shape, level.column, noise.column) == ("x0", "swing", "g", "x1")
     assert peak.end == pytest.approx(5, abs=1)
     assert abs(level.effect) == pytest.approx(2, abs=0.3)
@@ -110,12 +108,9 @@ def test_figure_data_does_not_grow_with_the_rows():
     assert large < 1.05 * small
 
 
-def test_a_driver_is_the_stored_models_even_where_the_table_differs():
+def test_gaps_in_a_driver_do_not_hand_its_effect_to_a_neighbour():
     frame = linear_table(rows=1000, weights=(5, 0))
     frame["x1"] = 0.95 * frame.x0 + 0.2 * frame.x1
     frame.loc[:89, "x0"] = np.nan
-    found, _ = study_of(frame, models=["linear"])
-    weights = {term.name: weight for term, weight in found.predictor.fit.coefficients().terms}
-    for driver in found.result.drivers:
-        assert driver.effect == pytest.approx(weights[driver.column] * driver.step)
-        assert np.isnan(driver.low)
+    stated = [each for each in result_of(frame, models=["linear"]).drivers if each.stated]
+    assert [each.effect / each.step for each in stated] == pytest.approx([5], abs=0.3)

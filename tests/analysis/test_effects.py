@@ -9,11 +9,17 @@ def effect_of(found, column):
 
 
 @pytest.mark.parametrize("levels", [30, 150])
-def test_the_highest_and_lowest_of_all_levels_are_drawn(levels):
+def test_the_highest_and_lowest_of_all_levels_are_named(levels):
     frame, codes = linear_table(rows=3000), np.arange(3000) % levels
     frame["g"] = [f"g{code:03}" for code in codes]
     frame["y"] += 15.0 * (codes == 21) - 15.0 * (codes == 27)
-    effect = effect_of(study_of(frame, models=["linear"])[0], "g")
+    found = study_of(frame, models=["linear"])[0]
+    if levels > 100:
+        driver = next(each for each in found.result.drivers if each.column == "g")
+        assert (driver.level, driver.reference) == ("g021", "g027")
+        assert driver.end == pytest.approx(frame.y[frame.g == "g021"].mean())
+        return
+    effect = effect_of(found, "g")
     drawn = dict(zip(effect.levels, effect.y, strict=True))
     assert (max(drawn, key=drawn.get), min(drawn, key=drawn.get)) == ("g021", "g027")
 
@@ -32,8 +38,8 @@ def test_a_mostly_zero_columns_effect_is_not_told_at_its_one_extreme():
     frame.loc[0, "visits"] = 20
     frame["y"] += 3 * frame.visits
     driver = result_of(frame, models=["additive"]).drivers[0]
-    assert (driver.column, driver.start) == ("visits", 0)
-    assert driver.end <= 6
+    assert (driver.column, driver.shape, driver.step) == ("visits", "step", 1)
+    assert driver.effect == pytest.approx(3, abs=0.1)
 
 
 def test_a_curve_stays_within_the_targets_limits():

@@ -5,8 +5,9 @@ import pytest
 
 from reportgen.checks.conclusions import conclude
 from reportgen.core.charts import LearningCurve
+from reportgen.core.drivers import Driver
 from reportgen.core.findings import Finding, Gate, MissedThreshold
-from reportgen.core.result import Driver, Result
+from reportgen.core.result import Result
 from tests.support import linear_table, result_of, study_of
 
 LEAK = Finding(code="leak", severity="critical")
@@ -46,9 +47,8 @@ def test_a_stored_result_gives_the_same_conclusions(calm):
     ],
 )
 def test_strength_is_the_lesser_of_skill_and_r2(calm, rmse, r2, rows, strength):
-    scores = changed(calm.accuracy.scores, rmse=rmse, r2=r2)
-    accuracy = changed(calm.accuracy, scores=scores, baseline_rmse=1.0, rows=rows)
-    assert conclude(changed(calm, accuracy=accuracy)).strength == strength
+    headline = changed(calm.headline, rmse=rmse, r2=r2, rule_rmse=1.0, rows=rows)
+    assert conclude(changed(calm, headline=headline)).strength == strength
 
 
 @pytest.mark.parametrize(
@@ -61,28 +61,28 @@ def test_a_range_falls_short_only_beyond_noise(calm, coverage, rows, short):
 
 
 @pytest.mark.parametrize(
-    ("findings", "gate", "trust", "tone"),
+    ("findings", "gate", "answers"),
     [
-        ([SKEWED], Gate(), "passed", "passed"),
-        ([OVERFIT], Gate(), "warning", "warning"),
-        ([OVERFIT], MISSED, "missed", "warning"),
-        ([LEAK, OVERFIT], MISSED, "critical", "critical"),
+        ([SKEWED], Gate(), ("yes", "yes", "yes")),
+        ([OVERFIT], Gate(), ("with_care", "yes", "yes")),
+        ([Finding(code="narrow_range", severity="warning")], Gate(), ("yes", "with_care", "yes")),
+        ([Finding(code="influential", severity="warning")], Gate(), ("yes", "yes", "with_care")),
+        ([Finding(code="grid_edge", severity="warning")], Gate(), ("yes", "yes", "yes")),
+        ([OVERFIT], MISSED, ("no", "yes", "yes")),
+        ([LEAK, OVERFIT], MISSED, ("no", "no", "no")),
     ],
 )
-def test_trust_follows_the_worst_trouble(calm, findings, gate, trust, tone):
-    concluded = conclude(changed(calm, findings=findings, gate=gate))
-    assert (concluded.trust, concluded.tone) == (trust, tone)
+def test_each_verdict_heeds_only_what_bears_on_it(calm, findings, gate, answers):
+    found = conclude(changed(calm, findings=findings, gate=gate)).verdicts
+    assert (found.predictions, found.ranges, found.effects) == answers
 
 
-def test_only_sure_drivers_lead_unless_none_is_sure(calm):
-    sure = Driver(column="x0", importance=3, shape="step", effect=2, low=1, high=3)
-    unsure = Driver(column="x1", importance=2, shape="step", effect=1, low=-1, high=3)
-    silent = Driver(column="x2", importance=0)
-    concluded = conclude(changed(calm, drivers=[sure, unsure, silent]))
-    assert concluded.stated_drivers == [sure, unsure]
-    assert concluded.unsure_drivers == [unsure]
-    assert concluded.headline_drivers == [sure]
-    assert conclude(changed(calm, drivers=[unsure])).headline_drivers == [unsure]
+def test_only_stated_drivers_lead(calm):
+    sure = Driver(column="x0", importance=3, stated=True, shape="step", effect=2, low=1, high=3)
+    unsure = Driver(column="x1", importance=2, doubt="chance")
+    concluded = conclude(changed(calm, drivers=[sure, unsure]))
+    assert (concluded.headline_drivers, concluded.doubted_drivers) == ([sure], [unsure])
+    assert conclude(changed(calm, drivers=[unsure])).verdicts.effects == "no"
     assert conclude(changed(calm, drivers=[sure], findings=[LEAK])).headline_drivers == []
 
 

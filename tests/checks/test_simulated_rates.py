@@ -1,6 +1,9 @@
 """A quick slice of the simulation whose full results are in docs/methods.md."""
 
+from dataclasses import replace
+
 import pytest
+from scipy.stats import binom
 
 from benchmarks import simulate_checks as simulation
 
@@ -31,3 +34,11 @@ def test_nights(appended):
 def test_a_flipped_coefficient_has_moved_once_the_rows_are_replaced():
     assert "moved" in simulation.next_night(0, appended=False, change="flip")
     assert "moved" not in simulation.next_night(0, appended=False, change=None)
+
+
+@pytest.mark.parametrize("trial", simulation.TRIALS, ids=lambda trial: trial.label)
+def test_effects_are_stated_and_reports_held_about_as_often_as_they_should_be(trial):
+    runs = 12
+    count = round(runs * replace(trial, config={"models": ["linear"]} | trial.config).share(runs))
+    # Outside these, a true rate within the trial's bounds would fall under 2% of the time.
+    assert binom.ppf(0.02, runs, trial.least) <= count <= binom.isf(0.02, runs, trial.most)

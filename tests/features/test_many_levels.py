@@ -41,7 +41,7 @@ def test_absorbed_levels_give_what_a_term_for_each_does(second_category):
     )
     if second_category:
         frame["buyer"] = [f"buyer {each}" for each in random.integers(110, size=len(frame))]
-    found, _ = study_of(frame, models=["linear"], columns={"g": {"reference": "a"}})
+    found, _ = study_of(frame, models=["linear"], groups="none", columns={"g": {"reference": "a"}})
     table, fit = found.result.main_table, with_dummies(frame).fit()
     names = ["x", "g_b"]
     assert [term.estimate for term in table.terms] == pytest.approx(list(fit.params[names]))
@@ -56,7 +56,7 @@ def test_absorbed_levels_give_what_a_term_for_each_does(second_category):
 
 def test_a_column_that_is_constant_within_firms_is_set_aside():
     frame = firms(150).assign(size=lambda table: table.groupby("firm").x.transform("mean") * 1e6)
-    table = result_of(frame, models=["linear"]).main_table
+    table = result_of(frame, models=["linear"], groups="none").main_table
     assert ([term.name for term in table.terms], table.collinear_terms) == (["x"], ["size"])
 
 

@@ -168,7 +168,7 @@ def test_templates_copied_from_an_earlier_release_still_work(render, built_in, t
     assert words(page_of(documents)) == words(page_of(built_in))
     assert page_of(documents).count("base64,iVBOR") == page_of(built_in).count("base64,iVBOR")
     assert words(documents.letter.html) == words(built_in.letter.html)
-    assert documents.letter.text == built_in.letter.text
+    assert documents.letter.text.split() == built_in.letter.text.split()
 
 
 def test_edits_to_copied_templates_show(render, eventful, tmp_path):

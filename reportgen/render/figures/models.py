@@ -64,7 +64,7 @@ def comparison(page: Page, ranked: list[ModelResult]) -> FigureBlock | None:
     ]
     names = Axis(categories=[page.model(model.name) for model in shown])
     drawing = Drawing("half", list_height(len(shown)), _metric_axis(page), names, layers)
-    key = {"baseline": "none", "tie": "tie", "kept": "kept"}.get(
+    key = {"baseline": "none", "tie": "tie", "kept": "kept", "retested": "retested"}.get(
         page.conclusions.choice_reason, "title"
     )
     if result.choice.passed_over:

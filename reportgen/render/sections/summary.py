@@ -90,9 +90,9 @@ class SummaryView(View):
     def whether_to_trust(self, say: Wording) -> Composition:
         yield Heading(say("summary.trust"))
         yield from self.assessments
-        yield advice_list(self.warnings)
         if self.more_warnings:
             yield Paragraph(say("summary.more", count=self.more_warnings), "note")
+        yield advice_list(self.warnings)
 
 
 def summary(page: Page) -> SummaryView:
