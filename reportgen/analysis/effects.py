@@ -11,6 +11,7 @@ from reportgen.analysis.date_claims import date_parts
 from reportgen.analysis.effect_curves import curve_of, on_the_target
 from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
+from reportgen.analysis.many_tests import SIGNIFICANCE, standing
 from reportgen.analysis.over_time import OverTime
 from reportgen.core.charts import Effect
 from reportgen.core.drivers import Doubt, Driver
@@ -18,8 +19,6 @@ from reportgen.core.result import DataSummary, Structure
 from reportgen.core.table import Dataset, Floats
 from reportgen.models.fit import Fit
 
-# Over all the columns. With the test of the predictions, noise passes in under 5% of tables.
-SIGNIFICANCE = 0.04
 SIGNIFICANCE_OVER_TIME = 0.02
 TESTED_COLUMNS, CURVES_DRAWN = 12, 6
 NEGLIGIBLE = 1e-7  # of the target's spread: an exact fit's rounding
@@ -63,7 +62,8 @@ class Explainer:
             name for at, name in enumerate(tested) if at < TESTED_COLUMNS or self._nested(name)
         ]
         cases = {name: case for name in tested if (case := self._case(name))}
-        clear = _holm({name: case.p_value for name, case in cases.items()}, self.importance.tried)
+        tried = [self.dataset.columns[name] for name in self.importance.by_column]
+        clear = standing({name: case.p_value for name, case in cases.items()}, tried)
         drivers, curves = [], []
         for name in self.importance.ranked:
             driver = self.importance.driver(name)
@@ -192,14 +192,3 @@ class Explainer:
         predicted = self.winner.predict(with_settings(background, contrast.settings), count)
         change = contrast.weights @ predicted.reshape(len(contrast.settings), -1).mean(axis=1)
         return bool(change * np.sign(contrast.value) > NEGLIGIBLE * self._spread)
-
-
-def _holm(p_values: dict[str, float], tried: int) -> dict[str, float]:
-    """Those that stand, each with the limit that it met."""
-    clear = {}
-    for place, name in enumerate(sorted(p_values, key=lambda name: p_values[name])):
-        limit = SIGNIFICANCE / max(tried - place, 1)
-        if not p_values[name] < limit:
-            break
-        clear[name] = limit
-    return clear

@@ -26,7 +26,6 @@ MIN_RISE = 0.002  # of the RMSE
 class Importance:
     method: Literal["loss", "permutation"]
     by_column: dict[str, float]
-    tried: int  # how many columns had the chance to stand out
     sets: list[list[str]]  # of columns that overlap; the first has the importance of them all
     followers: dict[str, list[str]]
     p_values: dict[str, float]  # of each column's loss, were the rows independent
@@ -57,9 +56,7 @@ def importance_of(refits: Refits, winner_explains: float, features: list[str]) -
         held, fit = refits.unseen_by
         method, (by_column, shown) = "permutation", permutation_importance(fit, held)
     sets = worth.sets if method == "loss" else []
-    return Importance(
-        method, by_column, len(features), sets, worth.followers, worth.p_values, shown
-    )
+    return Importance(method, by_column, sets, worth.followers, worth.p_values, shown)
 
 
 def permutation_importance(fit: Fit, held: Sample) -> tuple[dict[str, float], set[str]]:

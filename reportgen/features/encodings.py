@@ -238,12 +238,13 @@ class DateEncoding(SavedDate, _FillsGaps):
         days = days[~np.isnan(days)]
         # A fold that has not been round a cycle once would guess wildly at the rest of it.
         if not column.reading.time_of_day:
-            span = span_in_days(days)
+            span, has_seasons = span_in_days(days), "year" in cycles
             cycles = tuple(
                 each
                 for each in cycles
                 if span >= CYCLE_DAYS[each] * 0.99 and len(days) >= MIN_CYCLE_ROWS[each]
             )
+            trend = trend and has_seasons == ("year" in cycles)  # it would be part of a season
         return cls(
             column=column.name,
             origin=float(np.floor(np.nanmin(column.values))) if trend else None,

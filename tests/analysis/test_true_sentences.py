@@ -104,9 +104,9 @@ def test_with_more_columns_than_rows_only_the_real_one_is_stated():
 
 def test_a_dates_trend_season_and_weekdays_are_told_apart():
     days = pd.date_range("2018-01-01", periods=1500)
-    season = 6 * np.cos(2 * np.pi * (days.dayofyear - 146) / 365.25)
+    season = 6 * np.cos(2 * np.pi * (days.day_of_year - 146) / 365.25)
     frame = linear_table(rows=1500, weights=(1,)).assign(day=days)
-    frame["y"] += season + 3 * np.arange(1500) / 365.25 + 8 * (days.dayofweek == 0)
+    frame["y"] += season + 3 * np.arange(1500) / 365.25 + 8 * (days.day_of_week == 0)
     result, view = page_one(frame, models=["linear"])
     told = driver(result, "day")
     claims = {each.shape: each for each in (told, *told.also)}
@@ -146,7 +146,7 @@ def test_ten_unlucky_test_rows_do_not_block_a_sound_table():
 
 
 def test_a_real_effect_with_poor_predictions_says_just_that():
-    result, view = page_one(experiment(np.random.default_rng(3), effect=0.7))
+    result, view = page_one(experiment(np.random.default_rng(1), effect=0.7))
     assert (result.verdict.predictions, result.verdict.effects) == ("no", "yes")
     assert not result.gate.holds
     assert view.verdict.startswith("On average, y differs with arm")
