@@ -1,0 +1,19 @@
+"""The rows of a forecast: every one that has a time, whether or not it has a target."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reportgen.core.table import Column, Floats, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class DatedRows:
+    time: str
+    time_parts: tuple[str, ...]  # the other columns that make up the time
+    days: "Floats"  # since 1970, or NaN
+    target: "Column"
+    per: list["Column"]  # categories
+    inputs: list["Column"]
+    calendar: list[str]  # the features that only restate the time
+    row_numbers: "Rows"

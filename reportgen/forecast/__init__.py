@@ -1,0 +1,1 @@
+"""Looking ahead: a table as series, the methods, their backtests and their ranges."""
