@@ -8,6 +8,7 @@ from reportgen.core.conclusions import Conclusions
 from reportgen.core.formats import document_name
 from reportgen.core.letter import Letter
 from reportgen.core.result import Result
+from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.documents.letter import write_letter
 from reportgen.render.documents.manuscript import Manuscript, Written
 from reportgen.render.documents.writers import WRITERS, Writer
@@ -15,6 +16,7 @@ from reportgen.render.figures import errors
 from reportgen.render.page import Page
 from reportgen.render.painting.background import painting
 from reportgen.render.processes import RenderProcesses
+from reportgen.render.sections import forecast_summary
 from reportgen.render.sections.outline import outline
 from reportgen.render.sections.summary import lead_figure
 from reportgen.render.wording.findings import advise
@@ -42,7 +44,7 @@ def render_documents(
     page = Page(result, conclusions, charts, config)
     shows_figures = not all(writer.whole_tables for writer in writers.values())
     sections = outline(page) if shows_figures else []
-    chart = lead_figure(page) or errors.against_outcomes(page)
+    chart = _chart_for_the_mail(page)
 
     with painting(processes.worker("painter"), page.drawings, page.say.large_units()) as painted:
         if config.compute.jobs == 1:
@@ -63,6 +65,12 @@ def render_documents(
         warnings=warnings,
         headlines=[advise(page, finding).title for finding in result.findings],
     )
+
+
+def _chart_for_the_mail(page: Page) -> FigureBlock:
+    if page.result.forecast:
+        return forecast_summary.summary(page).chart
+    return lead_figure(page) or errors.against_outcomes(page)
 
 
 def _write(writer: Writer, manuscript: Manuscript) -> Written:

@@ -5,6 +5,7 @@ CHARTS = "charts.json"
 SUMMARY = "summary.json"
 CONFIG = "config.json"
 TEST_PREDICTIONS = "test_predictions.csv"
+FORECAST = "forecast.csv"  # a forecast has this, and neither rows nor a model
 ROW_KEYS = "rows.npy"
 MODEL = "model.json"
 ESTIMATOR = "model.skops"

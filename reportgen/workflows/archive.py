@@ -10,6 +10,8 @@ import numpy as np
 from reportgen import __version__
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.changes import Earlier
+from reportgen.config.schema import Config
+from reportgen.core.charts import Charts
 from reportgen.core.errors import ReportgenError
 from reportgen.core.letter import RunSummary
 from reportgen.core.result import Result
@@ -41,7 +43,9 @@ def versions() -> dict[str, str]:
     }
 
 
-def previous_run(folder: OutputFolder) -> tuple[Earlier | None, list[str]]:
+def previous_run(
+    folder: OutputFolder, is_forecast: bool = False
+) -> tuple[Earlier | None, list[str]]:
     """The newest accepted run that can be read, and what was wrong with any that could not."""
     problems = []
     for run in folder.accepted_first():
@@ -50,6 +54,10 @@ def previous_run(folder: OutputFolder) -> tuple[Earlier | None, list[str]]:
         except ReportgenError as error:
             problems.append(f"Not compared with a damaged run. {error}")
             continue
+        if bool(result.forecast) != is_forecast:
+            break  # the job has become another kind of job
+        if is_forecast:
+            return Earlier(result, None, None), problems[:3]
         keys = model = None
         try:
             keys = np.load(io.BytesIO(run.read(ROW_KEYS)), allow_pickle=False)
@@ -64,6 +72,17 @@ def run_files(prepared: Prepared, found: Study) -> tuple[dict[str, bytes], list[
     """All but the documents, and a warning where the model cannot be stored."""
     result, analysis = found.result, found.analysis
     files, warnings = model_files(found.predictor)
+    rows = io.BytesIO()
+    np.save(rows, np.sort(prepared.plan.keys))
+    files |= result_files(prepared.config, result, analysis.charts) | {
+        ROW_KEYS: rows.getvalue(),
+        TEST_PREDICTIONS: _test_predictions(prepared.dataset, analysis, result),
+    }
+    return files, warnings
+
+
+def result_files(config: Config, result: Result, charts: Charts) -> dict[str, bytes]:
+    """What every kind of run stores."""
     summary = RunSummary(
         run_id=result.run_id,
         created=result.created,
@@ -74,20 +93,15 @@ def run_files(prepared: Prepared, found: Study) -> tuple[dict[str, bytes], list[
         findings=list(dict.fromkeys(f.code for f in result.findings if f.severity != "info")),
         held=result.gate.holds,
     )
-    rows = io.BytesIO()
-    np.save(rows, np.sort(prepared.plan.keys))
     stored_config = json.dumps(
-        prepared.config.document.without_secrets(), indent=2, ensure_ascii=False, default=str
+        config.document.without_secrets(), indent=2, ensure_ascii=False, default=str
     )
-    files |= {
+    return {
         RESULTS: result.model_dump_json(indent=2).encode(),
-        CHARTS: analysis.charts.model_dump_json().encode(),
-        ROW_KEYS: rows.getvalue(),
+        CHARTS: charts.model_dump_json().encode(),
         SUMMARY: summary.model_dump_json(indent=2).encode(),
         CONFIG: stored_config.encode(errors="replace"),
-        TEST_PREDICTIONS: _test_predictions(prepared.dataset, analysis, result),
     }
-    return files, warnings
 
 
 def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> bytes:

@@ -1,13 +1,15 @@
 """A report job: one dataset, one folder and one audience."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from reportgen.checks.conclusions import conclude
+from reportgen.analysis.changes import Earlier
 from reportgen.config.schema import Config
+from reportgen.core.charts import Charts
 from reportgen.core.errors import Exit
 from reportgen.core.letter import Letter
 from reportgen.core.result import Result
@@ -19,9 +21,9 @@ from reportgen.store.folder import OutputFolder
 from reportgen.store.key import folder_key
 from reportgen.store.names import CHART, LETTER, LOG
 from reportgen.store.run import StoredRun
-from reportgen.workflows.archive import previous_run, run_files, versions
+from reportgen.workflows.archive import previous_run, result_files, run_files, versions
 from reportgen.workflows.journal import Journal
-from reportgen.workflows.study import prepare, study
+from reportgen.workflows.study import conclusions_of, prepare, study
 
 if TYPE_CHECKING:
     from reportgen.delivery.audience import Audience
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Finished:
     result: Result
-    predictor: Predictor
+    predictor: Predictor | None  # a forecast has none
     run: StoredRun
     headlines: list[str]
     warnings: list[str]
@@ -40,6 +42,14 @@ class Finished:
     @property
     def exit_code(self) -> Exit:
         return self.delivery.exit_code if self.delivery else Exit.DONE
+
+
+@dataclass(frozen=True)
+class _Found:
+    result: Result
+    charts: Charts
+    predictor: Predictor | None
+    pack: Callable[[], tuple[dict[str, bytes], list[str]]]  # its files, and warnings
 
 
 @dataclass(frozen=True)
@@ -55,21 +65,14 @@ class ReportJob:
         config = self.config
         run_id = self.folder.new_run_id(created)
         stamp = {"run_id": run_id, "created": created, "versions": versions()}
-        earlier, unreadable = previous_run(self.folder)
-        key = folder_key(self.folder.path) if self.dataset.private else None
-        prepared = prepare(config, self.dataset, journal, self.estimators, earlier, key)
-        found = study(prepared, stamp, earlier, journal)
+        earlier, unreadable = previous_run(self.folder, is_forecast=bool(config.forecast))
+        found = (self._forecast if config.forecast else self._regress)(stamp, earlier, journal)
         with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
-            packing = meanwhile.submit(run_files, prepared, found)
+            packing = meanwhile.submit(found.pack)
             if config.compute.jobs == 1:
                 packing.result()
-            documents = render_documents(
-                found.result,
-                conclude(found.result, found.analysis.charts.learning),
-                found.analysis.charts,
-                config,
-                processes,
-            )
+            conclusions = conclusions_of(found.result, found.charts)
+            documents = render_documents(found.result, conclusions, found.charts, config, processes)
         with journal.stage("Storing"):
             files, unstorable = packing.result()
             notices = [*unreadable, *unstorable]
@@ -83,6 +86,30 @@ class ReportJob:
         warnings += self._report_stale_copies(run)
         warnings += self.folder.prune(config.output.keep)
         return Finished(found.result, found.predictor, run, documents.headlines, warnings, delivery)
+
+    def _regress(self, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal) -> _Found:
+        key = folder_key(self.folder.path) if self.dataset.private else None
+        prepared = prepare(self.config, self.dataset, journal, self.estimators, earlier, key)
+        found = study(prepared, stamp, earlier, journal)
+        pack = partial(run_files, prepared, found)
+        return _Found(found.result, found.analysis.charts, found.predictor, pack)
+
+    def _forecast(self, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal) -> _Found:
+        from reportgen.workflows.forecast_files import NO_CHARTS, forecast_files
+        from reportgen.workflows.forecasting import prepare_forecast, study_forecast
+
+        prepared = prepare_forecast(
+            self.config, self.dataset, stamp["created"], journal, self.estimators
+        )
+        result, trials = study_forecast(
+            prepared, stamp, earlier.result if earlier else None, journal
+        )
+
+        def pack() -> tuple[dict[str, bytes], list[str]]:
+            files = result_files(prepared.config, result, NO_CHARTS)
+            return files | forecast_files(result, prepared.panel, trials), []
+
+        return _Found(result, NO_CHARTS, None, pack)
 
     def _store(self, run_id: str, files: dict[str, bytes], letter: Letter) -> StoredRun:
         files = files | {LETTER: letter.model_dump_json().encode()}

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from reportgen.checks.conclusions import conclude
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts
 from reportgen.core.errors import SetupError
@@ -12,6 +11,7 @@ from reportgen.render.report import render_documents
 from reportgen.store.files import write_atomically, writing
 from reportgen.store.folder import OutputFolder
 from reportgen.store.names import CHARTS, RESULTS
+from reportgen.workflows.study import conclusions_of
 
 
 def rerender(
@@ -20,7 +20,7 @@ def rerender(
     """The files written, and any warnings. The run keeps the documents that it was mailed with."""
     run = OutputFolder.of(config).run(run_id)
     result, charts = run.record(RESULTS, Result), run.record(CHARTS, Charts)
-    conclusions = conclude(result, charts.learning)
+    conclusions = conclusions_of(result, charts)
     documents = render_documents(result, conclusions, charts, config, processes)
     folder = to or run.path / f"rendered-{config.language}"
     paths = [folder / name for name in documents.files]

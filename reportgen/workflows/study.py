@@ -9,8 +9,12 @@ from reportgen.analysis.analyse import Analysis, analyse
 from reportgen.analysis.changes import Earlier
 from reportgen.analysis.withholding import withheld_charts, withheld_result
 from reportgen.checks.card import judge
+from reportgen.checks.conclusions import conclude
+from reportgen.checks.forecast import conclude_forecast
 from reportgen.config.private import without_private_values
 from reportgen.config.schema import Config
+from reportgen.core.charts import Charts
+from reportgen.core.conclusions import Conclusions
 from reportgen.core.errors import DataError
 from reportgen.core.hash_key import new_key
 from reportgen.core.parallel import core_count, using_threads
@@ -113,6 +117,10 @@ def study(
         analysis.predictor, critical=critical, versions=result.versions, key=prepared.key
     )
     return Study(result, analysis, predictor)
+
+
+def conclusions_of(result: Result, charts: Charts) -> Conclusions:
+    return conclude_forecast(result) if result.forecast else conclude(result, charts.learning)
 
 
 def _require_one_fit(comparison: Comparison, config: Config) -> None:

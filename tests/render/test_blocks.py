@@ -25,7 +25,7 @@ from reportgen.render.documents.writers import WRITERS, Writer
 from reportgen.render.figures.errors import residual_histogram
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import render_documents
-from reportgen.render.sections.outline import BUILDERS
+from reportgen.render.sections.outline import BUILDERS, FORECAST_BUILDERS
 from tests.support import linear_table, study_of
 
 pytestmark = pytest.mark.xdist_group("blocks")
@@ -79,7 +79,7 @@ def page_of(documents):
 
 def test_every_format_has_a_writer_and_every_section_a_builder():
     assert set(WRITERS) == set(FORMATS)
-    assert set(BUILDERS) == set(get_args(SectionName))
+    assert {*BUILDERS, *FORECAST_BUILDERS} == set(get_args(SectionName))
 
 
 def plain(block, manuscript):

@@ -6,9 +6,10 @@ from reportgen.core.findings import Finding
 from reportgen.core.letter import CHART_CONTENT_ID, Letter
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.text import Paragraph
-from reportgen.render.blocks.view import Composition
+from reportgen.render.blocks.view import Composition, View
 from reportgen.render.documents.templating import fill
 from reportgen.render.page import Page
+from reportgen.render.sections import forecast_summary
 from reportgen.render.sections.summary import SummaryView, summary
 from reportgen.render.sections.trust import missed_thresholds
 from reportgen.render.wording import numbers
@@ -19,7 +20,8 @@ LONGEST_FILE_STEM = 60
 
 
 def write_letter(page: Page, chart: FigureBlock, notices: list[str]) -> Letter:
-    view, concluded, own = summary(page), page.conclusions, page.config.report.templates
+    concluded, own = page.conclusions, page.config.report.templates
+    view = forecast_summary.summary(page) if page.result.forecast else summary(page)
     values = {
         "title": page.title,
         "date": page.date,
@@ -44,11 +46,14 @@ def write_letter(page: Page, chart: FigureBlock, notices: list[str]) -> Letter:
     )
 
 
-def _body(view: SummaryView, chart: FigureBlock, say: Wording) -> Composition:
-    yield from view.opening()
-    yield from view.changes_and_drivers(say)
-    yield chart
-    yield from view.whether_to_trust(say)
+def _body(view: View, chart: FigureBlock, say: Wording) -> Composition:
+    if isinstance(view, SummaryView):
+        yield from view.opening()
+        yield from view.changes_and_drivers(say)
+        yield chart
+        yield from view.whether_to_trust(say)
+    else:
+        yield from view.compose(say)
     yield Paragraph(say("mail.attached"), "colophon")
 
 

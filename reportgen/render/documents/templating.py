@@ -12,14 +12,14 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.core.errors import SetupError
-from reportgen.render.sections.outline import BUILDERS
+from reportgen.render.sections.outline import BUILT_IN
 
 
 class _BuiltIn(jinja2.FileSystemLoader):
     """One template, which writes any view's blocks, answers to the name of every section."""
 
     def get_source(self, environment: jinja2.Environment, template: str) -> Any:
-        if template in (f"sections/{name}.html.j2" for name in BUILDERS):
+        if template in (f"sections/{name}.html.j2" for name in BUILT_IN):
             template = "sections/default.html.j2"
         return super().get_source(environment, template)
 

@@ -11,7 +11,7 @@ from reportgen.render.blocks.figures import Gallery
 from reportgen.render.blocks.tables import TableBlock
 from reportgen.render.blocks.view import Block
 from reportgen.render.documents.manuscript import Manuscript, Written
-from reportgen.render.sections.summary import summary_table
+from reportgen.render.sections import forecast_summary, summary
 
 TITLE_ROW, NOTE_ROW, HEADING_ROW, FIRST_ROW = range(4)
 LONGEST_SHEET_NAME = 31  # Excel's limit
@@ -22,7 +22,7 @@ def write_workbook(manuscript: Manuscript) -> Written:
     import xlsxwriter  # most runs write no workbook
 
     page = manuscript.page
-    tables = [summary_table(page)]
+    tables = [(forecast_summary if page.result.forecast else summary).summary_table(page)]
     for section in manuscript.sections:
         tables += _tables_in(section.blocks)
     content = io.BytesIO()

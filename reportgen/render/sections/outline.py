@@ -15,6 +15,10 @@ from reportgen.render.sections import (
     contents,
     data,
     drivers,
+    forecast_evidence,
+    forecast_review,
+    forecast_summary,
+    forecast_tables,
     method,
     models,
     scenarios,
@@ -35,6 +39,17 @@ BUILDERS: dict[str, Callable[[Page], View | None]] = {
     "data": data.data,
     "method": method.method,
 }
+FORECAST_BUILDERS: dict[str, Callable[[Page], View | None]] = {
+    "summary": forecast_summary.summary,
+    "forecast": forecast_tables.detail,
+    "changes": forecast_review.review,
+    "models": forecast_evidence.models,
+    "accuracy": forecast_evidence.accuracy,
+    "checks": forecast_evidence.checks,
+    "data": forecast_evidence.data,
+    "method": forecast_evidence.method,
+}
+BUILT_IN = get_args(SectionName)
 
 
 @dataclass(frozen=True)
@@ -48,15 +63,18 @@ class ReportSection:
 
 
 def outline(page: Page) -> list[ReportSection]:
+    builders = FORECAST_BUILDERS if page.result.forecast else BUILDERS
     sections = []
-    for name in dict.fromkeys(page.config.report.sections or get_args(SectionName)):
-        if name not in BUILDERS:
+    for name in dict.fromkeys(page.config.report.sections or BUILT_IN):
+        if name not in BUILT_IN:
             sections.append(ReportSection(name, _title(page, name), None, []))
-        elif view := BUILDERS[name](page):
+        elif name in builders and (view := builders[name](page)):
             sections.append(ReportSection(name, _title(page, name), view, view.blocks(page.say)))
     return sections
 
 
 def _title(page: Page, name: str) -> str:
     key = f"section.{name}"
+    if page.result.forecast:
+        key = page.say.first_of(f"forecast.{key}", key)
     return page.say(key, target=page.target) if key in page.say.phrases else name

@@ -1,0 +1,93 @@
+"""How the last forecast did."""
+
+import math
+from dataclasses import dataclass
+
+from reportgen.render.blocks.tables import TableBlock, like_numbers
+from reportgen.render.blocks.text import Paragraph
+from reportgen.render.blocks.view import Composition, View
+from reportgen.render.page import Page
+from reportgen.render.sections.forecast_tables import PERIODS, amounts, period_column
+from reportgen.render.wording import numbers, periods
+from reportgen.render.wording.phrases import Wording
+
+
+@dataclass(frozen=True)
+class ReviewView(View):
+    lines: list[str]
+    table: TableBlock
+
+    def compose(self, say: Wording) -> Composition:
+        yield Paragraph(" ".join(self.lines))
+        yield self.table
+
+
+def review_lines(page: Page) -> list[str]:
+    """Nothing on the first night."""
+    forecast, changes, say = periods.forecast_of(page), page.result.changes, page.say
+    if changes is None:
+        return []
+    if not changes.comparable:
+        return [say("forecast.review.incomparable")]
+    found, lines = forecast.review, []
+    if found is None or not found.is_new:
+        lines.append(
+            say("forecast.review.nothing_new", date=f"{changes.previous_created:%Y-%m-%d}")
+        )
+    total = forecast.total
+    before, now = (
+        periods.figure(page, each, total) for each in (forecast.total_before, total.prediction)
+    )
+    if math.isfinite(forecast.total_before) and before != now:
+        lines.append(say("forecast.review.revised", before=before, now=now))
+    if found is None:
+        return lines
+    pairs = [
+        pair for pair in zip(found.actual, found.prediction, strict=True) if math.isfinite(pair[0])
+    ]
+    parts = len(pairs) if forecast.combine == "mean" else 1
+    actual, predicted = (sum(each) / parts for each in zip(*pairs, strict=True))
+    digits = min(numbers.digits_to_tell_apart(actual, predicted), 4)
+    lines.append(
+        say(
+            "forecast.review.outcome",
+            date=f"{found.created:%Y-%m-%d}",
+            span=periods.span(page, found.periods),
+            predicted=page.with_unit(numbers.rounded(predicted, digits)),
+            actual=page.with_unit(numbers.rounded(actual, digits)),
+            gap=periods.signed(actual / predicted - 1)
+            if predicted > 0
+            else page.amount(actual - predicted),
+        )
+    )
+    if found.values == 1:
+        return [
+            *lines,
+            say("forecast.review.inside" if found.inside else "forecast.review.outside"),
+        ]
+    return [*lines, say("forecast.review.held", inside=found.inside, count=found.values)]
+
+
+def review(page: Page) -> ReviewView | None:
+    """Page one says all there is to say of a single period."""
+    found, say = periods.forecast_of(page).review, page.say
+    if found is None or (len(found.periods) == 1 and not page.whole):
+        return None
+    shown = slice(None if page.whole else PERIODS)
+    figures = {
+        name: getattr(found, name)[shown] for name in ("prediction", "lower", "upper", "actual")
+    }
+    pairs = zip(figures["actual"], figures["prediction"], strict=True)
+    gaps = [actual / predicted - 1 if predicted > 0 else math.nan for actual, predicted in pairs]
+    columns = [
+        period_column(page, found.periods[shown]),
+        *amounts(page, figures),
+        like_numbers(say("forecast.heading.gap"), gaps, periods.signed),
+    ]
+    errors = say(
+        "forecast.review.errors",
+        held=page.amount(found.mae),
+        expected=page.amount(found.expected_mae),
+    )
+    note = "" if all(map(math.isfinite, found.lower)) else say("forecast.table.review_lacks")
+    return ReviewView([errors], TableBlock(say("forecast.table.review"), columns, note))

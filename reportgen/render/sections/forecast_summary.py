@@ -1,0 +1,168 @@
+"""Page one of a forecast: what is coming, against last year, and how the last forecast did."""
+
+from dataclasses import dataclass
+
+from reportgen.core.conclusions import Tone
+from reportgen.core.findings import Finding
+from reportgen.render.blocks.figures import FigureBlock
+from reportgen.render.blocks.tables import TableBlock, texts
+from reportgen.render.blocks.text import Assessment, Heading, Paragraph, Tile, Tiles, bullets
+from reportgen.render.blocks.view import Composition, View
+from reportgen.render.figures import forecast as figures
+from reportgen.render.page import Page
+from reportgen.render.sections.forecast_review import review_lines
+from reportgen.render.sections.forecast_tables import MOST_ON_PAGE_ONE, coming_table
+from reportgen.render.sections.trust import missed_thresholds
+from reportgen.render.wording import numbers, periods
+from reportgen.render.wording.findings import advise
+from reportgen.render.wording.phrases import Wording
+
+ROWS_OF_MANY = 7
+WARNINGS = 2
+TALLEST_CHART, LOWEST_CHART, INCHES_PER_LINE = 3.3, 1.5, 0.19
+FREE_LINES = 10  # beside the tallest chart
+HARDLY_ANY_CHANGE = 0.0005
+
+
+@dataclass(frozen=True)
+class ForecastSummaryView(View):
+    verdict: str
+    critical: list[str]
+    tiles: list[Tile]
+    chart: FigureBlock
+    coming: TableBlock
+    review: list[str]
+    trust: str
+    tone: Tone
+    notes: list[str]
+
+    def compose(self, say: Wording) -> Composition:
+        yield Paragraph(self.verdict, "verdict")
+        yield from (Assessment(line, "critical") for line in self.critical)
+        yield Tiles(self.tiles)
+        yield self.chart
+        yield self.coming
+        if self.review:
+            yield Heading(say("forecast.section.changes"))
+            yield Paragraph(" ".join(self.review))
+        yield Heading(say("summary.trust"))
+        yield Assessment(self.trust, self.tone)
+        yield bullets(self.notes)
+
+
+def summary(page: Page) -> ForecastSummaryView:
+    horizon, concluded = len(periods.forecast_of(page).periods), page.conclusions
+    rows = horizon if horizon <= MOST_ON_PAGE_ONE else ROWS_OF_MANY
+    critical = [_told(page, finding) for finding in concluded.critical[:WARNINGS]]
+    notes = [_told(page, finding) for finding in concluded.warnings[:WARNINGS]]
+    notes += _track_record(page)
+    review, trust = review_lines(page), _trust(page)
+    lines = rows + 2 * (len(critical) + len(notes)) + 4 * bool(review) - FREE_LINES
+    height = min(TALLEST_CHART, max(LOWEST_CHART, TALLEST_CHART - INCHES_PER_LINE * lines))
+    return ForecastSummaryView(
+        verdict=_verdict(page),
+        critical=critical,
+        tiles=_tiles(page),
+        chart=figures.overall(page, height),
+        coming=coming_table(page, rows),
+        review=review,
+        trust=trust.text,
+        tone=trust.tone,
+        notes=notes,
+    )
+
+
+def summary_table(page: Page) -> TableBlock:
+    """Page one's sentences, for a format that has only tables."""
+    view = summary(page)
+    tiles = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
+    lines = [view.verdict, *view.critical, *tiles, *view.review, view.trust, *view.notes]
+    return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
+
+
+def _told(page: Page, finding: Finding) -> str:
+    """Without its remedy, which is the analyst's."""
+    advice = advise(page, finding)
+    return f"{advice.title}. {advice.text}"
+
+
+def _verdict(page: Page) -> str:
+    if critical := page.conclusions.critical:
+        return page.say(f"verdict.{critical[0].code}", target=page.target, columns="")
+    forecast = periods.forecast_of(page)
+    total = forecast.total
+    claim = page.say(
+        f"forecast.claim.{forecast.combine if len(forecast.periods) > 1 else 'one'}",
+        target=page.target,
+        value=periods.figure(page, total.prediction, total),
+        span=periods.span(page, forecast.periods),
+    )
+    direction = "up" if total.change > 0 else "down"
+    if total.is_partial or not numbers.is_defined(total.change):
+        direction = "plain"
+    elif abs(total.change) < HARDLY_ANY_CHANGE:
+        direction = "same"
+    change = periods.signed(total.change).lstrip("+−")
+    return page.say(f"forecast.verdict.{direction}", claim=claim, change=change)
+
+
+def _tiles(page: Page) -> list[Tile]:
+    forecast, say = periods.forecast_of(page), page.say
+    total, level = forecast.total, numbers.percent(forecast.level)
+    heading = say(
+        f"forecast.tile.{forecast.combine}", length=periods.length(page, len(forecast.periods))
+    )
+    detail = figures.together(page) or periods.span(page, forecast.periods)
+    tiles = [
+        Tile(heading, periods.figure(page, total.prediction, total), detail),
+        Tile(
+            say("forecast.tile.range", level=level),
+            periods.between(page, total),
+            say("forecast.tile.range_detail", level=level),
+        ),
+    ]
+    if not numbers.is_defined(total.last_year):
+        change, detail = numbers.UNDEFINED, say("forecast.tile.no_last_year")
+    else:
+        key = "forecast.tile.part_of_last_year" if total.is_partial else "forecast.tile.last_year"
+        detail = say(key, value=periods.figure(page, total.last_year, total))
+        change = periods.signed(total.change)
+        if not (numbers.is_defined(total.change) or total.is_partial):
+            gap = total.prediction - total.last_year
+            change = ("+" if gap > 0 else "") + page.amount(gap)
+    return [*tiles, Tile(say("forecast.tile.change"), change, detail)]
+
+
+def _trust(page: Page) -> Assessment:
+    """One answer for the figures and their ranges, since a forecast states no effects."""
+    concluded, say = page.conclusions, page.say
+    if concluded.critical:
+        return Assessment(say("trust.critical"), "critical")
+    if page.result.gate.missed:
+        return Assessment(" ".join([say("trust.missed"), *missed_thresholds(page)]), "critical")
+    if concluded.verdicts.predictions == "no":
+        return Assessment(say("forecast.trust.no"), "critical")
+    key = f"forecast.trust.{concluded.tone}"
+    return Assessment(say(key, count=len(concluded.warnings)), concluded.tone)
+
+
+def _track_record(page: Page) -> list[str]:
+    forecast, say = periods.forecast_of(page), page.say
+    lines = []
+    if numbers.is_defined(missed := forecast.backtest.total_share_missed):
+        lines.append(say("forecast.trust.tried", share=numbers.percent(missed)))
+    if forecast.handling.unfinished in ("dates", "clock", "asked"):
+        lines.append(
+            say("forecast.trust.unfinished", period=periods.period(page, forecast.periods[0]))
+        )
+    if count := forecast.handling.ended_count:
+        names = page.say.listing(
+            (periods.series_name(page, key) for key in forecast.handling.ended), 3
+        )
+        key = (
+            "forecast.trust.ended"
+            if count <= len(forecast.handling.ended)
+            else "forecast.trust.many_ended"
+        )
+        lines.append(say(key, names=names, count=count))
+    return lines

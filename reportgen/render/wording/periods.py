@@ -1,0 +1,80 @@
+"""A forecast's periods, series and figures in words."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from reportgen.core.forecast import Forecast, Outlook
+from reportgen.render.page import Page
+from reportgen.render.wording import numbers
+
+
+def forecast_of(page: Page) -> Forecast:
+    assert page.result.forecast is not None
+    return page.result.forecast
+
+
+def period(page: Page, name: str) -> str:
+    """As a sentence names it."""
+    date = label(page, name)
+    return page.say("forecast.week_of", date=date) if forecast_of(page).unit == "week" else date
+
+
+def label(page: Page, name: str) -> str:
+    forecast, moment, say = forecast_of(page), datetime.fromisoformat(name), page.say
+    form: str = forecast.unit
+    # A quarter is named by its first month or its last; any other is a fiscal one.
+    if form == "quarter" and (forecast.stride > 1 or moment.month % 3 == 2):
+        form = "month"
+    return say(
+        f"forecast.period.{form}",
+        year=str(moment.year),
+        quarter=(moment.month + 2) // 3,
+        month=say("forecast.months").split()[moment.month - 1],
+        day=moment.day,
+        weekday=say("forecast.weekdays").split()[moment.weekday()],
+        time=f"{moment:%H:%M}",
+    )
+
+
+def span(page: Page, names: Sequence[str]) -> str:
+    if len(names) == 1:
+        return period(page, names[0])
+    first, last = label(page, names[0]), label(page, names[-1])
+    if forecast_of(page).unit == "week":
+        return page.say("forecast.weeks_of", first=first, last=last)
+    return page.say("list.range", low=first, high=last)
+
+
+def length(page: Page, periods: int) -> str:
+    """Such as 3 months."""
+    forecast = forecast_of(page)
+    return page.say(f"forecast.length.{forecast.unit}", count=periods * forecast.stride)
+
+
+def days_of(names: Sequence[str]) -> list[float]:
+    return [(datetime.fromisoformat(each) - datetime(1970, 1, 1)) / timedelta(1) for each in names]
+
+
+def series_name(page: Page, key: Sequence[str]) -> str:
+    per = forecast_of(page).per
+    return " / ".join(page.level(level, name) for level, name in zip(key, per, strict=True))
+
+
+def figure(page: Page, value: float, among: Outlook | None = None) -> str:
+    """With the digits that its range deserves."""
+    digits = numbers.digits_to_tell_apart(among.lower, among.upper) if among else 3
+    return page.with_unit(numbers.rounded(value, min(digits, 5)))
+
+
+def between(page: Page, outlook: Outlook) -> str:
+    low, high = (figure(page, end, outlook) for end in (outlook.lower, outlook.upper))
+    unit = page.with_unit("0").partition("0")[2]  # one that follows the number is said once
+    return page.say("list.range", low=low.removesuffix(unit), high=high)
+
+
+def signed(share: float) -> str:
+    if not math.isfinite(share):
+        return numbers.UNDEFINED
+    text = numbers.fixed(100 * share, 1) + "%"
+    return "+" + text if round(share, 3) > 0 else text
