@@ -53,6 +53,20 @@ def apartments(random: Random) -> pd.DataFrame:
     return table.assign(매매가=(price + random.randn(count) * 6_000).round(-1))
 
 
+def demand(random: Random) -> pd.DataFrame:
+    """The last eight weeks have their promotions planned, and no sales yet."""
+    weeks = pd.date_range("2022-01-03", periods=216, freq="W-MON")
+    years = np.arange(len(weeks)) / 52.18
+    frames = []
+    for region, size in {"North": 900, "South": 1500, "East": 600, "West": 400}.items():
+        promotion = (random.rand(len(weeks)) < 0.15).astype(int)
+        expected = size * 1.06**years * (1 - 0.2 * np.cos(2 * np.pi * years)) * 1.3**promotion
+        units = pd.Series(expected * np.exp(0.04 * random.randn(len(weeks)))).round()
+        columns = {"promotion": promotion, "units": units[:-8].astype("Int64")}
+        frames.append(pd.DataFrame({"week": weeks, "region": region, **columns}, range(len(weeks))))
+    return pd.concat(frames)
+
+
 def calibration(random: Random) -> pd.DataFrame:
     concentration = np.repeat([0, 0.5, 1.5, 4, 10, 25, 60, 150], 3)
     bound = concentration**1.1 / (18**1.1 + concentration**1.1)
@@ -68,6 +82,7 @@ TABLES: list[Callable[[Random], pd.DataFrame]] = [
     growth,
     apartments,
     calibration,
+    demand,
 ]
 
 if __name__ == "__main__":

@@ -88,6 +88,17 @@ class Report:
         frame = pd.DataFrame(rows, columns=["model", *TermEstimate.model_fields])
         return frame.rename(columns={"name": "term"}).set_index(["model", "term"])
 
+    @property
+    def forecast(self) -> "pd.DataFrame":
+        """The rows of forecast.csv, with dates as dates."""
+        from reportgen.workflows.forecast_files import forecast_frame
+
+        if self.result.forecast is None:
+            raise ConfigError(
+                "This run is no forecast. Add `forecast: {horizon: N}` to its config."
+            )
+        return forecast_frame(self.result.forecast)
+
     def predict(
         self, data: "pd.DataFrame | str | Path", *, inverse: bool = False
     ) -> "pd.DataFrame":
@@ -95,9 +106,12 @@ class Report:
 
         With `inverse`, the rows hold the target, and the prediction is of the model's one input.
         """
+        from reportgen.store.model import no_model_in
         from reportgen.workflows.predict import predict_to_frame, require_sound
 
         model = self._finished.predictor
+        if model is None:
+            raise no_model_in(self._finished.run)
         require_sound(model, self._config.gate.accept, self.result.run_id)
         if isinstance(data, str | Path):
             source = load_config({"data": data, "target": model.target}).data

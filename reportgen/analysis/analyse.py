@@ -104,7 +104,7 @@ def analyse(
         edges=edges,
         leak=find_leak(dataset, data, read),
         residuals=residuals_of(winner, held.folded, interval, dataset, split, ranked),
-        age_in_days=_age(dataset, result.created),
+        age_in_days=age_in_days(dataset, result.created),
     )
     unseen, models = held.reported, comparison.contenders
     drawn, errors = spread_out(len(unseen.rows)), y[unseen.rows] - unseen.values
@@ -187,7 +187,7 @@ def _terms(comparison: Comparison, tables: list[CoefficientTable]) -> list[Term]
     return list({term.name: term for term in terms if term.kind != "number"}.values())
 
 
-def _age(dataset: Dataset, now: datetime) -> float | None:
+def age_in_days(dataset: Dataset, now: datetime) -> float | None:
     """In days. A date without a time of day lasts until its midnight."""
     if dataset.newest_instant is not None:
         return now.timestamp() / 86_400 - dataset.newest_instant

@@ -32,9 +32,9 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
         if use.role == "feature":
             facts |= encoder.own_block(name).encoding.description() | _in_formulas(name, plan)
         if column and column.kind == "category":
-            facts |= _level_facts(column)
+            facts |= level_facts(column)
         elif column and column.kind != "text" and (profile := everything.profile(name)):
-            facts |= _number_facts(profile, with_mean=column.kind == "number")
+            facts |= number_facts(profile, with_mean=column.kind == "number")
             if used and column.kind == "number":
                 facts["correlation"] = correlate(name, dataset.target)
                 edges = profile.edges
@@ -103,14 +103,14 @@ def correlator(dataset: Dataset, plan: Plan) -> Correlate:
     return correlate
 
 
-def _number_facts(profile: Profile, with_mean: bool) -> dict[str, Any]:
+def number_facts(profile: Profile, with_mean: bool) -> dict[str, Any]:
     names = ["min", "q1", "median", "q3", "max", "distinct"]
     if with_mean:
         names += ["mean", "std"]
     return {name: getattr(profile, name) for name in names}
 
 
-def _level_facts(column: Column) -> dict[str, Any]:
+def level_facts(column: Column) -> dict[str, Any]:
     counts = column.level_counts()[1:]
     common = np.argsort(-counts, kind="stable")[:MAX_LEVELS_KEPT]
     levels = {column.levels[at]: int(counts[at]) for at in common if counts[at]}

@@ -45,10 +45,15 @@ OF_THE_MEAN = ("overfit", "underfit", "biased", "nonlinear", "heteroscedastic", 
 SEVERITIES = ("critical", "warning", "info")
 
 
-def judge(result: Result, measured: Measurements, config: Config) -> Result:
+def judge(
+    result: Result,
+    measured: Measurements,
+    config: Config,
+    card: dict[FindingCode, Callable[[Evidence], Judgement]] = CHECKS,
+) -> Result:
     evidence = Evidence(result, measured, config.data.max_age)
     checks, findings = [], []
-    for code, check in CHECKS.items():
+    for code, check in card.items():
         outcome = None if result.winner.quantile and code in OF_THE_MEAN else check(evidence)
         flags = [outcome] if isinstance(outcome, Flag) else outcome
         if flags is None:

@@ -9,6 +9,7 @@ from reportgen.core.result import Result
 USELESS_RANGE = 0.75  # of what it promises
 
 _OF_THE_DATA: tuple[FindingCode, ...] = (
+    "bad_load",  # a mere warning only in a forecast
     "sentinel_values",
     "stale_data",
     "unread_target",

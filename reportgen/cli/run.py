@@ -155,6 +155,7 @@ def _account(finished: "Finished", config: "Config", options: _Options) -> list[
 
     result, delivery = finished.result, finished.delivery
     names = [*map(document_name, config.output.formats), "results.json"]
+    names += ["forecast.csv"] if result.forecast else []
     stale = OutputFolder.of(config).stale_copies()
     paths = [config.output_dir / name for name in names if config.output_dir / name not in stale]
     if options.preview_email:

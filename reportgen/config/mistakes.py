@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from reportgen.config.candidates import ModelSpec
 from reportgen.config.document import Mistake, Place
 from reportgen.config.fields import typed
+from reportgen.config.forecast import forecast_conflicts
 from reportgen.config.schema import Config, SectionName
 from reportgen.core.names import suggest
 from reportgen.models.catalogue import BASELINE, parameter_mistake, type_mistake
@@ -85,6 +86,7 @@ def model_entries(values: dict[str, Any]) -> Iterator[tuple[int, dict[str, Any]]
 def conflicts(config: Config) -> Iterator[Mistake]:
     """Sections that are each valid but do not go together."""
     split, look = config.split, config.report
+    yield from forecast_conflicts(config)
     if split.method == "group" and split.column is None:
         yield ("split", "method"), "a group split needs `column`, the column that names the groups."
     if split.method == "random" and split.column is not None:

@@ -87,6 +87,7 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
             "features": bind_all(config.features),
             "exclude": bind_all(config.exclude),
             "groups": config.groups if config.groups in (None, NO_GROUPS) else bind(config.groups),
+            "forecast": config.forecast and config.forecast.bound(bind),
             "columns": {bind(name): options for name, options in config.columns.items()},
             "split": config.split.model_copy(update={"column": column and bind(column)}),
             "models": [bind_model(spec) for spec in config.models],
@@ -177,6 +178,10 @@ def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
         yield from each((key,), values.get(key))
     if values.get("groups") != NO_GROUPS:
         yield ("groups",), values.get("groups")
+    if isinstance(ahead := values.get("forecast"), dict):
+        yield ("forecast", "time"), ahead.get("time")
+        if ahead.get("per") not in (NO_GROUPS, [NO_GROUPS]):
+            yield from each(("forecast", "per"), ahead.get("per"))
     if isinstance(values.get("split"), dict):
         yield ("split", "column"), values["split"].get("column")
     if isinstance(values.get("scenarios"), dict):

@@ -17,6 +17,7 @@ from reportgen.config.fields import (
     Whole,
     typed,
 )
+from reportgen.config.forecast import Ahead
 from reportgen.config.nightly import Email, Schedule
 from reportgen.config.source import ColumnOptions, Source
 from reportgen.config.steps import Expression
@@ -32,6 +33,7 @@ Language = Literal["en", "ko"]
 SectionName = Literal[
     "summary",
     "contents",
+    "forecast",
     "changes",
     "drivers",
     "scenarios",
@@ -128,6 +130,7 @@ class Config(Settings):
     exclude: Texts = Field([])
     groups: Text | None = Field(None, description="What the rows repeat by, or none. Found.")
     columns: dict[str, ColumnOptions] = Field({})
+    forecast: Ahead | None = None
     split: Split = Field(default_factory=Split)
     cv: CrossValidation = Field(default_factory=CrossValidation)
     models: Annotated[list[ModelSpec], Field(min_length=1, max_length=MAX_MODELS), OneOrMore] = (

@@ -74,7 +74,18 @@ class LiveTest(Record):
 class LoadFault(Record):
     """Rows far from their predictions, or rows, a column, its values or its series gone."""
 
-    kind: Literal["far", "rows", "target", "column", "values", "series", "newest"]
+    kind: Literal[
+        "far",
+        "rows",
+        "target",
+        "column",
+        "values",
+        "series",
+        "newest",
+        "period",
+        "restated",
+        "partial",
+    ]
     column: str | None = None
     values: dict[str, Any] = {}  # the evidence
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from reportgen.core.drivers import Driver, EffectsModel
 from reportgen.core.findings import Changes, Check, Finding, Gate
+from reportgen.core.forecast import Forecast
 from reportgen.core.headline import Headline, Verdicts
 from reportgen.core.inference import Inference, Separation
 from reportgen.core.reading import ColumnReading, Role, SourceReading, Weighting
@@ -307,6 +308,7 @@ class Result(Record):
     headline: Headline | None = None
     verdict: Verdicts | None = None
     scenarios: list[Scenario] = []
+    forecast: Forecast | None = None
     changes: Changes | None = None
     checks: list[Check] = []
     findings: list[Finding] = []

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.dated import DatedRows
 from reportgen.core.reading import ColumnReading, ColumnUse, SourceReading, Weighting
 from reportgen.core.record import Kind
 
@@ -110,6 +111,7 @@ class Dataset:
     newest_instant: float | None = None  # its end in UTC, where that column has offsets
     arrangement: Arrangement = field(default_factory=Arrangement)
     weighting: list[Weighting] = field(default_factory=list)
+    dated: DatedRows | None = None  # for a forecast
 
     @property
     def columns(self) -> Columns:

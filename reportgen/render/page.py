@@ -89,7 +89,8 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        return self.config.title or self.say("report.title", target=self.target)
+        key = "forecast.title" if self.result.forecast else "report.title"
+        return self.config.title or self.say(key, target=self.target)
 
     @cached_property
     def date(self) -> str:

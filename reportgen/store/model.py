@@ -10,7 +10,7 @@ from reportgen.core.model_format import SavedEstimator, SavedModel
 from reportgen.models.failure import FitError, models_own
 from reportgen.models.predictor import Predictor
 from reportgen.store.key import key_of_run
-from reportgen.store.names import ESTIMATOR, MODEL
+from reportgen.store.names import ESTIMATOR, FORECAST, MODEL
 from reportgen.store.run import StoredRun
 
 # Beyond what skops trusts by itself: scikit-learn's containers of plain numbers.
@@ -43,9 +43,18 @@ def model_files(predictor: Predictor) -> tuple[dict[str, bytes], list[str]]:
 
 
 def load_model(run: StoredRun) -> Predictor:
+    if run.has(FORECAST):
+        raise no_model_in(run)
     saved = run.record(MODEL, SavedModel)
     key = key_of_run(run, saved.key_id) if saved.key_id else None
     return replace(_loaded(run, saved), key=key)
+
+
+def no_model_in(run: StoredRun) -> SetupError:
+    return SetupError(
+        f"Run {run.run_id} is a forecast, which predicts no other rows: see {run.path / FORECAST}. "
+        "To try other inputs, put them in rows with a blank target, and run again."
+    )
 
 
 def _loaded(run: StoredRun, saved: SavedModel) -> Predictor:

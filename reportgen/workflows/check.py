@@ -23,7 +23,12 @@ def check_all(
     texts = [config.title or "", *(f"{o.label} {o.unit}" for o in config.columns.values())]
 
     def data() -> str:
-        prepared = prepare(*load_dataset(config), Journal())
+        bound, dataset = load_dataset(config)
+        if config.forecast:
+            from reportgen.workflows.forecasting import forecast_plan
+
+            return forecast_plan(bound, dataset, texts)
+        prepared = prepare(bound, dataset, Journal())
         for column in prepared.dataset.modelled:
             texts.extend((column.name, *column.levels[:100]))
         return _plan(prepared)

@@ -35,6 +35,7 @@ from reportgen.data.cells.strays import check_strays
 from reportgen.data.cells.zones import clock_of, on_trained_clock
 
 NUMERIC_DATES = (None, "%Y", "%Y.%m", "%Y%m", "%Y%m%d")
+QUARTERS = ("Q1", "Q2", "Q3", "Q4")
 SLIPS = 3  # so few cells say nothing about their column, even if none can be read
 
 
@@ -117,6 +118,8 @@ def _from_text(cells: Cells, request: Request) -> Quantities | Dates | Column:
     if known is None and (lengths := read_durations(shapes, request)):
         return _checked(lengths, shapes, request)
     numbers = _numbers(texts, shapes, known, request)
+    if numbers and (numbers.symbol or "").upper() in QUARTERS and request.kind != "number":
+        numbers = None  # 2024 Q1 is a date, and no number with a unit
     if numbers and (found := _number_or_date(numbers, request)):
         return _checked(found, shapes, request)
     if dates := _dates(shapes, request):

@@ -8,6 +8,7 @@ from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
 from reportgen.core.table import Arrangement, Column, Columns, Dataset, Table
 from reportgen.data.newest import newest_dates
+from reportgen.data.roles.dated import with_dates
 from reportgen.data.roles.given import (
     KEPT,
     UNDESCRIBED,
@@ -29,7 +30,7 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     rows_read, source_name = len(typed), typed.source.name
     has_target = ~typed.columns[config.target].missing()
     counted, weighting = weighted_rows(config, typed, has_target)
-    used = typed.take(counted, spend)
+    used = typed.take(counted, spend and not config.forecast)
     check_target(used.columns[config.target], source_name)
     given = given_roles(config, used.columns)
     relied_on = named_by_models(config, used.columns) | {config.split.column}
@@ -62,7 +63,7 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
         for use in uses
     ]
     features = [use.reading.name for use in uses if use.role == "feature"]
-    if not features:
+    if not (features or config.forecast):
         raise _no_features(uses, source_name)
     unused = [use.reading.name for use in uses if use.role == "not_in_formula"]
     readable = {name: each for name, each in used.columns.items() if name not in used.unreadable}
@@ -80,7 +81,10 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     ]
     table = Table(columns, used.row_numbers, used.source, used.file_starts)
     newest = newest_dates(used, config.split.column)
-    return Dataset(table, config.target, features, uses, rows_read, *newest, arrangement, weighting)
+    dataset = Dataset(
+        table, config.target, features, uses, rows_read, *newest, arrangement, weighting
+    )
+    return with_dates(config, typed, dataset) if config.forecast else dataset
 
 
 def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) -> Columns:

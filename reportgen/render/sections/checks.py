@@ -16,7 +16,7 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
-from reportgen.render.wording.findings import advise, evidence
+from reportgen.render.wording.findings import advise, check_phrase, evidence
 from reportgen.render.wording.phrases import Wording
 
 
@@ -38,13 +38,13 @@ def checks(page: Page) -> ChecksView:
     advice = [advise(page, finding) for finding in page.result.findings]
     return ChecksView(
         advice=advice,
-        card=_card(page, advice),
+        card=report_card(page, advice),
         leverage=errors.leverage(page),
         influential=_influential(page),
     )
 
 
-def _card(page: Page, advice: list[Advice]) -> TableBlock:
+def report_card(page: Page, advice: list[Advice]) -> TableBlock:
     every, say = page.result.checks, page.say
     worst = {each.code: each for each in reversed(advice)}
     outcomes, reasons = [], []
@@ -53,7 +53,7 @@ def _card(page: Page, advice: list[Advice]) -> TableBlock:
         outcomes.append(found.badge if found else say(f"status.{check.status}"))
         reasons.append(found.title if found else evidence(page, check))
     columns = [
-        texts(say("heading.check"), [say(f"finding.{check.code}.check") for check in every]),
+        texts(say("heading.check"), [say(check_phrase(page, check, "check")) for check in every]),
         texts(say("heading.outcome"), outcomes),
         texts(say("heading.evidence"), reasons),
     ]

@@ -48,8 +48,8 @@ class DataView(View):
 
 def data(page: Page) -> DataView:
     return DataView(
-        reading=_reading(page) + _kind_of_target(page) + weighting(page),
-        treatment=_treatment(page),
+        reading=how_it_was_read(page) + _kind_of_target(page) + weighting(page),
+        treatment=treatment(page),
         numbers=_numbers(page),
         others=_others(page),
         figures=[
@@ -61,7 +61,7 @@ def data(page: Page) -> DataView:
     )
 
 
-def _reading(page: Page) -> list[str]:
+def how_it_was_read(page: Page) -> list[str]:
     say, data, source = page.say, page.result.data, page.result.data.source
     lines = [say(f"source.{source.format}", name=source.name, sheet=source.sheet or "")]
     if source.encoding:
@@ -106,7 +106,7 @@ def _kind_of_target(page: Page) -> list[str]:
     return [page.say(f"target.{structure.target_kind}", target=page.target, upper=upper)]
 
 
-def _treatment(page: Page) -> list[str]:
+def treatment(page: Page) -> list[str]:
     say, columns = page.say, page.result.data.columns
     steps = page.result.data.source.steps
     groups: dict[str, list[str]] = {}
@@ -114,6 +114,8 @@ def _treatment(page: Page) -> list[str]:
         name, reading = page.label(column.name), column.reading
         if column.role == "excluded" and steps and column.name in steps.telling:
             groups.setdefault("steps.telling", []).append(name)
+        elif page.result.forecast and column.role == "feature":
+            pass  # a forecast says for itself what became of its inputs
         elif not column.used:
             groups.setdefault(f"role.{column.role}", []).append(name)
         elif column.role == "feature" and column.missing:

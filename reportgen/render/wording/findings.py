@@ -7,7 +7,7 @@ from reportgen.core.findings import Check, Finding
 from reportgen.core.result import FitFailure
 from reportgen.render.blocks.text import Advice
 from reportgen.render.page import Page
-from reportgen.render.wording import numbers
+from reportgen.render.wording import numbers, periods
 
 
 def advise(page: Page, finding: Finding) -> Advice:
@@ -44,7 +44,13 @@ def advise(page: Page, finding: Finding) -> Advice:
 def evidence(page: Page, check: Check) -> str:
     """Why a check passed, or why it does not apply."""
     part = "passed" if check.status == "passed" else "skipped"
-    return page.say(f"finding.{check.code}.{part}", **_written(page, check.values))
+    return page.say(check_phrase(page, check, part), **_written(page, check.values))
+
+
+def check_phrase(page: Page, check: Check, part: str) -> str:
+    key = f"finding.{check.code}.{part}"
+    own = f"forecast.check.{check.code}.{part}"
+    return page.say.first_of(own, key) if page.result.forecast else key
 
 
 def rule_name(page: Page, rule: str) -> str:
@@ -92,6 +98,8 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
                 return page.setting(value)
             case "rule":
                 return rule_name(page, value)
+            case "period":
+                return periods.period(page, value)
             case "model":
                 return page.model(value)
             case "places":
