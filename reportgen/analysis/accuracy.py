@@ -9,7 +9,7 @@ from reportgen.analysis.scores import metrics_for, scores_of
 from reportgen.config.schema import Intervals
 from reportgen.core.record import MetricName
 from reportgen.core.result import Accuracy, Miss, Slice
-from reportgen.core.table import Dataset, Floats, Rows
+from reportgen.core.table import Columns, Dataset, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.sample import Partition
 from reportgen.metrics import METRICS, average, loss_of, rightly_ordered
@@ -59,7 +59,7 @@ def measure_accuracy(
         "bias": (errors, weights),
         "coverage": (covered, None),
     }
-    radius, typical_range = _typical(interval, predicted)
+    radius, typical_range = _typical(interval, predicted, dataset.columns, unseen.rows)
     return Accuracy(
         basis="test" if split.test else "cv",
         rows=len(actual),
@@ -89,13 +89,16 @@ def measure_accuracy(
     )
 
 
-def _typical(interval: Interval, predicted: Floats) -> tuple[float, tuple[float, float, float]]:
-    """The radius and the range at the median prediction, before any column widens it."""
-    middle = np.array([np.nanmedian(predicted)])
-    alone = interval.model_copy(update={"by_column": []})
-    below, above = alone.offsets(middle, {}, slice(0, 1))
-    lower, upper = alone.bounds(middle, {}, slice(0, 1))
-    return (below[0] + above[0]) / 2, (lower[0], middle[0], upper[0])
+def _typical(
+    interval: Interval, predicted: Floats, columns: Columns, rows: Rows
+) -> tuple[float, tuple[float, float, float]]:
+    """The radius and the range at the median prediction, as the rows near it get them."""
+    middle = float(np.nanmedian(predicted))
+    near = rows[np.argsort(np.abs(predicted - middle))[: 1 + len(rows) // 5]]
+    alike = np.full(len(near), middle)
+    radius = np.median(np.mean(interval.offsets(alike, columns, near), axis=0))
+    lower, upper = np.median(interval.bounds(alike, columns, near), axis=1)
+    return float(radius), (lower, middle, upper)
 
 
 def _coverage_error(covered: Floats, units: Rows, calibrating_rows: int, level: float) -> float:

@@ -15,13 +15,14 @@ from reportgen.core.table import Column, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 
 POINTS, FINE_POINTS, QUANTILE_ROWS = 31, 61, 20_000
+TAIL = 0.005
 STRAIGHT = 0.97  # of a curve's variance over the rows, along a line
 EXACTLY = 1 - 1e-9
 MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
 MIN_MIDDLE_SHARE = 0.15  # of that swing, between the values that are named
 LEAST_RATIO_FOR_PERCENT = 3
 MIN_LEVEL_ROWS = 5
-PLAINLY = 0.001
+PLAINLY, TURNS = 0.001, 0.05
 MOST_PAIRS_TESTED = 40
 
 
@@ -50,9 +51,14 @@ def present(column: Column) -> Floats:
 
 
 def fine_grid(column: Column, summary: ColumnSummary) -> Floats:
+    """Over the values, short of the few at either end."""
+    values = present(column)
+    low, high = np.quantile(values, [TAIL, 1 - TAIL], method="nearest")
+    if low == high:
+        low, high = central_range(values)
     if (summary.distinct or 0) <= FINE_POINTS:
-        return np.unique(column.values[~column.missing()])
-    return np.linspace(*central_range(present(column)), FINE_POINTS)
+        return np.unique(values[(low <= values) & (values <= high)])
+    return np.linspace(low, high, FINE_POINTS)
 
 
 def number_lead(
@@ -97,7 +103,7 @@ def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Set
     grid = np.union1d(grid[(low < grid) & (grid < high)], [low, high])
     curve = means_at(grid)
     y = curve.values
-    if abs(y[-1] - y[0]) < MONOTONE_SHARE * np.ptp(y):
+    if abs(y[-1] - y[0]) < MONOTONE_SHARE * np.ptp(y) and _turns_clearly(probe, curve):
         ends = int(y.argmax()), int(y.argmin())
         facts = {"shape": "swing", "start": grid[ends[1]], "end": grid[ends[0]]}
         terms = np.linalg.matrix_rank(curve.gradients - curve.gradients[0])
@@ -108,6 +114,15 @@ def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Set
         if contrast.value * np.sign(y[-1] - y[0]) >= MIN_MIDDLE_SHARE * np.ptp(y):
             break
     return Lead(contrast, {"shape": "rise", "start": start, "end": end}, given=given)
+
+
+def _turns_clearly(probe: Probe, curve: Means) -> bool:
+    """Whether its highest or its lowest point stands apart from both of its ends."""
+    last = len(curve.values) - 1
+    inner = {int(curve.values.argmax()), int(curve.values.argmin())} - {0, last}
+    return any(
+        max(probe.p_value(curve.difference(at, end)) for end in (0, last)) < TURNS for at in inner
+    )
 
 
 def _stretches(values: Floats) -> Iterator[tuple[float, float]]:

@@ -38,7 +38,9 @@ class Covariance:
     @classmethod
     def of(cls, split: Partition, rows: Arrangement) -> "Covariance":
         has_many = rows.group_count >= MIN_SERIES_TO_CLUSTER
-        if rows.group_count > 1 and (has_many or split.times is None):
+        # A few blocks that each have an effect in the model leave no shared error to speak of.
+        is_needed = split.times is None and (rows.nested or not rows.are_blocks)
+        if rows.group_count > 1 and (has_many or is_needed):
             return cls("cluster", rows.group_codes, rows.groups)
         if split.times is not None:
             return cls("HAC", split.times)

@@ -1,5 +1,6 @@
 """Which columns' effects the data supports, and each one's sentence and curve."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,9 +14,10 @@ from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
 from reportgen.analysis.many_tests import SIGNIFICANCE, standing
 from reportgen.analysis.over_time import OverTime
+from reportgen.analysis.uncertainty import two_sided
 from reportgen.core.charts import Effect
 from reportgen.core.drivers import Doubt, Driver
-from reportgen.core.result import DataSummary, Structure
+from reportgen.core.result import ColumnSummary, DataSummary, Structure
 from reportgen.core.table import Dataset, Floats
 from reportgen.models.fit import Fit
 
@@ -24,7 +26,9 @@ TESTED_COLUMNS, CURVES_DRAWN = 12, 6
 NEGLIGIBLE = 1e-7  # of the target's spread: an exact fit's rounding
 MANY_GROUPS = 10  # the rows cluster by them, so two of them cannot be compared
 WINNERS_ROWS = 100
-SECOND_PART = 0.25  # of a date's largest effect, for another to be worth telling
+SUGGESTIVE, PLAINLY = 0.05, 0.01
+NOTABLE_CORRELATION = 0.2
+SECOND_PART = 0.1  # of a date's largest effect, for another to be worth telling
 WORTH_NAMING = 0.05  # of all the importance, for a column that no figure sums up
 
 
@@ -43,6 +47,18 @@ class _Case:
     leads: list[Lead] = field(default_factory=list)  # the first is the main one
     split: list[Lead] = field(default_factory=list)
     curve: Effect | None = None
+
+    @property
+    def p_alone(self) -> float:
+        """The least that anyone would find for it: by classical errors, and as the only test."""
+        if not (self.probe and self.leads):
+            return self.p_value
+        contrast, uncertainty = self.leads[0].contrast, self.probe.uncertainty
+        errors = [uncertainty.errors(contrast.gradient[None])[0]]
+        if uncertainty.covariance.kind != "cluster":
+            errors.append(uncertainty.classical(contrast.gradient[None])[0])
+        own = two_sided(np.divide(contrast.value, min(errors)), uncertainty.freedom)
+        return min(self.p_value, float(own) * self.leads[0].choices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +88,13 @@ class Explainer:
                 curves += [curve] if curve else []
             elif self._matters_all_the_same(name):
                 driver = driver.model_copy(update={"shape": "matters"})
-            elif name in cases:
-                driver = driver.model_copy(update={"doubt": "chance"})
+            elif self._matters_with_its_set(driver, clear):
+                driver = driver.model_copy(
+                    update={"shape": "matters", "moves_with": driver.overlaps}
+                )
+            elif name in cases and not self._is_hidden_by_its_set(name):
+                doubt = "suggestive" if cases[name].p_alone < SUGGESTIVE else "chance"
+                driver = driver.model_copy(update={"doubt": doubt})
             drivers.append(driver)
         return Explanation(told_once(drivers), curves[:CURVES_DRAWN])
 
@@ -86,6 +107,19 @@ class Explainer:
         total = sum(max(each, 0) for each in self.importance.by_column.values())
         is_large = self.importance.by_column[name] > WORTH_NAMING * total
         return name in self.importance.shown_on_unseen_rows and is_large
+
+    def _matters_with_its_set(self, driver: Driver, clear: Collection[str]) -> bool:
+        """Where the rows are not independent, the set's own test would be too bold."""
+        if not self.probe or self.probe.uncertainty.covariance.kind != "HC3":
+            return False
+        p_value = self.importance.set_p_values.get(driver.column, 1.0)
+        is_plain = p_value * len(self.importance.by_column) < PLAINLY
+        return is_plain and bool(driver.overlaps) and not set(driver.overlaps) & set(clear)
+
+    def _is_hidden_by_its_set(self, name: str) -> bool:
+        """Beside columns that repeat it, a test says nothing against it."""
+        is_apart = name in self.lean or self._nested(name)
+        return not is_apart and any(name in each for each in self.importance.sets)
 
     def _case(self, name: str) -> _Case | None:
         column, summary = self.dataset.columns[name], self.data.column(name)
@@ -163,6 +197,7 @@ class Explainer:
         facts = dict(leads[0].claim(probe)) | {
             "stated": True,
             "split": [each.claim(probe) for each in case.split],
+            "is_reversed": _is_reversed(case.split[-1] if case.split else leads[0], summary),
             "also": [each.claim(probe) for each in leads[1:]],
             "moves_with": self.importance.followers.get(name, []),
         }
@@ -185,10 +220,16 @@ class Explainer:
         """It has no say on a column that it may have traded for another with the same content."""
         if self.winner is None or name not in self.winner.inputs:
             return True
-        if name in self.importance.followers or self._nested(name):
+        if name in self.lean or name in self.importance.followers or self._nested(name):
             return True
         background = probe.background(WINNERS_ROWS, self.winner.inputs)
         count = len(background[name].values) * len(contrast.settings)
         predicted = self.winner.predict(with_settings(background, contrast.settings), count)
         change = contrast.weights @ predicted.reshape(len(contrast.settings), -1).mean(axis=1)
         return bool(change * np.sign(contrast.value) > NEGLIGIBLE * self._spread)
+
+
+def _is_reversed(lead: Lead, summary: ColumnSummary) -> bool:
+    has_direction = lead.facts["shape"] in ("step", "percent_step", "rise")
+    along = summary.correlation * np.sign(lead.contrast.value)
+    return bool(has_direction and along < -NOTABLE_CORRELATION)

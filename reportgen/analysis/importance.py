@@ -29,6 +29,7 @@ class Importance:
     sets: list[list[str]]  # of columns that overlap; the first has the importance of them all
     followers: dict[str, list[str]]
     p_values: dict[str, float]  # of each column's loss, were the rows independent
+    set_p_values: dict[str, float]
     shown_on_unseen_rows: set[str]
 
     @cached_property
@@ -56,7 +57,9 @@ def importance_of(refits: Refits, winner_explains: float, features: list[str]) -
         held, fit = refits.unseen_by
         method, (by_column, shown) = "permutation", permutation_importance(fit, held)
     sets = worth.sets if method == "loss" else []
-    return Importance(method, by_column, sets, worth.followers, worth.p_values, shown)
+    return Importance(
+        method, by_column, sets, worth.followers, worth.p_values, worth.set_p_values, shown
+    )
 
 
 def permutation_importance(fit: Fit, held: Sample) -> tuple[dict[str, float], set[str]]:

@@ -21,8 +21,18 @@ def split_leads(
     probe: Probe, lead: Lead, name: str, columns: Columns, data: DataSummary
 ) -> list[Lead]:
     """Nothing where one figure is fair to all the rows."""
-    if lead.facts["shape"] == "rise" and probe.partners(name):
-        lead = number_lead(probe, columns[name], data.column(name), {}, FAIRLY_STRAIGHT)
+    if not probe.partners(name):
+        return []
+    column, summary = columns[name], data.column(name)
+    if lead.facts["shape"] == "rise":
+        lead = number_lead(probe, column, summary, {}, FAIRLY_STRAIGHT)
+    found = _clearest_split(probe, lead, name)
+    if not found and lead.facts["shape"] in ("rise", "swing"):
+        found = _clearest_split(probe, number_lead(probe, column, summary, {}, straight=0), name)
+    return found
+
+
+def _clearest_split(probe: Probe, lead: Lead, name: str) -> list[Lead]:
     best: list[Lead] = []
     least = SIGNIFICANCE
     for partner in probe.partners(name):

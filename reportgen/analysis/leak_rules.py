@@ -15,6 +15,7 @@ MIN_ROWS = 8
 EXACT_SHARE = 0.98  # a few mistyped rows do not make a leak harmless
 LARGEST_LOG = 50
 MAX_COMBINED_COLUMNS = 12
+MOST_AVERAGED = 4
 PROBE_ROWS = 9
 GUESSES_KEPT = 10
 
@@ -48,6 +49,7 @@ def guesses(columns: Values, y: Floats) -> Iterator[Rule]:
     singles = _singles(columns)
     yield from _sum_and_product(singles, y)
     few = list(columns)[:MAX_COMBINED_COLUMNS]
+    yield from _averages({name: columns[name] for name in few}, y)
     yield from _short_expressions({name: columns[name] for name in few}, y)
     pairs: dict[Product, Floats] = {
         ((first, 1), (second, 1)): columns[first] * columns[second]
@@ -55,6 +57,18 @@ def guesses(columns: Values, y: Floats) -> Iterator[Rule]:
     }
     if terms := _whole_weights(singles | pairs, y):
         yield _sum_rule(terms)
+
+
+def _averages(columns: Values, y: Floats) -> Iterator[Rule]:
+    for count in range(2, min(len(columns), MOST_AVERAGED) + 1):
+        if len(terms := _whole_weights(_singles(columns), count * y)) == count:
+            yield _divided(_sum_rule(terms), count)
+
+
+def _divided(rule: Rule, count: int) -> Rule:
+    return Rule(
+        f"({rule.text}) ÷ {count}", rule.columns, lambda values: rule.compute(values) / count
+    )
 
 
 def _singles(columns: Values) -> dict[Product, Floats]:

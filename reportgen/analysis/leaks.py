@@ -21,6 +21,7 @@ from reportgen.core.table import Dataset, Floats, Rows
 
 SEARCH_ROWS = 1000
 MAX_COLUMNS = 100
+ROWS_EACH_SIDE, TOUCHING = 15, 0.1  # the gap is in standard deviations
 MAX_ROUNDING = 0.01  # of the target's standard deviation
 
 
@@ -45,7 +46,22 @@ def find_leak(dataset: Dataset, data: DataSummary, inputs: Collection[str]) -> L
         return leak
     if copies := _rescaled_copies(dataset, list(few), rows, len(inputs) == 1):
         return Leak(copies, "monotone", ", ".join(copies))
-    return first_to_hold(guesses_with_logs(few, y))
+    return first_to_hold(guesses_with_logs(few, y)) or _threshold(everything, dataset)
+
+
+def _threshold(columns: Values, dataset: Dataset) -> Leak | None:
+    """Two outcomes that meet exactly at one value of a column were made by cutting it there."""
+    is_event = dataset.y == 1
+    if not (is_event | (dataset.y == 0)).all() or len(columns) < 2:
+        return None
+    for name, values in columns.items():
+        sides = [values[own & ~np.isnan(values)] for own in (is_event, ~is_event)]
+        if min(map(len, sides)) < ROWS_EACH_SIDE or name == dataset.arrangement.time:
+            continue
+        low, high = sorted(sides, key=np.min)
+        if 0 < high.min() - low.max() < TOUCHING * np.nanstd(values):
+            return Leak([name], "threshold", name)
+    return None
 
 
 def _holds(

@@ -12,6 +12,7 @@ from reportgen.core.table import Dataset, Floats, Rows
 LEAST_PERSISTENCE = 0.15  # below it, errors that allow for links over time are enough
 WANDERS = 0.75  # from here, a short series cannot be told from one that never comes back
 MOST_ROWS = 20_000
+LONG_SERIES, WINDOW = 100, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,13 @@ class OverTime:
         again = estimate + gradient @ correction
         if again * estimate <= 0:
             return 1.0
-        return float(two_sided(again / np.linalg.norm(gradient @ pulls), freedom))
+        own = gradient @ pulls
+        error = np.linalg.norm(own)
+        # The changes of a seasonal series undo each other, which only a long one can show.
+        if len(own) >= LONG_SERIES:
+            error = np.linalg.norm(np.convolve(own, np.ones(WINDOW))) / np.sqrt(WINDOW)
+            freedom = min(freedom, int(1.5 * len(own) / WINDOW))
+        return float(two_sided(again / error, freedom))
 
     @cached_property
     def _basis_and_residuals(self) -> tuple[Floats, Floats]:

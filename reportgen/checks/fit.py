@@ -98,7 +98,8 @@ def overfit(evidence: Evidence) -> Judgement:
     if model.verdict != "overfit":
         return Pass(values)
     # Ensembles fit their own rows closely by design, and the scores shown allow for it.
-    return Flag("warning" if evidence.has_coefficients else "info", values)
+    is_asked_for = evidence.has_model and not model.automatic
+    return Flag("warning" if evidence.has_coefficients and is_asked_for else "info", values)
 
 
 def underfit(evidence: Evidence) -> Judgement:

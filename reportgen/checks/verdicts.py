@@ -2,6 +2,7 @@
 
 import math
 
+from reportgen.checks.fit import beats_its_rule
 from reportgen.core.headline import Answer, Aspect, Verdicts
 from reportgen.core.record import FindingCode
 from reportgen.core.result import Result
@@ -53,10 +54,19 @@ def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
         return "no", reason
     if warnings:
         return "with_care", warnings[0]
+    if aspect == "predictions" and (reason := _reservation(result)):
+        return "with_care", reason
     is_binary = result.structure.target_kind == "binary"
     if aspect == "ranges" and math.isnan(result.accuracy.coverage) and not is_binary:
         return "with_care", "untested"
     return "yes", "sound"
+
+
+def _reservation(result: Result) -> str | None:
+    if result.winner.verdict == "unconfirmed":
+        return "unconfirmed"
+    is_amount = result.structure.target_kind != "binary" and not result.winner.quantile
+    return "no_better" if is_amount and not beats_its_rule(result.tested) else None
 
 
 def _rules_out(result: Result, aspect: Aspect, warnings: list[FindingCode]) -> str | None:

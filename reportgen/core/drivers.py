@@ -18,9 +18,9 @@ ClaimShape = Literal[
     "hours",  # the same, as times of the day
     "matters",  # no figure is given
 ]
-# Why an effect is not stated: it may be chance, the chosen model does not show it, or it is gone
-# once the changes over time are compared.
-Doubt = Literal["chance", "disputed", "drift"]
+# Why an effect is not stated: it may be chance; it would stand were it the only one tested; the
+# chosen model does not show it; or it is gone once the changes over time are compared.
+Doubt = Literal["chance", "suggestive", "disputed", "drift"]
 
 
 class Condition(Record):
@@ -52,6 +52,7 @@ class Driver(Claim):
     doubt: Doubt | None = None
     split: list[Claim] = []  # where the effect depends on another column, it is told by these
     depends_on: str | None = None  # that column; with no `split`, its own sentence tells how
+    is_reversed: bool = False  # taken alone, the column goes the other way with the target
     also: list[Claim] = []  # a date's other effects
     overlaps: list[str] = []  # the importance is that of this column and these together
     moves_with: list[str] = []  # columns that the effect does not hold equal

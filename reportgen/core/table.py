@@ -92,6 +92,7 @@ class Arrangement:
     groups: str | None = None
     group_codes: Rows | None = None  # per row, from 0
     nested: tuple[str, ...] = ()  # the features that never vary within a group
+    are_blocks: bool = False  # the key is a feature, and the config did not name it
 
     @property
     def group_count(self) -> int:

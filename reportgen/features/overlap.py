@@ -1,5 +1,7 @@
 """Sets of columns that carry much the same information."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from reportgen.core.table import Floats, Rows
@@ -14,16 +16,24 @@ RANKED_ROWS = 2000
 Spans = dict[str, Rows]  # each column's places in a matrix
 
 
-def overlapping_sets(
-    products: Floats, spans: Spans, rows: int, copies: dict[str, str]
-) -> list[list[str]]:
+@dataclass(frozen=True)
+class Overlap:
+    sets: list[list[str]]
+    names: list[str]
+    shares: Floats  # names × names: how much of either the other explains
+
+    def between(self, first: str, second: str) -> float:
+        return float(self.shares[self.names.index(first), self.names.index(second)])
+
+
+def find_overlap(products: Floats, spans: Spans, rows: int, copies: dict[str, str]) -> Overlap:
     """`products` are the correlations of the terms, and last of the target.
 
     A category or a date stands in as the sum of its terms that best follows the target.
     """
     names = list(spans)
     if len(names) < 2:
-        return []
+        return Overlap([], names, np.zeros((1, 1)))
     terms = products[:-1, :-1] + RIDGE * np.eye(len(products) - 1)
     scores = np.zeros((len(terms), len(names)))
     for at, span in enumerate(spans.values()):
@@ -39,13 +49,15 @@ def overlapping_sets(
         left = own @ np.linalg.solve(inverse[block], own)
         by_all[at] = _beyond_chance(1 - left, len(terms) - len(span), rows) if own.any() else 0
     np.fill_diagonal(by_one, 0)
-    linked = by_one >= MOSTLY_REPEATED
+    linked, partial = by_one >= MOSTLY_REPEATED, scores.T @ inverse @ scores
     for at in np.flatnonzero(by_all >= MOSTLY_REPEATED).tolist():
         partner = by_one[at].argmax()
-        linked[at, partner] |= by_one[at, partner] >= PARTNER or by_all[at] >= EXACTLY_REPEATED
+        linked[at, partner] |= by_one[at, partner] >= PARTNER
+        if by_all[at] >= EXACTLY_REPEATED:  # with whichever columns add up to it
+            linked[at] |= np.square(partial[at]) > PARTNER * partial[at, at] * np.diag(partial)
     for copy, original in copies.items():
         linked[names.index(copy), names.index(original)] = True
-    return _connected(linked, names)
+    return Overlap(_connected(linked, names), names, np.maximum(by_one, by_one.T))
 
 
 def monotone_copies(numbers: dict[str, Floats]) -> dict[str, str]:

@@ -12,8 +12,9 @@ class Worth:
     explained: float
     losses: dict[str, float]  # the first of an overlapping set has the whole set's
     p_values: dict[str, float] = field(default_factory=dict)  # were the rows independent
+    set_p_values: dict[str, float] = field(default_factory=dict)  # by each set's first column
     sets: list[list[str]] = field(default_factory=list)
-    # Columns that add next to nothing to the first of their set, and so are told with it.
+    # Columns that cannot be told from another of their set, and so are told with it.
     followers: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -21,7 +22,7 @@ class Worth:
 class Readable:
     worth: Worth
     table: TableFit | None  # None where no unpenalised fit is possible
-    lean: dict[str, TableFit] = field(default_factory=dict)  # the same without one's followers
+    lean: dict[str, TableFit] = field(default_factory=dict)  # where a column needs another model
     curves: list[str] = field(default_factory=list)
     pairs: list[tuple[str, str]] = field(default_factory=list)
     is_selected: bool = False  # there were too many columns for the rows

@@ -10,10 +10,13 @@ from reportgen.features.bases import SplineEncoding, StepsEncoding
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import Encoding
 from reportgen.features.extras import Joint
+from reportgen.features.formula_encoding import FunctionEncoding
+from reportgen.features.notation import Call, Name, written
 from reportgen.features.sample import Sample
 from reportgen.search.stepwise import Stepwise
 
 INNER_KNOTS = (1, 4, 12)
+WIDE_RATIO = 5  # of the largest value to the smallest, for a log to be tried
 MAX_STEPS, MIN_ROWS_PER_STEP = 32, 5
 MAX_BENDING_COLUMNS, MAX_PAIRED_COLUMNS = 50, 10
 MAX_CURVES, MAX_PAIRS = 16, 6
@@ -63,11 +66,17 @@ def _chosen(fit: Stepwise, sample: Sample, tried: list[Joint], most: int) -> lis
 
 
 def _curves(sample: Sample, name: str) -> Iterator[Encoding]:
-    values = sample.columns[name].values[sample.ascending()]
+    column = sample.columns[name]
+    values = column.values[sample.ascending()]
     values = values[~np.isnan(values)]
     distinct = np.unique(values)
     if 2 < len(distinct) <= min(MAX_STEPS, len(values) // MIN_ROWS_PER_STEP):
         yield StepsEncoding(column=name, values=tuple(distinct[2:].tolist()))
+    if len(distinct) > 3 and 0 < WIDE_RATIO * np.nanmin(column.values) < distinct[-1]:
+        log = written(Call("log", (Name(name),)), quoting=True)
+        yield FunctionEncoding(
+            expression=log, basis="value", fills=((name, float(np.median(values))),)
+        )
     for knots in INNER_KNOTS:
         if len(distinct) > knots + 3:
             yield SplineEncoding.learn(name, values, knots)

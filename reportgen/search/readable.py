@@ -1,36 +1,21 @@
 """The best model that can be read: unpenalised, and bending only where the winner needs to."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
 
 import numpy as np
 
 from reportgen.core.record import metric_sign
-from reportgen.core.table import Floats
-from reportgen.features.compact import cross_fitted_means
-from reportgen.features.encoder import Recipe
-from reportgen.features.encodings import Encoding
 from reportgen.features.extras import Joint
-from reportgen.features.outcomes import Outcomes
-from reportgen.features.overlap import monotone_copies
 from reportgen.features.response import Response
-from reportgen.features.sample import Sample
-from reportgen.models.family import Candidate, Family, Setup, family_for
+from reportgen.models.family import Candidate, Setup, family_for
 from reportgen.models.plan import Plan
 from reportgen.models.readable import Readable, Worth
 from reportgen.models.tuned import Comparison, TableFit, Tuned
-from reportgen.search.bends import add_curves, add_pairs
-from reportgen.search.stepwise import Stepwise
+from reportgen.search.readable_terms import Builder
 from reportgen.search.table_fits import table_fit
-from reportgen.search.worth import Correlations, worth_of
 
-MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 5000, 2_000_000
-ROWS_PER_TERM = 2  # with fewer, only the columns that stand out are fitted
-MAX_TERMS = 1500
 MAX_LEAN_FITS = 3
 TYPE_BY_LINK = {None: "linear", "logit": "logistic", "log": "poisson"}
-MAX_SELECTED, SELECTION_SIGNIFICANCE = 30, 0.04
-ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
 
 
 def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -> Readable:
@@ -47,166 +32,77 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     # Trees and blends have no scale of their own, so the best model that has one lends it.
     scaled = [each for each in ranked if each.fitted().shape != "flexible"]
     lender = scaled[0] if shape == "flexible" and scaled else leader
-    builder = _Builder(plan, leader.candidate.recipe, lender.candidate.response, is_written)
-    builder = builder.narrowed()
+    response, is_bent = lender.candidate.response, shape != "linear"
+    # On a root's scale an effect has no one size, so it is read as a curve on the plain one.
+    if lender.family.setup.transforms and response.transform not in (None, "log"):
+        response, is_bent = response.plain, True
+    builder = Builder(plan, leader.candidate.recipe, response, is_written).narrowed()
     suspected = [pair for each in ranked for pair in each.fitted().interactions()]
-    curves, pairs = builder.bends(shape != "linear", suspected)
+    curves, pairs = builder.bends(is_bent, suspected)
     worth = builder.worth([*curves, *pairs])
     if is_written and own:
         return Readable(worth, own)
-    family = own.family if own else builder.plain_family()
-    params = (
-        own.candidate.params
-        if own
-        else {"fit_intercept": leader.candidate.params.get("fit_intercept", True)}
-    )
-    params = {} if params == {"fit_intercept": True} else params
-
-    def fitted(without: set[str]) -> TableFit | None:
-        recipe = builder.recipe_with([*curves, *pairs], without, shape != "linear")
-        candidate = Candidate(recipe, builder.response, params)
-        return table_fit(family, candidate, plan, added=False, fitted=tables)
-
-    copies = set(builder.copies)
-    leaders = [name for name, others in worth.followers.items() if set(others) - copies]
-    leaders = sorted(leaders, key=lambda name: -worth.losses[name])[:MAX_LEAN_FITS]
-    lean = {name: fitted(copies | set(worth.followers[name])) for name in leaders}
-    followers = {
-        name: others if lean.get(name) else [each for each in others if each in copies]
-        for name, others in worth.followers.items()
-    }
-    return Readable(
-        worth=replace(worth, followers={name: each for name, each in followers.items() if each}),
-        table=fitted(copies),
-        lean={name: table for name, table in lean.items() if table},
-        curves=list(dict.fromkeys(each.sources[0] for each in curves)),
-        pairs=list({frozenset(e.sources): (e.sources[0], e.sources[1]) for e in pairs}.values()),
-        is_selected=len(builder.recipe.features) < len(leader.candidate.recipe.features),
-    )
+    # Under a link, a fit with curves may not settle; a plainer one still says something.
+    for extras, scale in ([*curves, *pairs], response), ([], response), ([], response.plain):
+        fitter = _Fitter(builder, leader, own, tables, scale, extras, is_bent)
+        if (found := fitter.readable(worth)).table:
+            break
+    return found
 
 
 @dataclass(frozen=True, eq=False)
-class _Builder:
-    """Works on a sample of a large table. What it chooses is then fitted to every row."""
+class _Fitter:
+    """Fits what the builder chose, to every row."""
 
-    plan: Plan
-    recipe: Recipe
+    builder: Builder
+    leader: Tuned
+    own: TableFit | None  # the leader's table
+    tables: list[TableFit]
     response: Response
-    is_written: bool  # the config gives its terms
+    extras: list[Joint]
+    is_bent: bool
 
-    @cached_property
-    def sample(self) -> Sample:
-        everything = self.plan.partition.everything
-        width = everything.design(self.recipe).width
-        return everything.thinned(int(np.clip(MOST_CELLS // (width + 1), FEWEST_ROWS, MOST_ROWS)))
-
-    @cached_property
-    def y(self) -> Floats:
-        return self.response.scaled(self.sample.columns, self.sample.ascending())
-
-    @cached_property
-    def roots(self) -> Floats:
-        weights = self.response.fit_weights(self.sample.columns, self.sample.ascending())
-        return np.ones(len(self.sample)) if weights is None else np.sqrt(weights)
-
-    @cached_property
-    def key(self) -> list[str]:
-        return [name for name in self.recipe.features if name == self.plan.structure.groups]
-
-    @cached_property
-    def copies(self) -> dict[str, str]:
-        columns, rows = self.sample.columns, self.sample.ascending()
-        numbers = [name for name in self.recipe.features if columns[name].kind == "number"]
-        values = {name: columns[name].values[rows] for name in numbers}
-        return {} if self.is_written else monotone_copies(values)
-
-    @cached_property
-    def blocks(self) -> list[tuple[tuple[str, ...], Floats]]:
-        encodings = self.plan.partition.everything.encoder(self.recipe).encodings
-        return [(each.sources, self._terms(each)) for each in encodings]
-
-    def _terms(self, encoding: Encoding) -> Floats:
-        """An absorbed category stands in as one term: its levels' means from other rows."""
-        everything, rows = self.plan.partition.everything, self.sample.ascending()
-        absorbed = [each for each in everything.encoder(self.recipe).absorbed if each is encoding]
-        if not absorbed:
-            return encoding.matrix(everything.columns, rows)
-        every_row = everything.ascending()
-        y = self.response.scaled(everything.columns, every_row)
-        return cross_fitted_means(absorbed[0].read(everything.columns), every_row, y)[rows, None]
-
-    def narrowed(self) -> "_Builder":
-        """Where the rows are too few for every column, with only those that stand out."""
-        others = [block for block in self.blocks if list(block[0]) != self.key]
-        width = sum(terms.shape[1] for _, terms in others)
-        has_room = width <= min(len(self.sample) / ROWS_PER_TERM, MAX_TERMS)
-        if self.is_written or has_room or len(others) < 3:
-            return self
-        fit = Stepwise(np.empty((len(self.y), 0)), self.y, self.roots)
-        blocks = [partial(np.array, terms) for _, terms in others]
-        chosen = {
-            others[at][0][0] for at in fit.choose(blocks, SELECTION_SIGNIFICANCE, MAX_SELECTED)
+    def readable(self, worth: Worth) -> Readable:
+        copies, features = set(self.builder.copies), self.builder.recipe.features
+        between = self._fit(copies, keeps_key=False)
+        nested = [name for name in self.builder.plan.structure.nested if name in features]
+        # Group means stand in for the key only beside straight terms.
+        has_means = between and any(
+            not isinstance(e, Joint) for e in between.candidate.recipe.extras
+        )
+        keeps_key = bool(nested and self.builder.key) and not (has_means and not self.extras)
+        table = self._fit(copies, keeps_key) if keeps_key else between
+        lean = dict.fromkeys(nested, between) if keeps_key else {}
+        followers = {
+            name: [e for e in each if e in copies] for name, each in worth.followers.items()
         }
-        kept = tuple(name for name in self.recipe.features if name in chosen or name in self.key)
-        return replace(self, recipe=self.recipe.only(kept))
+        for members in sorted(worth.sets, key=lambda each: -worth.losses[each[0]])[:MAX_LEAN_FITS]:
+            own = {name: worth.followers[name] for name in members if name in worth.followers}
+            gone = {name for names in own.values() for name in names}
+            is_within = keeps_key and not set(members) & set(nested)
+            if gone - copies and (without := self._fit(copies | gone, is_within)):
+                lean |= dict.fromkeys(members, without)
+                followers |= own
+        pairs = {frozenset(e.sources): e.sources for e in self.extras if len(e.sources) == 2}
+        return Readable(
+            worth=replace(
+                worth, followers={name: each for name, each in followers.items() if each}
+            ),
+            table=table,
+            lean={name: each for name, each in lean.items() if each},
+            curves=list(dict.fromkeys(e.sources[0] for e in self.extras if len(e.sources) == 1)),
+            pairs=[(first, second) for first, second in pairs.values()],
+            is_selected=len(features) < len(self.leader.candidate.recipe.features),
+        )
 
-    def bends(
-        self, is_bent: bool, suspected: list[tuple[str, str]]
-    ) -> tuple[list[Joint], list[Joint]]:
-        """A straight model bends too, in a column whose square or log the table also has."""
-        if self.recipe.formula or not self.recipe.features or not (is_bent or self.copies):
-            return [], []
-        own = [terms for names, terms in self.blocks if names[0] not in self.copies]
-        fit = Stepwise(np.column_stack(own), *self._working_rows(np.column_stack(own)))
-        names = [name for name in self.recipe.features if name not in (*self.copies, *self.key)]
-        if not is_bent:
-            return add_curves(fit, self.sample, list(dict.fromkeys(self.copies.values()))), []
-        curves = add_curves(fit, self.sample, self._ranked(names, []))
-        ranked = self._ranked(names, curves)
-        return curves, add_pairs(fit, self.sample, self.recipe, ranked, suspected, curves)
-
-    def _working_rows(self, terms: Floats) -> tuple[Floats, Floats]:
-        """Under a link, bends are sought on its scale: by weighted least squares near the fit."""
-        y, roots = self.y, self.roots
-        if self.response.link is None:
-            return y, roots
-        outcomes = Outcomes.of(self.response, self.sample.columns, self.sample.ascending())
-        fitted = outcomes.first_guess()
-        for _ in range(4):
-            steps, weights = outcomes.newton_step(fitted)
-            y, roots = fitted + steps, np.sqrt(np.maximum(weights, 1e-3 * weights.mean()))
-            fitted = y - Stepwise(terms, y, roots).residuals / roots
-        return y, roots
-
-    def _ranked(self, names: list[str], extras: list[Joint]) -> list[str]:
-        full = self._correlations(extras)
-        return sorted(names, key=lambda name: -full.loss([name]) if name in full.spans else 0)
-
-    def _correlations(self, extras: list[Joint]) -> Correlations:
-        added = [(each.sources, self._terms(each)) for each in extras]
-        spans: dict[str, list[int]] = {}
-        start = 0
-        for names, terms in [*self.blocks, *added]:
-            for name in names if terms.shape[1] else ():
-                spans.setdefault(name, []).extend(range(start, start + terms.shape[1]))
-            start += terms.shape[1]
-        matrix = np.column_stack([terms for _, terms in [*self.blocks, *added]])
-        places = {name: np.array(span) for name, span in spans.items()}
-        return Correlations.of(matrix, self.y, self.roots, places)
-
-    def worth(self, extras: list[Joint]) -> Worth:
-        if not any(terms.shape[1] for _, terms in self.blocks):
-            return Worth(0.0, {})
-        straight = self._correlations([])
-        full = self._correlations(extras) if extras else straight
-        return worth_of(full, straight, self.key, self.copies, may_follow=not self.is_written)
-
-    def plain_family(self) -> Family:
-        kind = TYPE_BY_LINK[self.response.link]
-        return family_for(Setup(kind, kind, self.recipe, self.response))
-
-    def recipe_with(self, extras: list[Joint], without: set[str], is_bent: bool) -> Recipe:
-        recipe = self.recipe.only(tuple(n for n in self.recipe.features if n not in without))
-        if is_bent and len(self.sample) >= ROWS_FOR_FINE_SEASONS:
-            recipe = replace(recipe, harmonics=FINE_HARMONICS)
-        return replace(recipe, extras=tuple(e for e in extras if not without & set(e.sources)))
+    def _fit(self, without: set[str], keeps_key: bool) -> TableFit | None:
+        recipe = self.builder.recipe_with(self.extras, without, self.is_bent)
+        if self.own and self.own.candidate.response.link == self.response.link:
+            family, params = self.own.family, self.own.candidate.params
+        else:
+            kind = TYPE_BY_LINK[self.response.link]
+            family = family_for(Setup(kind, kind, recipe, self.response))
+            has_intercept = self.leader.candidate.params.get("fit_intercept", True)
+            params = {} if has_intercept else {"fit_intercept": False}
+        candidate, plan = Candidate(recipe, self.response, params), self.builder.plan
+        return table_fit(family, candidate, plan, False, self.tables, keeps_key)

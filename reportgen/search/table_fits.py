@@ -47,13 +47,18 @@ def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
 
 
 def table_fit(
-    family: Family, candidate: Candidate, plan: Plan, added: bool, fitted: Sequence[TableFit] = ()
+    family: Family,
+    candidate: Candidate,
+    plan: Plan,
+    added: bool,
+    fitted: Sequence[TableFit] = (),
+    keeps_key: bool = False,
 ) -> TableFit | None:
     """One of `fitted` serves again where it is the same regression."""
     everything, recipe = plan.partition.everything, candidate.recipe
     sample, missing = everything.once(("table", recipe), lambda: _rows_for(recipe, everything))
     recipe = replace(recipe, indicators=missing == "imputed")
-    if not (recipe.formula or family.formula):
+    if not (recipe.formula or family.formula or keeps_key):
         recipe = _between_groups(recipe, plan)
     candidate = replace(candidate, recipe=recipe)
     for each in fitted:

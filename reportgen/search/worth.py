@@ -2,18 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
 
 from reportgen.core.table import Floats, Rows
-from reportgen.features.overlap import RIDGE, Spans, overlapping_sets
+from reportgen.features.overlap import RIDGE, Overlap, Spans, find_overlap
 from reportgen.models.readable import Worth
 
 ALIASED = 1e5  # a variance this many times inflated belongs to a term that others add up to
 TESTED = 20
-LITTLE = 0.1  # of what an overlapping set is worth
+SEPARABLE = 0.01
+TWINS = 0.9  # of each other's variance
+LITTLE = 0.05  # of what an overlapping set is worth
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,27 @@ class Correlations:
         both /= np.maximum(np.linalg.norm(both, axis=0), 1e-300)
         return cls(both.T @ both, spans, len(y))
 
+    def only(self, names: Collection[str]) -> "Correlations":
+        """Their terms and the target, with all the other terms taken out of both."""
+        own = np.unique(np.concatenate([self.spans[name] for name in names]))
+        others, kept = np.setdiff1d(np.arange(len(self.matrix) - 1), own), np.append(own, -1)
+        between = self.matrix[np.ix_(others, kept)]
+        rest = self.matrix[np.ix_(others, others)] + RIDGE * np.eye(len(others))
+        left = self.matrix[np.ix_(kept, kept)] - between.T @ np.linalg.solve(rest, between)
+        spans = {name: own.searchsorted(self.spans[name]) for name in names}
+        return Correlations(left, spans, self.rows - len(others))
+
+    def without(self, names: Collection[str]) -> "Correlations":
+        """A product goes with either of its columns."""
+        gone = [place for name in names for place in self.spans[name]]
+        kept = np.setdiff1d(np.arange(len(self.matrix)), gone)
+        spans = {
+            name: kept.searchsorted(np.setdiff1d(span, gone))
+            for name, span in self.spans.items()
+            if name not in names
+        }
+        return Correlations(self.matrix[np.ix_(kept, kept)], spans, self.rows)
+
     @cached_property
     def _inverse(self) -> Floats:
         terms = self.matrix[:-1, :-1]
@@ -46,7 +69,7 @@ class Correlations:
     def _noise(self) -> float:
         """The share of the variance that one term of pure noise would seem to explain."""
         rank = len(self._inverse) - RIDGE * float(np.trace(self._inverse))
-        left = max(1 - float(self._weights @ self.matrix[:-1, -1]), 0)
+        left = max(float(self.matrix[-1, -1] - self._weights @ self.matrix[:-1, -1]), 0)
         return float(left / max(self.rows - 1 - rank, 1))
 
     @property
@@ -80,36 +103,54 @@ def worth_of(
 ) -> Worth:
     """`straight` has only each column's own terms. Nothing follows the groups' key."""
     losses = {name: full.loss([name]) for name in full.spans}
-    sets, followers = [], {}
-    for members in overlapping_sets(straight.matrix, straight.spans, straight.rows, copies):
-        together = full.loss(members)
-        order = _in_order_of_need(full, members, key, copies)
-        sets.append(order)
-        losses[order[0]] = together
+    overlap = find_overlap(straight.matrix, straight.spans, straight.rows, copies)
+    sets, p_values = [], {}
+    followers: dict[str, list[str]] = {}
+    for members in overlap.sets:
+        own = full.only(members)
+        kept = [name for name in members if name not in copies]
         if may_follow and not set(members) & set(key):
-            tails = (order[start:] for start in range(1, len(order)))
-            followers[order[0]] = next((t for t in tails if full.loss(t) <= LITTLE * together), [])
-    for copy, original in copies.items():
-        if not any(copy in each for each in followers.values()):
-            followers.setdefault(original, []).append(copy)
+            kept = _separable(own.without(set(members) - set(kept)), overlap)
+        for name in (each for each in members if each not in kept):
+            nearest = max(kept, key=partial(overlap.between, name))
+            followers.setdefault(copies[name] if copies.get(name) in kept else nearest, []).append(
+                name
+            )
+        first = _best_alone(own, [name for name in kept if name in key] or kept)
+        sets.append([first, *(name for name in members if name != first)])
+        losses[first], p_values[first] = full.loss(members), full.p_value(members)
     wanted = sorted(losses, key=lambda name: (name not in key, -losses[name]))[:TESTED]
     return Worth(
         explained=full.explained,
         losses={name: max(loss, 0.0) for name, loss in losses.items()},
         p_values={name: full.p_value([name]) for name in wanted},
+        set_p_values=p_values,
         sets=sets,
-        followers={name: others for name, others in followers.items() if others},
+        followers=followers,
     )
 
 
-def _in_order_of_need(
-    full: Correlations, members: list[str], key: Collection[str], copies: Collection[str]
-) -> list[str]:
-    """First the one that best stands for them all, then the others by what they add to it."""
+def _best_alone(own: Correlations, names: list[str]) -> str:
+    """The one that best stands for them all."""
+    return max(names, key=lambda name: round(own.without(set(own.spans) - {name}).loss([name]), 6))
 
-    def lost_with_only(name: str) -> tuple[bool, bool, float]:
-        return name not in key, name in copies, round(full.loss(set(members) - {name}), 6)
 
-    first = min(members, key=lost_with_only)
-    others = [name for name in members if name != first]
-    return [first, *sorted(others, key=lambda name: (name in copies, -full.loss([name])))]
+def _separable(own: Correlations, overlap: Overlap) -> list[str]:
+    """Drops, one by one, those that show nothing of their own beside the others, and near twins
+    that add little. Of the columns that add up to each other, the last goes."""
+    first, together = _best_alone(own, list(own.spans)), own.loss(own.spans)
+    while len(own.spans) > 1:
+        losses = {name: own.loss([name]) for name in reversed(own.spans) if name != first}
+
+        def is_spare(name: str, own: Correlations = own, losses: dict[str, float] = losses) -> bool:
+            has_twin = any(overlap.between(name, other) >= TWINS for other in own.spans)
+            is_little = has_twin and losses[name] <= LITTLE * together
+            return is_little or not own.p_value([name]) < SEPARABLE
+
+        spare = next(
+            filter(is_spare, sorted(losses, key=lambda name: round(losses[name], 5))), None
+        )
+        if spare is None:
+            break
+        own = own.without({spare})
+    return list(own.spans)

@@ -162,7 +162,7 @@ def bundled_tables():
 
 @pytest.mark.parametrize(("frame", "target"), list(bundled_tables()))
 def test_every_bundled_table_with_default_settings(frame, target):
-    result = result_of(frame, target=target, groups="none")
+    result = result_of(frame.drop(columns="individual", errors="ignore"), target=target)
     (table,) = (each for each in result.inference if each.model == "linear")
     x = {}
     for term in table.terms[1:]:

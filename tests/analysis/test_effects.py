@@ -24,12 +24,13 @@ def test_the_highest_and_lowest_of_all_levels_are_named(levels):
     assert (max(drawn, key=drawn.get), min(drawn, key=drawn.get)) == ("g021", "g027")
 
 
-def test_a_skewed_columns_effect_is_measured_at_the_values_it_names():
+def test_a_skewed_columns_effect_is_told_for_a_percent_more():
     frame = linear_table(rows=3000, noise=0.2)
     frame["size"] = np.random.default_rng(1).lognormal(0, 2, 3000)
     frame["y"] += 5 * np.log(frame["size"])
     driver = result_of(frame, models=["lightgbm"]).drivers[0]
-    assert driver.effect == pytest.approx(5 * np.log(driver.end / driver.start), rel=0.1)
+    assert (driver.shape, driver.step) == ("percent_step", 10)
+    assert driver.effect == pytest.approx(5 * np.log(1.1), rel=0.01)
 
 
 def test_a_mostly_zero_columns_effect_is_not_told_at_its_one_extreme():

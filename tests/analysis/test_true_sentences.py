@@ -157,3 +157,46 @@ def test_noisier_early_rows_do_not_make_the_true_model_underfit():
     frame["y"] += 3 * np.random.default_rng(1).normal(size=300) * (frame.index < 100)
     result = result_of(frame.assign(day=pd.date_range("2023-01-01", periods=300)))
     assert (result.winner.verdict, alarms(result)) == ("good", set())
+
+
+def test_columns_that_add_up_to_another_keep_their_own_effects():
+    frame = real("AER/CPS1985")
+    result = result_of(frame, target="wage", models=["linear"])
+    others = " + ".join(frame.columns.drop(["wage", "age"]))
+    fit = smf.ols(f"wage ~ {others}", frame).fit()
+    assert driver(result, "education").effect == pytest.approx(fit.params["education"])
+    assert driver(result, "experience").moves_with == ["age"]
+
+
+def test_a_link_that_only_the_correction_rules_out_is_not_denied():
+    frame = real("MASS/Pima.te")
+    result = result_of(frame, target="type", models=["logistic"], features=list(frame)[:-1])
+    fit = smf.logit(
+        "y ~ " + " + ".join(list(frame)[:-1]), frame.assign(y=1 * (frame.type == "Yes"))
+    )
+    p_values = fit.fit(disp=0).pvalues
+    assert [each.column for each in result.drivers if each.doubt == "suggestive"]
+    assert all(p_values[each.column] > 0.04 for each in result.drivers if each.doubt == "chance")
+
+
+def test_an_effect_that_is_reversed_alone_says_so():
+    frame = linear_table(rows=500, weights=(4, -1))
+    frame["x1"] += frame.x0
+    frame["y"] -= frame.x0
+    result, view = page_one(frame, models=["linear"])
+    assert (driver(result, "x0").is_reversed, driver(result, "x1").is_reversed) == (False, True)
+    assert view.drivers[1].endswith("it goes the other way.")
+
+
+def test_an_average_of_two_columns_or_a_cut_of_one_is_a_leak():
+    frame = linear_table().round(2)
+    assert "leak" in alarms(result_of(frame.assign(y=(frame.x0 + frame.x1) / 2), models=["linear"]))
+    assert "leak" in alarms(result_of(frame.assign(y=1 * (frame.x0 < 0.3)), models=["linear"]))
+
+
+def test_the_typical_range_is_one_that_rows_get():
+    frame = linear_table(rows=2000, noise=0)
+    frame["site"] = np.where(frame.index % 10, "quiet", "loud")
+    frame["y"] += np.random.default_rng(1).normal(size=2000) * np.where(frame.index % 10, 1, 9)
+    lower, _, upper = result_of(frame, models=["linear"]).accuracy.typical_range
+    assert (upper - lower) / 2 == pytest.approx(1.645, rel=0.15)

@@ -107,3 +107,18 @@ def test_init_says_what_it_found(tmp_path):
     ).read_text()
     assert "follow time by year" in text
     assert "repeat by firm, in 12 groups" in text
+
+
+def test_a_count_is_no_key_whatever_its_name():
+    stays = np.random.default_rng(0).geometric(0.6, 2000) - 1
+    assert (
+        prepared_for(linear_table(rows=2000).assign(hospital=stays))
+        .dataset.columns["hospital"]
+        .kind
+        == "number"
+    )
+
+
+def test_numbered_arms_of_whole_groups_are_labels():
+    frame = panel(subject=np.arange(12), diet=[1, 2, 3, 4] * 3)
+    assert prepared_for(frame).dataset.columns["diet"].levels == ("1", "2", "3", "4")

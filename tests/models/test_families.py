@@ -77,7 +77,7 @@ def test_the_sandwich_and_the_gradient_are_those_of_the_weighted_fit(kind):
     assert basis.T @ basis == pytest.approx(np.eye(4), abs=1e-5)
     shares = np.full(len(frame), 1 / len(frame))
     mean_row = expected.model.exog.mean(axis=0)
-    assert fit.gradient(sample.columns, shares) == pytest.approx(mean_row @ fit.error_map)
+    assert fit.gradient(sample.columns, shares[None])[0] == pytest.approx(mean_row @ fit.error_map)
 
 
 def test_the_dispersion_is_the_likeliest():

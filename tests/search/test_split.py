@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen.core.errors import ConfigError
-from tests.support import alarms, linear_table, prepared_for, result_of
+from tests.support import linear_table, prepared_for, result_of
 
 
 def sides(frame, **config):
@@ -66,7 +66,7 @@ def test_a_tiny_table_gets_fewer_folds_and_says_so():
         True,
     )
     assert result.winner.test is None
-    assert "few_rows" in alarms(result)
+    assert any(each.code == "few_rows" for each in result.findings)
 
 
 @pytest.mark.parametrize(

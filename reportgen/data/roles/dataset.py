@@ -94,7 +94,7 @@ def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) 
         name for spec in config.models if spec.formula for name in model_columns(spec, columns)
     }
     numbers |= set(filter(None, [config.weights, config.exposure]))
-    keys = numbered_labels(columns, config.target, arrangement.groups)
+    keys = numbered_labels(columns, config.target, arrangement)
     return {each.name: as_category(each) for each in keys if each.name not in numbers}
 
 

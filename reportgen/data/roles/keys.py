@@ -14,6 +14,7 @@ from reportgen.features.bands import between_bands
 HEAD_ROWS = 2000  # most guesses fail within them, which spares a pass over the rest
 NEARLY_ALL = 0.98
 MOSTLY_ONE_VALUE = 0.9
+COUNT_LIKE = 0.75  # of the rows, at the two lowest values
 SMOOTH_ERRORS = 2.6  # how far from chance a trend or a wave along the codes must be
 LEAST_SMOOTH = 0.3
 FEWEST_ON_A_SCALE = 6  # fewer values fall into order by chance
@@ -63,6 +64,13 @@ class Key:
         head = self.column.values[:HEAD_ROWS]
         return bool(np.count_nonzero(head[1:] != head[:-1]) < len(np.unique(head)))
 
+    @property
+    def is_a_count(self) -> bool:
+        """Mostly 0 or 1, and ever rarer above: hospital stays, not which hospital."""
+        counts = np.bincount(self.codes)
+        is_low = np.nanmin(self.column.values) == 0 or counts[0] > len(self.codes) / 2
+        return bool(is_low and len(counts) > 2 and counts[:2].sum() > len(self.codes) * COUNT_LIKE)
+
     def settles(self, other: Column) -> bool:
         """Whether the other column varies between the things, and never within one."""
         for rows in (slice(HEAD_ROWS), slice(None)):
@@ -91,7 +99,7 @@ class Key:
 
     def is_a_numbered_label(self, y: Floats) -> bool:
         """By its name. A slope along such a column would mean nothing."""
-        if self.column.kind != "number" or not self.repeats or self.count < 3:
+        if self.column.kind != "number" or not self.repeats or self.count < 3 or self.is_a_count:
             return False
         if name_hints.is_key(self.name):
             return True

@@ -17,7 +17,7 @@ MIN_TIMESTAMPS = 4
 MIN_YEARS_ALONE = 8  # fewer may follow each other by chance
 MIN_GROUPS_BY_NAME = 5
 MIN_GROUPS_BY_ROWS = 10
-MANY_GROUPS = 30
+MANY_GROUPS, MOST_ARMS = 30, 6
 PANEL_FILL = 0.4  # of the series × periods
 MAX_KEYS, MAX_PAIRED_KEYS, MAX_COLUMNS_COMPARED = 30, 6, 200
 
@@ -33,16 +33,18 @@ def find_arrangement(config: Config, columns: Columns, features: Collection[str]
     if key:
         nested = tuple(each.name for each in finder.settled_by(key) if each.name in features)
         found = replace(found, groups=key.name, group_codes=key.codes, nested=nested)
+        found = replace(found, are_blocks=key.name in features and not finder.asked)
     return found
 
 
-def numbered_labels(columns: Columns, target: str, groups: str | None) -> Iterator[Column]:
+def numbered_labels(columns: Columns, target: str, found: Arrangement) -> Iterator[Column]:
     """The number columns that are keys."""
     y = columns[target].values
     for name, column in columns.items():
         may_be_one = name != target and _is_named(column) and is_whole(column)
-        is_the_key = name == groups and column.kind == "number"
-        if is_the_key or (may_be_one and Key(column).is_a_numbered_label(y)):
+        is_the_key = name == found.groups and column.kind == "number"
+        is_an_arm = name in found.nested and _numbers_arms(column, found.group_count)
+        if is_the_key or is_an_arm or (may_be_one and Key(column).is_a_numbered_label(y)):
             yield column
 
 
@@ -64,23 +66,25 @@ class _Finder:
         if self.config.groups == NO_GROUPS:
             return []
         possible = [each for each in self.others if self._may_be_a_key(each)]
-        possible.sort(key=lambda each: (each.name != self._asked, not _is_named(each), each.kind))
+        possible.sort(key=lambda each: (each.name != self.asked, not _is_named(each), each.kind))
         return [key for key in map(Key, possible[:MAX_KEYS]) if key.repeats]
 
     @property
-    def _asked(self) -> str | None:
+    def asked(self) -> str | None:
         split = self.config.split
         return self.config.groups or (split.column if split.method == "group" else None)
 
     def _may_be_a_key(self, column: Column) -> bool:
         options = self.config.columns.get(column.name)
-        if column.name == self._asked:
+        if column.name == self.asked:
             return True
         if name_hints.is_occasion(column.name) or (options and options.kind == "number"):
             return False
         if column.kind == "category":
             return True
-        return is_whole(column) and (_is_named(column) or Key(column).comes_in_runs)
+        if not is_whole(column) or not (_is_named(column) or Key(column).comes_in_runs):
+            return False
+        return not Key(column).is_a_count
 
     def time_and_series(self) -> tuple[Clock | None, tuple[Key, ...]]:
         if clock := self._given_or_dated():
@@ -119,8 +123,8 @@ class _Finder:
         return next((choice for choice in choices if _make_a_panel(choice, stamps)), None)
 
     def groups(self, series: tuple[Key, ...]) -> Key | None:
-        if self._asked in self.columns and self.config.groups != NO_GROUPS:
-            return Key(self.columns[self._asked])
+        if self.asked in self.columns and self.config.groups != NO_GROUPS:
+            return Key(self.columns[self.asked])
         if series:
             return max(series, key=lambda key: (_is_named(key.column), key.count))
         found = [key for key in self.keys if self._groups_the_rows(key)]
@@ -156,6 +160,13 @@ class _Finder:
 
 def _is_named(column: Column) -> bool:
     return name_hints.is_unit(column.name, loosely=True)
+
+
+def _numbers_arms(column: Column, groups: int) -> bool:
+    """1, 2, 3 and 4, each for several whole groups: diets or treatments, and no quantity."""
+    if not is_whole(column) or not 3 <= (count := _distinct(column.values)) <= MOST_ARMS:
+        return False
+    return bool(np.nanmin(column.values) == 1 and np.nanmax(column.values) == count <= groups / 3)
 
 
 def _likeness_to_a_key(key: Key) -> tuple[bool, bool, int]:

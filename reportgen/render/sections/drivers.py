@@ -34,7 +34,7 @@ class DriversView(View):
                 yield Assessment(say("drivers.unreliable"), "critical")
             yield bullets(self.sentences)
         else:
-            yield Paragraph(say("drivers.none"))
+            yield Paragraph(say("drivers.none" if self.note else "drivers.not_estimated"))
         if self.doubts:
             yield Paragraph(" ".join(self.doubts))
         if self.sentences:

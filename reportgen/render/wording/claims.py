@@ -9,6 +9,7 @@ from reportgen.render.wording import numbers
 
 DAYS_IN_A_MONTH = 28  # with dates this far apart, a season is told by its month
 DAYS_IN_A_THIRD = 10
+MOST_DIGITS = 6
 PERIODS = ((365, "year"), (28, "month"), (7, "week"), (0, "day"))
 
 
@@ -16,7 +17,9 @@ def effect_sentence(page: Page, driver: Driver) -> str:
     say, column = page.say, driver.column
     if driver.shape == "matters":
         key = "drivers.matters" if page.columns[column].reading.private else "drivers.tangled"
-        return say(key, column=page.label(column), target=page.predicted)
+        key = "drivers.together" if driver.moves_with else key
+        named = page.labels([column, *driver.moves_with], 4)
+        return say(key, column=named, target=page.predicted)
     if driver.shape == "extremes":
         return _extremes(page, driver)
     if driver.split:
@@ -31,6 +34,8 @@ def effect_sentence(page: Page, driver: Driver) -> str:
     sentences = [text, *(each[:1].upper() + each[1:] for each in more)]
     if driver.depends_on and not driver.split:
         sentences.append(say("drivers.depends_on", column=page.label(driver.depends_on)))
+    if driver.is_reversed:
+        sentences.append(say("drivers.reversed"))
     if driver.moves_with:
         sentences.append(say("drivers.moves_with", columns=page.labels(driver.moves_with, 3)))
     return " ".join(sentences)
@@ -59,7 +64,7 @@ def _holds_others_equal(page: Page, driver: Driver) -> bool:
 
 
 def size(page: Page, claim: Claim, value: float, with_unit: bool = True) -> str:
-    digits = numbers.digits_to_tell_apart(claim.low, claim.high)
+    digits = min(numbers.digits_to_tell_apart(claim.low, claim.high), MOST_DIGITS)
     if claim.percent:
         return f"{numbers.rounded(value, digits)}%"
     if with_unit:
@@ -138,28 +143,22 @@ def _ends(page: Page, claim: Claim) -> dict[str, str]:
 
 
 def _split(page: Page, driver: Driver) -> str:
-    say, parts = page.say, []
-    for claim in driver.split:
+    def part(claim: Claim) -> str:
         assert claim.given
-        parts.append(
-            say(
-                "drivers.part_higher" if claim.effect > 0 else "drivers.part_lower",
-                amount=size(page, claim, abs(claim.effect)),
-                condition=_condition(page, claim.given),
-                **_ends(page, claim),
-            )
-        )
-    first = driver.split[0]
-    change = _change(page, driver.column, first)
-    cause = say(f"drivers.change_{_shape(page, driver.column, first)}", **change)
-    return say(
-        "drivers.split",
-        column=change["column"],
-        change=cause,
-        target=page.predicted,
-        first=parts[0],
-        second=parts[1],
-    )
+        change = _change(page, driver.column, claim)
+        values = {
+            "condition": _condition(page, claim.given),
+            "change": page.say(f"drivers.change_{_shape(page, driver.column, claim)}", **change),
+            "target": page.predicted,
+            "amount": size(page, claim, abs(claim.effect)),
+            "direction": page.say("drivers.higher" if claim.effect > 0 else "drivers.lower"),
+        }
+        if claim.low <= 0 <= claim.high:
+            return page.say("drivers.part_unsure", **values)
+        return page.say("drivers.part", **values, **_ends(page, claim))
+
+    first, second = map(part, driver.split)
+    return page.say("drivers.split", column=page.label(driver.column), first=first, second=second)
 
 
 def _condition(page: Page, given: Condition) -> str:

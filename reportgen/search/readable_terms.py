@@ -1,0 +1,150 @@
+"""Choosing a readable model's terms, and finding what each column is worth to it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from reportgen.core.table import Floats
+from reportgen.features.compact import cross_fitted_means
+from reportgen.features.encoder import Recipe
+from reportgen.features.encodings import Encoding
+from reportgen.features.extras import Joint
+from reportgen.features.outcomes import Outcomes
+from reportgen.features.overlap import monotone_copies
+from reportgen.features.response import Response
+from reportgen.features.sample import Sample
+from reportgen.models.plan import Plan
+from reportgen.models.readable import Worth
+from reportgen.search.bends import add_curves, add_pairs
+from reportgen.search.stepwise import Stepwise
+from reportgen.search.worth import Correlations, worth_of
+
+MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 5000, 2_000_000
+ROWS_PER_TERM = 2  # with fewer, only the columns that stand out are fitted
+MAX_TERMS = 1500
+MAX_SELECTED, SELECTION_SIGNIFICANCE = 30, 0.04
+ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Builder:
+    """Works on a sample of a large table. What it chooses is then fitted to every row."""
+
+    plan: Plan
+    recipe: Recipe
+    response: Response
+    is_written: bool  # the config gives its terms
+
+    @cached_property
+    def sample(self) -> Sample:
+        everything = self.plan.partition.everything
+        width = everything.design(self.recipe).width
+        return everything.thinned(int(np.clip(MOST_CELLS // (width + 1), FEWEST_ROWS, MOST_ROWS)))
+
+    @cached_property
+    def y(self) -> Floats:
+        return self.response.scaled(self.sample.columns, self.sample.ascending())
+
+    @cached_property
+    def roots(self) -> Floats:
+        weights = self.response.fit_weights(self.sample.columns, self.sample.ascending())
+        return np.ones(len(self.sample)) if weights is None else np.sqrt(weights)
+
+    @cached_property
+    def key(self) -> list[str]:
+        return [name for name in self.recipe.features if name == self.plan.structure.groups]
+
+    @cached_property
+    def copies(self) -> dict[str, str]:
+        columns, rows = self.sample.columns, self.sample.ascending()
+        numbers = [name for name in self.recipe.features if columns[name].kind == "number"]
+        values = {name: columns[name].values[rows] for name in numbers}
+        return {} if self.is_written else monotone_copies(values)
+
+    @cached_property
+    def blocks(self) -> list[tuple[tuple[str, ...], Floats]]:
+        encodings = self.plan.partition.everything.encoder(self.recipe).encodings
+        return [(each.sources, self._terms(each)) for each in encodings]
+
+    def _terms(self, encoding: Encoding) -> Floats:
+        """An absorbed category stands in as one term: its levels' means from other rows."""
+        everything, rows = self.plan.partition.everything, self.sample.ascending()
+        absorbed = [each for each in everything.encoder(self.recipe).absorbed if each is encoding]
+        if not absorbed:
+            return encoding.matrix(everything.columns, rows)
+        every_row = everything.ascending()
+        y = self.response.scaled(everything.columns, every_row)
+        return cross_fitted_means(absorbed[0].read(everything.columns), every_row, y)[rows, None]
+
+    def narrowed(self) -> "Builder":
+        """Where the rows are too few for every column, with only those that stand out."""
+        others = [block for block in self.blocks if list(block[0]) != self.key]
+        width = sum(terms.shape[1] for _, terms in others)
+        has_room = width <= min(len(self.sample) / ROWS_PER_TERM, MAX_TERMS)
+        if self.is_written or has_room or len(others) < 3:
+            return self
+        fit = Stepwise(np.empty((len(self.y), 0)), self.y, self.roots)
+        blocks = [partial(np.array, terms) for _, terms in others]
+        chosen = {
+            others[at][0][0] for at in fit.choose(blocks, SELECTION_SIGNIFICANCE, MAX_SELECTED)
+        }
+        kept = tuple(name for name in self.recipe.features if name in chosen or name in self.key)
+        return replace(self, recipe=self.recipe.only(kept))
+
+    def bends(
+        self, is_bent: bool, suspected: list[tuple[str, str]]
+    ) -> tuple[list[Joint], list[Joint]]:
+        """A straight model bends too, in a column whose square or log the table also has."""
+        if self.recipe.formula or not self.recipe.features or not (is_bent or self.copies):
+            return [], []
+        own = [terms for names, terms in self.blocks if names[0] not in self.copies]
+        fit = Stepwise(np.column_stack(own), *self._working_rows(np.column_stack(own)))
+        names = [name for name in self.recipe.features if name not in (*self.copies, *self.key)]
+        if not is_bent:
+            return add_curves(fit, self.sample, list(dict.fromkeys(self.copies.values()))), []
+        curves = add_curves(fit, self.sample, self._ranked(names, []))
+        ranked = self._ranked(names, curves)
+        return curves, add_pairs(fit, self.sample, self.recipe, ranked, suspected, curves)
+
+    def _working_rows(self, terms: Floats) -> tuple[Floats, Floats]:
+        """Under a link, bends are sought on its scale: by weighted least squares near the fit."""
+        y, roots = self.y, self.roots
+        if self.response.link is None:
+            return y, roots
+        outcomes = Outcomes.of(self.response, self.sample.columns, self.sample.ascending())
+        fitted = outcomes.first_guess()
+        for _ in range(4):
+            steps, weights = outcomes.newton_step(fitted)
+            y, roots = fitted + steps, np.sqrt(np.maximum(weights, 1e-3 * weights.mean()))
+            fitted = y - Stepwise(terms, y, roots).residuals / roots
+        return y, roots
+
+    def _ranked(self, names: list[str], extras: list[Joint]) -> list[str]:
+        full = self._correlations(extras)
+        return sorted(names, key=lambda name: -full.loss([name]) if name in full.spans else 0)
+
+    def _correlations(self, extras: list[Joint]) -> Correlations:
+        added = [(each.sources, self._terms(each)) for each in extras]
+        spans: dict[str, list[int]] = {}
+        start = 0
+        for names, terms in [*self.blocks, *added]:
+            for name in names if terms.shape[1] else ():
+                spans.setdefault(name, []).extend(range(start, start + terms.shape[1]))
+            start += terms.shape[1]
+        matrix = np.column_stack([terms for _, terms in [*self.blocks, *added]])
+        places = {name: np.array(span) for name, span in spans.items()}
+        return Correlations.of(matrix, self.y, self.roots, places)
+
+    def worth(self, extras: list[Joint]) -> Worth:
+        if not any(terms.shape[1] for _, terms in self.blocks):
+            return Worth(0.0, {})
+        straight = self._correlations([])
+        full = self._correlations(extras) if extras else straight
+        return worth_of(full, straight, self.key, self.copies, may_follow=not self.is_written)
+
+    def recipe_with(self, extras: list[Joint], without: set[str], is_bent: bool) -> Recipe:
+        recipe = self.recipe.only(tuple(n for n in self.recipe.features if n not in without))
+        if is_bent and len(self.sample) >= ROWS_FOR_FINE_SEASONS:
+            recipe = replace(recipe, harmonics=FINE_HARMONICS)
+        return replace(recipe, extras=tuple(e for e in extras if not without & set(e.sources)))
