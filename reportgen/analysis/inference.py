@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.anova import anova
 from reportgen.analysis.covariance import FULL_LEVERAGE, Sandwich
 from reportgen.analysis.lack_of_fit import lack_of_fit
 from reportgen.analysis.sampling import largest, source_row, spread_out
@@ -45,6 +46,7 @@ def coefficient_table(
     # Against a Poisson model's own variance, every overdispersed row would stand out.
     spread = max(variance, fit.statistics.get("overdispersion", 0))
     influential, leverage = _influence(passed, spread, fit.rank, dataset)
+    estimates = _estimates(fit, uncertainty, root, y, variance, confidence)
     inference = Inference(
         model=setup.name,
         type=setup.type,
@@ -65,7 +67,8 @@ def coefficient_table(
         has_intercept=fit.has_intercept,
         condition_number=_largest_singular_value(root) * _largest_singular_value(fit.error_map),
         residual_std=unit * np.sqrt(variance) if fit.variance is None else np.nan,
-        terms=_estimates(fit, uncertainty, root, y, variance, confidence),
+        terms=estimates,
+        anova=anova(uncertainty, estimates),
         constant_terms=[term.name for term in fit.constant],
         collinear_terms=[term.name for term in fit.collinear],
         # How far a row lies from a quantile has no bearing on it.
@@ -102,7 +105,7 @@ def _estimates(
 ) -> list[TermEstimate]:
     """The classical covariance is σ² L Lᵀ, and the robust one L · meat · Lᵀ."""
     upper = (1 + confidence) / 2
-    freedom = _freedom(fit, y) if fit.deviance is None else np.inf
+    freedom = uncertainty.classical_freedom
     unscaled = np.square(fit.error_map).sum(axis=1)
     errors = np.sqrt(variance * unscaled)
     robust = uncertainty.errors(fit.error_map)

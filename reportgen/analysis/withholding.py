@@ -23,7 +23,7 @@ def withheld_result(result: Result, private: Collection[str]) -> Result:
     changed = {
         "data": result.data.model_copy(update={"columns": columns}),
         "models": [_model(each, private) for each in result.models],
-        "terms": [each for each in result.terms if not _owner(each.name, private)],
+        "terms": [each for each in result.terms if not owner_of(each.name, private)],
         "inference": [_table(each, private) for each in result.inference],
         "accuracy": result.accuracy.model_copy(update={"segments": segments}),
         "drivers": [_driver(each) if each.column in private else each for each in result.drivers],
@@ -47,13 +47,13 @@ def withheld_charts(charts: Charts, private: Collection[str]) -> Charts:
     return charts.model_copy(update=changed)
 
 
-def _owner(term: str, private: Collection[str]) -> str | None:
+def owner_of(term: str, private: Collection[str]) -> str | None:
     """The private column of which the term is a level, or a product with one."""
     return next((name for name in private if f"*{name}[" in f"*{term}"), None)
 
 
 def _public(by_term: dict[str, Value], private: Collection[str]) -> dict[str, Value]:
-    return {term: value for term, value in by_term.items() if not _owner(term, private)}
+    return {term: value for term, value in by_term.items() if not owner_of(term, private)}
 
 
 def _column(column: ColumnSummary) -> ColumnSummary:
@@ -70,10 +70,12 @@ def _driver(driver: Driver) -> Driver:
 def _model(model: ModelResult, private: Collection[str]) -> ModelResult:
     if not model.coefficients:
         return model
-    hidden = [term for term, value in model.coefficients.items() if value and _owner(term, private)]
+    hidden = [
+        term for term, value in model.coefficients.items() if value and owner_of(term, private)
+    ]
     changed = {
         "coefficients": _public(model.coefficients, private),
-        "withheld": dict(Counter(_owner(term, private) for term in hidden)),
+        "withheld": dict(Counter(owner_of(term, private) for term in hidden)),
         "nonzero_terms": model.nonzero_terms and max(model.nonzero_terms - len(hidden), 0),
     }
     return model.model_copy(update=changed)
@@ -82,12 +84,13 @@ def _model(model: ModelResult, private: Collection[str]) -> ModelResult:
 def _table(table: Inference, private: Collection[str]) -> Inference:
     absorbed = dict(table.absorbed)
     for term in (*(each.name for each in table.terms), *table.collinear_terms):
-        if column := _owner(term, private):
+        if column := owner_of(term, private):
             absorbed[column] = absorbed.get(column, 1) + 1  # the reference level has no term
     changed = {
         "absorbed": absorbed,
-        "terms": [each for each in table.terms if not _owner(each.name, private)],
-        "constant_terms": [each for each in table.constant_terms if not _owner(each, private)],
-        "collinear_terms": [each for each in table.collinear_terms if not _owner(each, private)],
+        "terms": [each for each in table.terms if not owner_of(each.name, private)],
+        "anova": [each for each in table.anova if not owner_of(each.term, private)],
+        "constant_terms": [each for each in table.constant_terms if not owner_of(each, private)],
+        "collinear_terms": [each for each in table.collinear_terms if not owner_of(each, private)],
     }
     return table.model_copy(update=changed)

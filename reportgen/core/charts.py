@@ -88,6 +88,15 @@ class Calibration(Points):
     high: Values
 
 
+class AddedVariable(Points):
+    """The focus's term (x) and the target (y), each less what the other terms explain."""
+
+    term: str
+    slope: Real
+    scale: str | None  # the target's transform or link
+    is_weighted: bool  # each row is stretched by the root of its weight
+
+
 class Charts(Record):
     format_version: int = FORMAT_VERSION
     target: Histogram
@@ -106,3 +115,4 @@ class Charts(Record):
     fitted: Fitted | None
     surface: Surface | None
     calibration: Calibration | None = None
+    added_variable: AddedVariable | None = None

@@ -26,6 +26,28 @@ class TermEstimate(Record):
     vif: Real
 
 
+class AnovaRow(Record):
+    """A type II test. `f` and `p_value` are the classical ones."""
+
+    term: str
+    df: int
+    f: Real
+    p_value: Real
+    robust_p_value: Real
+
+
+class Interval(Record):
+    estimate: Real
+    ci_low: Real
+    ci_high: Real
+
+
+class ScenarioMean(Interval):
+    """The average over rows like the scenario, by the winner's table or the effects' regression."""
+
+    difference: Interval | None = None  # from the first scenario
+
+
 class InfluentialRow(Record):
     row: int
     file: str | None = None
@@ -80,3 +102,4 @@ class Inference(Record):
     collinear_terms: list[str]
     influential: list[InfluentialRow]
     lack_of_fit: LackOfFit | None = None
+    anova: list[AnovaRow] = []

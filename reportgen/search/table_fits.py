@@ -20,6 +20,8 @@ MAX_LOST_SHARE = 0.1
 BALANCED = 1e-6  # the spread of a term's group means, against its own
 GROUPS_PER_TERM = 3
 
+TableRows = tuple[Sample, MissingTreatment]
+
 
 def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
     models = comparison.models
@@ -30,6 +32,9 @@ def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
         if model is comparison.winner
         or not (model.family.setup.automatic and model.family.setup.transforms)
     ]
+    order = [family.setup.name for family in plan.contenders]
+    wanted = [model for model in wanted if model.name in order]
+    wanted.sort(key=lambda model: order.index(model.name))
     fits = [table_fit(model.family, model.candidate, plan, added=False) for model in wanted]
     has_linear = any(model.family.setup.type == "linear" for model in models)
     has_linear = has_linear or any(fit and fit.candidate.recipe.formula for fit in fits)
@@ -43,15 +48,37 @@ def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
         family = family_for(Setup(name, "linear", like.recipe, response))
         params = {"fit_intercept": like.params.get("fit_intercept", True)}
         fits.append(table_fit(family, family.candidate(params), plan, added=True))
-    return [fit for fit in fits if fit]
+    return _on_the_same_rows([fit for fit in fits if fit], plan)
+
+
+def _on_the_same_rows(fits: list[TableFit], plan: Plan) -> list[TableFit]:
+    """Else a coefficient could differ between two tables only because their rows do."""
+    if all(each.sample is fits[0].sample for each in fits):
+        return fits
+    everything = plan.partition.everything
+    sample, missing = _rows_for([each.candidate.recipe for each in fits], everything)
+
+    def again(fit: TableFit) -> TableFit:
+        if len(fit.sample) == len(sample):
+            return fit
+        return table_fit(fit.family, fit.candidate, plan, fit.added, rows=(sample, missing)) or fit
+
+    return list(map(again, fits))
 
 
 def table_fit(
-    family: Family, candidate: Candidate, plan: Plan, added: bool, fitted: Sequence[TableFit] = ()
+    family: Family,
+    candidate: Candidate,
+    plan: Plan,
+    added: bool,
+    fitted: Sequence[TableFit] = (),
+    rows: TableRows | None = None,
 ) -> TableFit | None:
     """One of `fitted` serves again where it is the same regression."""
     everything, recipe = plan.partition.everything, candidate.recipe
-    sample, missing = everything.once(("table", recipe), lambda: _rows_for(recipe, everything))
+    sample, missing = rows or everything.once(
+        ("table", recipe), lambda: _rows_for([recipe], everything)
+    )
     recipe = replace(recipe, indicators=missing == "imputed")
     if not (recipe.formula or family.formula):
         recipe = _between_groups(recipe, plan)
@@ -70,7 +97,8 @@ def table_fit(
 
 def _essence(candidate: Candidate) -> tuple[object, ...]:
     response = candidate.response
-    return candidate.recipe, candidate.params, response.values_key, response.link
+    params = {"fit_intercept": True} | candidate.params
+    return candidate.recipe, params, response.values_key, response.link, response.quantile
 
 
 def _between_groups(recipe: Recipe, plan: Plan) -> Recipe:
@@ -82,6 +110,8 @@ def _between_groups(recipe: Recipe, plan: Plan) -> Recipe:
     structure, everything = plan.structure, plan.partition.everything
     key, nested = structure.groups, set(structure.nested) & set(recipe.features)
     if key not in recipe.features or not nested or everything.columns[key].kind != "category":
+        return recipe
+    if key == plan.focus:
         return recipe
     recipe = recipe.only(tuple(name for name in recipe.features if name != key))
     encodings = everything.encoder(replace(recipe, extras=())).encodings
@@ -98,13 +128,14 @@ def _between_groups(recipe: Recipe, plan: Plan) -> Recipe:
     return replace(recipe, extras=(*recipe.extras, *means))
 
 
-def _rows_for(recipe: Recipe, everything: Sample) -> tuple[Sample, MissingTreatment]:
-    columns = [everything.columns[name] for name in recipe.features]
-    encoder = everything.encoder(recipe)
+def _rows_for(recipes: Sequence[Recipe], everything: Sample) -> TableRows:
+    encoders = {name: everything.encoder(each) for each in recipes for name in each.features}
+    columns = [everything.columns[name] for name in encoders]
     gapped = [
         each
         for each in columns
-        if each.kind != "category" and each.has_gaps and encoder.own_block(each.name).encoding.width
+        if each.kind != "category" and each.has_gaps
+        if encoders[each.name].own_block(each.name).encoding.width
     ]
     if not gapped:
         return everything, "none"

@@ -1,12 +1,15 @@
 """The config's what-if inputs: read as the table's cells were, then predicted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from reportgen.analysis.contrasts import Probe
+from reportgen.analysis.scenario_means import scenario_means
 from reportgen.config.document import Mistake
 from reportgen.config.schema import Config
+from reportgen.core.inference import ScenarioMean
 from reportgen.core.names import suggest
 from reportgen.core.reading import Steps
 from reportgen.core.result import Scenario
@@ -110,14 +113,15 @@ def _on_table_levels(cell: Column, dataset: Dataset) -> Column:
 
 
 def predict_scenarios(
-    config: Config, given: dict[str, Columns], model: Predictor
+    config: Config, given: dict[str, Columns], model: Predictor, probe: Probe | None = None
 ) -> list[Scenario]:
     used = [name for name in model.fit.inputs if model.fit.uses(name)]
     used += filter(None, [config.exposure])
     used = model.steps.behind(used) if model.steps else used
     scenarios = []
-    for title, columns in given.items():
-        row = model.typical_row() | columns
+    rows = [model.typical_row() | columns for columns in given.values()]
+    means = _means(probe, rows, {name for row in given.values() for name in row}, model)
+    for title, row, mean in zip(given, rows, means, strict=True):
         predicted, inputs = model.predict(row, 1), config.scenarios[title]
         if config.exposure and config.exposure not in inputs:  # the count means nothing without it
             inputs = inputs | {config.exposure: f"{row[config.exposure].values[0]:g}"}
@@ -125,9 +129,21 @@ def predict_scenarios(
             Scenario(
                 name=title,
                 inputs=inputs,
+                mean=mean,
                 ignored=[name for name in config.scenarios[title] if name not in used],
                 outside_range=[name for _, name, _ in model.cautions(row)],
                 **{key: predicted[key][0] for key in ("prediction", "lower", "upper")},
             )
         )
     return scenarios
+
+
+def _means(
+    probe: Probe | None, rows: list[Columns], varied: set[str], model: Predictor
+) -> Sequence[ScenarioMean | None]:
+    """None where the regression does not see what the chosen model does."""
+    if probe and rows and not probe.uncertainty.table.linearised.separation:
+        needed, seen = varied & set(model.fit.inputs), set(probe.fit.inputs)
+        if needed <= seen <= set(rows[0]):
+            return scenario_means(probe, rows)
+    return [None] * len(rows)

@@ -24,6 +24,7 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
+from reportgen.render.sections import paper
 from reportgen.render.sections.families import family_notes, left_side, separations
 from reportgen.render.wording import numbers
 from reportgen.render.wording.calibration import lack_of_fit_sentences
@@ -64,6 +65,8 @@ class InferenceView:
     equation: str
     table: TableBlock
     statistics: list[tuple[str, str]]
+    anova: TableBlock | None = None
+    in_full: bool = True  # else its column of the side-by-side table is enough
 
 
 @dataclass(frozen=True)
@@ -74,14 +77,22 @@ class CoefficientsView(View):
     equations: list[tuple[str, str]]  # a model, and its equation from the training rows
     compared: TableBlock | None
     figures: list[FigureBlock | None]
+    side_by_side: TableBlock | None = None
+    in_full_elsewhere: str = ""  # which models have only their column of that
+    plot: FigureBlock | None = None
 
     def compose(self, say: Wording) -> Composition:
-        for each in self.tables:
+        yield self.side_by_side
+        if self.in_full_elsewhere:
+            yield Paragraph(self.in_full_elsewhere, "note")
+        for each in (table for table in self.tables if table.in_full):
             yield Heading(say("coefficients.all_rows", model=each.model))
             yield Paragraph(" ".join(each.notes))
             yield Paragraph(each.equation, "equation")
             yield each.table
             yield Statistics(each.statistics)
+            yield each.anova
+        yield gallery(self.plot)
         yield from map(Paragraph, self.without_table)
         if not self.tables and not self.without_table:
             yield Paragraph(say("coefficients.no_table"))
@@ -100,14 +111,30 @@ class CoefficientsView(View):
 def coefficients(page: Page) -> CoefficientsView:
     result = page.result
     fitted = [m for m in result.leaderboard if m.coefficients and m is not page.result.baseline]
-    winner_first = sorted(result.inference, key=lambda table: table.model != result.best)
+    leaders = [result.focus and result.focus.model, result.best]
+    ranked = sorted(result.inference, key=lambda table: [table.model != each for each in leaders])
+    compared = paper.compared_tables(page)
+    shown = paper.told_in_full(page, ranked, compared)
+    others = [table.model for table in ranked if table not in shown]
+    plot = paper.plot(page, ranked, compared)
+    # The training rows' fits of the same models would only repeat the side-by-side table.
+    is_told = {model.name for model in fitted} <= {table.model for table in compared}
+    if is_told:
+        fitted = []
+    has_penalised = any(model.name not in {t.model for t in ranked} for model in fitted)
     return CoefficientsView(
-        tables=[_inference(page, table) for table in winner_first],
+        side_by_side=paper.side_by_side(page, compared) if compared else None,
+        in_full_elsewhere=page.say("paper.in_full", models=page.models(others)) if others else "",
+        plot=plot,
+        tables=[_inference(page, t, t is ranked[0] or page.whole, t in shown) for t in ranked],
         without_table=_without_table(page),
         train_rows=result.split.train_rows,
         equations=_training_equations(page, fitted[0]) if fitted else [],
         compared=_compared(page, [model for model in fitted if model.type != "curve"]),
-        figures=[figures.side_by_side(page), figures.paths(page)],
+        figures=[
+            figures.side_by_side(page) if fitted and (has_penalised or not plot) else None,
+            figures.paths(page),
+        ],
     )
 
 
@@ -173,8 +200,8 @@ def _summand(page: Page, term: str, value: float, digits: int) -> str:
 
 
 def table_equation(page: Page, table: Inference) -> str:
-    estimates = {term.name: term.estimate for term in table.terms}
-    return _with_unlisted(page, _equation(page, table, estimates), table.absorbed)
+    values = {term.name: term.estimate for term in table.terms}
+    return _with_unlisted(page, _equation(page, table, values), table.absorbed)
 
 
 def _with_unlisted(page: Page, equation: str, columns: Iterable[str]) -> str:
@@ -182,7 +209,7 @@ def _with_unlisted(page: Page, equation: str, columns: Iterable[str]) -> str:
     return " + ".join([equation, *effects])
 
 
-def _inference(page: Page, table: Inference) -> InferenceView:
+def _inference(page: Page, table: Inference, with_anova: bool, in_full: bool) -> InferenceView:
     say = page.say
     used = page.result.data.rows_used
     key = (
@@ -213,6 +240,8 @@ def _inference(page: Page, table: Inference) -> InferenceView:
         notes=notes,
         equation=table_equation(page, table),
         table=_estimates(page, table),
+        in_full=in_full,
+        anova=paper.anova(page, table) if with_anova else None,
         statistics=[
             (say(f"statistic.{name}"), _statistic(name, value))
             for name in STATISTICS

@@ -1,9 +1,12 @@
 """The user's what-if scenarios."""
 
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from reportgen.core.inference import Interval
 from reportgen.core.result import Scenario
-from reportgen.render.blocks.tables import TableBlock, like_numbers, texts
+from reportgen.render.blocks.tables import TableBlock, TableColumn, like_numbers, texts
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
@@ -13,9 +16,11 @@ from reportgen.render.wording.phrases import Wording
 @dataclass(frozen=True)
 class ScenariosView(View):
     table: TableBlock
+    means: TableBlock | None = None
 
     def compose(self, say: Wording) -> Composition:
         yield self.table
+        yield self.means
 
 
 def scenarios(page: Page) -> ScenariosView | None:
@@ -42,8 +47,40 @@ def scenarios(page: Page) -> ScenariosView | None:
             say("scenarios.table", target=page.target if page.exposure else page.predicted),
             columns,
             note,
-        )
+        ),
+        _means(page, write),
     )
+
+
+def _means(page: Page, write: Callable[[float], str]) -> TableBlock | None:
+    say, found = page.say, page.result.scenarios
+    means = [each.mean for each in found if each.mean]
+    if not any(math.isfinite(each.ci_low) or each.difference for each in means):
+        return None
+
+    def three(heading: str, intervals: Sequence[Interval | None]) -> list[TableColumn]:
+        headings = {
+            "estimate": heading,
+            "ci_low": say("heading.from"),
+            "ci_high": say("heading.to"),
+        }
+        return [
+            like_numbers(text, [getattr(each, key, math.nan) for each in intervals], write)
+            for key, text in headings.items()
+            if any(math.isfinite(getattr(each, key, math.nan)) for each in intervals)
+        ]
+
+    columns = [texts(say("heading.scenario"), [each.name for each in found])]
+    columns += three(page.predicted if page.quantile else page.titled(say("scenarios.mean")), means)
+    if len(means) > 1:
+        heading = say("scenarios.difference", first=found[0].name)
+        columns += three(heading, [each.difference for each in means])
+    notes = [say("scenarios.means_note", level=numbers.percent(page.result.accuracy.confidence))]
+    if all(table.model != page.result.best for table in page.result.inference):
+        notes.append(say("scenarios.means_source"))
+    if any(math.isnan(each.ci_low) for each in means):
+        notes.append(say("scenarios.means_absorbed"))
+    return TableBlock(say("scenarios.means"), columns, " ".join(notes))
 
 
 def _inputs(page: Page, scenario: Scenario) -> str:

@@ -1,0 +1,50 @@
+"""The key figures of a page one that answers a focus."""
+
+from reportgen.core.drivers import Claim
+from reportgen.core.focus import Focus
+from reportgen.render.blocks.text import Tile
+from reportgen.render.page import Page
+from reportgen.render.wording import numbers
+from reportgen.render.wording.focus import p_text, signed
+
+
+def focus_tiles(page: Page, focus: Focus) -> list[Tile]:
+    found = focus.headline
+    if focus.allowed_for:
+        count = len(focus.allowed_for)
+        tiles = [_tile(page, "raw", found.raw, 0), _tile(page, "adjusted", found.adjusted, count)]
+    else:
+        tiles = [_tile(page, "plain", found.adjusted, 0)]
+    return [*tiles, _across_models(page, focus) or _finding(page, focus)]
+
+
+def _tile(page: Page, kind: str, claim: Claim, count: int) -> Tile:
+    detail = page.say(
+        "focus.tile.interval",
+        level=numbers.percent(page.result.accuracy.confidence),
+        low=signed(page, claim, claim.low, unit=False),
+        high=signed(page, claim, claim.high, unit=False),
+    )
+    if kind != "plain":
+        detail = page.say(f"focus.tile.{kind}_detail", count=count, interval=detail)
+    return Tile(page.say(f"focus.tile.{kind}"), signed(page, claim, claim.effect), detail)
+
+
+def _across_models(page: Page, focus: Focus) -> Tile | None:
+    claims = sorted((each.claim for each in focus.comparable), key=lambda each: each.effect)
+    if len(claims) < 2 or not focus.is_from_listed or focus.headline.finding == "drift":
+        return None
+    low, high = (signed(page, each, each.effect, unit=False) for each in (claims[0], claims[-1]))
+    clear = sum(each.low * each.high > 0 for each in claims)
+    return Tile(
+        page.say("focus.tile.models", count=len(claims)),
+        page.say("list.range", low=low, high=high),
+        page.say("focus.tile.models_detail", clear=clear),
+    )
+
+
+def _finding(page: Page, focus: Focus) -> Tile:
+    found, count = focus.headline, len(focus.contrasts) // 2
+    key = "drift_detail" if found.finding == "drift" else "corrected" if count > 1 else "p"
+    detail = page.say(f"focus.tile.{key}", p=p_text(found.p_value), count=count)
+    return Tile(page.say("focus.tile.finding"), page.say(f"focus.tile.{found.finding}"), detail)

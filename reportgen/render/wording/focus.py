@@ -1,0 +1,130 @@
+"""The focus's answer in words."""
+
+from reportgen.core.drivers import Claim, Driver
+from reportgen.core.findings import Changes
+from reportgen.core.focus import Focus
+from reportgen.render.page import Page
+from reportgen.render.wording import numbers
+from reportgen.render.wording.claims import change_of, claim_text, effect_sentence
+
+LISTED_COLUMNS = 8
+
+
+def bare(page: Page, claim: Claim, value: float) -> str:
+    """A difference without its unit. The whole part is never rounded away."""
+    digits = numbers.digits_to_tell_apart(claim.low, claim.high)
+    if page.is_binary and not claim.percent:
+        return numbers.significant(100 * value, digits - 1)
+    return numbers.significant(value, digits)
+
+
+def with_unit(page: Page, claim: Claim, text: str) -> str:
+    if claim.percent:
+        return f"{text}%"
+    if page.is_binary:
+        return page.say("unit.points", number=text)
+    return page.with_unit(text, difference=True)
+
+
+def signed(page: Page, claim: Claim, value: float, unit: bool = True) -> str:
+    text = bare(page, claim, value)
+    text = with_unit(page, claim, text) if unit or claim.percent else text
+    return f"+{text}" if value > 0 else text
+
+
+def _directed(page: Page, claim: Claim, value: float) -> str:
+    amount = with_unit(page, claim, bare(page, claim, abs(value)))
+    return page.say("focus.higher" if value > 0 else "focus.lower", amount=amount)
+
+
+def p_text(value: float) -> str:
+    text = numbers.p_value(value)
+    return text if text.startswith("<") else f"= {text}"
+
+
+def change(page: Page, focus: Focus) -> str:
+    """What the headline compares."""
+    claim = focus.headline.adjusted
+    return page.say(f"focus.change.{claim.shape}", **change_of(page, focus.column, claim))
+
+
+def model_name(page: Page, focus: Focus, name: str | None) -> str:
+    if name is not None:
+        return page.model(name)
+    is_bent = focus.basis in ("straight", "bent") and len(focus.models) > 1
+    return page.say("focus.bent_model" if is_bent else "focus.own_model")
+
+
+def answer(page: Page, focus: Focus) -> str:
+    """The headline: one or two sentences."""
+    say, claim, finding = page.say, focus.headline.adjusted, focus.headline.finding
+    amount = with_unit(page, claim, bare(page, claim, abs(claim.effect)))
+    text, column = claim_text(page, focus.column, claim, amount), page.label(focus.column)
+    if claim.shape in ("step", "percent_step", "rise"):
+        direction = say("drivers.higher" if claim.effect > 0 else "drivers.lower")
+        values = {"amount": amount, "direction": direction, "target": page.predicted}
+        text = say("focus.claim", change=change(page, focus), **values)
+    if focus.allowed_for:
+        text = say("drivers.others_equal", claim=text)
+    if finding == "clear":
+        ends = sorted([abs(claim.low), abs(claim.high)])
+        low, high = (bare(page, claim, each) + "%" * claim.percent for each in ends)
+        level = numbers.percent(page.result.accuracy.confidence)
+        return say("focus.clear", claim=text, level=level, low=low, high=high)
+    if claim.shape == "level":
+        text = text.removeprefix(f"{column}: ")
+    return say(
+        f"focus.{finding}",
+        column=column,
+        target=page.target,
+        claim=text,
+        low=_directed(page, claim, claim.low),
+        high=_directed(page, claim, claim.high),
+    )
+
+
+def answer_changed(page: Page, changes: Changes) -> str:
+    focus = page.result.focus
+    assert focus
+    now, before = (page.say(f"focus.state.{each}") for each in (focus.state, changes.focus_before))
+    column = page.label(focus.column)
+    return page.say("focus.news", column=column, target=page.target, now=now, before=before)
+
+
+def qualifications(page: Page, focus: Focus) -> list[str]:
+    """What a reader must know before acting on the headline."""
+    say, column, lines = page.say, page.label(focus.column), []
+    if len(focus.means) > 2:
+        pairs = [each for each in focus.contrasts if each.adjusted]
+        clear = sum(each.clear for each in pairs)
+        key = "focus.pairs" if clear else "focus.pairs_none"
+        lines.append(say(key, count=len(pairs), levels=len(focus.means), clear=clear))
+    if focus.headline.finding == "uncertain":
+        lines.append(say("focus.no_proof"))
+    if focus.averaged_over:
+        lines.append(say("focus.average", columns=page.labels(focus.averaged_over)))
+    if focus.split:
+        driver = Driver(column=focus.column, importance=0, split=focus.split)
+        lines.append(effect_sentence(page, driver))
+    if focus.allowed_for:
+        columns = page.labels(focus.allowed_for, LISTED_COLUMNS)
+        lines.append(say("focus.allowed", columns=columns, column=column))
+    else:
+        lines.append(say("focus.nothing_allowed", column=column))
+    if focus.inseparable:
+        lines.append(
+            say("focus.inseparable", columns=page.labels(focus.inseparable), column=column)
+        )
+    if len(focus.comparable) > 1 and focus.basis != "straight":
+        low, *_, high = sorted(focus.comparable, key=lambda each: each.claim.effect)
+        lines.append(
+            say(
+                "focus.moves",
+                count=len(focus.comparable),
+                low=signed(page, low.claim, low.claim.effect),
+                high=signed(page, high.claim, high.claim.effect),
+                first=model_name(page, focus, low.model),
+                last=model_name(page, focus, high.model),
+            )
+        )
+    return lines
