@@ -60,6 +60,45 @@ def calibration(random: Random) -> pd.DataFrame:
     return pd.DataFrame({"concentration": concentration, "absorbance": absorbance.round(3)})
 
 
+def pay(random: Random) -> pd.DataFrame:
+    """Women are paid 3% less in the same job, and are also more often in the lower grades."""
+    count = 600
+    is_woman = random.rand(count) < 0.45
+    years = random.gamma(3, 3, count).round().clip(0, 35)
+    standing = years / 9 - 0.45 * is_woman + random.randn(count) * 0.7
+    grade = np.digitize(standing, [0.3, 1.1, 1.9])
+    department = random.choice(3, count, p=[0.4, 0.35, 0.25])
+    log_pay = 10.6 + 0.17 * grade + 0.008 * years + np.array([0.12, 0.04, 0])[department]
+    log_pay += np.log(0.97) * is_woman + random.randn(count) * 0.07
+    return pd.DataFrame(
+        {
+            "gender": np.where(is_woman, "woman", "man"),
+            "department": np.array(["engineering", "sales", "support"])[department],
+            "grade": np.array(["junior", "regular", "senior", "lead"])[grade],
+            "experience": years.astype(int),
+            "salary": np.exp(log_pay).round(-2).astype(int),
+        }
+    )
+
+
+def prices(random: Random) -> pd.DataFrame:
+    """The elasticity is −1.8. Busy stores charge more, which hides it in the raw figures."""
+    stores, weeks = 40, 26
+    store = np.repeat(np.arange(stores), weeks)
+    busy = random.randn(stores)[store]
+    on_display = random.rand(len(store)) < 0.2
+    log_price = 1.1 + 0.08 * busy - 0.1 * on_display + random.randn(len(store)) * 0.08
+    log_units = 7 + 0.3 * busy - 1.8 * log_price + 0.25 * on_display
+    return pd.DataFrame(
+        {
+            "store": [f"S{number + 1:02}" for number in store],
+            "display": np.where(on_display, "yes", "no"),
+            "price": np.exp(log_price).round(2),
+            "units": np.exp(log_units + random.randn(len(store)) * 0.15).round().astype(int),
+        }
+    )
+
+
 TABLES: list[Callable[[Random], pd.DataFrame]] = [
     line,
     parabola,
@@ -68,6 +107,8 @@ TABLES: list[Callable[[Random], pd.DataFrame]] = [
     growth,
     apartments,
     calibration,
+    pay,
+    prices,
 ]
 
 if __name__ == "__main__":
