@@ -88,6 +88,18 @@ class Report:
         frame = pd.DataFrame(rows, columns=["model", *TermEstimate.model_fields])
         return frame.rename(columns={"name": "term"}).set_index(["model", "term"])
 
+    def statsmodels(self, name: str | None = None, *, robust: bool = True) -> Any:
+        """statsmodels' results for a coefficient table; by default, the chosen model's.
+
+        Its errors are the report's. Without `robust`, they are the classical ones.
+        """
+        from reportgen.analysis.as_statsmodels import results_by_name
+
+        main = self.result.main_table
+        return results_by_name(
+            self._finished.tables, name or (main.model if main else None), robust
+        )
+
     def predict(
         self, data: "pd.DataFrame | str | Path", *, inverse: bool = False
     ) -> "pd.DataFrame":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from reportgen.analysis.covariance import Covariance
 from reportgen.analysis.describe import correlator, describe
 from reportgen.analysis.effects import Explainer
 from reportgen.analysis.final import predictor_for
+from reportgen.analysis.focus import Inquiry, in_agreement
 from reportgen.analysis.headline import headline_of
 from reportgen.analysis.held_out import Predicted, held_out
 from reportgen.analysis.importance import importance_of
@@ -30,7 +32,7 @@ from reportgen.core.charts import Charts, Points
 from reportgen.core.drivers import EffectsModel
 from reportgen.core.measurements import Measurements
 from reportgen.core.result import DataSummary, Result
-from reportgen.core.table import Dataset
+from reportgen.core.table import Arrangement, Dataset
 from reportgen.core.terms import Term
 from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
@@ -46,6 +48,8 @@ class Analysis:
     measurements: Measurements
     predictor: Predictor
     unseen: Predicted  # the test rows, or the folds' held rows without any
+    tables: list[Uncertainty]
+    probe: Probe | None  # the winner's own table, or else the effects' regression
 
 
 def analyse(
@@ -64,9 +68,10 @@ def analyse(
     uncertainties = [Uncertainty(each, covariance) for each in refits.tables]
     tables = [coefficient_table(each, dataset, levels.confidence) for each in uncertainties]
 
-    def probe_of(table: TableFit) -> Probe:
+    def probe_of(table: TableFit, errors: Covariance = covariance) -> Probe:
         known = next((each for each in uncertainties if each.table is table), None)
-        return Probe(known or Uncertainty(table, covariance), levels.confidence)
+        known = known if errors is covariance else None
+        return Probe(known or Uncertainty(table, errors), levels.confidence)
 
     results, readable = model_results(comparison, y, plan), refits.readable
     explained = next(each.cv.explained for each in results if each.name == winner.name)
@@ -75,6 +80,14 @@ def analyse(
     probe = probe_of(readable.table) if readable.table else None
     lean = {name: probe_of(table) for name, table in readable.lean.items()}
     explanation = Explainer(dataset, data, plan.structure, importance, final, probe, lean).explain()
+    focus = added_variable = None
+    if refits.focus:
+        # Errors that are clustered by the focus itself would have nothing left to go by.
+        is_key = covariance.key == refits.focus.column
+        own = Covariance.of(split, Arrangement()) if is_key else covariance
+        inquiry = Inquiry(refits.focus, dataset, data, partial(probe_of, errors=own))
+        focus, added_variable = inquiry.answer()
+        explanation = in_agreement(explanation, focus)
     ranked = _ranked_features(data, importance.by_column)
 
     held = held_out(winner, split, plan.structure)
@@ -96,6 +109,7 @@ def analyse(
         importance_method=importance.method,
         drivers=explanation.drivers,
         effects_model=_effects_model(refits, covariance),
+        focus=focus,
         headline=headline_of(held, guessed, refits, dataset, plan),
     )
     read = {name for each in comparison.contenders if each.fit for name in each.fit.inputs}
@@ -124,6 +138,7 @@ def analyse(
         residuals=data_charts.histogram(errors),
         quantiles=model_charts.normal_quantiles(errors),
         leverage=leverage,
+        added_variable=added_variable,
         learning=refits.learning,
         timeline=None if times is None else model_charts.timeline(times, y, winner.predicted),
         fitted=model_charts.fitted_curves(models, dataset),
@@ -133,7 +148,8 @@ def analyse(
         else None,
     )
     predictor = predictor_for(winner.name, refits.final, interval, plan, data.source.steps)
-    return Analysis(result, charts, measurements, predictor, unseen)
+    of_winner = next((probe_of(t) for t in refits.tables if t.family is winner.family), probe)
+    return Analysis(result, charts, measurements, predictor, unseen, uncertainties, of_winner)
 
 
 def _interval(

@@ -77,6 +77,7 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         if earlier.model and new is not None
         else None,
         load_faults=faults,
+        focus_before=now.focus.state_before(before.focus) if now.focus else None,
     )
 
 

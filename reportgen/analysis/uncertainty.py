@@ -34,6 +34,12 @@ class Uncertainty:
     def freedom(self) -> float:
         return self.sandwich.degrees_of_freedom
 
+    @property
+    def classical_freedom(self) -> float:
+        fit = self.table.linearised
+        spare = max(len(self.sandwich.residuals) - fit.rank, 0) or np.nan
+        return spare if fit.deviance is None else np.inf
+
     @cached_property
     def variance(self) -> float:
         """Of a residual, were they all alike."""
@@ -57,14 +63,18 @@ class Uncertainty:
         return np.where(has_units, robust, np.maximum(robust, self.classical(gradients)))
 
     def cautious_p_values(self, estimates: Floats, gradients: Floats) -> Floats:
-        """Never below the table's own. Robust errors run small where they rest on little."""
+        errors, freedom = self.cautious(gradients)
+        return two_sided(estimates / errors, freedom)
+
+    def cautious(self, gradients: Floats) -> tuple[Floats, Floats]:
+        """Errors and degrees of freedom. Robust errors run small where they rest on little."""
         errors, units = self.errors(gradients), self.units_behind(gradients)
         may_run_small = (units < FEW_UNITS) | (self.covariance.kind == "HAC")
         errors = np.where(may_run_small, np.maximum(errors, self.classical(gradients)), errors)
         freedom = np.full(len(errors), self.freedom)
         if self.covariance.kind == "cluster":
             freedom = np.where(may_run_small, freedom, np.minimum(freedom, 2 * units))
-        return two_sided(estimates / errors, freedom)
+        return errors, freedom
 
     def units_behind(self, gradients: Floats) -> Floats:
         """How many equal rows, groups or stretches of time each estimate rests on: (Σa)² / Σa²,

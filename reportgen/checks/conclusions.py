@@ -41,7 +41,7 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
     stated = _in_telling_order(
         [d for d in result.drivers if d.stated or d.shape == "matters"], result
     )
-    news = _news(result)
+    news, focus = _news(result), result.focus and result.focus.column
     holding = [each for each in critical if each.code in result.gate.critical]
     return Conclusions(
         has_model=result.best != BASELINE,
@@ -61,7 +61,7 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
         warnings=warnings,
         stated_drivers=stated,
         doubted_drivers=[driver for driver in result.drivers if driver.doubt],
-        headline_drivers=[] if critical else stated,
+        headline_drivers=[] if critical else [d for d in stated if d.column != focus],
         equation_is_the_answer=not critical and _has_short_equation(result),
         news=news,
         routine=_routine(result, news),
@@ -193,6 +193,7 @@ def _news(result: Result) -> list[Topic]:
     if changes is None:
         return []
     happened: dict[Topic, object] = {
+        "focus": changes.focus_before,
         "live": changes.live and changes.live.worse,
         "accuracy": changes.accuracy in ("better", "worse"),
         "drift": changes.shifts,

@@ -61,6 +61,8 @@ def no_skill(evidence: Evidence) -> Judgement:
     """Nothing stands, or the model has broken down on the test rows."""
     reason = _why_no_skill(evidence)
     stands = any(driver.stated for driver in evidence.result.drivers)
+    if evidence.result.focus and not stands and reason not in (None, "worse", "unscored"):
+        return None  # that it has no clear effect is an answer too
     if reason and (reason == "worse" or not stands):
         return Flag("critical", variant=reason)
     return Pass()

@@ -50,6 +50,9 @@ def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
         return "no", critical[0]
     if reason := _rules_out(result, aspect, warnings):
         return "no", reason
+    focus = result.focus
+    if aspect == "effects" and focus and (focus.is_contested or not focus.is_clear):
+        return "with_care", "contested" if focus.is_clear else "focus_uncertain"
     if warnings:
         return "with_care", warnings[0]
     is_binary = result.structure.target_kind == "binary"

@@ -84,6 +84,7 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
             "target": bind(config.target),
             "weights": config.weights and bind(config.weights),
             "exposure": config.exposure and bind(config.exposure),
+            "focus": config.focus and bind(config.focus),
             "features": bind_all(config.features),
             "exclude": bind_all(config.exclude),
             "groups": config.groups if config.groups in (None, NO_GROUPS) else bind(config.groups),
@@ -118,7 +119,7 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
     if config.target in config.columns and config.columns[config.target].private:
         problem = "the target's values are what a report shows. Remove this key."
         yield ("columns", config.target, "private"), problem
-    for key in ("weights", "exposure"):
+    for key in ("weights", "exposure", "focus"):
         if getattr(config, key) == config.target:
             yield (key,), f"'{config.target}' is the target. Name another column."
     if config.weights and config.weights == config.exposure:
@@ -128,6 +129,8 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
             problem = "a private column is a category. Remove this key, or its kind or date_format."
             yield ("columns", name, "private"), problem
     wanted: dict[Place, list[str]] = {("features",): config.features or []}
+    if config.focus and config.focus != config.target:
+        wanted["focus",] = [config.focus]
     for index, spec in enumerate(config.models):
         place: Place = ("models", index, "formula" if spec.formula else "features")
         wanted[place] = model_columns(spec, names)
@@ -173,7 +176,7 @@ def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
         else:
             yield place, given
 
-    for key in ("target", "weights", "exposure", "features", "exclude", "columns"):
+    for key in ("target", "weights", "exposure", "focus", "features", "exclude", "columns"):
         yield from each((key,), values.get(key))
     if values.get("groups") != NO_GROUPS:
         yield ("groups",), values.get("groups")

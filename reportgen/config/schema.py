@@ -33,6 +33,7 @@ SectionName = Literal[
     "summary",
     "contents",
     "changes",
+    "focus",
     "drivers",
     "scenarios",
     "models",
@@ -127,6 +128,7 @@ class Config(Settings):
     )
     exclude: Texts = Field([])
     groups: Text | None = Field(None, description="What the rows repeat by, or none. Found.")
+    focus: Text | None = Field(None, description="The column whose effect page one gives.")
     columns: dict[str, ColumnOptions] = Field({})
     split: Split = Field(default_factory=Split)
     cv: CrossValidation = Field(default_factory=CrossValidation)

@@ -15,6 +15,7 @@ Tone = Literal["critical", "warning", "passed"]
 ChoiceReason = Literal["baseline", "retested", "only", "tie", "kept", "best_of_tie", "best"]
 ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
 Topic = Literal[
+    "focus",
     "rows",
     "live",
     "accuracy",

@@ -19,8 +19,8 @@ ClaimShape = Literal[
     "matters",  # no figure is given
 ]
 # Why an effect is not stated: it may be chance, the chosen model does not show it, or it is gone
-# once the changes over time are compared.
-Doubt = Literal["chance", "disputed", "drift"]
+# once the changes over time are compared. The focus is `uncertain` where its interval holds nil.
+Doubt = Literal["uncertain", "chance", "disputed", "drift"]
 
 
 class Condition(Record):

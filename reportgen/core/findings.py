@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from reportgen.core.focus import State
 from reportgen.core.record import FindingCode, Real, Record
 
 Severity = Literal["info", "warning", "critical"]
@@ -101,4 +102,5 @@ class Changes(Record):
     shifts: list[Shift]
     live: LiveTest | None
     load_faults: list[LoadFault] = []
+    focus_before: State | None = None  # the earlier answer, where it was another
     steps_changed: bool = False  # `where` or `derive` did, so the rows are not comparable

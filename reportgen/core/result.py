@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from reportgen.core.drivers import Driver, EffectsModel
 from reportgen.core.findings import Changes, Check, Finding, Gate
+from reportgen.core.focus import Focus
 from reportgen.core.headline import Headline, Verdicts
-from reportgen.core.inference import Inference, Separation
+from reportgen.core.inference import Inference, ScenarioMean, Separation
 from reportgen.core.reading import ColumnReading, Role, SourceReading, Weighting
 from reportgen.core.record import (
     BASELINE,
@@ -285,6 +286,7 @@ class Scenario(Record):
     upper: Real
     outside_range: list[str]
     ignored: list[str] = []  # inputs that the chosen model does not use
+    mean: ScenarioMean | None = None
 
 
 class Result(Record):
@@ -304,6 +306,7 @@ class Result(Record):
     importance_method: Literal["loss", "permutation", "share"]  # format 1 had `share`
     drivers: list[Driver]
     effects_model: EffectsModel | None = None
+    focus: Focus | None = None
     headline: Headline | None = None
     verdict: Verdicts | None = None
     scenarios: list[Scenario] = []

@@ -24,6 +24,7 @@ class Plan:
     metric: MetricName
     screened_out: list[str] = field(default_factory=list)
     screening_rows: int = 0
+    focus: str | None = None
 
     @property
     def quantile(self) -> float | None:

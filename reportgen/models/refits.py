@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from reportgen.core.charts import LearningCurve
 from reportgen.features.sample import Sample
 from reportgen.models.fit import Fit
+from reportgen.models.focus import FocusFits
 from reportgen.models.readable import Readable
 from reportgen.models.retest import Retest
 from reportgen.models.tuned import TableFit
@@ -19,3 +20,4 @@ class Refits:
     readable: Readable
     repeated: Retest | None
     new_groups: Retest | None
+    focus: FocusFits | None = None

@@ -89,7 +89,12 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        return self.config.title or self.say("report.title", target=self.target)
+        key = "section.focus" if self.focus else "report.title"
+        return self.config.title or self.say(key, target=self.target, column=self.focus)
+
+    @cached_property
+    def focus(self) -> str:
+        return self.label(self.result.focus.column) if self.result.focus else ""
 
     @cached_property
     def date(self) -> str:

@@ -8,6 +8,7 @@ from reportgen.core.conclusions import Conclusions
 from reportgen.core.formats import document_name
 from reportgen.core.letter import Letter
 from reportgen.core.result import Result
+from reportgen.render.documents.latex import latex_table
 from reportgen.render.documents.letter import write_letter
 from reportgen.render.documents.manuscript import Manuscript, Written
 from reportgen.render.documents.writers import WRITERS, Writer
@@ -29,6 +30,7 @@ class Documents:
     letter: Letter
     warnings: list[str]
     headlines: list[str]  # of the findings, in their order
+    latex: str  # the regression tables; empty without any
 
 
 def render_documents(
@@ -61,6 +63,7 @@ def render_documents(
         chart=pictures[chart.images[0].src],
         letter=write_letter(page, chart, warnings),
         warnings=warnings,
+        latex=latex_table(page),
         headlines=[advise(page, finding).title for finding in result.findings],
     )
 

@@ -23,6 +23,7 @@ from reportgen.metrics import score_all
 from reportgen.models.catalogue import BASELINE
 from reportgen.models.family import Family, Setup, family_for
 from reportgen.models.plan import Plan
+from reportgen.search.focus_mistakes import focus_problem
 from reportgen.search.formulas import formula_problems
 from reportgen.search.setups import Binder
 from reportgen.search.split import partition
@@ -58,6 +59,7 @@ def make_plan(
         contenders=[family for _, family in entries],
         baseline=family_for(Setup(BASELINE, BASELINE, recipe.only(()), guessed)),
         metric=config.cv.metric or usual,
+        focus=config.focus,
     )
     mistakes = [*_mistakes(config, dataset), *_score_mistakes(config, is_binary, quantile)]
     if is_binary and response.exposure:
@@ -65,6 +67,8 @@ def make_plan(
         mistakes.append((("exposure",), problem))
     for index, family in entries:
         mistakes += _model_mistakes(("models", index), family, dataset, split.train, is_binary)
+    if config.focus and not mistakes and (fault := focus_problem(config.focus, dataset, plan)):
+        mistakes.append((("focus",), fault))
     if mistakes:
         raise config.document.error(mistakes)
     _require_scorable_folds(config, plan)

@@ -8,6 +8,7 @@ from reportgen.models.fit import Fit
 from reportgen.models.plan import Plan
 from reportgen.models.refits import Refits
 from reportgen.models.tuned import Comparison, Tuned
+from reportgen.search.focus_fits import focus_fits
 from reportgen.search.learning import learning_curve
 from reportgen.search.readable import readable_model
 from reportgen.search.retests import new_groups, repeated_folds
@@ -17,12 +18,14 @@ from reportgen.search.table_fits import table_fits
 def refit(plan: Plan, comparison: Comparison, rows: Arrangement) -> Refits:
     winner, split = comparison.winner, plan.partition
     tables = table_fits(plan, comparison)
+    readable = readable_model(plan, comparison, tables)
     return Refits(
         final=_on_all_rows(winner, split),
         unseen_by=_unseen_by(winner, split),
         learning=learning_curve(winner, split, plan.metric),
         tables=tables,
-        readable=readable_model(plan, comparison, tables),
+        readable=readable,
+        focus=focus_fits(plan, tables, readable),
         repeated=repeated_folds(comparison, split),
         new_groups=new_groups(comparison, split, rows),
     )

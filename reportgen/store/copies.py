@@ -10,10 +10,10 @@ from reportgen.core.drafts import sync_folder
 from reportgen.core.errors import SetupError
 from reportgen.core.formats import FORMATS, document_name
 from reportgen.store.files import write_atomically, writing
-from reportgen.store.names import RESULTS, TEST_PREDICTIONS
+from reportgen.store.names import LATEX, RESULTS, STATSMODELS, TEST_PREDICTIONS
 from reportgen.store.run import StoredRun
 
-ALWAYS_COPIED = (RESULTS, TEST_PREDICTIONS)
+ALWAYS_COPIED = (RESULTS, TEST_PREDICTIONS, LATEX, STATSMODELS)  # where the run has them
 COPIED = (*map(document_name, FORMATS), *ALWAYS_COPIED)
 
 

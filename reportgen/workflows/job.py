@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from reportgen.analysis.as_statsmodels import summaries
+from reportgen.analysis.uncertainty import Uncertainty
 from reportgen.checks.conclusions import conclude
 from reportgen.config.schema import Config
 from reportgen.core.errors import Exit
@@ -17,7 +19,7 @@ from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import render_documents
 from reportgen.store.folder import OutputFolder
 from reportgen.store.key import folder_key
-from reportgen.store.names import CHART, LETTER, LOG
+from reportgen.store.names import CHART, LATEX, LETTER, LOG, STATSMODELS
 from reportgen.store.run import StoredRun
 from reportgen.workflows.archive import previous_run, run_files, versions
 from reportgen.workflows.journal import Journal
@@ -36,6 +38,7 @@ class Finished:
     headlines: list[str]
     warnings: list[str]
     delivery: "Delivery | None"
+    tables: Sequence[Uncertainty] = ()
 
     @property
     def exit_code(self) -> Exit:
@@ -61,8 +64,9 @@ class ReportJob:
         found = study(prepared, stamp, earlier, journal)
         with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
             packing = meanwhile.submit(run_files, prepared, found)
+            printing = meanwhile.submit(summaries, found.analysis.tables, self.dataset.private)
             if config.compute.jobs == 1:
-                packing.result()
+                printing.result()
             documents = render_documents(
                 found.result,
                 conclude(found.result, found.analysis.charts.learning),
@@ -76,13 +80,23 @@ class ReportJob:
             letter = documents.letter.with_notices(notices)
             warnings = notices + documents.warnings
             files |= documents.files
+            texts = {LATEX: documents.latex, STATSMODELS: printing.result()}
+            files |= {name: text.encode(errors="replace") for name, text in texts.items() if text}
             files[CHART] = documents.chart
             files[LOG] = journal.log(config, warnings)
             run = self._store(run_id, files, letter)
         delivery = self._deliver(journal)
         warnings += self._report_stale_copies(run)
         warnings += self.folder.prune(config.output.keep)
-        return Finished(found.result, found.predictor, run, documents.headlines, warnings, delivery)
+        return Finished(
+            found.result,
+            found.predictor,
+            run,
+            documents.headlines,
+            warnings,
+            delivery,
+            found.analysis.tables,
+        )
 
     def _store(self, run_id: str, files: dict[str, bytes], letter: Letter) -> StoredRun:
         files = files | {LETTER: letter.model_dump_json().encode()}

@@ -99,7 +99,9 @@ def study(
         with journal.stage("Analysing"):
             analysis = analyse(dataset, plan, comparison, refits, config.intervals, stamp)
             additions = {
-                "scenarios": predict_scenarios(config, prepared.scenarios, analysis.predictor),
+                "scenarios": predict_scenarios(
+                    config, prepared.scenarios, analysis.predictor, analysis.probe
+                ),
                 "changes": earlier and changes_since(earlier, analysis.result, dataset, plan),
             }
             result = judge(

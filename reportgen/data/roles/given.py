@@ -34,6 +34,8 @@ def given_roles(config: Config, names: Collection[str]) -> dict[str, Role]:
     if config.exposure:
         roles[config.exposure] = "exposure"
     roles |= dict.fromkeys(config.features or (), "feature")
+    if config.focus:
+        roles[config.focus] = "feature"
     roles |= dict.fromkeys(named_by_models(config, names), "feature")
     roles[config.target] = "target"
     return roles

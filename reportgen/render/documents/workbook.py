@@ -63,3 +63,5 @@ def _write_table(sheet: Any, table: TableBlock, bold: Any) -> None:
                 sheet.write_string(row, at, cell.text)
             elif cell.value is not None and math.isfinite(cell.value):
                 sheet.write_number(row, at, cell.value)
+            elif cell.value is None and cell.text.isalpha():  # such as a fixed effect's yes
+                sheet.write_string(row, at, cell.text)

@@ -18,6 +18,7 @@ from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
 from reportgen.render.wording.findings import advise
+from reportgen.render.wording.focus import answer_changed
 from reportgen.render.wording.phrases import Wording
 
 ROWS = 10
@@ -70,6 +71,8 @@ def _about(page: Page, found: Changes, topic: Topic) -> list[str]:
     match topic:
         case "rows":
             return [_rows(page, found)]
+        case "focus":
+            return [answer_changed(page, found)]
         case "live":
             return [_live(page, found)]
         case "accuracy":

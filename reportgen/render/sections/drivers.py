@@ -84,6 +84,8 @@ def _source(page: Page) -> str:
     if model.pairs:
         pairs = say.listing(" × ".join(map(page.label, pair)) for pair in model.pairs)
         parts.append(say("drivers.with_pairs", pairs=pairs))
+    if (focus := page.result.focus) and focus.is_clear and focus.model != model.name:
+        parts.append(say("focus.source", column=page.label(focus.column)))
     if model.is_selected:
         parts.append(say("drivers.selected"))
     level, errors = page.result.accuracy.confidence, say(f"robust.{model.covariance}")

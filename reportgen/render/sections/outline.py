@@ -15,6 +15,7 @@ from reportgen.render.sections import (
     contents,
     data,
     drivers,
+    focus,
     method,
     models,
     scenarios,
@@ -26,6 +27,7 @@ BUILDERS: dict[str, Callable[[Page], View | None]] = {
     "summary": summary.summary,
     "contents": contents.contents,
     "changes": changes.changes,
+    "focus": focus.focus,
     "drivers": drivers.drivers,
     "scenarios": scenarios.scenarios,
     "models": models.models,
@@ -59,4 +61,4 @@ def outline(page: Page) -> list[ReportSection]:
 
 def _title(page: Page, name: str) -> str:
     key = f"section.{name}"
-    return page.say(key, target=page.target) if key in page.say.phrases else name
+    return page.say(key, target=page.target, column=page.focus) if key in page.say.phrases else name

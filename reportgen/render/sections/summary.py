@@ -22,10 +22,12 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import drivers as driver_figures
 from reportgen.render.figures import errors
+from reportgen.render.figures import focus as focus_figures
 from reportgen.render.figures.common import HALF_HEIGHT
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
+from reportgen.render.sections.focus_tiles import focus_tiles
 from reportgen.render.sections.models import chosen_model
 from reportgen.render.sections.quantiles import quantile_verdict
 from reportgen.render.sections.tiles import tiles
@@ -33,6 +35,7 @@ from reportgen.render.sections.trust import assessments, structure_sentences
 from reportgen.render.wording import numbers
 from reportgen.render.wording.claims import effect_sentence
 from reportgen.render.wording.findings import advise, rule_name
+from reportgen.render.wording.focus import answer, qualifications
 from reportgen.render.wording.phrases import Wording
 
 DRIVERS = 3
@@ -63,10 +66,11 @@ class SummaryView(View):
     warnings: list[Advice]
     more_warnings: int
     figures: list[FigureBlock]
+    answer: str = ""  # what qualifies the answer to a focus, which is then the verdict
 
     def compose(self, say: Wording) -> Composition:
         yield from self.opening()
-        yield Paragraph(self.model)
+        yield Paragraph(self.model) if self.model else None
         if self.equation:
             yield Paragraph(self.equation, "equation")
         yield from self.changes_and_drivers(say)
@@ -77,6 +81,8 @@ class SummaryView(View):
         yield Paragraph(self.verdict, "verdict")
         yield advice_list(self.critical)
         yield Tiles(self.tiles)
+        if self.answer:
+            yield Paragraph(self.answer)
 
     def changes_and_drivers(self, say: Wording) -> Composition:
         if self.changes:
@@ -117,6 +123,16 @@ def summary(page: Page) -> SummaryView:
         more_warnings=len(concluded.warnings) - len(warnings),
         figures=[],
     )
+    if (focus := page.result.focus) and not concluded.critical:
+        predicts = [] if concluded.strength == "effects_only" else [view.verdict]
+        view = replace(
+            view,
+            verdict=answer(page, focus),
+            tiles=focus_tiles(page, focus),
+            answer=" ".join(qualifications(page, focus)),
+            model=" ".join([*predicts, *structure_sentences(page)]),
+            drivers=view.drivers[:DRIVERS],
+        )
     return replace(view, figures=_figures(page, _spare_lines(page, view)))
 
 
@@ -125,6 +141,7 @@ def summary_table(page: Page) -> TableBlock:
     view = summary(page)
     figures = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
     lines = [view.verdict, view.trust, *figures, view.model, *view.drivers, *view.changes]
+    lines[1:1] = filter(None, [view.answer])
     advice = [advise(page, finding) for finding in page.result.findings]
     lines += [f"{each.badge}: {each.title}. {each.text} {each.remedy}" for each in advice]
     return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
@@ -135,6 +152,7 @@ def _spare_lines(page: Page, view: SummaryView) -> int:
     for advice in view.critical + view.warnings:
         prose += [advice.title + advice.text, advice.remedy]
     used = sum(map(_lines, prose))
+    used += _lines(view.answer) + _lines(2 * view.verdict) if view.answer else 0
     used += LINES_PER_PART * (bool(view.changes) + bool(view.equation))
     # Long names add lines to the verdict and the figures' titles.
     names = [page.target, *(page.label(each.column) for each in page.result.drivers[:1])]
@@ -152,6 +170,8 @@ def _figures(page: Page, spare_lines: int) -> list[FigureBlock]:
         return []
     height = min(HALF_HEIGHT + INCHES_PER_SPARE_LINE * spare_lines, TALLEST_FIGURE)
     figures = [lead_figure(page), errors.against_outcomes(page)]
+    if page.result.focus and not page.conclusions.critical:
+        figures[1] = driver_figures.importance(page)
     return [page.resized(figure, height) for figure in figures if figure]
 
 
@@ -169,6 +189,8 @@ def _equation(page: Page) -> str:
 
 
 def lead_figure(page: Page) -> FigureBlock | None:
+    if page.result.focus and not page.conclusions.critical:
+        return focus_figures.lead(page, page.result.focus)
     if page.charts.fitted and page.conclusions.has_model:
         return driver_figures.fitted_curves(page, "half")
     return driver_figures.importance(page)

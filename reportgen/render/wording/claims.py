@@ -53,7 +53,9 @@ def _extremes(page: Page, driver: Driver) -> str:
 
 
 def _holds_others_equal(page: Page, driver: Driver) -> bool:
-    model = page.result.effects_model
+    model, focus = page.result.effects_model, page.result.focus
+    if focus and focus.column == driver.column:
+        return bool(focus.allowed_for)
     has_others = len(page.result.drivers) > 1 + len(driver.moves_with)
     return has_others and not (model and model.is_selected)
 
@@ -71,15 +73,15 @@ def size(page: Page, claim: Claim, value: float, with_unit: bool = True) -> str:
     )
 
 
-def claim_text(page: Page, column: str, claim: Claim) -> str:
+def claim_text(page: Page, column: str, claim: Claim, amount: str = "") -> str:
     """Without its interval or its full stop."""
     direction = page.say("drivers.higher" if claim.effect > 0 else "drivers.lower")
     return page.say(
         f"drivers.{_shape(page, column, claim)}",
         target=page.predicted,
-        amount=size(page, claim, abs(claim.effect)),
+        amount=amount or size(page, claim, abs(claim.effect)),
         direction=direction,
-        **_change(page, column, claim),
+        **change_of(page, column, claim),
     )
 
 
@@ -92,7 +94,7 @@ def _shape(page: Page, column: str, claim: Claim) -> str:
     return f"{claim.shape}_percent" if is_a_gap and claim.percent else str(claim.shape)
 
 
-def _change(page: Page, column: str, claim: Claim) -> dict[str, str]:
+def change_of(page: Page, column: str, claim: Claim) -> dict[str, str]:
     summary = page.columns[column]
     ends = (summary.min, summary.max) if claim.shape == "step" else (claim.start, claim.end)
     start, end = (point(page, column, each, claim.shape, claim.step) for each in ends)
@@ -150,7 +152,7 @@ def _split(page: Page, driver: Driver) -> str:
             )
         )
     first = driver.split[0]
-    change = _change(page, driver.column, first)
+    change = change_of(page, driver.column, first)
     cause = say(f"drivers.change_{_shape(page, driver.column, first)}", **change)
     return say(
         "drivers.split",
