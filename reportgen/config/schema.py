@@ -35,6 +35,7 @@ SectionName = Literal[
     "contents",
     "forecast",
     "changes",
+    "focus",
     "drivers",
     "scenarios",
     "models",
@@ -129,6 +130,7 @@ class Config(Settings):
     )
     exclude: Texts = Field([])
     groups: Text | None = Field(None, description="What the rows repeat by, or none. Found.")
+    focus: Text | None = Field(None, description="The column whose effect page one gives.")
     columns: dict[str, ColumnOptions] = Field({})
     forecast: Ahead | None = None
     split: Split = Field(default_factory=Split)

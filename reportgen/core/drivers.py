@@ -19,8 +19,9 @@ ClaimShape = Literal[
     "matters",  # no figure is given
 ]
 # Why an effect is not stated: it may be chance; it would stand were it the only one tested; the
-# chosen model does not show it; or it is gone once the changes over time are compared.
-Doubt = Literal["chance", "suggestive", "disputed", "drift"]
+# chosen model does not show it; or it is gone once the changes over time are compared. The focus
+# is `uncertain` where its interval holds nil.
+Doubt = Literal["uncertain", "chance", "suggestive", "disputed", "drift"]
 
 
 class Condition(Record):

@@ -89,8 +89,13 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        key = "forecast.title" if self.result.forecast else "report.title"
-        return self.config.title or self.say(key, target=self.target)
+        key = "section.focus" if self.focus else "report.title"
+        key = "forecast.title" if self.result.forecast else key
+        return self.config.title or self.say(key, target=self.target, column=self.focus)
+
+    @cached_property
+    def focus(self) -> str:
+        return self.label(self.result.focus.column) if self.result.focus else ""
 
     @cached_property
     def date(self) -> str:

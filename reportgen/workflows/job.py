@@ -7,7 +7,9 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from reportgen.analysis.as_statsmodels import summaries
 from reportgen.analysis.changes import Earlier
+from reportgen.analysis.uncertainty import Uncertainty
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts
 from reportgen.core.errors import Exit
@@ -19,7 +21,7 @@ from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import render_documents
 from reportgen.store.folder import OutputFolder
 from reportgen.store.key import folder_key
-from reportgen.store.names import CHART, LETTER, LOG
+from reportgen.store.names import CHART, LATEX, LETTER, LOG, STATSMODELS
 from reportgen.store.run import StoredRun
 from reportgen.workflows.archive import previous_run, result_files, run_files, versions
 from reportgen.workflows.journal import Journal
@@ -38,6 +40,7 @@ class Finished:
     headlines: list[str]
     warnings: list[str]
     delivery: "Delivery | None"
+    tables: Sequence[Uncertainty] = ()
 
     @property
     def exit_code(self) -> Exit:
@@ -50,6 +53,7 @@ class _Found:
     charts: Charts
     predictor: Predictor | None
     pack: Callable[[], tuple[dict[str, bytes], list[str]]]  # its files, and warnings
+    tables: Sequence[Uncertainty] = ()
 
 
 @dataclass(frozen=True)
@@ -69,8 +73,9 @@ class ReportJob:
         found = (self._forecast if config.forecast else self._regress)(stamp, earlier, journal)
         with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
             packing = meanwhile.submit(found.pack)
+            printing = meanwhile.submit(summaries, found.tables, self.dataset.private)
             if config.compute.jobs == 1:
-                packing.result()
+                printing.result()
             conclusions = conclusions_of(found.result, found.charts)
             documents = render_documents(found.result, conclusions, found.charts, config, processes)
         with journal.stage("Storing"):
@@ -79,20 +84,32 @@ class ReportJob:
             letter = documents.letter.with_notices(notices)
             warnings = notices + documents.warnings
             files |= documents.files
+            texts = {LATEX: documents.latex, STATSMODELS: printing.result()}
+            files |= {name: text.encode(errors="replace") for name, text in texts.items() if text}
             files[CHART] = documents.chart
             files[LOG] = journal.log(config, warnings)
             run = self._store(run_id, files, letter)
         delivery = self._deliver(journal)
         warnings += self._report_stale_copies(run)
         warnings += self.folder.prune(config.output.keep)
-        return Finished(found.result, found.predictor, run, documents.headlines, warnings, delivery)
+        return Finished(
+            found.result,
+            found.predictor,
+            run,
+            documents.headlines,
+            warnings,
+            delivery,
+            found.tables,
+        )
 
     def _regress(self, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal) -> _Found:
         key = folder_key(self.folder.path) if self.dataset.private else None
         prepared = prepare(self.config, self.dataset, journal, self.estimators, earlier, key)
         found = study(prepared, stamp, earlier, journal)
         pack = partial(run_files, prepared, found)
-        return _Found(found.result, found.analysis.charts, found.predictor, pack)
+        return _Found(
+            found.result, found.analysis.charts, found.predictor, pack, found.analysis.tables
+        )
 
     def _forecast(self, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal) -> _Found:
         from reportgen.workflows.forecast_files import NO_CHARTS, forecast_files

@@ -15,6 +15,7 @@ from reportgen.render.sections import (
     contents,
     data,
     drivers,
+    focus,
     forecast_evidence,
     forecast_review,
     forecast_summary,
@@ -30,6 +31,7 @@ BUILDERS: dict[str, Callable[[Page], View | None]] = {
     "summary": summary.summary,
     "contents": contents.contents,
     "changes": changes.changes,
+    "focus": focus.focus,
     "drivers": drivers.drivers,
     "scenarios": scenarios.scenarios,
     "models": models.models,
@@ -77,4 +79,4 @@ def _title(page: Page, name: str) -> str:
     key = f"section.{name}"
     if page.result.forecast:
         key = page.say.first_of(f"forecast.{key}", key)
-    return page.say(key, target=page.target) if key in page.say.phrases else name
+    return page.say(key, target=page.target, column=page.focus) if key in page.say.phrases else name
