@@ -16,11 +16,42 @@ if TYPE_CHECKING:
 
     from reportgen.core.findings import Finding
     from reportgen.core.result import Result
+    from reportgen.core.segments import Overview
+    from reportgen.models.predictor import Predictor
     from reportgen.workflows.job import Finished
+    from reportgen.workflows.segments.run import FinishedSegments
+
+
+class _Run:
+    _finished: "Finished | FinishedSegments"
+
+    @property
+    def path(self) -> Path:
+        """The run's folder, with its documents."""
+        return self._finished.run.path
+
+    @property
+    def warnings(self) -> list[str]:
+        """Missing glyphs, damaged runs, troubled segments, and mail held or not delivered."""
+        delivery = self._finished.delivery
+        return self._finished.warnings + (delivery.problems if delivery else [])
+
+    @property
+    def exit_code(self) -> Exit:
+        """What `reportgen run` would exit with."""
+        return self._finished.exit_code
+
+    def _repr_html_(self) -> str:
+        from reportgen.render.documents.notebook import notebook_view
+
+        run = self._finished.run
+        has_page = run.has("report.html")
+        content = run.read("report.html").decode() if has_page else run.letter().text
+        return notebook_view(content, has_page)
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(_Run):
     """A finished run."""
 
     _finished: "Finished"
@@ -38,22 +69,6 @@ class Report:
     @property
     def findings(self) -> "list[Finding]":
         return self.result.findings
-
-    @property
-    def path(self) -> Path:
-        """The run's folder, with its documents."""
-        return self._finished.run.path
-
-    @property
-    def warnings(self) -> list[str]:
-        """Missing glyphs, damaged earlier runs, and mail that was held or not delivered."""
-        delivery = self._finished.delivery
-        return self._finished.warnings + (delivery.problems if delivery else [])
-
-    @property
-    def exit_code(self) -> Exit:
-        """What `reportgen run` would exit with."""
-        return self._finished.exit_code
 
     @property
     def leaderboard(self) -> "pd.DataFrame":
@@ -90,24 +105,64 @@ class Report:
 
     def predict(self, data: "pd.DataFrame | str | Path") -> "pd.DataFrame":
         """The rows as given, with `prediction`, `lower`, `upper` and `caution` added."""
-        from reportgen.workflows.predict import predict_to_frame, require_sound
+        from reportgen.workflows.predict import require_sound
 
         model = self._finished.predictor
         require_sound(model, self._config.gate.accept, self.result.run_id)
-        if isinstance(data, str | Path):
-            return predict_to_frame(model, load_config({"data": data, "target": model.target}).data)
-        return predict_to_frame(model, data)
+        return _predicted(model, data)
 
     def __repr__(self) -> str:
         return f"<Report {self.result.run_id}: best is {self.best!r}, in {self.path}>"
 
-    def _repr_html_(self) -> str:
-        from reportgen.render.documents.notebook import notebook_view
 
-        run = self._finished.run
-        has_page = run.has("report.html")
-        content = run.read("report.html").decode() if has_page else run.letter().text
-        return notebook_view(content, has_page)
+@dataclass(frozen=True, repr=False)
+class SegmentedReport(_Run):
+    """A finished run of a config with `by`."""
+
+    _finished: "FinishedSegments"
+    _config: Config
+
+    @property
+    def result(self) -> "Overview":
+        """Everything in the overview's results.json, typed."""
+        return self._finished.result
+
+    @property
+    def segments(self) -> dict[str, Report]:
+        """By value, for those that have a report."""
+        outcomes = self._finished.outcomes.items()
+        return {v: Report(each.finished, self._config) for v, each in outcomes if each.finished}
+
+    @property
+    def ranking(self) -> "pd.DataFrame":
+        """A row per segment, also for those without a report; the highest mean first."""
+        import pandas as pd
+
+        rows = [
+            entry.model_dump(exclude={"figures"})
+            | (entry.figures.model_dump(exclude={"concerns"}) if entry.figures else {})
+            for entry in self.result.segments
+        ]
+        return pd.DataFrame(rows).set_index("value").rename_axis(self.result.by.name)
+
+    def predict(self, data: "pd.DataFrame | str | Path") -> "pd.DataFrame":
+        """As `Report.predict`, each row by its segment's model."""
+        from reportgen.workflows.segments.routing import live_router
+
+        models = {value: each._finished.predictor for value, each in self.segments.items()}
+        return _predicted(live_router(self._config, self.result, models).as_model(), data)
+
+    def __repr__(self) -> str:
+        count, by = len(self.result.segments), self.result.by.name
+        return f"<SegmentedReport {self.result.run_id}: {count} segments by {by!r}, in {self.path}>"
+
+
+def _predicted(model: "Predictor", data: "pd.DataFrame | str | Path") -> "pd.DataFrame":
+    from reportgen.workflows.predict import predict_to_frame
+
+    if isinstance(data, str | Path):
+        return predict_to_frame(model, load_config({"data": data, "target": model.target}).data)
+    return predict_to_frame(model, data)
 
 
 def run(
@@ -117,12 +172,13 @@ def run(
     *,
     out: str | Path | None = None,
     email: bool = True,
-) -> Report:
+) -> Report | SegmentedReport:
     """Does what `reportgen run` does, and raises ReportgenError where that would exit 2 or 5.
 
     `config` is a path or a dict of the same keys. `data` stands in for the config's `data`.
     `estimators` are unfitted scikit-learn-compatible regressors, by name or in a list; they are
-    compared with the config's models, on the same prepared features.
+    compared with the config's models, on the same prepared features. A config with `by` gives a
+    `SegmentedReport`.
     """
     needs: list[Need] = ["data"] if data is None else []
     if email:
@@ -136,13 +192,14 @@ def run(
 
         sweep()
         try:
+            named = _named(estimators)
+            if settings.by:
+                from reportgen.workflows.segments.run import SegmentsRun
+
+                job = SegmentsRun(settings, processes, Journal(), email, named, keeps_models=True)
+                return SegmentedReport(job.run(data), settings)
             finished = run_config(
-                settings,
-                processes,
-                Journal(),
-                mail=email,
-                frame=data,
-                estimators=_named(estimators),
+                settings, processes, Journal(), mail=email, frame=data, estimators=named
             )
         except Exception as error:
             from reportgen.workflows.failed_run import report_failure

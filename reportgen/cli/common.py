@@ -45,6 +45,9 @@ out_option = click.option("--out", type=PATH, metavar="DIR", help="Use this outp
 run_option = click.option(
     "--run", "run_id", metavar="ID", help="A stored run; the newest by default."
 )
+segment_option = click.option(
+    "--segment", metavar="VALUE", help="With `by`: this segment, in place of the overview."
+)
 env_file_option = click.option(
     "--env-file",
     type=PATH,

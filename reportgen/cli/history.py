@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reportgen.cli.common import config_argument, env_file_option, out_option
+from reportgen.cli.common import config_argument, env_file_option, out_option, segment_option
+from reportgen.cli.segments import tally
 from reportgen.cli.terminal import aligned_rows
 from reportgen.core.errors import ReportgenError
 
@@ -20,20 +21,29 @@ Entry = dict[str, Any]
 @click.command()
 @config_argument
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each recipient's state.")
+@segment_option
 @out_option
 @env_file_option
-def history(config: Path, as_json: bool, out: Path | None, env_file: Path | None) -> None:
+def history(
+    config: Path, as_json: bool, segment: str | None, out: Path | None, env_file: Path | None
+) -> None:
     """List the runs, failed ones too, and their deliveries, newest first.
 
     \b
     Examples:
       reportgen history sales.yaml
       reportgen history sales.yaml --json
+      reportgen history sales.yaml --segment North
     """
     from reportgen.config.load import load_config
     from reportgen.store.folder import OutputFolder
 
-    folder = OutputFolder.of(load_config(config, needs=(), env_file=env_file, out=out))
+    settings = load_config(config, needs=(), env_file=env_file, out=out)
+    folder = OutputFolder.of(settings)
+    if segment is not None:
+        from reportgen.workflows.segments.stored import find_segment
+
+        folder = find_segment(settings, segment)
     entries = [_entry(run) for run in [*folder.runs(), *folder.failures()]]
     entries.sort(key=lambda entry: entry["run_id"], reverse=True)
     if as_json:
@@ -57,6 +67,8 @@ def _entry(run: "StoredRun") -> Entry:
         else:
             entry |= {"status": "done", "error": None}
             entry |= json.loads(run.summary().model_dump_json(exclude={"run_id"}))
+            if run.is_overview:
+                entry |= {"best": None, "segments": _segments(run)}
         record = delivery_record(run)
     except ReportgenError as error:
         return entry | {"status": "unreadable", "error": str(error)}
@@ -64,6 +76,14 @@ def _entry(run: "StoredRun") -> Entry:
         "mail": record.describe() if record else "none",
         "delivery": record and record.model_dump(mode="json"),
     }
+
+
+def _segments(run: "StoredRun") -> list[Entry]:
+    from reportgen.core.segments import Overview
+    from reportgen.store.names import RESULTS
+
+    shown = {"value", "status", "dir", "run_id"}
+    return [each.model_dump(include=shown) for each in run.record(RESULTS, Overview).segments]
 
 
 def _table(entries: list[Entry]) -> str:
@@ -92,7 +112,7 @@ def _row(entry: Entry) -> list[str]:
         entry["run_id"],
         created,
         f"{entry['rows']:,}",
-        entry["best"],
+        entry["best"] or tally([each["status"] for each in entry["segments"]]),
         "-" if rmse is None else format(rmse, ",.0f" if rmse >= 1000 else ".4g"),
         "-" if r2 is None else f"{r2:.3f}",
         ", ".join(entry["findings"]) or "-",

@@ -12,6 +12,7 @@ from reportgen.cli.common import (
     env_file_option,
     out_option,
     read_config,
+    segment_option,
 )
 
 
@@ -22,9 +23,12 @@ from reportgen.cli.common import (
     metavar="RUN_ID",
     help="Send this run, even if held, to each recipient who has not had it.",
 )
+@segment_option
 @out_option
 @env_file_option
-def send(config: Path, release: str | None, out: Path | None, env_file: Path | None) -> None:
+def send(
+    config: Path, release: str | None, segment: str | None, out: Path | None, env_file: Path | None
+) -> None:
     """Retry undelivered mail, or release a held report.
 
     Nothing is refitted, and no confirmed delivery is repeated.
@@ -33,18 +37,11 @@ def send(config: Path, release: str | None, out: Path | None, env_file: Path | N
     Examples:
       reportgen send sales.yaml
       reportgen send sales.yaml --release 20270102T020000Z
+      reportgen send sales.yaml --segment North --release 20270102T020000Z
     """
-    from reportgen.delivery.audience import Audience
-    from reportgen.store.folder import OutputFolder
-    from reportgen.workflows.deliver import deliver
+    from reportgen.workflows import sending
 
-    settings = read_config(config, {"email"}, env_file, out)
-    audience = Audience.of(settings)
-    folder = OutputFolder.of(settings)
-    if release or not any(folder.failures()):
-        folder.run(release)  # a mistyped folder is an error, not a new one with nothing owed
-    with folder.locked(publishing=False):
-        delivery = deliver(settings, folder, audience, release=release)
+    delivery = sending.send(read_config(config, {"email"}, env_file, out), segment, release)
     for line in delivery.messages or ["Nothing is waiting to be sent."]:
         click.echo(line, err=line in delivery.problems)
     click.get_current_context().exit(delivery.exit_code)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reportgen.cli import terminal
+from reportgen.cli import segments, terminal
 from reportgen.cli.common import (
     PATH,
     configs_argument,
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from reportgen.config.schema import Config
     from reportgen.render.processes import RenderProcesses
     from reportgen.workflows.job import Finished
+    from reportgen.workflows.segments.run import FinishedSegments
+
+    AnyFinished = Finished | FinishedSegments
 
 # With several configs, the most serious outcome is the exit code.
 _BY_SERIOUSNESS = (
@@ -119,7 +122,7 @@ def _fail(error: Exception, path: Path, config: "Config | None", options: _Optio
     return code
 
 
-def _execute(config: "Config", options: _Options, processes: "RenderProcesses") -> "Finished":
+def _execute(config: "Config", options: _Options, processes: "RenderProcesses") -> "AnyFinished":
     if options.preview_email:
         from reportgen.delivery.audience import required_email
         from reportgen.workflows.deliver import preview
@@ -130,37 +133,58 @@ def _execute(config: "Config", options: _Options, processes: "RenderProcesses") 
     from reportgen.workflows.run import run_config
 
     journal = Journal(terminal.progress(options.verbose, options.quiet))
-    finished = run_config(config, processes, journal, mail=options.mail)
+    finished: AnyFinished
+    if config.by:
+        from reportgen.workflows.segments.run import SegmentsRun
+
+        finished = SegmentsRun(config, processes, journal, options.mail).run()
+    else:
+        finished = run_config(config, processes, journal, mail=options.mail)
     if options.preview_email:
         preview(config, finished.run, options.preview_email)
     return finished
 
 
-def _show(finished: "Finished", config: "Config", options: _Options) -> None:
+def _show(finished: "AnyFinished", config: "Config", options: _Options) -> None:
     result, delivery = finished.result, finished.delivery
     problems = delivery.problems if delivery else []
     if options.as_json:
         click.echo(result.model_dump_json().encode())
     if options.as_json or options.quiet:
-        problems = terminal.finding_lines(result, finished.headlines, ("critical",)) + problems
+        problems = _findings(finished, ("critical",)) + problems
     else:
         click.echo("\n".join(_account(finished, config, options)))
     for line in finished.warnings + problems:
         click.echo(config.document.redact(line), err=True)
 
 
-def _account(finished: "Finished", config: "Config", options: _Options) -> list[str]:
+def _findings(finished: "AnyFinished", severities: tuple[str, ...]) -> list[str]:
+    """Those of segments are in their table, and what holds one is among the warnings."""
+    from reportgen.workflows.job import Finished
+
+    if not isinstance(finished, Finished):
+        return []
+    return terminal.finding_lines(finished.result, finished.headlines, severities)
+
+
+def _account(finished: "AnyFinished", config: "Config", options: _Options) -> list[str]:
     """The models, the findings, and what was written and sent."""
     from reportgen.store.folder import OutputFolder
+    from reportgen.store.segments import SEGMENTS
+    from reportgen.workflows.job import Finished
 
-    result, delivery = finished.result, finished.delivery
+    delivery = finished.delivery
     names = [*map(document_name, config.output.formats), "results.json"]
     stale = OutputFolder.of(config).stale_copies()
     paths = [config.output_dir / name for name in names if config.output_dir / name not in stale]
     if options.preview_email:
         paths.append(options.preview_email)
-    lines = [*terminal.leaderboard(result), ""]
-    lines += terminal.finding_lines(result, finished.headlines, ("critical", "warning"))
+    if isinstance(finished, Finished):
+        lines = [*terminal.leaderboard(finished.result), ""]
+    else:
+        lines = segments.ranking(finished.result)
+        paths.append(config.output_dir / SEGMENTS)
+    lines += _findings(finished, ("critical", "warning"))
     lines += [f"Wrote {path}" for path in paths]
     if delivery:
         lines += [line for line in delivery.messages if line not in delivery.problems]

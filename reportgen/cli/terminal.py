@@ -44,12 +44,13 @@ def aligned_rows(rows: list[list[str]], sides: str) -> list[str]:
     return ["  ".join(map(padded, row, sides, widths)).rstrip() for row in rows]
 
 
-def leaderboard(result: "Result") -> list[str]:
+def number(value: float | None) -> str:
     from reportgen.render.wording.numbers import is_defined, significant
 
-    def number(value: float | None) -> str:
-        return significant(value, 5).replace("−", "-") if is_defined(value) else "-"
+    return significant(value, 5).replace("−", "-") if is_defined(value) else "-"
 
+
+def leaderboard(result: "Result") -> list[str]:
     metric = result.choice.metric.upper().replace("_", " ")
     shown = ("brier", "auc") if result.structure.target_kind == "binary" else ("rmse", "r2")
     headings = [f"Test {name.upper()}" for name in shown]

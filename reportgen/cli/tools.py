@@ -16,6 +16,7 @@ from reportgen.cli.common import (
     own_scratch,
     read_config,
     run_option,
+    segment_option,
 )
 from reportgen.core.errors import Exit
 from reportgen.core.formats import FORMATS
@@ -135,7 +136,7 @@ def predict(
     In cmd.exe, write double quotes in place of single ones.
     """
     from reportgen.config.load import load_config
-    from reportgen.workflows.predict import predict_to_file
+    from reportgen.workflows.segments.routing import predict_any
 
     settings = load_config(config, needs=(), env_file=env_file, out=out)
     section = _data_section(data, **reading)
@@ -144,12 +145,13 @@ def predict(
     new_rows = load_config(given, env_file=env_file)
     keep_out_of_errors(new_rows.document.secrets)
     with own_scratch() as scratch:
-        click.echo("\n".join(predict_to_file(settings, new_rows.data, output, run_id, scratch)))
+        click.echo("\n".join(predict_any(settings, new_rows.data, output, run_id, scratch)))
 
 
 @click.command()
 @config_argument
 @run_option
+@segment_option
 @click.option("--language", type=click.Choice(["en", "ko"]), help="In place of the config's.")
 @click.option(
     "--format",
@@ -170,6 +172,7 @@ def predict(
 def render(
     config: Path,
     run_id: str | None,
+    segment: str | None,
     language: str | None,
     formats: tuple[str, ...],
     templates: Path | None,
@@ -200,9 +203,9 @@ def render(
     settings = settings.model_copy(update=changes)
     with RenderProcesses() as processes:
         processes.warm_up(settings)
-        from reportgen.workflows.rerender import rerender
+        from reportgen.workflows.segments.rerender import rerender_any
 
-        paths, warnings = rerender(settings, run_id, to, processes)
+        paths, warnings = rerender_any(settings, segment, run_id, to, processes)
     for path in paths:
         click.echo(f"Wrote {path}")
     for warning in warnings:

@@ -3,11 +3,20 @@
 import re
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
+from pathlib import Path
 from string import Formatter
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from reportgen.config.fields import (
     Duration,
@@ -192,6 +201,9 @@ class Email(Settings):
     to: Addresses = Field(description="Who gets the report.")
     cc: Addresses = Field([], description="Who gets a copy.")
     bcc: Addresses = Field([], description="Who gets a copy, unseen by the others.")
+    to_by: dict[str, Addresses] | LocalPath | None = Field(
+        None, description="Each segment's readers by its value, or the path of a table of them."
+    )
     alert_to: Addresses = Field(
         [], description="Who hears of failures and held reports; by default, the sender."
     )
@@ -217,6 +229,21 @@ class Email(Settings):
     def alerted(self) -> list[str]:
         """Without `alert_to` the sender is told, as it would be of a bounce."""
         return self.alert_to or [self.sender]
+
+    def for_segment(self, readers: list[str]) -> Self:
+        """Whoever gets the overview appears in no header of a segment's mail."""
+        return self.model_copy(update={"to": readers, "cc": [], "bcc": [], "to_by": None})
+
+    @field_validator("to_by", mode="wrap")
+    @classmethod
+    def _listed_or_in_a_table(cls, value: Any, _: Any, info: ValidationInfo) -> Any:
+        """Only the form that was meant, or a mistake would be reported once for each."""
+        if isinstance(value, dict):
+            by_text = {str(key): addresses for key, addresses in value.items()}
+            return TypeAdapter(dict[str, Addresses]).validate_python(by_text)
+        if isinstance(value, str | Path):
+            return TypeAdapter(LocalPath).validate_python(value, context=info.context)
+        raise ValueError("should be values and addresses, as {North: a@example.org}, or a path.")
 
     @field_validator("to")
     @classmethod

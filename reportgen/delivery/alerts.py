@@ -15,10 +15,14 @@ from reportgen.delivery.channel import AlertMessage, Channel, SendFailures
 from reportgen.delivery.courier import Envelope, recipients_by_failure, send_all
 
 _PLAIN_WORD = re.compile(r"[\w.:\\/-]+")
+_PLAIN_VALUE = re.compile(r"\w[\w .-]{0,59}")
 
 
-def release_command(config: Config, run_path: Path) -> str:
+def release_command(config: Config, run_path: Path, segment: str | None = None) -> str:
     words = ["reportgen", "send", _config_name(config), "--release", run_path.name]
+    if segment is not None:  # its folder's name is accepted too, and is safe in any shell
+        is_plain = _PLAIN_VALUE.fullmatch(segment)
+        words += ["--segment", segment if is_plain else run_path.parents[1].name]
     if config.output.dir:  # it may have come from --out
         words += ["--out", str(config.output.dir.absolute())]
     if sys.platform == "win32":  # cmd.exe reads no single quotes, and no path holds a double one
@@ -73,10 +77,11 @@ def send_alert(
     audience: Audience,
     headline: str,
     text: str,
-    unreachable: Collection[Channel] = (),
+    unreachable: Collection[str] = (),
 ) -> SentAlert:
     message = config_alert(config, headline, text, audience.new_message_id())
-    return send_now(message, [each for each in audience.channels if each not in unreachable])
+    channels = audience.channels if audience.segment is None else []
+    return send_now(message, [each for each in channels if each.name not in unreachable])
 
 
 def send_now(message: AlertMessage, channels: Sequence[Channel]) -> SentAlert:

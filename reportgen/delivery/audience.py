@@ -1,7 +1,7 @@
 """Who hears of a job's runs, and by which channels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import make_msgid
 from typing import Self
 
@@ -17,6 +17,9 @@ class Audience:
     domain: str  # of its messages' ids
     wants_only_changes: bool
     has_analyst: bool  # someone is named for the alerts
+    # The value whose readers these are. Their mail waits until every segment has been run, and
+    # their troubles go into that run's one alert.
+    segment: str | None = None
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -28,11 +31,18 @@ class Audience:
             has_analyst=bool(email.alert_to),
         )
 
+    @classmethod
+    def of_segment(cls, config: Config, segment: str, readers: list[str]) -> Self:
+        email = required_email(config).for_segment(readers)
+        return replace(cls.of(config), channels=[MailChannel(email)], segment=segment)
+
     @property
     def formats(self) -> list[str]:
         return list(dict.fromkeys(name for channel in self.channels for name in channel.formats))
 
     def recipients(self, kind: MessageKind) -> list[str]:
+        if self.segment is not None and kind == "alert":
+            return []
         return [name for channel in self.channels for name in channel.recipients(kind)]
 
     def new_message_id(self) -> str:

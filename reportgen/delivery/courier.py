@@ -51,12 +51,15 @@ def recipients_by_failure(failures: SendFailures) -> dict[SendFailure, str]:
     return {failure: ", ".join(recipients) for failure, recipients in grouped.items()}
 
 
-def send_all(envelopes: Sequence[Envelope]) -> list[Channel]:
-    """Returns the channels that could not be reached in the end."""
-    by_channel: dict[Channel, list[Envelope]] = {}
+def send_all(envelopes: Sequence[Envelope]) -> list[str]:
+    """Returns the names of the channels that could not be reached in the end.
+
+    Channels of one name, such as the segments' mail, share a server, and so its outages.
+    """
+    by_name: dict[str, list[Envelope]] = {}
     for envelope in envelopes:
-        by_channel.setdefault(envelope.channel, []).append(envelope)
-    return [channel for channel, own in by_channel.items() if _send_with_retries(channel, own)]
+        by_name.setdefault(envelope.channel.name, []).append(envelope)
+    return [name for name, own in by_name.items() if _send_with_retries(own[0].channel, own)]
 
 
 def _send_with_retries(channel: Channel, envelopes: Sequence[Envelope]) -> SendFailure | None:

@@ -22,7 +22,8 @@ LAST_WORDS = 300  # characters of a dead process's errors that are shown
 
 
 class Worker:
-    def __init__(self, role: str) -> None:
+    def __init__(self, role: str, module: str = "") -> None:
+        """With `module`, the process serves that module's functions."""
         self._role = role
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  # closed with the process
         # The worker makes this folder. Named here, it can be gone by the time `close` returns.
@@ -35,7 +36,7 @@ class Worker:
         }
         # -P keeps the working folder off the path, where a user's file could shadow a library.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", program, role, self._scratch],
+            [sys.executable, "-P", "-c", program, role, self._scratch, module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,

@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import traceback
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ PDF_LIBRARIES = (
 )
 
 
-def _service(role: str) -> Any:
+def _service(role: str, module: str) -> Any:
+    if module:
+        return import_module(module)
     if role == "painter":
         from reportgen.render.painting import painter
 
@@ -33,17 +36,20 @@ def _service(role: str) -> Any:
     return Typesetter()
 
 
-def serve(role: str, scratch: str) -> None:
+def serve(role: str, scratch: str, module: str = "") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     use_scratch_folder(Path(scratch))  # WeasyPrint copies the fonts there
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the answers
     gc.disable()  # garbage is collected between reports, while nobody waits
     try:
-        service = _service(role)
+        service = _service(role, module)
     except SetupError as error:
         service = error
     gc.freeze()
+    if module:  # its calls may be long, and their garbage large
+        gc.set_threshold(200_000)
+        gc.enable()
     while True:
         try:
             method, arguments = pickle.load(sys.stdin.buffer)

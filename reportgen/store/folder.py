@@ -20,7 +20,7 @@ from reportgen.core.errors import BusyError, SetupError
 from reportgen.core.formats import document_name
 from reportgen.store.copies import ALWAYS_COPIED, COPIED, Copies
 from reportgen.store.files import clear_partials, write_durably, writing
-from reportgen.store.names import FAILURE, MAIL_HELD, MAIL_OWED, SUMMARY
+from reportgen.store.names import FAILURE, MAIL_HELD, MAIL_OWED, SUMMARY, WITHDRAWN
 from reportgen.store.owner import Claim
 from reportgen.store.run import StoredRun
 
@@ -141,6 +141,9 @@ class OutputFolder:
         """A held run is no yardstick, or a second bad night would pass for normal."""
         held = []
         for run in self.runs():
+            # An overview is from a time when the config had `by`.
+            if run.is_overview or run.has(WITHDRAWN):
+                continue
             try:
                 summary = run.summary()
             except SetupError:

@@ -9,7 +9,7 @@ from reportgen.core.errors import SetupError
 from reportgen.core.letter import FailedRun, Letter, RunSummary
 from reportgen.core.record import FORMAT_VERSION, Record
 from reportgen.store.migrations import migrated
-from reportgen.store.names import FAILURE, LETTER, MAIL_RELEASED, SUMMARY
+from reportgen.store.names import FAILURE, LETTER, MAIL_RELEASED, OVERVIEW, SUMMARY
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
@@ -25,6 +25,10 @@ class StoredRun:
     @property
     def has_failed(self) -> bool:
         return self.has(FAILURE)
+
+    @property
+    def is_overview(self) -> bool:
+        return self.has(OVERVIEW)
 
     @property
     def is_released(self) -> bool:

@@ -38,6 +38,13 @@ def check_all(
         return f"{config.output_dir} can be written"
 
     topics: dict[str, Callable[[], str]] = {"data": data, "documents": documents, "output": output}
+    if config.by:
+        from reportgen.workflows.segments.check import SegmentChecks
+
+        segments = SegmentChecks(config, texts)
+        topics["data"] = segments.data
+        if config.email and config.email.to_by is not None:
+            topics["readers"] = segments.readers
     if config.compute.scheduler:
         topics["cluster"] = lambda: _cluster(config)
     if config.email:

@@ -1,6 +1,6 @@
 """Sending stored runs: the store knows what is owed, and the channels how to send it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product, zip_longest
@@ -38,52 +38,89 @@ class Delivery:
         self.problems += lines
 
 
+Mailbox = tuple[OutputFolder, Audience]
+
+
 def deliver(
     config: Config, folder: OutputFolder, audience: Audience, *, release: str | None = None
 ) -> Delivery:
     """Sends all that is owed, and says if the newest run is held. Needs the folder's lock."""
+    if audience.segment is not None:
+        return Delivery()
     if release is not None:
-        _release(folder.run(release), audience)
+        release_run(folder.run(release), audience)
     delivery = send_owed(config, folder, audience)
-    newest = next(folder.runs(), None)
-    if release is None and newest and newest.has(MAIL_HELD):
-        delivery.exit_code = Exit.HELD
-        with suppress(ReportgenError):
-            delivery.warn(*(f"Held: {reason}" for reason in newest.letter().hold_reasons))
-        delivery.warn(f"The report is held. To send it: {release_command(config, newest.path)}")
+    if release is None:
+        note_hold(delivery, config, folder)
     return delivery
+
+
+def note_hold(
+    delivery: Delivery, config: Config, folder: OutputFolder, segment: str | None = None
+) -> None:
+    newest = next(folder.runs(), None)
+    if newest and newest.has(MAIL_HELD):
+        delivery.exit_code = Exit.HELD
+        whose = "" if segment is None else f" for '{segment}'"
+        with suppress(ReportgenError):
+            delivery.warn(*(f"Held{whose}: {reason}" for reason in newest.letter().hold_reasons))
+        command = release_command(config, newest.path, segment)
+        delivery.warn(f"The report{whose} is held. To send it: {command}")
 
 
 def send_owed(config: Config, folder: OutputFolder, audience: Audience) -> Delivery:
     """Oldest first. Needs the folder's lock."""
+    return send_round(config, audience, [(folder, audience)])
+
+
+def send_round(config: Config, audience: Audience, mailboxes: Sequence[Mailbox]) -> Delivery:
+    """What all these folders owe. The alerts of `audience` tell of any that fails."""
     delivery = Delivery()
-    unreadable: list[str] = []
-    envelopes: list[StoredEnvelope] = []
-    for run, previous in _owing(folder):
-        try:
-            record = _review(run, previous, audience)
-        except ReportgenError as error:
-            unreadable.append(f"Run {run.run_id} cannot be mailed: {error}")
-            continue
-        if record.decision == "quiet":
-            delivery.messages.append(f"Run {run.run_id} is not mailed: nothing changed.")
-        for kind, channel in product(record.postings, audience.channels):
-            envelopes.append(StoredEnvelope(config, run, record, kind, channel))
+    envelopes, unreadable = _envelopes(config, mailboxes, delivery)
+    # An overview's alert goes last, so that it can also tell of tonight's undelivered mail.
+    last = [each for each in envelopes if each.kind == "alert" and each.run.is_overview]
+    first = [each for each in envelopes if each not in last]
     with uninterrupted():
-        unreachable = send_all(envelopes)
-        problems = list(unreadable)
-        for envelope in envelopes:
+        unreachable = send_all(first)
+        problems = [*unreadable, *(line for each in first for line in _problems(config, each))]
+        for envelope in last:
+            envelope.postscript = [config.document.redact(line) for line in problems]
+        unreachable += send_all(last)
+        problems += [line for each in last for line in _problems(config, each)]
+        for envelope in [*first, *last]:
             if served := ", ".join(envelope.delivered):
                 delivery.messages.append(f"Sent {envelope.name} to {served}.")
-            problems += _problems(config, envelope)
         delivery.warn(*problems)
         if problems:
             delivery.exit_code = Exit.UNDELIVERED
-        if unreadable or any(map(_is_worth_an_alert, envelopes)):
+        is_told = any(each.delivered and not each.failures for each in last)
+        if not is_told and (unreadable or any(map(_is_worth_an_alert, envelopes))):
             sent = send_alert(config, audience, "Not delivered", "\n\n".join(problems), unreachable)
             delivery.warn(*sent.lines)
             _owe_refusals(config, audience, envelopes, sent)
     return delivery
+
+
+def _envelopes(
+    config: Config, mailboxes: Sequence[Mailbox], delivery: Delivery
+) -> tuple[list[StoredEnvelope], list[str]]:
+    """What is owed, and why any of it cannot be read."""
+    envelopes, unreadable = [], []
+    for folder, audience in mailboxes:
+        whose = "" if audience.segment is None else f" for '{audience.segment}'"
+        for run, previous in _owing(folder):
+            try:
+                record = _review(run, previous, audience)
+            except ReportgenError as error:
+                unreadable.append(f"Run {run.run_id}{whose} cannot be mailed: {error}")
+                continue
+            if record.decision == "quiet":
+                delivery.messages.append(f"Run {run.run_id}{whose} is not mailed: nothing changed.")
+            for kind, channel in product(record.postings, audience.channels):
+                envelopes.append(
+                    StoredEnvelope(config, run, record, kind, channel, audience.segment)
+                )
+    return envelopes, unreadable
 
 
 def preview(config: Config, run: StoredRun, path: Path) -> None:
@@ -93,7 +130,7 @@ def preview(config: Config, run: StoredRun, path: Path) -> None:
     write_atomically(path, as_mime(email, message))
 
 
-def _release(run: StoredRun, audience: Audience) -> None:
+def release_run(run: StoredRun, audience: Audience) -> None:
     if (record := delivery_record(run)) is None:
         raise SetupError(
             f"Run {run.run_id} was made without mail. Run the config again to mail it."
@@ -140,7 +177,8 @@ def _problems(config: Config, envelope: StoredEnvelope) -> Iterator[str]:
         if failure.kind != "permanent":
             yield f"{line} `reportgen send`, or the next run, tries again."
         elif envelope.kind == "report":
-            yield f"{line} To try again: {release_command(config, envelope.run.path)}"
+            command = release_command(config, envelope.run.path, envelope.segment)
+            yield f"{line} To try again: {command}"
         else:  # a release would send the report, which is no remedy for a lost alert
             yield line
 

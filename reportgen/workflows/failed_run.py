@@ -12,8 +12,8 @@ from reportgen.delivery.audience import Audience
 from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
 from reportgen.store.folder import Keep, OutputFolder
 from reportgen.store.names import FAILURE, MAIL_OWED
-from reportgen.workflows.deliver import send_owed
 from reportgen.workflows.salvage import salvage
+from reportgen.workflows.sending import send_waiting
 
 
 def report_failure(config: Config, cause: str, code: Exit, *, mail: bool) -> list[str]:
@@ -23,7 +23,7 @@ def report_failure(config: Config, cause: str, code: Exit, *, mail: bool) -> lis
     try:
         if mail and config.email:
             return _store_and_send(config, folder, failed)
-        _store_unsent(folder, failed, None, config.output.keep)
+        store_unsent(folder, failed, None, config.output.keep)
         return []
     except Exception as error:  # it must not hide the failure that it reports
         return [f"Could not report the failure ({type(error).__name__})."]
@@ -41,7 +41,7 @@ def report_failure_of_file(
         if remains.folder.path.is_dir():
             # Its alert is addressed by the first run that can read the `email` section.
             record = DeliveryRecord.of_failure() if mail and remains.has_mail() else None
-            _store_unsent(remains.folder, _failed_now(cause, code), record, "all")
+            store_unsent(remains.folder, _failed_now(cause, code), record, "all")
     return []
 
 
@@ -66,11 +66,11 @@ def _store_and_send(config: Config, folder: OutputFolder, failed: FailedRun) -> 
                 with suppress(ReportgenError):
                     _store(folder, failed, record.tried("alert", sent.delivered, sent.failures))
             return sent.lines
-        lines = send_owed(config, folder, audience).messages
+        lines = send_waiting(config, folder).messages
         return lines + folder.prune(config.output.keep)
 
 
-def _store_unsent(
+def store_unsent(
     folder: OutputFolder, failed: FailedRun, record: DeliveryRecord | None, keep: Keep
 ) -> None:
     """Where the folder cannot be written, the terminal has the failure already."""

@@ -32,6 +32,12 @@ class Journal:
             self.lines.append(f"  {category}: {first_line}")
         self._listener(name, seconds)
 
+    def done(self, name: str, seconds: float) -> None:
+        """A step within a stage, which is known only once it has ended."""
+        self.lines.append(f"{name}: {seconds:.2f} s")
+        self._listener(name, None)
+        self._listener(name, seconds)
+
     def log(self, config: Config, closing: Iterable[str]) -> bytes:
         """The content of `run.log`."""
         text = "\n".join([*self.lines, *closing, ""])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError
@@ -10,6 +11,7 @@ from reportgen.core.letter import Letter
 from reportgen.delivery.alerts import config_alert, failure_alert, run_alert
 from reportgen.delivery.audience import Audience
 from reportgen.delivery.channel import (
+    AlertMessage,
     Channel,
     Message,
     MessageKind,
@@ -78,6 +80,7 @@ class StoredEnvelope(Envelope):
         record: DeliveryRecord,
         kind: MessageKind,
         channel: Channel,
+        segment: str | None = None,
     ) -> None:
         own = {name.lower() for name in channel.recipients(kind)}
         pending = record.postings[kind].recipients("pending")
@@ -86,11 +89,17 @@ class StoredEnvelope(Envelope):
         self.run = run
         self.kind = kind
         self.name = f"the {'report' if kind == 'report' else 'alert'} of run {run.run_id}"
+        self.segment = segment
+        if segment is not None:
+            self.name += f" for '{segment}'"
+        self.postscript: Sequence[str] = ()  # of an alert: what has gone wrong since it was stored
 
     def send(self, recipients: Sequence[str]) -> SendFailures:
         try:
             record = self.run.record(RECORD_FILE, DeliveryRecord)
             message = self._compose(record)
+            if isinstance(message, AlertMessage):
+                message = replace(message, paragraphs=[*message.paragraphs, *self.postscript])
             # Success is written down beforehand, or a full disk could make the mail repeat.
             done = record.tried(self.kind, recipients, {})
             with staged(self.run.path / RECORD_FILE, done.to_bytes()) as commit:

@@ -28,7 +28,7 @@ def run_config(
     estimators: Sequence[tuple[str, Any]] = (),
 ) -> Finished:
     with OutputFolder.of(config).locked() as folder:
-        created = _now(config)
+        created = now_for(config)
         folder.prune(config.output.keep)  # a lowered `keep` must be able to free a full disk
         with journal.stage("Reading the table"):
             config, dataset = load_dataset(config, frame)
@@ -37,7 +37,7 @@ def run_config(
         return job.run(created, processes, journal)
 
 
-def _now(config: Config) -> datetime:
+def now_for(config: Config) -> datetime:
     zone = config.schedule and config.schedule.timezone
     return datetime.now().astimezone(ZoneInfo(zone) if zone else None).replace(microsecond=0)
 

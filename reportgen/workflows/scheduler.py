@@ -12,14 +12,13 @@ from filelock import FileLock, Timeout
 
 from reportgen.core.errors import ConfigError, Exit, ReportgenError
 from reportgen.core.scratch import sweep
-from reportgen.delivery.audience import Audience
 from reportgen.delivery.job import ScheduledJob, Timer
 from reportgen.delivery.record import RECORD_FILE
 from reportgen.delivery.watch import own_outcome, run_watched
 from reportgen.store.folder import OutputFolder
 from reportgen.store.names import SUMMARY
-from reportgen.workflows.deliver import send_owed
 from reportgen.workflows.failed_run import report_failure_of_file
+from reportgen.workflows.sending import send_waiting
 
 POLL_SECONDS = 10  # how soon an edited config, or a jump of the clock, is noticed
 
@@ -172,7 +171,7 @@ class Scheduler:
         with suppress(ReportgenError):
             config = job.load()
             with OutputFolder.of(config).locked(publishing=False) as folder:
-                delivery = send_owed(config, folder, Audience.of(config))
+                delivery = send_waiting(config, folder)
             for line in delivery.messages:
                 (self.warn if line in delivery.problems else self.log)(line)
 

@@ -1,0 +1,54 @@
+"""What `reportgen check` tries where the config has `by`."""
+
+from reportgen.config.schema import Config
+from reportgen.core.errors import DataError, ReportgenError, SetupError
+from reportgen.data.load import load_typed
+from reportgen.workflows.journal import Journal
+from reportgen.workflows.segments.division import Division, divide
+from reportgen.workflows.segments.readers import Readers
+from reportgen.workflows.segments.troubles import grouped
+from reportgen.workflows.study import prepare
+
+LEVELS_SET = 100  # of each column, to find characters that no font has
+
+
+class SegmentChecks:
+    def __init__(self, config: Config, texts: list[str]) -> None:
+        """What the documents will show is added to `texts`."""
+        self._config, self._texts = config, texts
+        self._division: Division | None = None
+
+    def data(self) -> str:
+        division = self._division = divide(*load_typed(self._config))
+        self._texts.extend(division.rows)
+        fits, failures = 0, []
+        for value in division.large_enough:
+            try:
+                segment = division.segment(value)
+                segment.folder.check()
+                prepared = prepare(*segment.ready(), Journal())
+            except ReportgenError as error:
+                failures.append((value, f"would fail. {error}"))
+                continue
+            fits += prepared.plan.fit_count
+            for column in prepared.dataset.modelled:
+                self._texts.extend((column.name, *column.levels[:LEVELS_SET]))
+        sizes = division.rows.values()
+        small = division.rows.keys() - set(division.large_enough)
+        lines = [
+            f"{division.typed.source.name}: {len(division.typed):,} rows read",
+            f"{len(sizes):,} segments by {division.by.column}, the smallest of "
+            f"{min(sizes):,} rows and the largest of {max(sizes):,}; {fits:,} fits",
+            *grouped((value, f"too small. {division.shortfall(value)}") for value in sorted(small)),
+            *grouped(failures),
+        ]
+        if failures:
+            raise DataError("\n".join(lines))
+        return "\n".join(lines)
+
+    def readers(self) -> str:
+        readers, division = Readers.of(self._config), self._division
+        if division and (lines := readers.mismatches(division.rows, division.large_enough)):
+            raise SetupError("\n".join(lines))
+        count = sum(map(bool, readers.addresses.values()))
+        return f"email.to_by names readers for {count:,} values"
