@@ -4,7 +4,7 @@ from typing import Any
 
 from reportgen.config.schema import Config
 
-_SHORT_FORMS = {"#/$defs/Source", "#/$defs/ModelSpec"}  # a path alone, a type alone
+_SHORT_FORMS = {"#/$defs/Source", "#/$defs/ModelSpec", "#/$defs/By"}  # a path, type or column
 
 
 def json_schema() -> dict[str, Any]:

@@ -95,6 +95,8 @@ def conflicts(config: Config) -> Iterator[Mistake]:
     for name in config.email.attach if config.email else []:
         if name not in config.output.formats:
             yield ("email", "attach"), f"the mail attaches {name}. Add it to output.formats."
+    if config.email and config.email.to_by is not None and config.by is None:
+        yield ("email", "to_by"), "needs `by`, the column whose values these are. Add that."
     if look.templates and not look.templates.is_dir():
         yield ("report", "templates"), f"there is no folder {look.templates}."
     if look.logo and look.logo.suffix.lower() not in (".png", ".jpg", ".jpeg", ".svg"):

@@ -56,6 +56,7 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
             "exclude": bind_all(config.exclude),
             "columns": {bind(name): options for name, options in config.columns.items()},
             "split": config.split.model_copy(update={"column": column and bind(column)}),
+            "by": config.by and config.by.model_copy(update={"column": bind(config.by.column)}),
             "models": [bind_model(spec) for spec in config.models],
             "scenarios": {
                 title: {bind(name): value for name, value in inputs.items()}
@@ -116,6 +117,8 @@ def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
 
     for key in ("target", "features", "exclude", "columns"):
         yield from each((key,), values.get(key))
+    by = values.get("by")
+    yield ("by",), by.get("column") if isinstance(by, dict) else by
     if isinstance(values.get("split"), dict):
         yield ("split", "column"), values["split"].get("column")
     if isinstance(values.get("scenarios"), dict):

@@ -18,6 +18,7 @@ from reportgen.config.fields import (
     typed,
 )
 from reportgen.config.nightly import Email, Schedule
+from reportgen.config.segments import By
 from reportgen.config.source import ColumnOptions, Source
 from reportgen.core.formats import Format
 from reportgen.core.record import FindingCode, MetricName, TargetKind
@@ -118,6 +119,7 @@ class Config(Settings):
     )
     exclude: Texts = Field([])
     columns: dict[str, ColumnOptions] = Field({})
+    by: By | None = Field(None, description="A report for each value, and an overview.")
     split: Split = Field(default_factory=Split)
     cv: CrossValidation = Field(default_factory=CrossValidation)
     models: Annotated[list[ModelSpec], Field(min_length=1, max_length=MAX_MODELS), OneOrMore] = (

@@ -16,3 +16,5 @@ FAILURE = "failure.json"  # of a failed run, in place of all those
 MAIL_OWED = "mail-owed"
 MAIL_RELEASED = "mail-released"
 MAIL_HELD = "mail-held"
+WITHDRAWN = "withdrawn"  # a segment's run that nobody was sent, since its overview never came
+OVERVIEW = "overview"  # the run is an overview of segments, and has no model

@@ -10,6 +10,7 @@ import numpy as np
 from reportgen import __version__
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.changes import Earlier
+from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError
 from reportgen.core.letter import RunSummary
 from reportgen.core.result import Result
@@ -76,18 +77,20 @@ def run_files(prepared: Prepared, found: Study) -> tuple[dict[str, bytes], list[
     )
     rows = io.BytesIO()
     np.save(rows, np.sort(prepared.plan.keys))
-    stored_config = json.dumps(
-        prepared.config.document.without_secrets(), indent=2, ensure_ascii=False, default=str
-    )
     files |= {
         RESULTS: result.model_dump_json(indent=2).encode(),
         CHARTS: analysis.charts.model_dump_json().encode(),
         ROW_KEYS: rows.getvalue(),
         SUMMARY: summary.model_dump_json(indent=2).encode(),
-        CONFIG: stored_config.encode(errors="replace"),
+        CONFIG: stored_config(prepared.config),
         TEST_PREDICTIONS: _test_predictions(prepared.dataset, analysis, result),
     }
     return files, warnings
+
+
+def stored_config(config: Config) -> bytes:
+    values = config.document.without_secrets()
+    return json.dumps(values, indent=2, ensure_ascii=False, default=str).encode(errors="replace")
 
 
 def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> bytes:

@@ -8,6 +8,7 @@ from reportgen.config.schema import Config
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError, ReportgenError
 from reportgen.core.scratch import drafts_beside
+from reportgen.core.table import Columns
 from reportgen.data.batches import read_batches
 from reportgen.data.output.table import Piece, check_clash, write_table
 from reportgen.data.private.hashes import on_known_hashes
@@ -34,11 +35,15 @@ def predictions(
     model: Predictor, source: "Source | pd.DataFrame", jobs: int | None = None
 ) -> Iterator[Piece]:
     for batch in read_batches(source, model.readings, model.levels, jobs):
-        columns = dict(batch.columns)
-        for name, known in model.hashed_levels.items():
-            assert model.key  # a model that has hashes is not loaded without it
-            columns[name] = on_known_hashes(columns[name], known, model.key)
-        yield batch, model.predict(columns, len(batch))
+        yield batch, model.predict(with_known_hashes(model, batch.columns), len(batch))
+
+
+def with_known_hashes(model: Predictor, given: Columns) -> Columns:
+    columns = dict(given)
+    for name, known in model.hashed_levels.items():
+        assert model.key  # a model that has hashes is not loaded without it
+        columns[name] = on_known_hashes(columns[name], known, model.key)
+    return columns
 
 
 def predict_to_frame(model: Predictor, source: "Source | pd.DataFrame") -> "pd.DataFrame":
@@ -59,6 +64,18 @@ def predict_to_file(
     model = load_model(run)
     accepted_by_release = ["bad_load"] if run.is_released else []
     require_sound(model, [*config.gate.accept, *accepted_by_release], run.run_id)
+    origin = f"'{model.name}' of run {run.run_id}"
+    return write_predictions(config, model, origin, source, output, scratch)
+
+
+def write_predictions(
+    config: Config,
+    model: Predictor,
+    origin: str,
+    source: Source,
+    output: Path,
+    scratch: Path | None,
+) -> list[str]:
     if any(path and path.resolve() == output.resolve() for path in (source.path, config.data.path)):
         raise DataError(f"{output}: is an input. Give the predictions a file of their own.")
     rows = cautioned = 0
@@ -71,10 +88,7 @@ def predict_to_file(
             yield batch, added
 
     _write_by_way_of_drafts(output, counted(), scratch)
-    lines = [
-        f"Wrote {rows:,} predictions of {model.target} to {output}, "
-        f"from '{model.name}' of run {run.run_id}."
-    ]
+    lines = [f"Wrote {rows:,} predictions of {model.target} to {output}, from {origin}."]
     if cautioned:
         lines.append(f"{cautioned:,} of them need care; the `caution` column says why.")
     return lines

@@ -8,10 +8,11 @@ from reportgen.core.charts import Charts
 from reportgen.core.errors import SetupError
 from reportgen.core.result import Result
 from reportgen.render.processes import RenderProcesses
-from reportgen.render.report import render_documents
+from reportgen.render.report import Documents, render_documents
 from reportgen.store.files import write_atomically, writing
 from reportgen.store.folder import OutputFolder
 from reportgen.store.names import CHARTS, RESULTS
+from reportgen.store.run import StoredRun
 
 
 def rerender(
@@ -22,6 +23,12 @@ def rerender(
     result, charts = run.record(RESULTS, Result), run.record(CHARTS, Charts)
     conclusions = conclude(result, charts.learning)
     documents = render_documents(result, conclusions, charts, config, processes)
+    return write_rendered(config, run, documents, to)
+
+
+def write_rendered(
+    config: Config, run: StoredRun, documents: Documents, to: Path | None
+) -> tuple[list[Path], list[str]]:
     folder = to or run.path / f"rendered-{config.language}"
     paths = [folder / name for name in documents.files]
     if to and (taken := [path for path in paths if path.exists()]):

@@ -14,10 +14,11 @@ from reportgen.core.letter import FailedRun, Letter, RunSummary
 from reportgen.core.model_format import SavedModel
 from reportgen.core.record import FORMAT_VERSION, Record
 from reportgen.core.result import Result
+from reportgen.core.segments import Overview
 from reportgen.delivery.record import DeliveryRecord
 
 PINNED = Path(__file__).with_name(f"format_{FORMAT_VERSION}_fields.json")
-FILES = (Result, SavedModel, Charts, RunSummary, Letter, FailedRun, DeliveryRecord)
+FILES = (Result, SavedModel, Charts, RunSummary, Letter, FailedRun, DeliveryRecord, Overview)
 
 
 def records_in(annotation):

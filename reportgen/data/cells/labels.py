@@ -100,6 +100,11 @@ def loose_key(label: str) -> str:
     return {"true": "1.", "false": "0."}.get(key, key)
 
 
+def label_key(text: str) -> str:
+    """The same for all the spellings that are read as one level, and for no others."""
+    return _word_key(_label(text))
+
+
 def _label(text: str) -> str:
     label = unicodedata.normalize("NFC", text).replace("\0", "").strip()
     return whole[1] if (whole := WHOLE_WITH_POINT.fullmatch(label)) else label

@@ -21,6 +21,7 @@ from reportgen.data.layout.tidy import blank_cells
 from reportgen.data.private.finding import is_private
 from reportgen.data.raw import RawTable
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles
+from reportgen.data.segments import read_by_column
 from reportgen.data.typed import TypedTable
 from reportgen.data.values import LARGEST_WHOLE
 
@@ -41,6 +42,8 @@ def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> Ty
         cells = partial(raw.column, positions[name])
         if roles.get(name) != "target" and is_private(name, found, cells, options):
             return _as_private(found, raw, positions[name], request)
+        if config.by and name == config.by.column:
+            return read_by_column(found, raw, positions[name], request)
         is_group = roles.get(name) == "split" and config.split.method == "group"
         if is_group and not _tells_groups_apart(found):
             return read_or_error(raw, positions[name], replace(request, kind="category"))

@@ -30,17 +30,21 @@ def write_letter(page: Page, chart: FigureBlock, notices: list[str]) -> Letter:
         "chart": chart,
         "chart_src": f"cid:{CHART_CONTENT_ID}",
     }
-    stem = re.sub(r"[^\w.-]+", "-", page.title).strip("-.")[:LONGEST_FILE_STEM] or "report"
     return Letter(
         title=page.title,
         subject=_subject(page, view.verdict),
         text=fill("email/body.txt.j2", own, values),
         html=fill("email/body.html.j2", own, values),
-        attachment_stem=f"{stem}-{page.date}",
+        attachment_stem=attachment_stem(page),
         changed=concluded.worth_mailing,
         hold_reasons=_for_alert(page, concluded.holding) + missed_thresholds(page),
         notices=_for_alert(page, concluded.for_the_analyst) + notices,
     )
+
+
+def attachment_stem(page: Page) -> str:
+    stem = re.sub(r"[^\w.-]+", "-", page.title).strip("-.")[:LONGEST_FILE_STEM] or "report"
+    return f"{stem}-{page.date}"
 
 
 def _body(view: SummaryView, chart: FigureBlock, say: Wording) -> Composition:

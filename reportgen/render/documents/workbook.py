@@ -19,10 +19,13 @@ NARROWEST_COLUMN, WIDEST_COLUMN, COLUMN_MARGIN = 13, 80, 2  # in characters
 
 
 def write_workbook(manuscript: Manuscript) -> Written:
+    return write_tables(manuscript, [summary_table(manuscript.page)])
+
+
+def write_tables(manuscript: Manuscript, opening: Sequence[TableBlock] = ()) -> Written:
     import xlsxwriter  # most runs write no workbook
 
-    page = manuscript.page
-    tables = [summary_table(page)]
+    page, tables = manuscript.page, list(opening)
     for section in manuscript.sections:
         tables += _tables_in(section.blocks)
     content = io.BytesIO()
