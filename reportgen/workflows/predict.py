@@ -92,6 +92,19 @@ def predict_to_file(
     model = load_model(run)
     accepted_by_release = ["bad_load"] if run.is_released else []
     require_sound(model, [*config.gate.accept, *accepted_by_release], run.run_id)
+    origin = f"'{model.name}' of run {run.run_id}"
+    return write_predictions(config, model, origin, source, output, scratch, inverse)
+
+
+def write_predictions(
+    config: Config,
+    model: Predictor,
+    origin: str,
+    source: Source,
+    output: Path,
+    scratch: Path | None,
+    inverse: bool = False,
+) -> list[str]:
     if any(path and path.resolve() == output.resolve() for path in (source.path, config.data.path)):
         raise DataError(f"{output}: is an input. Give the predictions a file of their own.")
     rows = cautioned = 0
@@ -108,10 +121,7 @@ def predict_to_file(
     found = f"the {share:g} quantile of {model.target}" if share else model.target
     if inverse:
         found = f"{Inverse(model).column} from {model.target}"
-    lines = [
-        f"Wrote {rows:,} predictions of {found} to {output}, "
-        f"from '{model.name}' of run {run.run_id}."
-    ]
+    lines = [f"Wrote {rows:,} predictions of {found} to {output}, from {origin}."]
     if cautioned:
         lines.append(f"{cautioned:,} of them need care; the `caution` column says why.")
     return lines

@@ -19,10 +19,15 @@ NARROWEST_COLUMN, WIDEST_COLUMN, COLUMN_MARGIN = 13, 80, 2  # in characters
 
 
 def write_workbook(manuscript: Manuscript) -> Written:
+    page = manuscript.page
+    opening = (forecast_summary if page.result.forecast else summary).summary_table(page)
+    return write_tables(manuscript, [opening])
+
+
+def write_tables(manuscript: Manuscript, opening: Sequence[TableBlock] = ()) -> Written:
     import xlsxwriter  # most runs write no workbook
 
-    page = manuscript.page
-    tables = [(forecast_summary if page.result.forecast else summary).summary_table(page)]
+    page, tables = manuscript.page, list(opening)
     for section in manuscript.sections:
         tables += _tables_in(section.blocks)
     content = io.BytesIO()
