@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from reportgen.config.nightly import Addresses
+from reportgen.config.addresses import Addresses
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
 from reportgen.core.names import find_name

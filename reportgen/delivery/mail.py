@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from reportgen.config.nightly import Email, split_address
+from reportgen.config.addresses import split_address
+from reportgen.config.nightly import Email
 from reportgen.delivery.channel import Message, MessageKind, SendFailures
 from reportgen.delivery.mime import as_mime
 from reportgen.delivery.smtp import connect

@@ -7,7 +7,8 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formataddr, formatdate
 
-from reportgen.config.nightly import Email, split_address
+from reportgen.config.addresses import split_address
+from reportgen.config.nightly import Email
 from reportgen.core.letter import CHART_CONTENT_ID
 from reportgen.delivery.channel import AlertMessage, Message, ReportMessage
 

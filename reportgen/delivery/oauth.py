@@ -9,7 +9,8 @@ from http.client import HTTPException
 from typing import Any, Literal
 from urllib.parse import urlencode, urlsplit
 
-from reportgen.config.nightly import OAuth2, Smtp, is_loopback
+from reportgen.config.addresses import is_loopback
+from reportgen.config.smtp import OAuth2, Smtp
 from reportgen.delivery.channel import SendFailure, UnreachableError
 from reportgen.delivery.quoting import Discretion
 from reportgen.delivery.tls import verifying_context

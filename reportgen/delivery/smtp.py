@@ -5,7 +5,8 @@ import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from reportgen.config.nightly import Email, Smtp
+from reportgen.config.nightly import Email
+from reportgen.config.smtp import Smtp
 from reportgen.delivery.channel import SendFailure, SendFailures, UnreachableError
 from reportgen.delivery.quoting import Discretion
 from reportgen.delivery.smtp_login import log_in

@@ -2,7 +2,7 @@
 
 import smtplib
 
-from reportgen.config.nightly import Smtp
+from reportgen.config.smtp import Smtp
 from reportgen.delivery.quoting import Discretion, as_base64
 
 LOGGED_IN = 235

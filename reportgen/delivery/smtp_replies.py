@@ -4,7 +4,7 @@ import re
 import smtplib
 import ssl
 
-from reportgen.config.nightly import Smtp
+from reportgen.config.smtp import Smtp
 from reportgen.delivery.channel import SendFailure
 from reportgen.delivery.quoting import Discretion
 
