@@ -76,11 +76,11 @@ def same_in_all(values: Floats, errors: Floats, freedom: Floats) -> float:
     return float(anova_generic(values, errors**2 * counts, counts, use_var="unequal").pvalue)
 
 
-def means_may_be_equal(means: Floats, spreads: Floats, rows: Floats) -> bool:
-    """Rows are taken as independent. Where they move together, chance explains still more."""
+def means_may_be_equal(means: Floats, errors: Floats, units: Floats) -> bool:
+    """Where rows also move together over time, chance explains still more."""
     if len(means) < 2:
         return False
-    return same_in_all(means, spreads / np.sqrt(rows), rows - 1) >= FALSE_ALARMS
+    return same_in_all(means, errors, units - 1) >= FALSE_ALARMS
 
 
 def holm(p_values: Floats) -> Floats:

@@ -38,7 +38,8 @@ def bad_load(evidence: Evidence) -> Judgement:
     if lost := _forecast(evidence).lost_plans:
         return Flag("warning", columns=lost, variant="plan")
     if handling.behind:
-        return Flag("warning", {"count": handling.behind}, variant="behind")
+        variant = "behind" if len(_forecast(evidence).series) > handling.behind else "all_behind"
+        return Flag("warning", {"count": handling.behind}, variant=variant)
     return found
 
 

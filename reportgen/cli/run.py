@@ -175,7 +175,8 @@ def _account(finished: "AnyFinished", config: "Config", options: _Options) -> li
 
     delivery = finished.delivery
     names = [*map(document_name, config.output.formats), "results.json"]
-    names += ["forecast.csv"] if result.forecast else []
+    if config.forecast:
+        names.append("forecast.csv")
     stale = OutputFolder.of(config).stale_copies()
     paths = [config.output_dir / name for name in names if config.output_dir / name not in stale]
     if options.preview_email:

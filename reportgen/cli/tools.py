@@ -138,7 +138,7 @@ def predict(
     In cmd.exe, write double quotes in place of single ones.
     """
     from reportgen.config.load import load_config
-    from reportgen.workflows.segments.routing import predict_any
+    from reportgen.workflows.segments.routes import predict_any
 
     settings = load_config(config, needs=(), env_file=env_file, out=out)
     section = _data_section(data, **reading)

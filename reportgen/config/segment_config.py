@@ -31,11 +31,17 @@ def by_mistakes(config: Config, columns: Columns) -> Iterator[Mistake]:
         yield ("by",), problem
     if name == config.split.column:
         yield ("split", "column"), f"{constant} Split by another column."
-    if config.features == [name]:
+    for key in ("weights", "exposure", "groups"):
+        if getattr(config, key) == name:
+            yield (key,), f"{constant} Name another column, or remove this key."
+    if config.forecast and config.forecast.time == name:
+        yield ("forecast", "time"), f"{constant} Segment by another column."
+    if config.features == [name] and not config.forecast:
         yield ("features",), f"{constant} List another column."
     for index, spec in enumerate(config.models):
         if name in model_columns(spec, columns):
-            yield ("models", index), f"{constant} Remove it from this model."
+            place = ("models", index, "formula") if spec.formula else ("models", index)
+            yield place, f"{constant} Remove it from this model."
     for title, inputs in config.scenarios.items():
         if name in inputs:
             yield ("scenarios", title, name), f"{constant} Remove it from this scenario."

@@ -11,7 +11,7 @@ class By(Settings):
     column: Text = Field(description="Each of its values gets a report of its own.")
     limit: Annotated[Whole, Field(ge=1)] = Field(500, description="More values are refused.")
     min_rows: Annotated[Whole, Field(ge=3)] = Field(
-        20, description="A segment with fewer rows is listed, and gets no report."
+        20, description="A segment with fewer rows gets no report. With `forecast`, 6 by default."
     )
 
     @model_validator(mode="before")

@@ -17,3 +17,4 @@ class DatedRows:
     inputs: list["Column"]
     calendar: list[str]  # the features that only restate the time
     row_numbers: "Rows"
+    until: float | None = None  # for a segment: the day that most segments' targets reach

@@ -16,6 +16,8 @@ Combine = Literal["sum", "mean"]
 InputUse = Literal["ahead", "partly", "lagged", "fixed", "calendar", "unsuited", "surplus"]
 # dates: its rows stop early. clock: it is still running. series: most have no row in it yet.
 Unfinished = Literal["dates", "clock", "series", "low", "asked"]
+# A series' key, a period, and the forecast with its lower and upper end.
+ForecastRow = tuple[list[str], str, float, float, float]
 
 
 class Outlook(Record):

@@ -1,17 +1,19 @@
 """Dividing a typed table by the values of one column."""
 
+import hmac
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
 
-from reportgen.core.reading import ColumnReading, SourceReading
+from reportgen.core.reading import ColumnReading, SourceReading, Step, Steps
 from reportgen.core.table import Column
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.data.arrays import Mask
 from reportgen.data.cells.labels import label_key
 from reportgen.data.cells.request import Request
 from reportgen.data.cells.together import ColumnOrError, read_or_error
+from reportgen.data.private.hashes import hashed_step
 from reportgen.data.raw import RawTable
 from reportgen.data.typed import TypedTable
 
@@ -67,16 +69,46 @@ def segment_table(typed: TypedTable, rows: Mask) -> TypedTable:
     spans = zip(table.file_starts.items(), ends, strict=False)
     starts = {file: start for (file, start), end in spans if start < end}
     counts = {name: SourceReading.model_fields[name].default for name in _ROW_COUNTS}
-    source = table.source.model_copy(update={**counts, "files": len(starts) or 1})
-    columns = {name: _on_its_own(column) for name, column in table.columns.items()}
+    steps = table.source.steps and _withheld(table.source.steps, table)
+    source = table.source.model_copy(update={**counts, "files": len(starts) or 1, "steps": steps})
+    columns = {
+        name: replace(column, reading=_on_its_own(column.reading, column.levels))
+        for name, column in table.columns.items()
+    }
     return replace(table, columns=columns, source=source, file_starts=starts)
 
 
-def _on_its_own(column: Column) -> Column:
-    levels = set(column.levels)
-    labels = {code: name for code, name in column.reading.value_labels.items() if name in levels}
-    changes = {**dict.fromkeys(_CELL_COUNTS, 0), "value_labels": labels}
-    return replace(column, reading=column.reading.model_copy(update=changes))
+def with_digests(typed: TypedTable, key: bytes) -> TypedTable:
+    """So that a segment can tell that a step has changed, without holding its words."""
+
+    def marked(step: Step) -> Step:
+        words = hashed_step(step, key).expression.encode(errors="replace")
+        digest = hmac.new(key, b" ".join(words.split()), "sha256").hexdigest()
+        return step.model_copy(update={"digest": digest})
+
+    steps = typed.source.steps and typed.source.steps.with_each(marked)
+    return replace(typed, source=typed.source.model_copy(update={"steps": steps}))
+
+
+def _withheld(steps: Steps, table: TypedTable) -> Steps:
+    """Any expression may quote another segment's values, and every count is of the whole table."""
+
+    def own(reading: ColumnReading) -> ColumnReading:
+        return _on_its_own(reading, table.columns[reading.name].levels)
+
+    def unspoken(step: Step) -> Step:
+        silence = {"shown": "", "unmatched": [], "blank_rows": 0, "undefined_rows": 0}
+        return step.model_copy(update={**silence, "reading": step.reading and own(step.reading)})
+
+    rows = dict.fromkeys(("rows_before", "rows_kept"), len(table))
+    readings = list(map(own, steps.readings))
+    return steps.with_each(unspoken).model_copy(update={**rows, "readings": readings})
+
+
+def _on_its_own(reading: ColumnReading, levels: tuple[str, ...]) -> ColumnReading:
+    present = set(levels)
+    labels = {code: name for code, name in reading.value_labels.items() if name in present}
+    return reading.model_copy(update={**dict.fromkeys(_CELL_COUNTS, 0), "value_labels": labels})
 
 
 def _written(value: float, reading: ColumnReading) -> str:

@@ -59,7 +59,8 @@ def make_panel(rows: DatedRows, ahead: Ahead, now: float, source: str) -> Panel:
     if calendar.days < 0.9 * own.days:
         raise DataError(f"{place}: has a row per {own.unit[0]} at most. Remove forecast.every.")
     number = calendar.numbers(np.where(dated, rows.days, 0))
-    first, last = int(number[seen].min()), int(number[seen].max())
+    first, own_last = int(number[seen].min()), int(number[seen].max())
+    last = _caught_up(calendar, own_last, rows.until)
     kept = calendar.rhythm.memory + max(calendar.rhythm.memory // 8, 4 * ahead.horizon)
     past = calendar.between(max(first, last - kept * max(calendar.week, 1)), last)[-kept:]
     _refuse_too_many(len(keys), len(past), ahead.horizon, source)
@@ -73,8 +74,11 @@ def make_panel(rows: DatedRows, ahead: Ahead, now: float, source: str) -> Panel:
         counts > 0, values / np.maximum(counts if combine == "mean" else 1, 1), np.nan
     )
     are_zero = _gaps_are_zero(ahead, values, counts, combine, blank)
+    judged, days = values, rows.days[seen]
+    if last > own_last and rows.until is not None:  # only the calendar can tell of empty periods
+        judged, days = np.ones_like(values), np.append(days, rows.until)
     unfinished = why_unfinished(
-        ahead.unfinished, values, calendar, own, rows.days[seen], now, combine, are_zero
+        ahead.unfinished, judged, calendar, own, days, now, combine, are_zero
     )
     unfinished_period = calendar.names(past[-1:])[0] if unfinished else None
     if unfinished:
@@ -168,8 +172,21 @@ def _has_ended(values: Floats, calendar: Calendar) -> NDArray[np.bool_]:
     latest = last_known(values)
     silences = np.where(latest >= 0, np.arange(values.shape[1]) - latest, 0)
     earlier = np.where(latest < latest[:, -1:], silences, 0).max(axis=1)
-    least = max(SILENT_PERIODS, round(SILENT_DAYS / calendar.days))
-    return (silences[:, -1] >= least) & (silences[:, -1] > 2 * earlier)
+    return (silences[:, -1] >= _long_silence(calendar)) & (silences[:, -1] > 2 * earlier)
+
+
+def _long_silence(calendar: Calendar) -> int:
+    return max(SILENT_PERIODS, round(SILENT_DAYS / calendar.days))
+
+
+def _caught_up(calendar: Calendar, last: int, until: float | None) -> int:
+    """A segment that lacks only the newest periods is forecast for the same ones as the others."""
+    if until is None:
+        return last
+    reached = calendar.numbers(np.array([until]))[0]
+    following = calendar.following(last, _long_silence(calendar))
+    lacking = following[following <= reached]
+    return int(lacking[-1]) if 0 < len(lacking) < len(following) else last
 
 
 def _starts_midway(calendar: Calendar, own: Calendar, days: Floats, past: Rows) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analysis.losses import LOST_ERRORS, LOST_SHARE
 from reportgen.core.expression import parse_expression
 from reportgen.core.findings import Changes, LoadFault
+from reportgen.core.reading import Step
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset
 
@@ -62,18 +63,22 @@ def _clocks(result: Result) -> dict[str, bool]:
     return {each.name: each.reading.local_time for each in dates}
 
 
+def _meaning(step: Step) -> Any:
+    return step.digest or parse_expression(step.expression)
+
+
 def _definitions(result: Result, names: list[str]) -> dict[str, Any]:
     if (steps := result.data.source.steps) is None:
         return {}
     derived = [name for name in steps.behind(names) if name in steps.derived]
-    return {name: parse_expression(steps.derived[name].expression) for name in derived}
+    return {name: _meaning(steps.derived[name]) for name in derived}
 
 
 def _where(result: Result) -> Any:
     steps = result.data.source.steps
     if steps is None or steps.where is None:
         return None
-    return parse_expression(steps.where.expression), _definitions(result, steps.where.inputs)
+    return _meaning(steps.where), _definitions(result, steps.where.inputs)
 
 
 def _lost_at_source(changes: Changes, now: Result, before: Result) -> list[LoadFault]:
@@ -84,6 +89,9 @@ def _lost_at_source(changes: Changes, now: Result, before: Result) -> list[LoadF
     )
     present = {each.name for each in now.data.columns}
     faults = [f for f in changes.load_faults if f.kind == "column" and f.column not in present]
+    wheres = (each.source.steps and each.source.steps.where for each in (before.data, now.data))
+    if any(where and not where.shown for where in wheres):
+        return faults  # a segment does not know how many rows `where` left out
     if had - has > max(LOST_SHARE * had, LOST_ERRORS * np.sqrt(had + has)):
         faults.append(LoadFault(kind="rows", values={"before": had, "now": has}))
     return faults

@@ -1,53 +1,148 @@
 """New rows as a stored model needs them: read, derived from, and on its levels."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+from numpy.typing import NDArray
 
 from reportgen.config.source import Source
-from reportgen.core.reading import ColumnReading
+from reportgen.core.errors import DataError
+from reportgen.core.reading import ColumnReading, Steps
 from reportgen.core.table import Columns
-from reportgen.data.batches import Batch, read_batches
+from reportgen.data.batches import read_batches
 from reportgen.data.cells.labels import KnownLevels
+from reportgen.data.output.table import Piece
 from reportgen.data.private.hashes import loose_hash, on_known_hashes
+from reportgen.data.segments import as_labels
 from reportgen.data.steps.new_columns import outside_where, with_derived
+from reportgen.models.inverse import Inverse
 from reportgen.models.predictor import OUTSIDE_WHERE, Flags, Predictor
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Added = dict[str, NDArray[Any]]  # prediction, lower, upper and caution
 
-def new_rows(
-    model: Predictor, wanted: list[ColumnReading], source: "Source | pd.DataFrame", jobs: int | None
-) -> Iterator[tuple[Batch, Columns, dict[str, Flags]]]:
-    """Each batch with at least the wanted columns, and with any caution about `where`."""
-    needed, optional = _source_columns(model, wanted)
-    hash_of = partial(loose_hash, key=model.key) if model.key else None
-    for batch in read_batches(source, needed, model.levels, jobs, optional):
-        columns, cautions = dict(batch.columns), {}
-        if steps := model.steps:
+
+@dataclass(frozen=True)
+class Needs:
+    """What to read from new rows, and what to derive from that."""
+
+    wanted: list[ColumnReading]
+    inputs: list[str]  # of the model; read backwards, they are what new rows do not know
+    levels: dict[str, list[str]]
+    steps: Steps | None
+    key: bytes | None  # of the private values that the steps quote
+
+
+class RowModel(Protocol):
+    """One model, or one for each segment."""
+
+    @property
+    def target(self) -> str: ...
+
+    @property
+    def subject(self) -> str:
+        """What the predictions are of."""
+
+    @property
+    def needs(self) -> Needs: ...
+
+    def answer(self, columns: Columns, count: int, cautions: dict[str, Flags]) -> Added: ...
+
+
+def predictions(
+    model: RowModel, source: "Source | pd.DataFrame", jobs: int | None = None
+) -> Iterator[Piece]:
+    needs = model.needs
+    needed, optional = _source_columns(needs)
+    hash_of = partial(loose_hash, key=needs.key) if needs.key else None
+    for batch in read_batches(source, needed, needs.levels, jobs, optional):
+        columns, cautions = batch.columns, {}
+        if steps := needs.steps:
             columns = with_derived(steps, columns, len(batch), hash_of)
             cautions[OUTSIDE_WHERE] = outside_where(steps, columns, len(batch), hash_of)
-            for name in model.levels.keys() & steps.derived.keys():
-                columns[name] = KnownLevels(model.levels[name]).match(columns[name])
-        for name, known in model.hashed_levels.items():
-            assert model.key  # a model that has hashes is not loaded without it
-            columns[name] = on_known_hashes(columns[name], known, model.key)
-        yield batch, columns, cautions
+        yield batch, model.answer(columns, len(batch), cautions)
 
 
-def _source_columns(
-    model: Predictor, wanted: list[ColumnReading]
-) -> tuple[list[ColumnReading], list[ColumnReading]]:
+def _source_columns(needs: Needs) -> tuple[list[ColumnReading], list[ColumnReading]]:
     """Those that new rows must have, and those that only `where` reads."""
-    if (steps := model.steps) is None:
-        return wanted, []
-    readings = {each.name: each for each in (*steps.readings, *wanted)}
-    needed = steps.behind([each.name for each in wanted])
+    if (steps := needs.steps) is None:
+        return needs.wanted, []
+    readings = {each.name: each for each in (*steps.readings, *needs.wanted)}
+    needed = steps.behind([each.name for each in needs.wanted])
     tested = steps.behind(steps.where.inputs) if steps.where else []
-    # Read backwards, the model's input is what new rows do not know.
-    skipped = {*needed, *steps.derived, *steps.behind([each.name for each in model.readings])}
+    skipped = {*needed, *steps.derived, *steps.behind(needs.inputs)}
     return (
         [readings[name] for name in needed if name not in steps.derived],
         [readings[name] for name in tested if name not in skipped],
+    )
+
+
+@dataclass(frozen=True)
+class OneModel:
+    model: Predictor
+    inverse: bool
+    needs: Needs
+
+    @classmethod
+    def of(cls, model: Predictor, inverse: bool = False) -> Self:
+        """Refuses `inverse` for a model that cannot be read backwards."""
+        steps = model.steps
+        if steps and not all(step.expression for step in steps.in_order):
+            steps = None  # a stored segment's, which only its overview spells out
+        wanted = [_measured(model)] if inverse else model.readings
+        inputs = [each.name for each in model.readings]
+        return cls(model, inverse, Needs(wanted, inputs, model.levels, steps, model.key))
+
+    @property
+    def target(self) -> str:
+        return self.model.target
+
+    @property
+    def subject(self) -> str:
+        if self.inverse:
+            return f"{self._backwards.column} from {self.target}"
+        share = self.model.fit.response.quantile
+        return f"the {share:g} quantile of {self.target}" if share else self.target
+
+    @cached_property
+    def _backwards(self) -> Inverse:
+        return Inverse(self.model)
+
+    def answer(self, columns: Columns, count: int, cautions: dict[str, Flags]) -> Added:
+        if self.inverse:
+            return self._backwards.predict(columns[self.target].values, cautions)
+        model, columns = self.model, dict(columns)
+        labels = {each.name for each in model.readings if each.kind == "category"}
+        for name, known in model.levels.items():
+            # Derived and routed columns were not read on these levels. A key may be a number.
+            if name in labels and columns[name].levels[: len(known)] != tuple(known):
+                columns[name] = KnownLevels(known).match(as_labels(columns[name]))
+        for name, known in model.hashed_levels.items():
+            assert model.key  # a model that has hashes is not loaded without it
+            columns[name] = on_known_hashes(columns[name], known, model.key)
+        return model.predict(columns, count, cautions)
+
+
+def _measured(model: Predictor) -> ColumnReading:
+    """The target's reading, where the model can be read backwards."""
+    if model.inverse:
+        return model.inverse.target
+    names = [each.name for each in model.readings]
+    if len(names) > 1:
+        problem = f"has {len(names)} inputs. Name one, as in features: [{names[0]}], and run again."
+    elif not names:
+        problem = "uses no input, since no other model did better than the mean."
+    elif model.readings[0].kind != "number":
+        problem = f"has the {model.readings[0].kind} '{names[0]}' as its input."
+    elif model.fit.response.link:
+        problem = "predicts a chance or a rate, of which one row is no measurement."
+    else:
+        problem = "was stored without what that needs. Run the config again."
+    raise DataError(
+        f"An inverse prediction needs a model with one number as its input, but '{model.name}' "
+        f"{problem}"
     )

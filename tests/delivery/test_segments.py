@@ -1,9 +1,7 @@
 """Each segment's mail reaches its own readers, and a run's troubles make one alert."""
 
-import io
 import json
 import shlex
-import zipfile
 
 import pandas as pd
 import pytest
@@ -11,21 +9,12 @@ import pytest
 from reportgen.delivery import courier
 from reportgen.workflows.segments import run as segments_run
 from tests.delivery.mail_job import ANALYST, BOSS, SENDER, TEAM
-from tests.segments.regions import NORTH, SOUTH, Regions, sales
+from tests.segments.regions import NORTH, SOUTH, Regions, readable, sales
 
 
 @pytest.fixture
 def regions(tmp_path, inbox):
     return Regions(tmp_path, inbox)
-
-
-def readable(content):
-    if isinstance(content, str):
-        return content
-    if content.startswith(b"PK"):
-        book = zipfile.ZipFile(io.BytesIO(content))
-        return "".join(book.read(name).decode() for name in book.namelist())
-    return "" if content.startswith(b"\x89PNG") else content.decode(errors="replace")
 
 
 def test_readers_see_nothing_of_other_segments(regions, inbox):

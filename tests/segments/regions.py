@@ -1,6 +1,8 @@
 """Regional sales, with a config that mails each region's report to a test server."""
 
+import io
 import json
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,15 @@ def sales(slopes, rows=80, seed=0):
         part["y"] = 100 * (at + 1) + slope * part.price + 4 * part.staff + random.normal(size=rows)
         parts.append(part)
     return pd.concat(parts).sample(frac=1, random_state=seed).reset_index(drop=True)
+
+
+def readable(content):
+    if isinstance(content, str):
+        return content
+    if content.startswith(b"PK"):
+        book = zipfile.ZipFile(io.BytesIO(content))
+        return "".join(book.read(name).decode() for name in book.namelist())
+    return "" if content.startswith(b"\x89PNG") else content.decode(errors="replace")
 
 
 class Regions:
@@ -58,6 +69,24 @@ class Regions:
     @property
     def statuses(self):
         return {value: each["status"] for value, each in self.segments.items()}
+
+    @property
+    def letter(self):
+        """The overview's mail, on one line."""
+        newest = max((self.out / "runs").iterdir())
+        return " ".join(json.loads((newest / "letter.json").read_bytes())["text"].split())
+
+    def run(self):
+        ran = self.invoke("run")
+        assert ran.exit_code == 0, ran.output
+        return ran
+
+    def predict(self, rows, *words):
+        rows.to_csv(self.path / "new.csv", index=False)
+        ran = self.invoke("predict", self.path / "new.csv", "-o", self.path / "out.csv", *words)
+        assert ran.exit_code == 0, ran.output
+        self.said = ran.output
+        return pd.read_csv(self.path / "out.csv", converters={"caution": str})
 
     def result_of(self, value):
         return json.loads((self.out / self.segments[value]["dir"] / "results.json").read_bytes())

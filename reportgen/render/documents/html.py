@@ -2,9 +2,9 @@
 
 import re
 
+from reportgen.render.base_page import ASSET_SCHEME
 from reportgen.render.documents.manuscript import Manuscript, Written
 from reportgen.render.documents.markup import data_address
-from reportgen.render.page import ASSET_SCHEME
 
 # Users' text cannot match, since its quotes are escaped.
 _PICTURE = re.compile(f'src="({ASSET_SCHEME}[^"]*)"')

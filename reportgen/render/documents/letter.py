@@ -4,6 +4,7 @@ import re
 
 from reportgen.core.findings import Finding
 from reportgen.core.letter import CHART_CONTENT_ID, Letter
+from reportgen.render.base_page import BasePage
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.text import Paragraph
 from reportgen.render.blocks.view import Composition, View
@@ -45,7 +46,7 @@ def write_letter(page: Page, chart: FigureBlock, notices: list[str]) -> Letter:
     )
 
 
-def attachment_stem(page: Page) -> str:
+def attachment_stem(page: BasePage) -> str:
     stem = re.sub(r"[^\w.-]+", "-", page.title).strip("-.")[:LONGEST_FILE_STEM] or "report"
     return f"{stem}-{page.date}"
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from reportgen.render.base_page import BasePage
 from reportgen.render.documents.markup import markup
-from reportgen.render.page import Page
 from reportgen.render.painting.background import Painting
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.sections.outline import ReportSection
@@ -14,7 +14,7 @@ from reportgen.render.sections.outline import ReportSection
 class Manuscript:
     """The whole report is the page's `title` and `byline`, the sections, and the pictures."""
 
-    page: Page
+    page: BasePage
     sections: list[ReportSection]
     painting: Painting
     processes: RenderProcesses

@@ -5,15 +5,15 @@ import mimetypes
 from pathlib import Path
 
 from reportgen.core.errors import SetupError
+from reportgen.render.base_page import BasePage
 from reportgen.render.documents.templating import fill
-from reportgen.render.page import Page
 from reportgen.render.sections.outline import ReportSection
 
 MAX_LOGO_BYTES = 5_000_000
 
 
-def markup(page: Page, sections: list[ReportSection]) -> str:
-    look, result = page.config.report, page.result
+def markup(page: BasePage, sections: list[ReportSection]) -> str:
+    look, result = page.config.report, page.record
     values = {
         "title": page.title,
         "byline": page.byline,

@@ -11,6 +11,7 @@ from reportgen.render.blocks.figures import Gallery
 from reportgen.render.blocks.tables import TableBlock
 from reportgen.render.blocks.view import Block
 from reportgen.render.documents.manuscript import Manuscript, Written
+from reportgen.render.page import Page
 from reportgen.render.sections import forecast_summary, summary
 
 TITLE_ROW, NOTE_ROW, HEADING_ROW, FIRST_ROW = range(4)
@@ -19,20 +20,16 @@ NARROWEST_COLUMN, WIDEST_COLUMN, COLUMN_MARGIN = 13, 80, 2  # in characters
 
 
 def write_workbook(manuscript: Manuscript) -> Written:
-    page = manuscript.page
-    opening = (forecast_summary if page.result.forecast else summary).summary_table(page)
-    return write_tables(manuscript, [opening])
-
-
-def write_tables(manuscript: Manuscript, opening: Sequence[TableBlock] = ()) -> Written:
     import xlsxwriter  # most runs write no workbook
 
-    page, tables = manuscript.page, list(opening)
+    page, tables = manuscript.page, list[TableBlock]()
+    if isinstance(page, Page):
+        tables.append((forecast_summary if page.result.forecast else summary).summary_table(page))
     for section in manuscript.sections:
         tables += _tables_in(section.blocks)
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        created = page.result.created.replace(tzinfo=None)
+        created = page.record.created.replace(tzinfo=None)
         book.set_properties({"title": page.title, "created": created})
         bold = book.add_format({"bold": True})
         for number, table in enumerate(tables, 1):

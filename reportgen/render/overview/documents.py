@@ -14,17 +14,13 @@ from reportgen.render.blocks.view import Block
 from reportgen.render.documents.letter import attachment_stem
 from reportgen.render.documents.manuscript import Manuscript, Written
 from reportgen.render.documents.templating import fill
-from reportgen.render.documents.workbook import write_tables
 from reportgen.render.documents.writers import WRITERS, Writer
+from reportgen.render.overview import outlook, ranking
+from reportgen.render.overview.attention import needing_a_look, verdict_table
 from reportgen.render.overview.differences import differences, sentences
 from reportgen.render.overview.page import Blocks, OverviewPage
-from reportgen.render.overview.ranking import (
-    headline,
-    needing_a_look,
-    ranking_figure,
-    ranking_table,
-)
 from reportgen.render.painting.background import painting
+from reportgen.render.painting.drawing import Size
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import Documents, glyph_warnings
 from reportgen.render.sections.outline import ReportSection
@@ -44,8 +40,8 @@ def render_overview(overview: Overview, config: Config, processes: RenderProcess
 
 def _render(overview: Overview, config: Config, processes: RenderProcesses) -> Documents:
     page = OverviewPage(overview, config)
-    chart = ranking_figure(page, "half")  # for the mail
-    sections = _outline(page, ranking_figure(page, "full"))
+    chart = _chart(page, "half")  # for the mail
+    sections = _outline(page, _chart(page, "full"))
     writers = {name: each for name, each in WRITERS.items() if name in config.output.formats}
     with painting(processes.worker("painter"), page.drawings, page.say.large_units()) as painted:
         write = partial(_write, Manuscript(page, sections, painted, processes), overview)
@@ -66,14 +62,23 @@ def _write(manuscript: Manuscript, overview: Overview, writer: Writer) -> Writte
     if not writer.whole_tables:
         return writer.write(manuscript)
     whole = OverviewPage(overview, manuscript.page.config, whole=True)
-    return write_tables(replace(manuscript, page=whole, sections=_outline(whole, None)))
+    return writer.write(replace(manuscript, page=whole, sections=_outline(whole, None)))
+
+
+def _headline(page: OverviewPage) -> str:
+    return (outlook if page.overview.forecast else ranking).headline(page)
+
+
+def _chart(page: OverviewPage, size: Size) -> FigureBlock | None:
+    return (outlook if page.overview.forecast else ranking).ranking_figure(page, size)
 
 
 def _outline(page: OverviewPage, chart: FigureBlock | None) -> list[ReportSection]:
-    colophon = Paragraph(page.say("overview.colophon", run=page.overview.run_id), "colophon")
+    key = "overview.forecast.colophon" if page.overview.forecast else "overview.colophon"
+    colophon = Paragraph(page.say(key, run=page.overview.run_id), "colophon")
     contents: dict[str, list[Block | None]] = {
         "overview": _summary(page, chart),
-        "ranking": [ranking_table(page)],
+        "ranking": _all_segments(page),
         "differences": differences(page),
     }
     contents["differences" if contents["differences"] else "ranking"].append(colophon)
@@ -84,16 +89,25 @@ def _outline(page: OverviewPage, chart: FigureBlock | None) -> list[ReportSectio
     ]
 
 
+def _all_segments(page: OverviewPage) -> list[Block | None]:
+    if not page.overview.forecast:
+        return [ranking.ranking_table(page), verdict_table(page)]
+    if page.whole:
+        return [verdict_table(page), *outlook.every_series(page)]
+    is_long = len(page.ranked) > outlook.ON_PAGE_ONE
+    return [outlook.ranking_table(page) if is_long else None, verdict_table(page)]
+
+
 def _summary(page: OverviewPage, chart: FigureBlock | None) -> list[Block | None]:
-    return [
-        Paragraph(headline(page), "verdict"),
-        _tiles(page),
-        chart,
+    opening: list[Block | None] = [Paragraph(_headline(page), "verdict"), _tiles(page)]
+    look: list[Block | None] = [
         Heading(page.say("overview.look.heading")),
         bullets(needing_a_look(page)) or Paragraph(page.say("overview.look.none")),
-        Heading(page.say("overview.effects.heading")),
-        bullets(sentences(page)),
     ]
+    if page.overview.forecast:
+        return [*opening, chart, outlook.ranking_table(page, outlook.ON_PAGE_ONE), *look]
+    effects = Heading(page.say("overview.effects.heading")), bullets(sentences(page))
+    return [*opening, chart, *look, *effects]
 
 
 def _tiles(page: OverviewPage) -> Tiles:
@@ -103,10 +117,8 @@ def _tiles(page: OverviewPage) -> Tiles:
     held = len(overview.with_status("held"))
     holds = say("overview.tile.held" if held else "overview.tile.none_held", count=held)
     tiles = [Tile(say("overview.tile.reports"), reports, holds)]
-    if ranked := overview.ranked:
-        rows = sum(entry.rows for entry, _ in ranked)
-        mean = sum(entry.rows * figures.mean for entry, figures in ranked) / rows
-        tiles.insert(0, Tile(page.measure, page.mean(mean), say("overview.tile.all", rows=rows)))
+    if page.ranked:
+        tiles[:0] = outlook.tiles(page) if overview.forecast else [ranking.overall_tile(page)]
     if overview.comparisons:
         count = sum(each.differs for each in overview.comparisons)
         number = say("overview.tile.of", count=count, total=len(overview.comparisons))
@@ -133,7 +145,7 @@ def _letter(page: OverviewPage, chart: FigureBlock | None) -> Letter:
         title=page.title,
         date=page.date,
         target=page.target,
-        verdict=headline(page),
+        verdict=_headline(page),
         run_id=page.overview.run_id,
         **dict.fromkeys(("best", "rmse", "r2"), numbers.UNDEFINED),
     )

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from reportgen.core.conclusions import Tone
 from reportgen.core.findings import Finding
+from reportgen.core.forecast import Forecast, Outlook
+from reportgen.core.segments import Coming
+from reportgen.render.base_page import BasePage
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.tables import TableBlock, texts
 from reportgen.render.blocks.text import Assessment, Heading, Paragraph, Tile, Tiles, bullets
@@ -90,7 +93,10 @@ def _verdict(page: Page) -> str:
     if critical := page.conclusions.critical:
         return page.say(f"verdict.{critical[0].code}", target=page.target, columns="")
     forecast = periods.forecast_of(page)
-    total = forecast.total
+    return claim_of(page, forecast, forecast.total)
+
+
+def claim_of(page: BasePage, forecast: Forecast | Coming, total: Outlook) -> str:
     claim = page.say(
         f"forecast.claim.{forecast.combine if len(forecast.periods) > 1 else 'one'}",
         target=page.target,

@@ -1,10 +1,12 @@
 """The coming figures: by period, by series, and for the workbook by both."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from reportgen.core.forecast import Outlook
+from reportgen.render.base_page import BasePage
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.tables import Cell, TableBlock, TableColumn, like_numbers, texts
 from reportgen.render.blocks.view import Composition, View
@@ -53,7 +55,7 @@ def writer_for(values: Sequence[float]) -> Callable[[float], str]:
     return lambda value: numbers.like([value], largest, 3)[0]
 
 
-def amounts(page: Page, columns: dict[str, Sequence[float]]) -> list[TableColumn]:
+def amounts(page: BasePage, columns: dict[str, Sequence[float]]) -> list[TableColumn]:
     write = writer_for(columns["prediction"])
     return [
         like_numbers(page.titled(page.say(f"forecast.heading.{name}")), values, write)
@@ -68,7 +70,7 @@ def period_column(page: Page, names: Sequence[str]) -> TableColumn:
     return texts(page.say(f"forecast.heading.{heading}"), labels)
 
 
-def _changes(page: Page, shares: Sequence[float]) -> list[TableColumn]:
+def _changes(page: BasePage, shares: Sequence[float]) -> list[TableColumn]:
     column = like_numbers(page.say("forecast.heading.change"), shares, periods.signed)
     return [column] if any(map(numbers.is_defined, shares)) else []
 
@@ -91,21 +93,26 @@ def coming_table(page: Page, most: int) -> TableBlock:
     return TableBlock(say("forecast.table.coming"), columns, " ".join(notes))
 
 
+def total_columns(page: BasePage, totals: Sequence[Outlook]) -> list[TableColumn]:
+    """Last year's figure is left out where it is of only a part."""
+
+    def whole(name: str) -> list[float]:
+        return [math.nan if each.is_partial else getattr(each, name) for each in totals]
+
+    figures: dict[str, Sequence[float]] = {
+        name: [getattr(each, name) for each in totals] for name in RANGED
+    }
+    figures["last_year"] = whole("last_year")
+    return [*amounts(page, figures), *_changes(page, whole("change"))]
+
+
 def _by_series(page: Page) -> TableBlock:
     forecast, say = periods.forecast_of(page), page.say
     ranked = sorted(forecast.series, key=lambda each: -each.total.prediction)
     shown, left_out = page.top(ranked, SERIES)
-    totals = [each.total for each in shown]
-
-    def whole(total: Outlook, name: str) -> float:
-        return float("nan") if total.is_partial else getattr(total, name)
-
-    figures = {name: [getattr(each, name) for each in totals] for name in RANGED}
-    figures["last_year"] = [whole(each, "last_year") for each in totals]
     columns = [
         *_keys(page, [each.key for each in shown], 1),
-        *amounts(page, dict(figures)),
-        *_changes(page, [whole(each, "change") for each in totals]),
+        *total_columns(page, [each.total for each in shown]),
     ]
     title = say(f"forecast.table.{forecast.combine}", span=periods.span(page, forecast.periods))
     return TableBlock(title, columns, f"{say('forecast.table.files')} {left_out}")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from reportgen.core.forecast import Forecast, Outlook
+from reportgen.core.segments import Coming
+from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 
@@ -14,14 +16,19 @@ def forecast_of(page: Page) -> Forecast:
     return page.result.forecast
 
 
-def period(page: Page, name: str) -> str:
+def _coming(page: BasePage) -> Forecast | Coming:
+    assert page.record.forecast is not None
+    return page.record.forecast
+
+
+def period(page: BasePage, name: str, of: Coming | None = None) -> str:
     """As a sentence names it."""
-    date = label(page, name)
-    return page.say("forecast.week_of", date=date) if forecast_of(page).unit == "week" else date
+    date = label(page, name, of)
+    return page.say("forecast.week_of", date=date) if (of or _coming(page)).unit == "week" else date
 
 
-def label(page: Page, name: str) -> str:
-    forecast, moment, say = forecast_of(page), datetime.fromisoformat(name), page.say
+def label(page: BasePage, name: str, of: Coming | None = None) -> str:
+    forecast, moment, say = of or _coming(page), datetime.fromisoformat(name), page.say
     form: str = forecast.unit
     # A quarter is named by its first month or its last; any other is a fiscal one.
     if form == "quarter" and (forecast.stride > 1 or moment.month % 3 == 2):
@@ -37,18 +44,19 @@ def label(page: Page, name: str) -> str:
     )
 
 
-def span(page: Page, names: Sequence[str]) -> str:
+def span(page: BasePage, names: Sequence[str], of: Coming | None = None) -> str:
+    """`of` is for periods of another kind than the page's."""
     if len(names) == 1:
-        return period(page, names[0])
-    first, last = label(page, names[0]), label(page, names[-1])
-    if forecast_of(page).unit == "week":
+        return period(page, names[0], of)
+    first, last = label(page, names[0], of), label(page, names[-1], of)
+    if (of or _coming(page)).unit == "week":
         return page.say("forecast.weeks_of", first=first, last=last)
     return page.say("list.range", low=first, high=last)
 
 
-def length(page: Page, periods: int) -> str:
+def length(page: BasePage, periods: int) -> str:
     """Such as 3 months."""
-    forecast = forecast_of(page)
+    forecast = _coming(page)
     return page.say(f"forecast.length.{forecast.unit}", count=periods * forecast.stride)
 
 
@@ -61,13 +69,13 @@ def series_name(page: Page, key: Sequence[str]) -> str:
     return " / ".join(page.level(level, name) for level, name in zip(key, per, strict=True))
 
 
-def figure(page: Page, value: float, among: Outlook | None = None) -> str:
+def figure(page: BasePage, value: float, among: Outlook | None = None) -> str:
     """With the digits that its range deserves."""
     digits = numbers.digits_to_tell_apart(among.lower, among.upper) if among else 3
     return page.with_unit(numbers.rounded(value, min(digits, 5)))
 
 
-def between(page: Page, outlook: Outlook) -> str:
+def between(page: BasePage, outlook: Outlook) -> str:
     low, high = (figure(page, end, outlook) for end in (outlook.lower, outlook.upper))
     unit = page.with_unit("0").partition("0")[2]  # one that follows the number is said once
     return page.say("list.range", low=low.removesuffix(unit), high=high)

@@ -3,12 +3,15 @@
 division.py   the table in segments, and what all must agree on
 readers.py    who gets which segment's mail
 lanes.py      the segments sharing the cores
-one.py        one segment's report, and what the overview takes from it
+one.py        one segment's report
+figures.py    what the overview takes from it
+forecasts.py  the time and series that forecasts share, and their one table
 overview.py   the overview's numbers and files
 troubles.py   what the analyst must hear
 mail.py       one round of mail for all the folders
 stored.py     finding a stored segment or overview
 rerender.py   `render`
-routing.py    `predict`
+routes.py     `predict`: each segment's model
+routing.py    `predict`: each row to its model
 check.py      `check`
 """

@@ -2,7 +2,9 @@
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError, ReportgenError, SetupError
+from reportgen.core.table import Dataset
 from reportgen.data.load import load_typed
+from reportgen.workflows.forecasting import forecast_plan
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.segments.division import Division, divide
 from reportgen.workflows.segments.readers import Readers
@@ -26,25 +28,32 @@ class SegmentChecks:
             try:
                 segment = division.segment(value)
                 segment.folder.check()
-                prepared = prepare(*segment.ready(), Journal())
+                fits += self._rehearse(*segment.ready())
             except ReportgenError as error:
                 failures.append((value, f"would fail. {error}"))
-                continue
-            fits += prepared.plan.fit_count
-            for column in prepared.dataset.modelled:
-                self._texts.extend((column.name, *column.levels[:LEVELS_SET]))
         sizes = division.rows.values()
         small = division.rows.keys() - set(division.large_enough)
+        work = "a forecast for each" if self._config.forecast else f"{fits:,} fits"
         lines = [
             f"{division.typed.source.name}: {len(division.typed):,} rows read",
             f"{len(sizes):,} segments by {division.by.column}, the smallest of "
-            f"{min(sizes):,} rows and the largest of {max(sizes):,}; {fits:,} fits",
+            f"{min(sizes):,} rows and the largest of {max(sizes):,}; {work}",
             *grouped((value, f"too small. {division.shortfall(value)}") for value in sorted(small)),
             *grouped(failures),
         ]
         if failures:
             raise DataError("\n".join(lines))
         return "\n".join(lines)
+
+    def _rehearse(self, config: Config, dataset: Dataset) -> int:
+        """The number of fits that it would take."""
+        if config.forecast:
+            forecast_plan(config, dataset, self._texts)
+            return 0
+        prepared = prepare(config, dataset, Journal())
+        for column in prepared.dataset.modelled:
+            self._texts.extend((column.name, *column.levels[:LEVELS_SET]))
+        return prepared.plan.fit_count
 
     def readers(self) -> str:
         readers, division = Readers.of(self._config), self._division

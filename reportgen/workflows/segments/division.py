@@ -1,6 +1,6 @@
 """The table in segments, and the choices that they must share to be compared."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,16 +11,20 @@ from reportgen.config.segment_config import by_mistakes, segment_config
 from reportgen.config.segments import By
 from reportgen.config.source import ColumnOptions
 from reportgen.core.errors import ConfigError
+from reportgen.core.hash_key import new_key
 from reportgen.core.result import Structure
 from reportgen.core.table import Column, Dataset, Table
 from reportgen.data.roles.dataset import give_roles
 from reportgen.data.roles.target import check_target
-from reportgen.data.segments import segment_table, segments_of
+from reportgen.data.roles.weighting import weighted_rows
+from reportgen.data.segments import segment_table, segments_of, with_digests
+from reportgen.data.steps.binding import ingredients
 from reportgen.data.typed import TypedTable
 from reportgen.render.overview.naming import segment_title
 from reportgen.search.target import settle_target
 from reportgen.store.segments import SegmentFolder
 from reportgen.workflows.scenarios import read_scenarios
+from reportgen.workflows.segments.forecasts import with_shared_series
 from reportgen.workflows.segments.stored import folder_for
 
 COMMON_ENOUGH = 0.5  # of the rows of a segment's own most common level
@@ -36,9 +40,12 @@ class Segment:
     title: str
     structure: Structure  # of the whole table's target
     usual_levels: dict[str, str]  # each category's most common level in the whole table
+    until: float | None  # for a forecast, the day that most segments reach
 
     def ready(self) -> tuple[Config, Dataset]:
         dataset = give_roles(self.config, self.table)
+        if dataset.dated:
+            dataset = replace(dataset, dated=replace(dataset.dated, until=self.until))
         config = self._comparable(dataset)
         scenarios = [name for name in config.scenarios if _can_answer(config, dataset, name)]
         own = segment_config(config, self.title, self.folder.path, dataset.columns, scenarios)
@@ -47,6 +54,8 @@ class Segment:
     def _comparable(self, dataset: Dataset) -> Config:
         """Left alone, each segment would choose its own event and its own reference levels."""
         config, columns = self.config, dict(self.config.columns)
+        if config.forecast:
+            return config
 
         def unless_given(name: str, key: str, value: str) -> None:
             options = columns.get(name) or ColumnOptions()
@@ -56,7 +65,7 @@ class Segment:
         if self.structure.event:
             unless_given(config.target, "event", self.structure.event)
             changes["target_kind"] = "binary"
-        elif config.target_kind is None and len(np.unique(dataset.y)) == 2:
+        elif not (config.target_kind or config.exposure) and len(np.unique(dataset.y)) == 2:
             changes["target_kind"] = "number" if self.structure.lower is None else "amount"
         for name, level in self.usual_levels.items():
             if name in dataset.features and _is_common(dataset.columns[name], level):
@@ -72,11 +81,14 @@ class Division:
     labels: Column  # a level for each segment
     structure: Structure
     target_mean: float
+    until: float | None
+    key: bytes = field(repr=False)  # of the whole table's `where` and `derive`
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        """Each segment's rows that have a target."""
-        known = ~self.typed.columns[self.config.target].missing()
+        """Each segment's rows that have a target, and count for something."""
+        has_target = ~self.typed.columns[self.config.target].missing()
+        known, _ = weighted_rows(self.config, self.typed, has_target)
         counts = np.bincount(self.labels.values[known], minlength=len(self.labels.levels))
         return dict(zip(self.labels.levels, counts.tolist(), strict=True))
 
@@ -99,7 +111,7 @@ class Division:
         table = segment_table(self.typed, self.labels.values == self.labels.levels.index(value))
         title = segment_title(config, self.typed.columns, value)
         folder = folder_for(config, self.by.column, value)
-        return Segment(config, folder, table, title, self.structure, self._usual_levels)
+        return Segment(config, folder, table, title, self.structure, self._usual_levels, self.until)
 
     def shortfall(self, value: str) -> str:
         rows = self.rows[value]
@@ -109,7 +121,9 @@ class Division:
         )
 
 
-def divide(config: Config, typed: TypedTable, former_event: str | None = None) -> Division:
+def divide(
+    config: Config, typed: TypedTable, former_event: str | None = None, key: bytes | None = None
+) -> Division:
     """Refuses here, once, what would be wrong with every segment."""
     by = config.by
     assert by
@@ -117,6 +131,9 @@ def divide(config: Config, typed: TypedTable, former_event: str | None = None) -
         raise config.document.error(mistakes)
     if by.column in typed.unreadable:
         raise typed.unreadable[by.column]
+    if config.target in ingredients(by.column, config.derive):
+        problem = "is made of the target, which new rows lack. Segment by another column."
+        raise _mistake(config, f"'{by.column}' {problem}")
     labels = segments_of(typed.columns[by.column])
     if len(labels.levels) > by.limit:
         raise _mistake(
@@ -125,14 +142,21 @@ def divide(config: Config, typed: TypedTable, former_event: str | None = None) -
             "Choose a column with fewer, or raise it with "
             f"by: {{column: {by.column}, limit: {len(labels.levels)}}}.",
         )
-    if config.features:
+    until = None
+    if config.forecast:
+        config, until = with_shared_series(config, typed, labels)
+    elif config.features:
         features = [name for name in config.features if name != by.column]
         config = config.model_copy(update={"features": features})
     if config.scenarios:
         read_scenarios(config, give_roles(config, typed))
     _require_references(config, typed)
-    target, structure = settle_target(config, _target_alone(config, typed), former_event)
-    division = Division(config, by, typed, labels, structure, float(target.y.mean()))
+    target, structure = _target_alone(config, typed), Structure()
+    if not config.forecast:
+        target, structure = settle_target(config, target, former_event)
+    key, by = key or new_key(), config.by or by
+    typed = with_digests(typed, key)
+    division = Division(config, by, typed, labels, structure, float(target.y.mean()), until, key)
     if not division.large_enough:
         raise _mistake(
             config,

@@ -1,4 +1,4 @@
-"""One segment's report, and what the overview takes from it."""
+"""One segment's report."""
 
 import time
 from collections.abc import Sequence
@@ -11,8 +11,7 @@ from typing import Any
 from reportgen.analysis.comparable import Estimates, estimates_of
 from reportgen.core.errors import Exit, ReportgenError, exit_code_of
 from reportgen.core.letter import FailedRun
-from reportgen.core.result import Result
-from reportgen.core.segments import Concern, SegmentEntry, SegmentFigures, SegmentStatus
+from reportgen.core.segments import SegmentEntry, SegmentStatus
 from reportgen.delivery.audience import Audience
 from reportgen.render.processes import RenderProcesses
 from reportgen.store.folder import Keep
@@ -22,9 +21,7 @@ from reportgen.workflows.failure import describe_failure
 from reportgen.workflows.job import Finished, ReportJob
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.segments.division import Segment
-
-# These two fault the model. Any other critical finding faults the data, and so every figure.
-OF_THE_MODEL = ("no_skill", "narrow_range")
+from reportgen.workflows.segments.figures import figures_of
 
 
 @dataclass(frozen=True)
@@ -42,36 +39,12 @@ class Outcome:
     exit_code: Exit = Exit.DONE
     estimates: list[Estimates] = field(default_factory=list)
     features: list[str] = field(default_factory=list)
+    quantile: float | None = None  # where its report is about one
     has_changed: bool = False
     hold_reasons: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     seconds: float = 0
     finished: Finished | None = None
-
-
-def figures_of(result: Result, headlines: list[str]) -> SegmentFigures:
-    """All that the overview shows of a segment's result, apart from its effects."""
-    scores = result.accuracy.scores
-    return SegmentFigures(
-        mean=result.data.target_mean,
-        std=result.data.column(result.data.target).std,
-        best=result.best,
-        mae=scores.mae,
-        r2=scores.r2,
-        auc=scores.auc,
-        is_sound=all(code in OF_THE_MODEL for code in result.gate.critical),
-        missed_threshold=bool(result.gate.missed),
-        concerns=[
-            Concern(
-                code=finding.code,
-                variant=finding.variant,
-                is_critical=finding.severity == "critical",
-                title=title,
-            )
-            for finding, title in zip(result.findings, headlines, strict=True)
-            if finding.severity != "info"
-        ],
-    )
 
 
 def run_segment(task: Task, processes: RenderProcesses | None = None) -> Outcome:
@@ -104,12 +77,13 @@ def _report(task: Task, processes: RenderProcesses) -> Outcome:
         status="held" if result.gate.holds else "done",
         dir=folder.relative,
         run_id=result.run_id,
-        figures=figures_of(result, finished.headlines),
+        figures=figures_of(finished, config, dataset),
     )
     return Outcome(
         entry,
         estimates=estimates_of(folder.value, result),
         features=dataset.features,
+        quantile=result.winner.share,
         has_changed=letter.changed,
         hold_reasons=letter.hold_reasons,
         notices=list(dict.fromkeys([*letter.notices, *finished.warnings])),

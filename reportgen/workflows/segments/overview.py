@@ -2,18 +2,23 @@
 
 import math
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 
 from reportgen.analysis.heterogeneity import compare_effects, means_may_be_equal
+from reportgen.core.hash_key import key_id
 from reportgen.core.letter import Letter, RunSummary
 from reportgen.core.reading import ColumnReading, Role
 from reportgen.core.result import ColumnSummary, DataSummary
-from reportgen.core.segments import Overview, SegmentEntry
+from reportgen.core.segments import Coming, Overview, SegmentEntry
+from reportgen.data.private.hashes import hashed_step
+from reportgen.data.roles.weighting import weighted_rows
 from reportgen.render.report import Documents
-from reportgen.store.names import CHART, LETTER, OVERVIEW, RESULTS, SUMMARY
+from reportgen.store.names import CHART, FORECAST, LETTER, OVERVIEW, RESULTS, SUMMARY
 from reportgen.workflows.archive import versions
 from reportgen.workflows.segments.division import Division
+from reportgen.workflows.segments.forecasts import combined_csv, shared_periods
 from reportgen.workflows.segments.one import Outcome
 
 
@@ -24,12 +29,13 @@ def overview_of(
     run_id: str,
     created: datetime,
 ) -> Overview:
-    entries = _entries(division, outcomes, earlier)
-    sound = {
-        each.value: (each.figures.mean, each.figures.std, each.rows)
-        for each in entries
-        if each.figures and each.figures.is_sound
-    }
+    reported = [each.entry.figures for each in outcomes.values() if each.entry.figures]
+    coming = shared_periods(reported)
+    entries = _entries(division, outcomes, earlier, coming)
+    sound = {e.value: e.figures for e in entries if e.figures and e.figures.is_sound}
+    means = [(each.mean, each.mean_error, each.units) for each in sound.values()]
+    steps = division.typed.source.steps
+    needs_key = steps and any(each.reading.private for each in division.typed.columns.values())
     # In a fixed order, so that the same data gives the same comparisons.
     model, comparisons = compare_effects({v: outcomes[v].estimates for v in sorted(sound)})
     used = {name for outcome in outcomes.values() for name in outcome.features}
@@ -42,14 +48,20 @@ def overview_of(
         data=_whole_table(division, used),
         structure=division.structure,
         segments=entries,
-        means_may_be_equal=means_may_be_equal(*np.reshape(list(sound.values()), (-1, 3)).T),
+        forecast=coming,
+        quantile=next((each.quantile for each in outcomes.values() if each.quantile), None),
+        key_id=key_id(division.key) if needs_key else None,
+        means_may_be_equal=not coming and means_may_be_equal(*np.reshape(means, (-1, 3)).T),
         compared_model=model,
         comparisons=comparisons,
     )
 
 
 def _entries(
-    division: Division, outcomes: dict[str, Outcome], earlier: Overview | None
+    division: Division,
+    outcomes: dict[str, Outcome],
+    earlier: Overview | None,
+    coming: Coming | None,
 ) -> list[SegmentEntry]:
     before = {e.dir: e for e in (earlier.segments if earlier else []) if e.status != "vanished"}
     entries = []
@@ -61,7 +73,7 @@ def _entries(
 
     def rank(entry: SegmentEntry) -> tuple[float, str]:
         figures = entry.figures
-        return -figures.mean if figures and figures.is_sound else math.inf, entry.value
+        return -figures.measure if figures and figures.is_ranked(coming) else math.inf, entry.value
 
     return sorted(entries, key=rank)
 
@@ -70,14 +82,19 @@ def _whole_table(division: Division, features: set[str]) -> DataSummary:
     """Only of the columns that some report describes."""
     typed, target = division.typed, division.config.target
     roles: dict[str, Role] = dict.fromkeys(features, "feature")
+    _, weighting = weighted_rows(division.config, typed, ~typed.columns[target].missing())
+    roles |= {each.column: each.key for each in weighting}
     roles |= {division.by.column: "split", target: "target"}
     columns = [
         _summary(column.reading, roles[name], int(np.count_nonzero(column.missing())))
         for name, column in typed.columns.items()
         if name in roles
     ]
+    steps = typed.source.steps and typed.source.steps.with_each(
+        partial(hashed_step, key=division.key)
+    )
     return DataSummary(
-        source=typed.source,
+        source=typed.source.model_copy(update={"steps": steps}),
         fingerprint="",
         rows_read=len(typed),
         rows_used=sum(division.rows.values()),
@@ -85,6 +102,7 @@ def _whole_table(division: Division, features: set[str]) -> DataSummary:
         target_mean=division.target_mean,
         zero_targets=int(np.count_nonzero(typed.columns[target].values == 0)),
         columns=columns,
+        weighting=weighting,
     )
 
 
@@ -124,4 +142,6 @@ def overview_files(overview: Overview, documents: Documents, letter: Letter) -> 
         SUMMARY: summary.model_dump_json(indent=2).encode(),
         LETTER: letter.model_dump_json().encode(),
     }
+    if overview.forecast:
+        files[FORECAST] = combined_csv(overview)
     return files | ({CHART: documents.chart} if documents.chart else {})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from reportgen.config.private import without_private_values
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError, Exit
 from reportgen.core.letter import FailedRun
@@ -15,6 +16,7 @@ from reportgen.render.overview.documents import render_overview
 from reportgen.render.processes import RenderProcesses
 from reportgen.search.cluster import task_runner
 from reportgen.store.folder import OutputFolder
+from reportgen.store.key import folder_key
 from reportgen.store.names import CONFIG, LOG
 from reportgen.store.run import StoredRun
 from reportgen.workflows.archive import stored_config
@@ -74,7 +76,8 @@ class SegmentsRun:
             with journal.stage("Reading the table"):
                 readers = Readers.of(config) if self.mail and config.email else None
                 event = earlier.structure.event if earlier else None
-                division = divide(*load_typed(config, frame), event)
+                key = folder_key(folder.path) if config.where or config.derive else None
+                division = divide(*load_typed(config, frame), event, key)
             if earlier and earlier.by.name != division.by.column:
                 earlier = None
             with task_runner(config.compute.scheduler):
@@ -89,7 +92,9 @@ class SegmentsRun:
                 if readers:
                     warnings += readers.mismatches(division.rows, division.large_enough)
                 changed = is_news(overview, earlier, outcomes)
-                run, warnings = self._store(folder, overview, warnings, changed, bool(readers))
+                run, warnings = self._store(
+                    folder, overview, warnings, changed, bool(readers), _config_file(division)
+                )
             delivery = None
             if readers:
                 with journal.stage("Mailing"):
@@ -132,6 +137,7 @@ class SegmentsRun:
         warnings: list[str],
         changed: bool,
         mails: bool,
+        config_file: bytes,
     ) -> tuple[StoredRun, list[str]]:
         config = self.config
         documents = render_overview(overview, config, self.processes)
@@ -140,10 +146,16 @@ class SegmentsRun:
         verdict = {"notices": warnings, "changed": changed, "hold_reasons": holds}
         letter = documents.letter.model_copy(update=verdict)
         files = overview_files(overview, documents, letter)
-        files |= {CONFIG: stored_config(config), LOG: self.journal.log(config, warnings)}
+        files |= {CONFIG: config_file, LOG: self.journal.log(config, warnings)}
         if mails:
             files |= queue_files(analysts_audience(config), letter, files)
         return folder.publish(overview.run_id, files), warnings
+
+
+def _config_file(division: Division) -> bytes:
+    typed = division.typed
+    private = [name for name, column in typed.columns.items() if column.reading.private]
+    return stored_config(without_private_values(division.config, private, typed.source.steps))
 
 
 def _require_a_report(config: Config, outcomes: dict[str, Outcome]) -> None:

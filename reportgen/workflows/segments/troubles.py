@@ -27,6 +27,8 @@ def troubles(
     known = {each.dir for each in earlier.with_status("too_small")} if earlier else set()
     small = [each for each in overview.with_status("too_small") if each.dir not in known]
     lines += grouped((each.value, f"too small. {each.error}") for each in small)
+    told = set(_load_warnings(earlier)) if earlier else set()
+    lines += grouped(each for each in _load_warnings(overview) if each not in told)
     lines += grouped((v, notice) for v, each in outcomes.items() for notice in each.notices)
     reading = overview.data.column(overview.data.target).reading
     if reading.stray_share > UNREAD_SHARE:
@@ -35,6 +37,19 @@ def troubles(
             f"are in no report. Mend them, or list them in columns.{reading.name}.missing."
         )
     return lines
+
+
+def _load_warnings(overview: Overview) -> Iterator[tuple[str, str]]:
+    """What holds no forecast, but says that a segment's rows may not all have arrived."""
+    for entry, _ in overview.out_of_step:
+        yield (
+            entry.value,
+            "forecast for other periods than the rest, and not ranked. Check the load.",
+        )
+    for entry in overview.with_status("done"):
+        for concern in entry.figures.concerns if entry.figures else []:
+            if concern.code == "bad_load" and not concern.is_critical:
+                yield entry.value, f"{concern.title}. Check the load."
 
 
 def _holds(

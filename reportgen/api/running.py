@@ -1,0 +1,88 @@
+"""`reportgen.run`."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.api.reports import Report
+from reportgen.api.segmented import SegmentedReport
+from reportgen.config.load import Need, load_config
+from reportgen.config.schema import Config
+from reportgen.core.errors import ConfigError, exit_code_of
+from reportgen.render.processes import RenderProcesses
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def run(
+    config: str | Path | Mapping[str, Any],
+    data: "pd.DataFrame | None" = None,
+    estimators: Mapping[str, Any] | Sequence[Any] | None = None,
+    *,
+    out: str | Path | None = None,
+    email: bool = True,
+) -> Report | SegmentedReport:
+    """Does what `reportgen run` does, and raises ReportgenError where that would exit 2 or 5.
+
+    `config` is a path or a dict of the same keys. `data` stands in for the config's `data`.
+    `estimators` are unfitted scikit-learn-compatible regressors, by name or in a list; they are
+    compared with the config's models, on the same prepared features. A config with `by` gives a
+    `SegmentedReport`.
+    """
+    needs: list[Need] = ["data"] if data is None else []
+    if email:
+        needs.append("email")
+    settings = _load(config, needs, Path(out) if out else None)
+    with RenderProcesses() as processes, warnings.catch_warnings():
+        processes.warm_up(settings)
+        from reportgen.core.scratch import sweep
+        from reportgen.workflows.journal import Journal
+        from reportgen.workflows.run import run_config
+
+        sweep()
+        try:
+            named = _named(estimators)
+            if settings.by:
+                from reportgen.workflows.segments.run import SegmentsRun
+
+                job = SegmentsRun(settings, processes, Journal(), email, named, keeps_models=True)
+                return SegmentedReport(job.run(data), settings)
+            finished = run_config(
+                settings, processes, Journal(), mail=email, frame=data, estimators=named
+            )
+        except Exception as error:
+            from reportgen.workflows.failed_run import report_failure
+            from reportgen.workflows.failure import describe_failure
+
+            cause = describe_failure(error, settings)
+            report_failure(settings, cause, exit_code_of(error), mail=email)
+            raise
+    return Report(finished, settings)
+
+
+def _load(config: str | Path | Mapping[str, Any], needs: list[Need], out: Path | None) -> Config:
+    try:
+        return load_config(config, needs=needs, out=out)
+    except ConfigError as error:
+        if not isinstance(config, Mapping):
+            from reportgen.workflows.failed_run import report_failure_of_file
+
+            mail = "email" in needs
+            report_failure_of_file(Path(config), None, out, str(error), error.exit_code, mail=mail)
+        raise
+
+
+def _named(estimators: Mapping[str, Any] | Sequence[Any] | None) -> list[tuple[str, Any]]:
+    if isinstance(estimators, Mapping):
+        named = [(str(name), each) for name, each in estimators.items()]
+    else:
+        named = [(type(each).__name__, each) for each in estimators or ()]
+    for name, estimator in named:
+        methods = ("fit", "predict", "get_params", "set_params")
+        if isinstance(estimator, type) or not all(hasattr(estimator, each) for each in methods):
+            raise ConfigError(
+                f"estimators: '{name}' must be an instance with {', '.join(methods)}."
+            )
+    return named

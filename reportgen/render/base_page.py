@@ -1,0 +1,209 @@
+"""What a report and an overview are both written with: language, labels, units and figures."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from reportgen.config.schema import Config
+from reportgen.config.source import ColumnOptions
+from reportgen.core.names import find_name
+from reportgen.core.result import Result
+from reportgen.core.segments import Overview
+from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, SimpleTerm
+from reportgen.render.blocks.figures import FigureBlock, Panel
+from reportgen.render.painting.drawing import SERIES, Drawing
+from reportgen.render.wording import numbers
+from reportgen.render.wording.phrases import Wording
+
+T = TypeVar("T")
+ASSET_SCHEME = "reportgen:"
+_LEADING_UNITS = ("$", "€", "£", "¥", "₩")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class BasePage(ABC):
+    def __init__(self, record: Result | Overview, config: Config, whole: bool) -> None:
+        """With `whole`, tables leave nothing out: the workbook has room."""
+        self.record, self.config, self.whole = record, config, whole
+        self.say = Wording(config.language, config.report.templates)
+        self.accent = config.report.accent
+        self.colours = (self.accent, *SERIES)
+        self.drawings: dict[str, Drawing] = {}  # by address
+        self.columns = {column.name: column for column in record.data.columns}
+        self._terms = {term.name: term for term in record.terms}
+        self._options = {find_name(name, self.columns): o for name, o in config.columns.items()}
+        weighting = {each.key: each.column for each in record.data.weighting}
+        self.weights, self.exposure = weighting.get("weights"), weighting.get("exposure")
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    def predicted_at(self, quantile: float | None) -> str:
+        """What a prediction is of: the target, its quantile or rate, or its event's chance."""
+        if quantile:
+            return self.say("quantile.target", target=self.target, aim=self.share(quantile))
+        if self.exposure:
+            return self.say("target.rate", target=self.target, column=self.label(self.exposure))
+        if not self.is_binary:
+            return self.target
+        return self.say("target.chance", target=self.target, event=self.outcomes["event"])
+
+    @cached_property
+    def target(self) -> str:
+        return self.label(self.record.data.target)
+
+    @property
+    def is_binary(self) -> bool:
+        return self.record.structure.target_kind == "binary"
+
+    @cached_property
+    def outcomes(self) -> dict[str, str]:
+        """A binary target's `event` and `other` value, as readers see them."""
+        structure, target = self.record.structure, self.record.data.target
+        return {key: self.level(getattr(structure, key), target) for key in ("event", "other")}
+
+    @property
+    def prediction_heading(self) -> str:
+        return self.titled(self.say("axis.chance" if self.is_binary else "axis.prediction"))
+
+    @cached_property
+    def date(self) -> str:
+        return f"{self.record.created:%Y-%m-%d}"
+
+    @cached_property
+    def byline(self) -> str:
+        data = self.record.data
+        source = self.say("report.source", source=data.source.name, rows=data.rows_used)
+        return " · ".join(filter(None, [self.config.report.author, self.date, source]))
+
+    def panel(self, name: str, drawing: Drawing, alt: str, heading: str = "") -> Panel:
+        """Files the drawing to be painted."""
+        address = ASSET_SCHEME + name
+        self.drawings[address] = drawing
+        return Panel(address, alt, drawing.size, heading)
+
+    def resized(self, figure: FigureBlock, height: float) -> FigureBlock:
+        """A copy of a figure that has one image."""
+        (image,) = figure.images
+        name = image.src.removeprefix(ASSET_SCHEME)
+        drawing = replace(self.drawings[image.src], height=height)
+        return replace(figure, images=[self.panel(f"{name}-resized", drawing, image.alt)])
+
+    def top(self, items: Sequence[T], most: int) -> tuple[Sequence[T], str]:
+        """The first items, and a sentence that says how many were left out."""
+        if self.whole or len(items) <= most:
+            return items, ""
+        return items[:most], self.say("list.left_out", shown=most, count=len(items) - most)
+
+    def label(self, column: str) -> str:
+        options = self._options.get(column) or ColumnOptions.model_construct()
+        return (
+            options.label
+            or (column in self.columns and self.columns[column].reading.label)
+            or unicodedata.normalize("NFC", " ".join(column.split()))
+            or self.say("report.unnamed")
+        )
+
+    def labels(self, columns: Sequence[str], most: int = 5) -> str:
+        return self.say.listing(map(self.label, columns), most)
+
+    def unit(self, column: str | None = None) -> str:
+        name = self.record.data.target if column is None else column
+        if self.is_binary and name == self.record.data.target:
+            return ""
+        options = self._options.get(name)
+        return (options and options.unit) or self.columns[name].reading.symbol or ""
+
+    def with_unit(self, text: str, column: str | None = None, difference: bool = False) -> str:
+        unit = self.unit(column)
+        if not unit or text == numbers.UNDEFINED:
+            return text
+        if unit in _LEADING_UNITS:
+            return re.sub("^−?", lambda sign: sign[0] + unit, text, count=1)
+        if unit == "%":
+            return self.say("unit.points", number=text) if difference else f"{text}%"
+        return text + ("" if re.match("[가-힣°℃]", unit) else "\xa0") + unit
+
+    def amount(self, value: float, digits: int = 3) -> str:
+        """A difference in the target, for prose."""
+        if self.is_binary:
+            return self.say("unit.points", number=numbers.rounded(100 * value, digits - 1))
+        return self.with_unit(numbers.rounded(value, digits), difference=True)
+
+    def value(self, value: float, column: str | None = None, digits: int = 3) -> str:
+        """A value of a column, for prose."""
+        summary = self.columns[self.record.data.target if column is None else column]
+        if summary.kind == "date":
+            return numbers.day(value, summary.reading.time_of_day)
+        digits = max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
+        text = numbers.trimmed(value, digits)
+        if numbers.are_years(summary.min, summary.max):
+            text = text.replace(",", "")
+        return self.with_unit(text, column)
+
+    def share(self, share: float) -> str:
+        """With all the digits that the config gave it."""
+        return f"{100 * share:.10g}%"
+
+    def titled(self, text: str, column: str | None = None) -> str:
+        """An axis or a heading, with the unit of a column (the target by default)."""
+        unit = self.unit(column)
+        return f"{text} ({unit})" if unit and unit not in re.split(r"[\s()\[\]]+", text) else text
+
+    def column_title(self, column: str) -> str:
+        return self.titled(self.label(column), column)
+
+    def level(self, level: str | None, column: str | None = None) -> str:
+        special = {MISSING_LEVEL: "level.missing", OTHER_LEVEL: "level.other"}
+        if level in special:
+            return self.say(special[level])
+        if column in self.columns and self.columns[column].reading.private:
+            return self.say("level.private")
+        if column in self.columns and self.columns[column].kind == "date":
+            return self.say.phrases.get(f"term.{level}", level or "")
+        own = self._options[column].levels if column in self._options else {}
+        return own.get(level or "", level or "")
+
+    def term(self, name: str) -> str:
+        if name == INTERCEPT:
+            return self.say("term.intercept")
+        term = self._terms.get(name)
+        if term is None or term.kind == "parameter":
+            return self.label(name) if term is None and name in self.columns else name
+        if term.factors:
+            return " × ".join(map(self._simple_term, term.factors))
+        if term.kind == "product":
+            return " × ".join(
+                self.label(column) + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")
+                for column, power in term.powers
+            )
+        return self._simple_term(term)
+
+    def _simple_term(self, term: SimpleTerm) -> str:
+        if term.kind in ("number", "function"):
+            return self.label(term.name) if term.kind == "number" else term.name
+        part = (
+            self.level(term.part, term.column)
+            if term.kind == "level"
+            else self.say(f"term.{term.part}")
+        )
+        return f"{self.label(term.column or '')}[{part}]"
+
+    def model(self, name: str) -> str:
+        """A default name in the report's language; the user's own as typed."""
+        kind = re.sub(r" \d+\Z", "", name)  # the second of a kind is numbered
+        if f"model.{kind}" not in self.say.phrases:
+            return name
+        return self.say(f"model.{kind}") + name.removeprefix(kind)
+
+    def models(self, names: Sequence[str]) -> str:
+        return self.say.listing(map(self.model, names))
+
+    def metric(self, name: str, with_unit: bool = False) -> str:
+        text = self.say(f"metric.{name}")
+        return self.titled(text) if with_unit and name in ("rmse", "mae", "pinball") else text

@@ -1,0 +1,57 @@
+"""All that the overview shows of a segment's result, apart from its effects."""
+
+import math
+
+from reportgen.analysis.segment_mean import segment_mean
+from reportgen.checks.verdicts import BEARING
+from reportgen.config.schema import Config
+from reportgen.core.forecast import Forecast
+from reportgen.core.segments import Coming, Concern, SegmentFigures, SegmentForecast
+from reportgen.core.table import Dataset
+from reportgen.search.target import settle_target
+from reportgen.workflows.job import Finished
+
+# These two fault the model. Any other critical finding faults the data, and so every figure.
+OF_THE_MODEL = ("no_skill", "narrow_range")
+BEAR_ON_A_VERDICT = {code for codes in BEARING.values() for code in codes}
+
+
+def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentFigures:
+    result = finished.result
+    assert result.verdict
+    if result.structure.event:
+        dataset, _ = settle_target(config, dataset)
+    return SegmentFigures(
+        **segment_mean(dataset, config.weights, config.exposure)._asdict(),
+        **result.tested.model_dump(include={"mae", "r2", "auc"}),
+        best=result.best,
+        pinball=result.winner.quantile.loss if result.winner.quantile else math.nan,
+        verdict=result.verdict,
+        forecast=result.forecast and _forecast(result.forecast),
+        is_sound=all(code in OF_THE_MODEL for code in result.gate.critical),
+        missed_threshold=bool(result.gate.missed),
+        concerns=[
+            Concern(
+                code=finding.code,
+                variant=finding.variant,
+                is_critical=finding.severity == "critical",
+                bears=finding.severity == "critical" or finding.code in BEAR_ON_A_VERDICT,
+                title=title,
+            )
+            for finding, title in zip(result.findings, finished.headlines, strict=True)
+            if finding.severity != "info"
+        ],
+    )
+
+
+def _forecast(forecast: Forecast) -> SegmentForecast:
+    gap, review = math.nan, forecast.review
+    if review and sum(review.prediction) > 0:
+        gap = sum(review.actual) / sum(review.prediction) - 1
+    return SegmentForecast(
+        coming=Coming(**forecast.model_dump(include=set(Coming.model_fields))),
+        total=forecast.total,
+        last_gap=gap,
+        per=forecast.per,
+        series=[each.model_copy(update={"past": []}) for each in forecast.series],
+    )
