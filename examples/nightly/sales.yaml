@@ -1,15 +1,19 @@
-title: Apartment prices
+title: Sales outlook
 data: sales.csv
-target: price
+target: sales
+by: region
+forecast: {horizon: 7}
 columns:
-  price: {label: Sale price, unit: USD}
-  area: {unit: m²}
+  sales: {unit: $}
 
-gate: {min: {r2: 0.7}}
 schedule: {cron: "* * * * *"}   # every minute, to have something to watch; nightly is "0 2 * * *"
 
 email:
   smtp: {host: 127.0.0.1, port: 1025, security: none}   # inbox.py listens here
   from: Reports <reports@example.org>
-  to: [team@example.org]
+  to: [director@example.org]    # the overview
+  to_by:                        # each region's own report
+    North: north@example.org
+    South: south@example.org
+    West: west@example.org
   alert_to: [analyst@example.org]

@@ -1,4 +1,4 @@
-"""The nightly example's sales, with a config that mails to a test server."""
+"""Apartment sales, with a config that mails to a test server."""
 
 import json
 import subprocess
@@ -7,10 +7,10 @@ import time
 
 from click.testing import CliRunner
 
-from examples.nightly.add_sales import add_sales
 from reportgen.cli import main
 from reportgen.store.folder import OutputFolder
 from tests.delivery.mail_job import email_section
+from tests.nightly.apartments import add_sales
 
 
 def wait_until(condition):

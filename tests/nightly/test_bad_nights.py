@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from examples.nightly.add_sales import add_sales
+from tests.nightly.apartments import add_sales
 
 
 def halve(project):

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from examples.nightly.add_sales import add_sales
 from tests.delivery.mail_job import ANALYST, TEAM
+from tests.nightly.apartments import add_sales
 from tests.store.faults import needs_posix
 
 pytestmark = [needs_posix, pytest.mark.filterwarnings("ignore:Session.login_data")]

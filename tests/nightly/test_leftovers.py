@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from examples.nightly.add_sales import add_sales
 from reportgen.core.scratch import scratch_folder, sweep
 from tests.delivery.mail_job import ANALYST, TEAM
+from tests.nightly.apartments import add_sales
 from tests.nightly.project import wait_until
 from tests.store.faults import needs_posix
 
