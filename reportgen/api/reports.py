@@ -134,8 +134,8 @@ def no_forecast() -> ConfigError:
 
 
 def predicted(model: "RowModel", data: "pd.DataFrame | str | Path") -> "pd.DataFrame":
-    from reportgen.workflows.predict import predict_to_frame
+    from reportgen.workflows.predict import answered_frame
 
     if isinstance(data, str | Path):
-        return predict_to_frame(model, load_config({"data": data, "target": model.target}).data)
-    return predict_to_frame(model, data)
+        return answered_frame(model, load_config({"data": data, "target": model.target}).data)
+    return answered_frame(model, data)

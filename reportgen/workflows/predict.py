@@ -38,7 +38,13 @@ def require_sound(model: Predictor, accepted: Collection[str], run_id: str) -> N
         )
 
 
-def predict_to_frame(model: RowModel, source: "Source | pd.DataFrame") -> "pd.DataFrame":
+def predict_to_frame(
+    model: Predictor, source: "Source | pd.DataFrame", inverse: bool = False
+) -> "pd.DataFrame":
+    return answered_frame(OneModel.of(model, inverse), source)
+
+
+def answered_frame(model: RowModel, source: "Source | pd.DataFrame") -> "pd.DataFrame":
     import pandas as pd
 
     frames = []
