@@ -1,8 +1,9 @@
 """How a source was read, and what became of its rows and columns."""
 
+from collections.abc import Callable
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from reportgen.core.record import Kind, Record
 
@@ -67,6 +68,12 @@ class Step(Record):
     unmatched: list[str] = []  # texts that it tests for, and no row holds
     # Until they are hashed: the expression as written, and its private values by their places.
     plain: tuple[str, dict[tuple[int, int], str]] | None = Field(None, exclude=True, repr=False)
+    digest: str = ""  # with `by`: a keyed hash of the expression, to tell when it changes
+
+    @field_serializer("expression")
+    def _unless_withheld(self, expression: str) -> str:
+        """A segment shows none, since it may name other segments. Nor does it store it."""
+        return expression if self.shown else ""
 
 
 class Steps(Record):
@@ -80,6 +87,14 @@ class Steps(Record):
     @property
     def derived(self) -> dict[str, Step]:
         return {step.reading.name: step for step in self.derive if step.reading}
+
+    @property
+    def in_order(self) -> list[Step]:
+        return [*self.derive, *filter(None, [self.where])]
+
+    def with_each(self, change: Callable[[Step], Step]) -> "Steps":
+        where = self.where and change(self.where)
+        return self.model_copy(update={"derive": list(map(change, self.derive)), "where": where})
 
     def behind(self, names: list[str]) -> list[str]:
         """The columns, and all that they are made of."""

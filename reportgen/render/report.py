@@ -50,7 +50,7 @@ def render_documents(
         if config.compute.jobs == 1:
             painted.result()
         manuscript = Manuscript(page, sections, painted, processes)
-        written = {name: _write(writer, manuscript) for name, writer in writers.items()}
+        written = {name: _write(writer, manuscript, page) for name, writer in writers.items()}
         pictures, missing_glyphs = painted.result()
 
     warnings = []
@@ -73,9 +73,8 @@ def _chart_for_the_mail(page: Page) -> FigureBlock:
     return lead_figure(page) or errors.against_outcomes(page)
 
 
-def _write(writer: Writer, manuscript: Manuscript) -> Written:
+def _write(writer: Writer, manuscript: Manuscript, page: Page) -> Written:
     if writer.whole_tables:
-        page = manuscript.page
         whole = Page(page.result, page.conclusions, page.charts, page.config, whole=True)
         manuscript = replace(manuscript, page=whole, sections=outline(whole))
     return writer.write(manuscript)

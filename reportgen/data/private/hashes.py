@@ -22,14 +22,12 @@ def with_hashes(dataset: Dataset, key: bytes) -> Dataset:
     }
     source = dataset.table.source
     if steps := source.steps:
-        derive = [_hashed_step(step, key) for step in steps.derive]
-        where = steps.where and _hashed_step(steps.where, key)
-        steps = steps.model_copy(update={"derive": derive, "where": where})
+        steps = steps.with_each(lambda step: hashed_step(step, key))
         source = source.model_copy(update={"steps": steps})
     return replace(dataset, table=replace(dataset.table, columns=columns, source=source))
 
 
-def _hashed_step(step: Step, key: bytes) -> Step:
+def hashed_step(step: Step, key: bytes) -> Step:
     if step.plain is None:
         return step
     expression, hidden = step.plain

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from reportgen.core.charts import Histogram
+from reportgen.render.base_page import BasePage
 from reportgen.render.blocks.figures import FigureBlock, LegendKey
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, LINE_STYLES, Axis, Drawing, Layer, Size
@@ -17,7 +18,12 @@ ROW_HEIGHT = 0.17
 
 
 def single(
-    page: Page, name: str, drawing: Drawing, title: str, note: str, keys: Sequence[LegendKey] = ()
+    page: BasePage,
+    name: str,
+    drawing: Drawing,
+    title: str,
+    note: str,
+    keys: Sequence[LegendKey] = (),
 ) -> FigureBlock:
     return FigureBlock(title, note, [page.panel(name, drawing, title)], list(keys))
 
@@ -46,7 +52,7 @@ def list_height(rows: int) -> float:
 
 
 def bars(
-    page: Page, label: str, names: list[str], values: list[float], texts: list[str], size: Size
+    page: BasePage, label: str, names: list[str], values: list[float], texts: list[str], size: Size
 ) -> Drawing:
     layer = Layer("bars", values, range(len(names)), page.accent, labels=texts)
     height = list_height(len(names)) if size == "half" else AXIS_HEIGHT + ROW_HEIGHT * len(names)

@@ -7,6 +7,8 @@ LONGEST = 300  # characters of an expression
 
 
 def where_sentences(page: Page, steps: Steps, where: Step) -> list[str]:
+    if not where.shown:
+        return [page.say("steps.where_withheld")]
     counts = {"kept": steps.rows_kept, "before": steps.rows_before}
     lines = [page.say("steps.where", expression=_shortened(where), **counts)]
     if where.blank_rows:
@@ -17,7 +19,8 @@ def where_sentences(page: Page, steps: Steps, where: Step) -> list[str]:
 def derived_sentences(page: Page, steps: Steps) -> list[str]:
     say, sentences = page.say, []
     for name, step in steps.derived.items():
-        lines = [say("steps.derived", column=page.label(name), expression=_shortened(step))]
+        key = "steps.derived" if step.shown else "steps.derived_withheld"
+        lines = [say(key, column=page.label(name), expression=_shortened(step))]
         if step.blank_rows:
             lines.append(say("steps.blank", count=step.blank_rows))
         if step.undefined_rows:
