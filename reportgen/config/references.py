@@ -91,6 +91,7 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
             "forecast": config.forecast and config.forecast.bound(bind),
             "columns": {bind(name): options for name, options in config.columns.items()},
             "split": config.split.model_copy(update={"column": column and bind(column)}),
+            "by": config.by and config.by.model_copy(update={"column": bind(config.by.column)}),
             "models": [bind_model(spec) for spec in config.models],
             "scenarios": {
                 title: {bind(name): value for name, value in inputs.items()}
@@ -185,6 +186,8 @@ def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
         yield ("forecast", "time"), ahead.get("time")
         if ahead.get("per") not in (NO_GROUPS, [NO_GROUPS]):
             yield from each(("forecast", "per"), ahead.get("per"))
+    by = values.get("by")
+    yield ("by",), by.get("column") if isinstance(by, dict) else by
     if isinstance(values.get("split"), dict):
         yield ("split", "column"), values["split"].get("column")
     if isinstance(values.get("scenarios"), dict):

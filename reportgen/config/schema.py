@@ -19,6 +19,7 @@ from reportgen.config.fields import (
 )
 from reportgen.config.forecast import Ahead
 from reportgen.config.nightly import Email, Schedule
+from reportgen.config.segments import By
 from reportgen.config.source import ColumnOptions, Source
 from reportgen.config.steps import Expression
 from reportgen.core.formats import Format
@@ -133,6 +134,7 @@ class Config(Settings):
     focus: Text | None = Field(None, description="The column whose effect page one gives.")
     columns: dict[str, ColumnOptions] = Field({})
     forecast: Ahead | None = None
+    by: By | None = Field(None, description="A report for each value, and an overview.")
     split: Split = Field(default_factory=Split)
     cv: CrossValidation = Field(default_factory=CrossValidation)
     models: Annotated[list[ModelSpec], Field(min_length=1, max_length=MAX_MODELS), OneOrMore] = (

@@ -93,15 +93,17 @@ def result_files(config: Config, result: Result, charts: Charts) -> dict[str, by
         findings=list(dict.fromkeys(f.code for f in result.findings if f.severity != "info")),
         held=result.gate.holds,
     )
-    stored_config = json.dumps(
-        config.document.without_secrets(), indent=2, ensure_ascii=False, default=str
-    )
     return {
         RESULTS: result.model_dump_json(indent=2).encode(),
         CHARTS: charts.model_dump_json().encode(),
         SUMMARY: summary.model_dump_json(indent=2).encode(),
-        CONFIG: stored_config.encode(errors="replace"),
+        CONFIG: stored_config(config),
     }
+
+
+def stored_config(config: Config) -> bytes:
+    values = config.document.without_secrets()
+    return json.dumps(values, indent=2, ensure_ascii=False, default=str).encode(errors="replace")
 
 
 def _test_predictions(dataset: Dataset, analysis: Analysis, result: Result) -> bytes:
