@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import load_config
 from reportgen.config.schema import Config
@@ -115,6 +115,11 @@ class Report(FinishedRun):
         """
         from reportgen.analysis.as_statsmodels import results_by_name
 
+        if self._config.by or self._config.forecast:
+            raise ConfigError(
+                "statsmodels: a segment's or a forecast's run keeps no regression. Run one "
+                "segment with `where`, and without `by` or `forecast`."
+            )
         main = self.result.main_table
         return results_by_name(
             self._finished.tables, name or (main.model if main else None), robust

@@ -31,7 +31,7 @@ def by_mistakes(config: Config, columns: Columns) -> Iterator[Mistake]:
         yield ("by",), problem
     if name == config.split.column:
         yield ("split", "column"), f"{constant} Split by another column."
-    for key in ("weights", "exposure", "groups"):
+    for key in ("weights", "exposure", "groups", "focus"):
         if getattr(config, key) == name:
             yield (key,), f"{constant} Name another column, or remove this key."
     if config.forecast and config.forecast.time == name:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
+from reportgen.core.focus import FocusHeadline
 from reportgen.core.forecast import Combine, ForecastRow, Outlook, SeriesForecast, Unit
 from reportgen.core.headline import Verdicts
 from reportgen.core.reading import ColumnReading
@@ -60,6 +61,7 @@ class SegmentFigures(Record):
     pinball: Real = NAN
     verdict: Verdicts
     forecast: SegmentForecast | None = None
+    focus: FocusHeadline | None = None
     is_sound: bool  # no fault in its data makes these figures meaningless
     missed_threshold: bool = False
     concerns: list[Concern] = []
@@ -125,6 +127,7 @@ class Overview(Record):
     min_rows: int
     data: DataSummary  # of the whole table
     structure: Structure
+    focus: str | None = None  # the column
     segments: list[SegmentEntry]  # those that are ranked come first, the highest first
     forecast: Coming | None = None  # what most segments forecast
     quantile: float | None = None  # where the reports are about one

@@ -146,3 +146,18 @@ def test_quantile_models_are_scored_and_compared_as_such(regions):
     regions.configure(models=[quantile, "linear"])
     regions.run()
     assert regions.overview["compared_model"]["name"] == "linear"
+
+
+def test_the_overview_leads_with_each_segments_answer_to_the_focus(regions):
+    table = sales({"North": -2, "South": 0})
+    regions.load(table)
+    regions.configure(focus="price")
+    regions.run()
+    north = table[table.region == "North"]
+    slope = sm.OLS(north.y, sm.add_constant(north[["price", "staff"]])).fit().params["price"]
+    answer = regions.segments["North"]["figures"]["focus"]["adjusted"]
+    assert answer["effect"] / answer["step"] == pytest.approx(slope)
+    assert "between price and y is clear in North, and uncertain in the rest" in regions.letter
+    assert f"−{abs(slope):.2f}" in regions.letter
+    regions.configure(focus="region")
+    assert "is the `by` column" in regions.invoke("run").output

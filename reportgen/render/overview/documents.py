@@ -15,7 +15,7 @@ from reportgen.render.documents.letter import attachment_stem
 from reportgen.render.documents.manuscript import Manuscript, Written
 from reportgen.render.documents.templating import fill
 from reportgen.render.documents.writers import WRITERS, Writer
-from reportgen.render.overview import outlook, ranking
+from reportgen.render.overview import answers, outlook, ranking
 from reportgen.render.overview.attention import needing_a_look, verdict_table
 from reportgen.render.overview.differences import differences, sentences
 from reportgen.render.overview.page import Blocks, OverviewPage
@@ -55,6 +55,7 @@ def _render(overview: Overview, config: Config, processes: RenderProcesses) -> D
         letter=_letter(page, chart),
         warnings=warnings + glyph_warnings(missing_glyphs),
         headlines=[],
+        latex="",
     )
 
 
@@ -66,10 +67,12 @@ def _write(manuscript: Manuscript, overview: Overview, writer: Writer) -> Writte
 
 
 def _headline(page: OverviewPage) -> str:
-    return (outlook if page.overview.forecast else ranking).headline(page)
+    return answers.headline(page) or (outlook if page.overview.forecast else ranking).headline(page)
 
 
 def _chart(page: OverviewPage, size: Size) -> FigureBlock | None:
+    if answers.headline(page):
+        return None
     return (outlook if page.overview.forecast else ranking).ranking_figure(page, size)
 
 
@@ -91,7 +94,7 @@ def _outline(page: OverviewPage, chart: FigureBlock | None) -> list[ReportSectio
 
 def _all_segments(page: OverviewPage) -> list[Block | None]:
     if not page.overview.forecast:
-        return [ranking.ranking_table(page), verdict_table(page)]
+        return [answers.answers_table(page), ranking.ranking_table(page), verdict_table(page)]
     if page.whole:
         return [verdict_table(page), *outlook.every_series(page)]
     is_long = len(page.ranked) > outlook.ON_PAGE_ONE
@@ -107,7 +110,7 @@ def _summary(page: OverviewPage, chart: FigureBlock | None) -> list[Block | None
     if page.overview.forecast:
         return [*opening, chart, outlook.ranking_table(page, outlook.ON_PAGE_ONE), *look]
     effects = Heading(page.say("overview.effects.heading")), bullets(sentences(page))
-    return [*opening, chart, *look, *effects]
+    return [*opening, answers.answers_table(page, answers.ON_PAGE_ONE) or chart, *look, *effects]
 
 
 def _tiles(page: OverviewPage) -> Tiles:

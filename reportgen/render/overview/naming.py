@@ -37,9 +37,11 @@ def _title(config: Config, target: str, own_label: str | None, value: str) -> st
     if config.by and not re.search(r"[^\W\d_]", name):  # a bare 12 does not say what it is
         name = f"{_options(config, config.by.column).label or config.by.column} {name}"
     # The segment comes first, since a long title is cut short in a file's name.
-    title = config.title or say(
-        "forecast.title" if config.forecast else "report.title", target=label
+    key = (
+        "forecast.title" if config.forecast else "section.focus" if config.focus else "report.title"
     )
+    focus = config.focus and (_options(config, config.focus).label or config.focus)
+    title = config.title or say(key, target=label, column=focus)
     return say("overview.segment_title", segment=name, title=title)
 
 

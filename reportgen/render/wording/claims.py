@@ -4,6 +4,7 @@ import math
 from datetime import date, timedelta
 
 from reportgen.core.drivers import Claim, Condition, Driver
+from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 
@@ -99,7 +100,7 @@ def _shape(page: Page, column: str, claim: Claim) -> str:
     return f"{claim.shape}_percent" if is_a_gap and claim.percent else str(claim.shape)
 
 
-def change_of(page: Page, column: str, claim: Claim) -> dict[str, str]:
+def change_of(page: BasePage, column: str, claim: Claim) -> dict[str, str]:
     summary = page.columns[column]
     ends = (summary.min, summary.max) if claim.shape == "step" else (claim.start, claim.end)
     start, end = (point(page, column, each, claim.shape, claim.step) for each in ends)
@@ -118,7 +119,7 @@ def change_of(page: Page, column: str, claim: Claim) -> dict[str, str]:
     }
 
 
-def point(page: Page, column: str, value: float, part: str | None, step: float) -> str:
+def point(page: BasePage, column: str, value: float, part: str | None, step: float) -> str:
     """A value of a column; for a date's `part`, a time of the year or of the day."""
     if part == "hours":
         return numbers.day(value, time_of_day=True)

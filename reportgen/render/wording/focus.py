@@ -3,6 +3,7 @@
 from reportgen.core.drivers import Claim, Driver
 from reportgen.core.findings import Changes
 from reportgen.core.focus import Focus
+from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 from reportgen.render.wording.claims import change_of, claim_text, effect_sentence
@@ -10,7 +11,7 @@ from reportgen.render.wording.claims import change_of, claim_text, effect_senten
 LISTED_COLUMNS = 8
 
 
-def bare(page: Page, claim: Claim, value: float) -> str:
+def bare(page: BasePage, claim: Claim, value: float) -> str:
     """A difference without its unit. The whole part is never rounded away."""
     digits = numbers.digits_to_tell_apart(claim.low, claim.high)
     if page.is_binary and not claim.percent:
@@ -18,7 +19,7 @@ def bare(page: Page, claim: Claim, value: float) -> str:
     return numbers.significant(value, digits)
 
 
-def with_unit(page: Page, claim: Claim, text: str) -> str:
+def with_unit(page: BasePage, claim: Claim, text: str) -> str:
     if claim.percent:
         return f"{text}%"
     if page.is_binary:
@@ -26,7 +27,7 @@ def with_unit(page: Page, claim: Claim, text: str) -> str:
     return page.with_unit(text, difference=True)
 
 
-def signed(page: Page, claim: Claim, value: float, unit: bool = True) -> str:
+def signed(page: BasePage, claim: Claim, value: float, unit: bool = True) -> str:
     text = bare(page, claim, value)
     text = with_unit(page, claim, text) if unit or claim.percent else text
     return f"+{text}" if value > 0 else text
@@ -44,8 +45,11 @@ def p_text(value: float) -> str:
 
 def change(page: Page, focus: Focus) -> str:
     """What the headline compares."""
-    claim = focus.headline.adjusted
-    return page.say(f"focus.change.{claim.shape}", **change_of(page, focus.column, claim))
+    return change_in(page, focus.column, focus.headline.adjusted)
+
+
+def change_in(page: BasePage, column: str, claim: Claim) -> str:
+    return page.say(f"focus.change.{claim.shape}", **change_of(page, column, claim))
 
 
 def model_name(page: Page, focus: Focus, name: str | None) -> str:

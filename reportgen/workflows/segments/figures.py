@@ -28,6 +28,7 @@ def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentF
         pinball=result.winner.quantile.loss if result.winner.quantile else math.nan,
         verdict=result.verdict,
         forecast=result.forecast and _forecast(result.forecast),
+        focus=result.focus and result.focus.headline,
         is_sound=all(code in OF_THE_MODEL for code in result.gate.critical),
         missed_threshold=bool(result.gate.missed),
         concerns=[

@@ -87,7 +87,8 @@ def _report(task: Task, processes: RenderProcesses) -> Outcome:
         has_changed=letter.changed,
         hold_reasons=letter.hold_reasons,
         notices=list(dict.fromkeys([*letter.notices, *finished.warnings])),
-        finished=finished if task.keeps_model else None,
+        # Its tables hold the rows, and cannot leave this process.
+        finished=replace(finished, tables=()) if task.keeps_model else None,
     )
 
 

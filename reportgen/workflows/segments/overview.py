@@ -47,6 +47,7 @@ def overview_of(
         min_rows=division.by.min_rows,
         data=_whole_table(division, used),
         structure=division.structure,
+        focus=division.config.focus,
         segments=entries,
         forecast=coming,
         quantile=next((each.quantile for each in outcomes.values() if each.quantile), None),
