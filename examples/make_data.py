@@ -63,8 +63,12 @@ def demand(random: Random) -> pd.DataFrame:
         expected = size * 1.06**years * (1 - 0.2 * np.cos(2 * np.pi * years)) * 1.3**promotion
         units = pd.Series(expected * np.exp(0.04 * random.randn(len(weeks)))).round()
         columns = {"promotion": promotion, "units": units[:-8].astype("Int64")}
-        frames.append(pd.DataFrame({"week": weeks, "region": region, **columns}, range(len(weeks))))
-    return pd.concat(frames)
+        frames.append(
+            pd.DataFrame(
+                {"week": weeks.strftime("%Y-%m-%d"), "region": region, **columns}, range(len(weeks))
+            )
+        )
+    return pd.concat(frames, ignore_index=True)
 
 
 def calibration(random: Random) -> pd.DataFrame:

@@ -102,7 +102,8 @@ def test_a_bare_name_goes_by_its_values():
 def test_the_config_overrules_either_way():
     assert dataset_with("seat", lambda n: n, columns={"seat": {"private": True}}).private
     shown = dataset_with("customer_id", lambda n: n, columns={"customer_id": {"private": False}})
-    assert shown.columns["customer_id"].kind == "number"
+    assert not shown.private
+    assert "3" in shown.columns["customer_id"].levels
 
 
 @pytest.mark.parametrize(

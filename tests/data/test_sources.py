@@ -91,7 +91,8 @@ def test_parquet_types(load, tmp_path):
     read = load(tmp_path / "t.parquet").columns
     assert_array_equal(read["a.b"].values, [0.1, 1.234, np.nan, 7])
     assert_array_equal(read["day"].values, [1, np.nan, -1, 0])
-    assert_array_equal(read["zoned"].values, [0, 0.5, 1, np.nan])
+    assert_array_equal(read["zoned"].instants, [0, 0.5, 1, np.nan])
+    assert_array_equal(read["zoned"].values, [0.375, 0.875, 1.375, np.nan])
     assert_array_equal(read["wait"].values, [1.5, 0, 0.25, np.nan])
     assert read["level"].values.tolist() == [1, 0, -1, 1]
 

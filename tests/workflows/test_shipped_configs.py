@@ -46,9 +46,7 @@ def test_each_gives_both_documents(runs):
 def test_the_example_tables_are_those_of_their_script():
     for make in runpy.run_path(str(ROOT / "examples" / "make_data.py"))["TABLES"]:
         stored = pd.read_csv(ROOT / "examples" / "data" / f"{make.__name__}.csv")
-        pd.testing.assert_frame_equal(
-            stored, make(np.random.RandomState(42)).reset_index(drop=True), check_dtype=False
-        )
+        pd.testing.assert_frame_equal(stored, make(np.random.RandomState(42)), check_dtype=False)
 
 
 @pytest.mark.parametrize("name", ["linear", "gradient_descent"])

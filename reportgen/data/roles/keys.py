@@ -14,6 +14,7 @@ from reportgen.features.bands import between_bands
 HEAD_ROWS = 2000  # most guesses fail within them, which spares a pass over the rest
 NEARLY_ALL = 0.98
 MOSTLY_ONE_VALUE = 0.9
+SPARSEST = 10  # numbers for each that is used
 COUNT_LIKE = 0.75  # of the rows, at the two lowest values
 SMOOTH_ERRORS = 2.6  # how far from chance a trend or a wave along the codes must be
 LEAST_SMOOTH = 0.3
@@ -103,7 +104,11 @@ class Key:
             return False
         if name_hints.is_key(self.name):
             return True
-        return name_hints.is_unit(self.name, loosely=True) and not self.is_a_scale_for(y)
+        low, high = np.nanmin(self.column.values), np.nanmax(self.column.values)
+        # Things are counted off, or given codes of one length. Sizes spread more widely.
+        looks_numbered = high - low < SPARSEST * self.count or high < 10 * low
+        is_named = name_hints.is_unit(self.name, loosely=True)
+        return bool(is_named and looks_numbered and not self.is_a_scale_for(y))
 
 
 def tells_something(column: Column) -> bool:
