@@ -165,9 +165,12 @@ def test_templates_copied_from_an_earlier_release_still_work(render, built_in, t
         copy = shutil.copytree if (RELEASED / name).is_dir() else shutil.copy
         copy(RELEASED / name, tmp_path / name)
     documents = render(templates=tmp_path)
-    # They lack only the table of the scenarios' averages.
-    built = re.sub(r"(?s)Averages.*?(?=Model comparison)", "", " ".join(words(page_of(built_in))))
-    assert words(page_of(documents)) == built.split()
+
+    def shared(rendered):
+        """An earlier section has no table of the scenarios' averages."""
+        return re.sub(r"Averages.*?(?=Model comparison)", "", " ".join(words(page_of(rendered))))
+
+    assert shared(documents) == shared(built_in)
     assert page_of(documents).count("base64,iVBOR") == page_of(built_in).count("base64,iVBOR")
     assert words(documents.letter.html) == words(built_in.letter.html)
     assert documents.letter.text.split() == built_in.letter.text.split()
