@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.features.encoder import Recipe
 from reportgen.features.overlap import monotone_copies
 from reportgen.models.plan import Plan
-from reportgen.search.readable import (
+from reportgen.search.readable_terms import (
     FEWEST_ROWS,
     MAX_SELECTED,
     MOST_ROWS,

@@ -16,7 +16,8 @@ from reportgen.models.plan import Plan
 from reportgen.models.readable import Readable
 from reportgen.models.tuned import TableFit
 from reportgen.search.focus_columns import copies_of, predictors_of
-from reportgen.search.readable import MAX_TERMS, TYPE_BY_LINK
+from reportgen.search.readable import TYPE_BY_LINK
+from reportgen.search.readable_terms import MAX_TERMS
 from reportgen.search.table_fits import TableRows, table_fit
 
 LOGS = ("log", "log2", "log10")
