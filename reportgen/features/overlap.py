@@ -1,6 +1,7 @@
 """Sets of columns that carry much the same information."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,11 @@ class Overlap:
     shares: Floats  # names × names: how much of either the other explains
 
     def between(self, first: str, second: str) -> float:
-        return float(self.shares[self.names.index(first), self.names.index(second)])
+        return float(self.shares[self._places[first], self._places[second]])
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.names)}
 
 
 def find_overlap(products: Floats, spans: Spans, rows: int, copies: dict[str, str]) -> Overlap:
@@ -76,7 +81,8 @@ def _beyond_chance(share: Floats, terms: int, rows: int) -> Floats:
 
 def _connected(linked: np.ndarray, names: list[str]) -> list[list[str]]:
     labels = np.arange(len(names))
-    for first, second in zip(*np.nonzero(linked), strict=True):
-        labels[labels == labels[first]] = labels[second]
+    for first in np.flatnonzero(linked.any(axis=1)):
+        joined = labels[np.append(first, np.flatnonzero(linked[first]))]
+        labels[np.isin(labels, joined)] = joined[-1]
     shared = np.flatnonzero(np.bincount(labels) > 1)
     return [[names[at] for at in np.flatnonzero(labels == label)] for label in shared]

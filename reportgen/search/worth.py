@@ -1,5 +1,6 @@
 """What a regression would lose without each column, were it fitted again."""
 
+import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -15,6 +16,7 @@ ALIASED = 1e5  # a variance this many times inflated belongs to a term that othe
 TESTED = 20
 SEPARABLE = 0.01
 TWINS = 0.9  # of each other's variance
+ONE_BY_ONE = 40  # a larger set sheds a quarter of its excess at a time
 LITTLE = 0.05  # of what an overlapping set is worth
 
 
@@ -38,19 +40,23 @@ class Correlations:
     def only(self, names: Collection[str]) -> "Correlations":
         """Their terms and the target, with all the other terms taken out of both."""
         own = np.unique(np.concatenate([self.spans[name] for name in names]))
-        others, kept = np.setdiff1d(np.arange(len(self.matrix) - 1), own), np.append(own, -1)
-        between = self.matrix[np.ix_(others, kept)]
-        rest = self.matrix[np.ix_(others, others)] + RIDGE * np.eye(len(others))
-        left = self.matrix[np.ix_(kept, kept)] - between.T @ np.linalg.solve(rest, between)
+        # From the one inverse of all the terms, since a wide table may have hundreds of sets.
+        terms, weights = np.linalg.inv(self._inverse[np.ix_(own, own)]), self._weights[own]
+        with_y = terms @ weights
+        left = np.empty((len(own) + 1, len(own) + 1))
+        left[:-1, :-1] = terms - RIDGE * np.eye(len(own))
+        left[-1, :-1] = left[:-1, -1] = with_y
+        left[-1, -1] = self._unexplained + weights @ with_y
         spans = {name: own.searchsorted(self.spans[name]) for name in names}
-        return Correlations(left, spans, self.rows - len(others))
+        return Correlations(left, spans, self.rows - (len(self._inverse) - len(own)))
 
     def without(self, names: Collection[str]) -> "Correlations":
         """A product goes with either of its columns."""
-        gone = [place for name in names for place in self.spans[name]]
-        kept = np.setdiff1d(np.arange(len(self.matrix)), gone)
+        is_kept = np.ones(len(self.matrix), bool)
+        is_kept[[place for name in names for place in self.spans[name]]] = False
+        kept = np.flatnonzero(is_kept)
         spans = {
-            name: kept.searchsorted(np.setdiff1d(span, gone))
+            name: kept.searchsorted(span[is_kept[span]])
             for name, span in self.spans.items()
             if name not in names
         }
@@ -66,11 +72,14 @@ class Correlations:
         return self._inverse @ self.matrix[:-1, -1]
 
     @cached_property
+    def _unexplained(self) -> float:
+        return max(float(self.matrix[-1, -1] - self._weights @ self.matrix[:-1, -1]), 0)
+
+    @cached_property
     def _noise(self) -> float:
         """The share of the variance that one term of pure noise would seem to explain."""
         rank = len(self._inverse) - RIDGE * float(np.trace(self._inverse))
-        left = max(float(self.matrix[-1, -1] - self._weights @ self.matrix[:-1, -1]), 0)
-        return float(left / max(self.rows - 1 - rank, 1))
+        return float(self._unexplained / max(self.rows - 1 - rank, 1))
 
     @property
     def explained(self) -> float:
@@ -147,10 +156,10 @@ def _separable(own: Correlations, overlap: Overlap) -> list[str]:
             is_little = has_twin and losses[name] <= LITTLE * together
             return is_little or not own.p_value([name]) < SEPARABLE
 
-        spare = next(
-            filter(is_spare, sorted(losses, key=lambda name: round(losses[name], 5))), None
-        )
-        if spare is None:
+        weakest = sorted(losses, key=lambda name: round(losses[name], 5))
+        at_once = max((len(own.spans) - ONE_BY_ONE) // 4, 1)
+        spare = set(itertools.islice(filter(is_spare, weakest), at_once))
+        if not spare:
             break
-        own = own.without({spare})
+        own = own.without(spare)
     return list(own.spans)
