@@ -95,7 +95,7 @@ class _Rules:
         for name in self.dataset.arrangement.series:
             if name != self.dataset.arrangement.groups and name in self.dataset.columns:
                 own = np.unique(self.dataset.columns[name].values, return_inverse=True)[1]
-                groups = groups * (own.max() + 1) + own
+                groups = np.unique(groups * (own.max() + 1) + own, return_inverse=True)[1]
         return groups
 
     def _means(self, codes: Rows, rows: Rows, wanted: Rows, otherwise: Floats) -> Floats:

@@ -142,8 +142,7 @@ class _Finder:
         is_named = _is_named(key.column)
         if is_number and not is_named and (key.count < MIN_GROUPS_BY_ROWS or key.is_a_scale_for(y)):
             return False
-        occasions = (each for each in self.others if name_hints.is_occasion(each.name))
-        if any(_make_a_panel((key,), codes_of(each.values)) for each in occasions):
+        if any(_make_a_panel((key,), stamps) for stamps in self._occasions):
             return True
         if not MIN_GROUPS_BY_ROWS <= key.count <= len(y) / 2:
             return False
@@ -152,6 +151,11 @@ class _Finder:
         # One column that goes with it value for value is only another name for it.
         own = [each for each in self.settled_by(key) if tells_something(each)]
         return len(own) > 1 or any(is_named or Key(each).count < key.count for each in own)
+
+    @cached_property
+    def _occasions(self) -> list[Rows]:
+        named = [each for each in self.others if name_hints.is_occasion(each.name)]
+        return [codes_of(each.values) for each in named[:MAX_KEYS]]
 
     def settled_by(self, key: Key) -> list[Column]:
         others = [each for each in self.others[:MAX_COLUMNS_COMPARED] if each is not key.column]
@@ -183,9 +187,11 @@ def _distinct(values: np.ndarray) -> int:
 
 def _make_a_panel(keys: tuple[Key, ...], stamps: Rows) -> bool:
     periods = int(stamps.max()) + 1
-    if periods < 2 or not are_unique([*(key.codes for key in keys), stamps]):
+    series = max(key.count for key in keys)  # at the least
+    if periods < 2 or len(stamps) < PANEL_FILL * series * periods:
         return False
-    series = keys[0].count
+    if not are_unique([*(key.codes for key in keys), stamps]):
+        return False
     if len(keys) > 1:
         series = len(np.unique(keys[0].codes * keys[1].count + keys[1].codes))
     return len(stamps) >= max(PANEL_FILL * series * periods, 1.5 * series)
