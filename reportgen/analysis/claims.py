@@ -13,11 +13,13 @@ from reportgen.core.drivers import Claim
 from reportgen.core.result import ColumnSummary
 from reportgen.core.table import Column, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
+from reportgen.features.expressions import level_name
 
 POINTS, FINE_POINTS, QUANTILE_ROWS = 31, 61, 20_000
 TAIL = 0.005
 STRAIGHT = 0.97  # of a curve's variance over the rows, along a line
-EXACTLY = 1 - 1e-9
+ROUNDING = 1e-9
+EXACTLY = 1 - ROUNDING
 MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
 MIN_MIDDLE_SHARE = 0.15  # of that swing, between the values that are named
 LEAST_RATIO_FOR_PERCENT = 3
@@ -70,6 +72,8 @@ def number_lead(
     if not np.ptp(points):  # nearly all the rows share one value
         points = np.quantile(np.unique(values), [0, 0.5, 1], method="nearest")
     means = probe.means([given | {column.name: point} for point in points])
+    if _is_flat(means) and (lead := _tail_lead(probe, column, given)):
+        return lead
     on_line, slope = _line(points, means)
     if points[0] > 0 and len(np.unique(points)) > 2:
         on_log, elasticity = _line(np.log(points), means)
@@ -102,6 +106,8 @@ def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Set
     grid = fine_grid(column, summary)
     grid = np.union1d(grid[(low < grid) & (grid < high)], [low, high])
     curve = means_at(grid)
+    if _is_flat(curve) and (lead := _tail_lead(probe, column, given)):
+        return lead
     y = curve.values
     if abs(y[-1] - y[0]) < MONOTONE_SHARE * np.ptp(y) and _turns_clearly(probe, curve):
         ends = int(y.argmax()), int(y.argmin())
@@ -114,6 +120,24 @@ def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Set
         if contrast.value * np.sign(y[-1] - y[0]) >= MIN_MIDDLE_SHARE * np.ptp(y):
             break
     return Lead(contrast, {"shape": "rise", "start": start, "end": end}, given=given)
+
+
+def _is_flat(means: Means) -> bool:
+    """Whether the model's terms are the same at all these settings."""
+    moves = np.abs(means.gradients - means.gradients[0]).max()
+    return bool(moves <= ROUNDING * np.abs(means.gradients).max())
+
+
+def _tail_lead(probe: Probe, column: Column, given: Setting) -> Lead | None:
+    """A threshold that few rows pass, as `I(age >= 90)`: the usual value against the far one."""
+    usual = np.quantile(present(column), 0.5, method="nearest")
+    points = [np.nanmin(column.values), usual, np.nanmax(column.values)]
+    means = probe.means([given | {column.name: point} for point in points])
+    if _is_flat(means):
+        return None
+    low = int(np.abs(np.diff(means.values)).argmax())
+    facts = {"shape": "rise", "start": points[low], "end": points[low + 1]}
+    return Lead(means.difference(low + 1, low), facts, given=given)
 
 
 def _turns_clearly(probe: Probe, curve: Means) -> bool:
@@ -151,7 +175,7 @@ def level_codes(column: Column, reference: str | None) -> tuple[list[Any], list[
     """
     if column.kind == "number":
         values = np.unique(column.values[~column.missing()]).tolist()
-        return values, [f"{value:.15g}" for value in values]
+        return values, list(map(level_name, values))
     counts, names = column.level_counts(), (MISSING_LEVEL, *column.levels)
     places = sorted(np.flatnonzero(counts), key=lambda at: (names[at] != reference, -counts[at]))
     return [int(at) - 1 for at in places], [names[at] for at in places]

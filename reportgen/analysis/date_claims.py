@@ -12,6 +12,8 @@ from reportgen.analysis.sampling import spread_out
 from reportgen.core.charts import Effect
 from reportgen.core.table import Column, Floats
 from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
+from reportgen.features.notation import Call, columns_in
+from reportgen.features.variables import CALENDAR
 
 MOST_POINTS = 60
 DENSE_DAYS = 7  # with a shorter step, the dates of a year are stood in for by its weeks
@@ -28,37 +30,73 @@ class DatePart:
 def date_parts(probe: Probe, column: Column) -> Iterator[DatePart]:
     own = probe.fit.design.encoder.own_block(column.name).encoding
     terms = cast(list[str], own.description().get("time_terms", []))
+    calendar = _calendar_functions(probe, column.name)
     days = np.unique(present(column))
-    if "trend" in terms:
-        yield _trend(probe, column, days)
+    if len(days) < 2:
+        return
+    if "trend" in terms or "year" in calendar:
+        by_years = "year" in terms or bool(calendar - {"weekday"})
+        yield _trend(probe, column, days, by_years)
     if "year" in terms:
         yield _season(probe, column, days)
-    if "week" in terms:
-        yield _weekdays(probe, column, days)
+    if calendar & {"month", "quarter"}:
+        yield _months(probe, column, days)
+    if "week" in terms or "weekday" in calendar:
+        middle = days[len(days) // 2]
+        yield _weekdays(probe, column, days, _early_in_month(middle) if calendar else middle)
     if "day" in terms:
         hours = np.unique((days % 1).round(6))
         grid = np.floor(days[-1]) + hours[spread_out(len(hours), MOST_POINTS)]
         yield _wave(column, _means(probe, column, grid), np.eye(len(grid)), grid, "hours")
 
 
+def _calendar_functions(probe: Probe, name: str) -> set[str]:
+    """Those that a formula takes of the date, as in `C(month(d))`."""
+    formula = probe.uncertainty.table.candidate.recipe.formula
+    nodes = [each.value for term in formula.terms for each in term] if formula else []
+    found = set()
+    while nodes:
+        if isinstance(node := nodes.pop(), Call):
+            nodes += node.arguments
+            if node.function in CALENDAR and name in columns_in(node):
+                found.add(node.function)
+    return found
+
+
+def _months_of(days: Floats) -> np.ndarray:
+    return np.floor(days).astype("datetime64[D]").astype("datetime64[M]")
+
+
+def _early_in_month(day: float, month: np.datetime64 | None = None) -> float:
+    """The same weekday and hour in the month's second week, so a week on is in that month too."""
+    month = _months_of(np.array([day]))[0] if month is None else month
+    eighth = float(month.astype("datetime64[D]").astype(np.int64)) + 7
+    return eighth + (day - eighth) % 7
+
+
 def _means(probe: Probe, column: Column, days: Floats) -> Means:
     return probe.means([{column.name: day} for day in days])
 
 
-def _a_year_from(start: float) -> tuple[Floats, Floats]:
-    """Two dates of the same weekday and hour, and the weights that place a year between them."""
-    beyond = (YEAR - 364) / 7
-    return start + np.array([364, 371]), np.array([1 - beyond, beyond])
+def _years_from(start: float, years: int = 1) -> tuple[Floats, Floats]:
+    """Two dates of the same weekday and hour, and the weights that place the years between them."""
+    weeks, beyond = divmod(years * YEAR / 7, 1)
+    return start + 7 * np.array([weeks, weeks + 1]), np.array([1 - beyond, beyond])
 
 
-def _trend(probe: Probe, column: Column, days: Floats) -> DatePart:
-    start = days[len(days) // 2] - 182
-    later, weights = _a_year_from(start)
+def _trend(probe: Probe, column: Column, days: Floats, by_years: bool) -> DatePart:
+    """The average pace over whole cycles of the dates that there are: on a bent scale, the pace
+    elsewhere is another."""
+    span, start = np.ptp(days), days[0]
+    if by_years:
+        start, years = _early_in_month(start), max(int(span // YEAR), 1)
+        (later, weights), elapsed = _years_from(start, years), years * YEAR
+    else:
+        elapsed = span // 7 * 7 or span // 1 or span
+        later, weights = np.array([start + elapsed]), np.ones(1)
     means = _means(probe, column, np.append(start, later))
-    yearly = np.append(-1, weights)
-    span = np.ptp(days)
     step = next(step for step in (YEAR, YEAR / 12, 7, 1) if span >= step or step == 1)
-    contrast = means.contrast(yearly * step / YEAR)
+    contrast = means.contrast(np.append(-1, weights) * step / elapsed)
     ends = np.array([days[0], days[-1]])
     line = (ends - ends.mean()) * contrast.value / step
     curve = Effect(column=column.name, kind="date", x=ends.tolist(), y=line.tolist())
@@ -70,13 +108,27 @@ def _season(probe: Probe, column: Column, days: Floats) -> DatePart:
     step = float(np.median(np.diff(days)))
     if step < DENSE_DAYS or len(grid) < 4:
         grid = days[-1] - 7 * np.arange(52)[::-1]
-    later, weights = _a_year_from(grid[0])
+    later, weights = _years_from(grid[0])
     means = _means(probe, column, np.append(grid, later))
     rise = np.concatenate([[-1], np.zeros(len(grid) - 1), weights])
     level = np.eye(len(grid), len(rise)) - np.outer((grid - grid[0]) / YEAR, rise)
-    part = _wave(column, means, level, grid, "season")
-    facts = part.lead.facts | {"step": step}
-    return replace(part, lead=replace(part.lead, facts=facts))
+    return _with_step(_wave(column, means, level, grid, "season"), step)
+
+
+def _months(probe: Probe, column: Column, days: Floats) -> DatePart:
+    """One weekday in each month of one year. A week within a month shows the trend alone."""
+    seen = np.unique(_months_of(days).astype(np.int64) % 12)
+    middle = days[len(days) // 2]
+    january = _months_of(np.array([middle]))[0].astype("datetime64[Y]").astype("datetime64[M]")
+    grid = np.array([_early_in_month(middle, january + month) for month in seen])
+    means = _means(probe, column, np.append(grid, grid[0] + 7))
+    rise = np.concatenate([[-1], np.zeros(len(grid) - 1), [1]])
+    level = np.eye(len(grid), len(rise)) - np.outer((grid - grid[0]) / 7, rise)
+    return _with_step(_wave(column, means, level, grid, "season"), YEAR / 12)
+
+
+def _with_step(part: DatePart, step: float) -> DatePart:
+    return replace(part, lead=replace(part.lead, facts=part.lead.facts | {"step": step}))
 
 
 def _wave(column: Column, means: Means, level: Floats, grid: Floats, shape: str) -> DatePart:
@@ -90,9 +142,9 @@ def _wave(column: Column, means: Means, level: Floats, grid: Floats, shape: str)
     return DatePart(lead, float(y.std()), curve)
 
 
-def _weekdays(probe: Probe, column: Column, days: Floats) -> DatePart:
+def _weekdays(probe: Probe, column: Column, days: Floats, start: float) -> DatePart:
     """The line from one day to the same one a week on stands for the trend and the season."""
-    week = days[len(days) // 2] + np.arange(8)
+    week = start + np.arange(8)
     means = _means(probe, column, week)
     level = np.eye(7, 8) - np.outer(np.arange(7) / 7, np.eye(8)[7] - np.eye(8)[0])
     seen = [at for at in np.argsort(weekday(week[:7])) if weekday(week[at]) in weekday(days)]

@@ -171,8 +171,7 @@ class Explainer:
     @cached_property
     def _rates(self) -> tuple[Floats, Floats | None]:
         """The target per unit of any exposure, and how much each row counts."""
-        assert self.probe
-        response, every = self.probe.fit.response.plain, slice(None)
+        response, every = self._probes[0].fit.response.plain, slice(None)
         columns = self.dataset.columns
         return response.scaled(columns, every), response.fit_weights(columns, every)
 
@@ -213,8 +212,12 @@ class Explainer:
 
     @cached_property
     def _over_time(self) -> dict[Probe, OverTime]:
-        probes = filter(None, [self.probe, *self.lean.values()])
-        return {probe: OverTime(probe.uncertainty, self.dataset) for probe in probes}
+        return {probe: OverTime(probe.uncertainty, self.dataset) for probe in self._probes}
+
+    @property
+    def _probes(self) -> list[Probe]:
+        """A lean one may be there where the whole regression has no spare rows."""
+        return list(filter(None, [self.probe, *self.lean.values()]))
 
     def _winner_agrees(self, name: str, probe: Probe, contrast: Contrast) -> bool:
         """It has no say on a column that it may have traded for another with the same content."""

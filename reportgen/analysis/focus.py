@@ -16,6 +16,7 @@ from reportgen.core.drivers import Driver
 from reportgen.core.focus import Finding, Focus, FocusContrast, FocusHeadline, ModelAnswer
 from reportgen.core.result import DataSummary
 from reportgen.core.table import Dataset
+from reportgen.features.expressions import level_name
 from reportgen.models.focus import Answerer, FocusFit, FocusFits
 from reportgen.models.tuned import TableFit
 
@@ -112,7 +113,7 @@ def _contrasts(reply: Reply, is_clear: list[bool], adjusted: bool) -> list[Focus
     tested, step = reply.tested, reply.question.per[1]
 
     def side(facts: dict[str, object], level: str, value: str) -> object:
-        return f"{facts[value]:.15g}" if value in facts else facts.get(level)
+        return level_name(facts[value]) if value in facts else facts.get(level)
 
     return [
         FocusContrast(

@@ -13,6 +13,8 @@ LEAST_PERSISTENCE = 0.15  # below it, errors that allow for links over time are 
 WANDERS = 0.75  # from here, a short series cannot be told from one that never comes back
 MOST_ROWS = 20_000
 LONG_SERIES, WINDOW = 100, 12
+ROWS_PER_PERIOD = 1.5  # on average, for the rows to be several series
+TERMS_BY_PERIOD = 2  # the shared column and a drift
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +27,13 @@ class OverTime:
         """0 where the table's own errors need no second opinion."""
         if self.dataset.arrangement.times is None:
             return 0.0
+        is_shared = self._is_shared(column)
         if self.uncertainty.covariance.kind != "cluster":
-            return self._in_changes(column, estimate, gradient)
-        if not self._is_shared(column):
+            return self._in_changes(column, estimate, gradient, is_shared)
+        if not is_shared:
             return 0.0
-        return float(self._by_time.cautious_p_values(np.array([estimate]), gradient[None])[0])
+        (in_levels,) = self._by_time.cautious_p_values(np.array([estimate]), gradient[None])
+        return max(float(in_levels), self._in_changes(column, estimate, gradient, is_shared))
 
     @cached_property
     def _times(self) -> Floats:
@@ -38,16 +42,28 @@ class OverTime:
 
     def _is_shared(self, column: str) -> bool:
         """The same for all groups at a time, so that more groups are no more evidence."""
-        order = np.argsort(self._times, kind="stable")[:MOST_ROWS]
-        values, times = self.dataset.columns[column].values[order], self._times[order]
+        own = self.dataset.columns[column]
+        order = self._by_age[~own.missing()[self._by_age]][:MOST_ROWS]
+        values, times = own.values[order], self._times[order]
         return not ((values[1:] != values[:-1]) & (times[1:] == times[:-1])).any()
+
+    @cached_property
+    def _by_age(self) -> Rows:
+        dated = np.flatnonzero(np.isfinite(self._times))
+        return dated[np.argsort(self._times[dated], kind="stable")]
 
     @cached_property
     def _by_time(self) -> Uncertainty:
         return Uncertainty(self.uncertainty.table, Covariance("HAC", self._times))
 
-    def _in_changes(self, column: str, estimate: float, gradient: Floats) -> float:
-        kept = self._persistence(along_time=column == self.dataset.arrangement.time)
+    def _in_changes(self, column: str, estimate: float, gradient: Floats, is_shared: bool) -> float:
+        """Where all the series share the column, a period is one piece of evidence."""
+        rows, follows = self._in_order
+        periods = np.unique(self._times[rows], return_inverse=True)[1]
+        pooled = (
+            periods if is_shared and len(rows) >= ROWS_PER_PERIOD * (periods.max() + 1) else None
+        )
+        kept = self._persistence(column == self.dataset.arrangement.time, pooled)
         if kept < LEAST_PERSISTENCE:
             return 0.0
         if kept not in self._refits:
@@ -57,6 +73,10 @@ class OverTime:
         if again * estimate <= 0:
             return 1.0
         own = gradient @ pulls
+        if pooled is not None:
+            own = np.bincount(pooled[1:][follows], own)[1:]
+            freedom = min(freedom, max(len(own) - TERMS_BY_PERIOD, 1))
+            own = own * np.sqrt(len(own) / freedom)
         error = np.linalg.norm(own)
         # The changes of a seasonal series undo each other, which only a long one can show.
         if len(own) >= LONG_SERIES:
@@ -68,7 +88,7 @@ class OverTime:
     def _basis_and_residuals(self) -> tuple[Floats, Floats]:
         return self.uncertainty.table.linearised.basis_and_residuals(self._in_order[0])
 
-    def _persistence(self, along_time: bool) -> float:
+    def _persistence(self, along_time: bool, periods: Rows | None) -> float:
         """How much of a residual is left in the next. A curve along time may itself be drift, so
         for an effect of time, the curve's departures from a line count as residuals."""
         (rows, follows), (basis, residuals) = self._in_order, self._basis_and_residuals
@@ -76,10 +96,13 @@ class OverTime:
             return 0.0
         if along_time:
             residuals = residuals + self._bend_along_time(rows)
-        before, after = residuals[:-1][follows], residuals[1:][follows]
+        before, after, terms = residuals[:-1][follows], residuals[1:][follows], basis.shape[1]
+        if periods is not None:
+            means = np.bincount(periods, residuals) / np.bincount(periods)
+            before, after, terms = means[:-1], means[1:], TERMS_BY_PERIOD
         found = before @ after / (before @ before or np.inf)
         # A fit takes out some of its residuals' persistence with each term.
-        found += (found > 0) * (1 + 3 * found + 2 * basis.shape[1]) / len(after)
+        found += (found > 0) * (1 + 3 * found + 2 * terms) / len(after)
         return 1.0 if found > WANDERS else found
 
     def _bend_along_time(self, rows: Rows) -> Floats:

@@ -113,7 +113,12 @@ def _codes(node: Node, columns: Columns) -> tuple[Any, list[str]]:
     if column and column.kind == "date":
         moments = np.round(distinct * 86_400).astype("datetime64[s]")
         return codes, [str(each).removesuffix("T00:00:00") for each in moments]
-    return codes, [repr(each + 0.0).removesuffix(".0") for each in distinct.tolist()]
+    return codes, list(map(level_name, distinct))
+
+
+def level_name(number: float) -> str:
+    """With every digit, so that two long keys never share one."""
+    return repr(float(number) + 0.0).removesuffix(".0")
 
 
 def _combined(first: tuple[Any, list[str]], second: tuple[Any, list[str]]) -> tuple[Any, list[str]]:

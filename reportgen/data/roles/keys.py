@@ -10,6 +10,7 @@ from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column, Floats, Rows
 from reportgen.data.roles import name_hints
 from reportgen.features.bands import between_bands
+from reportgen.features.expressions import level_name
 
 HEAD_ROWS = 2000  # most guesses fail within them, which spares a pass over the rest
 NEARLY_ALL = 0.98
@@ -135,4 +136,4 @@ def as_category(column: Column) -> Column:
         marked_cells=column.reading.marked_cells,
         label=column.reading.label,
     )
-    return Column(reading, codes, tuple(f"{number:.15g}" for number in numbers))
+    return Column(reading, codes, tuple(map(level_name, numbers)))
