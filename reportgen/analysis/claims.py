@@ -190,6 +190,8 @@ def well_filled(counts: Rows) -> Rows:
 def extremes(column: Column, y: Floats, weights: Floats | None) -> Claim:
     """By plain averages: with other things equal, a key's levels stand for nothing real."""
     counts, names = column.level_counts(), (MISSING_LEVEL, *column.levels)
+    if np.count_nonzero(counts[1:]) > 1:
+        counts = np.append(0, counts[1:])  # the blanks are no one thing
     places = well_filled(counts)
     totals = np.bincount(column.values + 1, y if weights is None else y * weights)
     means = totals[places] / np.bincount(column.values + 1, weights)[places]

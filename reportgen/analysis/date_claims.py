@@ -144,7 +144,7 @@ def _wave(column: Column, means: Means, level: Floats, grid: Floats, shape: str)
 
 def _weekdays(probe: Probe, column: Column, days: Floats, start: float) -> DatePart:
     """The line from one day to the same one a week on stands for the trend and the season."""
-    week = start + np.arange(8)
+    week: Floats = start + np.arange(8, dtype=np.float64)
     means = _means(probe, column, week)
     level = np.eye(7, 8) - np.outer(np.arange(7) / 7, np.eye(8)[7] - np.eye(8)[0])
     seen = [at for at in np.argsort(weekday(week[:7])) if weekday(week[at]) in weekday(days)]

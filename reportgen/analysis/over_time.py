@@ -11,10 +11,17 @@ from reportgen.core.table import Dataset, Floats, Rows
 
 LEAST_PERSISTENCE = 0.15  # below it, errors that allow for links over time are enough
 WANDERS = 0.75  # from here, a short series cannot be told from one that never comes back
+MEMORIES_IN_A_SERIES, FADED = 80, 0.25
 MOST_ROWS = 20_000
 LONG_SERIES, WINDOW = 100, 12
 ROWS_PER_PERIOD = 1.5  # on average, for the rows to be several series
 TERMS_BY_PERIOD = 2  # the shared column and a drift
+
+
+def _comes_back(residuals: Floats) -> bool:
+    """Whether they forget their past within a small part of the series, as no walk does."""
+    lag = len(residuals) // MEMORIES_IN_A_SERIES
+    return lag > 1 and bool(residuals[lag:] @ residuals[:-lag] < FADED * (residuals @ residuals))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +34,15 @@ class OverTime:
         """0 where the table's own errors need no second opinion."""
         if self.dataset.arrangement.times is None:
             return 0.0
-        is_shared = self._is_shared(column)
+        # A date's slow season may move too little from one period to the next to show there.
+        pools = self.dataset.columns[column].kind != "date" and self._is_shared(column)
         if self.uncertainty.covariance.kind != "cluster":
-            return self._in_changes(column, estimate, gradient, is_shared)
-        if not is_shared:
+            return self._in_changes(column, estimate, gradient, pools)
+        if not (pools or self._is_shared(column)):
             return 0.0
         (in_levels,) = self._by_time.cautious_p_values(np.array([estimate]), gradient[None])
-        return max(float(in_levels), self._in_changes(column, estimate, gradient, is_shared))
+        in_changes = self._in_changes(column, estimate, gradient, pools) if pools else 0.0
+        return max(float(in_levels), in_changes)
 
     @cached_property
     def _times(self) -> Floats:
@@ -56,13 +65,12 @@ class OverTime:
     def _by_time(self) -> Uncertainty:
         return Uncertainty(self.uncertainty.table, Covariance("HAC", self._times))
 
-    def _in_changes(self, column: str, estimate: float, gradient: Floats, is_shared: bool) -> float:
-        """Where all the series share the column, a period is one piece of evidence."""
+    def _in_changes(self, column: str, estimate: float, gradient: Floats, pools: bool) -> float:
+        """With `pools`, the rows of one period are one piece of evidence."""
         rows, follows = self._in_order
         periods = np.unique(self._times[rows], return_inverse=True)[1]
-        pooled = (
-            periods if is_shared and len(rows) >= ROWS_PER_PERIOD * (periods.max() + 1) else None
-        )
+        is_a_panel = len(rows) >= ROWS_PER_PERIOD * (periods.max() + 1)
+        pooled = periods if pools and is_a_panel else None
         kept = self._persistence(column == self.dataset.arrangement.time, pooled)
         if kept < LEAST_PERSISTENCE:
             return 0.0
@@ -74,7 +82,7 @@ class OverTime:
             return 1.0
         own = gradient @ pulls
         if pooled is not None:
-            own = np.bincount(pooled[1:][follows], own)[1:]
+            own = np.bincount(pooled[1:][follows], own)[1:].astype(float)
             freedom = min(freedom, max(len(own) - TERMS_BY_PERIOD, 1))
             own = own * np.sqrt(len(own) / freedom)
         error = np.linalg.norm(own)
@@ -103,7 +111,8 @@ class OverTime:
         found = before @ after / (before @ before or np.inf)
         # A fit takes out some of its residuals' persistence with each term.
         found += (found > 0) * (1 + 3 * found + 2 * terms) / len(after)
-        return 1.0 if found > WANDERS else found
+        is_one_series = periods is not None or follows.all()
+        return 1.0 if found > WANDERS and not (is_one_series and _comes_back(after)) else found
 
     def _bend_along_time(self, rows: Rows) -> Floats:
         table, time = self.uncertainty.table, str(self.dataset.arrangement.time)

@@ -116,7 +116,7 @@ def _codes(node: Node, columns: Columns) -> tuple[Any, list[str]]:
     return codes, list(map(level_name, distinct))
 
 
-def level_name(number: float) -> str:
+def level_name(number: Any) -> str:
     """With every digit, so that two long keys never share one."""
     return repr(float(number) + 0.0).removesuffix(".0")
 

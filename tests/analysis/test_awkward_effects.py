@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.signal import lfilter
 
 from tests.support import result_of
 
@@ -89,3 +90,20 @@ def test_long_numbered_keys_keep_every_digit():
     frame = pd.DataFrame({"store_id": 1234567890123450 + store, "y": y})
     told = driver(result_of(frame, models=["linear"]), "store_id")
     assert (told.level, told.reference) == ("1234567890123453", "1234567890123454")
+
+
+def test_rows_without_a_key_are_not_the_highest_group():
+    random = np.random.default_rng(0)
+    store = np.repeat(np.arange(12), 10)
+    y = 20 * (store == 0) + 9 * (store == 3) + random.normal(size=120)
+    frame = pd.DataFrame({"store_id": np.where(store, store, np.nan), "y": y})
+    assert driver(result_of(frame, models=["linear"]), "store_id").level == "3"
+
+
+def test_a_long_series_with_slow_noise_keeps_its_season():
+    random, days = np.random.default_rng(0), np.arange(1200)
+    noise = lfilter([0.5], [1, -0.8], random.normal(size=1200))
+    frame = pd.DataFrame({"date": dates(days), "y": 2 * np.sin(days / 58.13) + noise})
+    told = driver(result_of(frame, models=["linear"]), "date")
+    assert (told.stated, told.shape) == (True, "season")
+    assert told.effect == pytest.approx(4, abs=0.8)
