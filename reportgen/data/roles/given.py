@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 
-from reportgen.config.references import model_columns
+from reportgen.config.references import bound_formula, model_columns
 from reportgen.config.schema import Config
 from reportgen.core.reading import Role
+from reportgen.features.model_formula import columns_of
+from reportgen.features.notation import Name
 
 KEPT: tuple[Role, ...] = ("target", "feature", "split")
 # Nothing of these columns' cells, not even a unit, may reach a report.
@@ -39,3 +41,16 @@ def given_roles(config: Config, names: Collection[str]) -> dict[str, Role]:
     roles |= dict.fromkeys(named_by_models(config, names), "feature")
     roles[config.target] = "target"
     return roles
+
+
+def computed_with(config: Config, names: Collection[str]) -> set[str]:
+    """The columns that some formula takes as more than a set of levels."""
+    found: set[str] = set()
+    for spec in config.models:
+        if formula := bound_formula(spec, names):
+            terms = (each for term in formula.terms for each in term if each.role != "levels")
+            sums = (each for each in formula.variables if not isinstance(each.value, Name))
+            found.update(columns_of([*terms, *sums]))
+        elif spec.formula:
+            found.update(model_columns(spec, names))
+    return found
