@@ -111,8 +111,9 @@ class OverTime:
         found = before @ after / (before @ before or np.inf)
         # A fit takes out some of its residuals' persistence with each term.
         found += (found > 0) * (1 + 3 * found + 2 * terms) / len(after)
-        is_one_series = periods is not None or follows.all()
-        return 1.0 if found > WANDERS and not (is_one_series and _comes_back(after)) else found
+        # Another column could itself wander, and stand in for a slow part of the target.
+        is_steady = along_time and (periods is not None or follows.all()) and _comes_back(after)
+        return 1.0 if found > WANDERS and not is_steady else found
 
     def _bend_along_time(self, rows: Rows) -> Floats:
         table, time = self.uncertainty.table, str(self.dataset.arrangement.time)
