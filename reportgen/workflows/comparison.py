@@ -10,6 +10,7 @@ from reportgen.core.findings import Changes
 from reportgen.core.result import ColumnSummary, Result
 from reportgen.core.table import Column, Dataset
 from reportgen.data.private.hashes import on_known_hashes
+from reportgen.data.roles.keys import as_category
 from reportgen.features.identity import row_keys
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
@@ -25,11 +26,17 @@ def _compared(earlier: Earlier, now: Result, dataset: Dataset, plan: Plan) -> Ch
     """The earlier model meets each person as it knew them, and neither result names any."""
     before = {each.name: each for each in earlier.result.data.columns}
     private = {name for name, each in before.items() if each.reading.private} | set(dataset.private)
-    if not private:
+    # A numbered key may be a category on one night and a number on another.
+    retyped = {
+        n for n in before.keys() & dataset.columns if before[n].kind != dataset.columns[n].kind
+    }
+    if not (private or retyped):
         return compare(now, dataset, plan, earlier)
     columns = dict(dataset.columns)
     for name in private & set(before) & set(columns):
         columns[name] = _as_before(columns[name], before[name], earlier.model)
+    for name in retyped - private:
+        columns[name] = _of_earlier_kind(columns[name], before[name])
     as_before = replace(dataset, table=replace(dataset.table, columns=columns))
     if any(columns[name].kind != column.kind for name, column in dataset.columns.items()):
         plan = replace(plan, keys=row_keys(as_before.modelled))
@@ -50,6 +57,15 @@ def _as_before(column: Column, before: ColumnSummary, model: Predictor | None) -
     matched = on_known_hashes(each_level, known, model.key)
     hashes = tuple(matched.levels[code] for code in matched.values)
     return replace(plain, levels=hashes, plain_levels=plain.levels)
+
+
+def _of_earlier_kind(column: Column, before: ColumnSummary) -> Column:
+    if (before.kind, column.kind) == ("number", "category"):
+        return _as_numbers(column, before) or column
+    if (before.kind, column.kind) == ("category", "number"):
+        labels = as_category(column)
+        return labels if before.levels.keys() & labels.levels else column
+    return column
 
 
 def _as_numbers(column: Column, before: ColumnSummary) -> Column | None:

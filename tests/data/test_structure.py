@@ -122,3 +122,19 @@ def test_a_count_is_no_key_whatever_its_name():
 def test_numbered_arms_of_whole_groups_are_labels():
     frame = panel(subject=np.arange(12), diet=[1, 2, 3, 4] * 3)
     assert prepared_for(frame).dataset.columns["diet"].levels == ("1", "2", "3", "4")
+
+
+@pytest.mark.parametrize(
+    ("terms", "kind"),
+    [
+        ("price | store_id", "category"),
+        ("price + C(store_id, ref=103)", "category"),
+        ("price + store_id", "number"),
+        ("price + C(store_id > 110)", "number"),
+    ],
+)
+def test_a_key_stays_a_number_only_where_a_formula_computes_with_it(terms, kind):
+    models = [{"type": "linear", "formula": f"y ~ {terms}"}, "ridge"]
+    found, _ = study_of(stores(np.random.default_rng(0)), models=models)
+    assert found.result.data.column("store_id").kind == kind
+    assert ("store_id" in found.result.model("ridge").coefficients) == (kind == "number")

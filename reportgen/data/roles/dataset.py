@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reportgen.config.references import model_columns
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading, ColumnUse, Role
@@ -12,6 +11,7 @@ from reportgen.data.roles.dated import with_dates
 from reportgen.data.roles.given import (
     KEPT,
     UNDESCRIBED,
+    computed_with,
     given_roles,
     has_only_formulas,
     named_by_models,
@@ -90,9 +90,7 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
 def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) -> Columns:
     """A number stays one where the config says so, or where a formula computes with it."""
     numbers = {name for name, options in config.columns.items() if options.kind == "number"}
-    numbers |= {
-        name for spec in config.models if spec.formula for name in model_columns(spec, columns)
-    }
+    numbers |= computed_with(config, columns)
     numbers |= set(filter(None, [config.weights, config.exposure]))
     keys = numbered_labels(columns, config.target, arrangement)
     return {each.name: as_category(each) for each in keys if each.name not in numbers}
