@@ -67,6 +67,7 @@ def with_settings(background: Columns, settings: Sequence[Setting]) -> Columns:
 class Probe:
     uncertainty: Uncertainty
     confidence: float
+    second_opinion: Uncertainty | None = None  # an interval is the wider of the two
 
     @property
     def fit(self) -> MatrixFit:
@@ -101,7 +102,7 @@ class Probe:
     def means(self, settings: list[Setting], in_units: bool = False, rows: int = 0) -> Means:
         """In the target's units, or as logs where differences are told in percent."""
         as_fitted = self.in_percent and not in_units
-        count = min(rows or self._rows_needed(settings, as_fitted), len(self._rows))
+        count = min(rows or self.rows_needed(settings, as_fitted), len(self._rows))
         columns = with_settings(self.background(count), settings)
         fitted = self.fit.evaluate([self.fit], columns, slice(0, count * len(settings)))[0]
         unit = self._log_of_base if as_fitted else 1.0
@@ -118,8 +119,11 @@ class Probe:
         return Means(settings, values.reshape(len(settings), count) @ shares, gradients)
 
     def interval(self, contrast: Contrast) -> tuple[float, float]:
-        (error,) = self.uncertainty.errors(contrast.gradient[None])
-        margin = special.stdtrit(self.uncertainty.freedom, (1 + self.confidence) / 2) * error
+        margin = max(
+            special.stdtrit(each.freedom, (1 + self.confidence) / 2)
+            * each.errors(contrast.gradient[None])[0]
+            for each in filter(None, [self.uncertainty, self.second_opinion])
+        )
         return contrast.value - margin, contrast.value + margin
 
     def told(self, value: float) -> float:
@@ -157,7 +161,7 @@ class Probe:
         """Without limits to flatten a slope."""
         return self.fit.response.model_copy(update={"lower": None, "upper": None})
 
-    def _rows_needed(self, settings: list[Setting], as_fitted: bool) -> int:
+    def rows_needed(self, settings: list[Setting], as_fitted: bool) -> int:
         """A few are enough where every row would show the same differences."""
         is_alike = as_fitted or not self._is_bent_back
         if is_alike and not any(map(self.partners, settings[0])):

@@ -28,6 +28,8 @@ def curve_of(
         grid = fine_grid(column, summary)
     settings = [{}, *({column.name: value} for value in grid)]
     rows = int(np.clip(PREDICTIONS // len(grid), FEW_ROWS, MOST_ROWS))
+    if names:  # the rows of the sentence, so that its difference is the one drawn
+        rows = probe.rows_needed(settings[1:], as_fitted=False)
     usual, *values = probe.means(settings, in_units=True, rows=rows).values
     # The rows that stand in for the table have an average of their own.
     means = np.array(values)

@@ -193,6 +193,7 @@ class Explainer:
         leads = case.leads[:1] + [each for each in case.leads[1:] if each.p_value(probe) < limit]
         if doubt := self._doubt(name, probe, case.split[-1] if case.split else leads[0]):
             return driver.model_copy(update={"doubt": doubt}), None
+        probe = replace(probe, second_opinion=self._over_time[probe].shared_uncertainty(name))
         facts = dict(leads[0].claim(probe)) | {
             "stated": True,
             "split": [each.claim(probe) for each in case.split],

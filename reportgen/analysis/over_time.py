@@ -44,6 +44,12 @@ class OverTime:
         in_changes = self._in_changes(column, estimate, gradient, pools) if pools else 0.0
         return max(float(in_levels), in_changes)
 
+    def shared_uncertainty(self, column: str) -> Uncertainty | None:
+        """For a column that all groups share, whose errors by group leave out common shocks."""
+        is_a_panel = self.dataset.arrangement.times is not None
+        is_a_panel &= self.uncertainty.covariance.kind == "cluster"
+        return self._by_time if is_a_panel and self._is_shared(column) else None
+
     @cached_property
     def _times(self) -> Floats:
         assert self.dataset.arrangement.times is not None

@@ -122,7 +122,8 @@ def influential(evidence: Evidence) -> Judgement:
 
 def collinear(evidence: Evidence) -> Judgement:
     result = evidence.result
-    table = next((each for each in result.inference if each.type == "linear"), None)
+    linear = [each for each in result.inference if each.type == "linear"]
+    table = max(linear, key=lambda each: (each.model == result.best, len(each.terms)), default=None)
     if table is None or len(table.terms) + len(table.collinear_terms) < 3:
         return None
     # Levels of one category overlap by construction, so only plain numbers are judged by VIF.

@@ -48,6 +48,7 @@ def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
     critical = [each.code for each in result.findings if each.severity == "critical"]
     warnings = [each.code for each in result.findings if each.severity == "warning"]
     warnings = [code for code in warnings if code in BEARING[aspect]]
+    warnings.sort(key=lambda code: code == "few_rows")  # any other tells the reader more
     if critical:
         return "no", critical[0]
     if reason := _rules_out(result, aspect, warnings):

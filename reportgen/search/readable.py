@@ -36,6 +36,10 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     # On a root's scale an effect has no one size, so it is read as a curve on the plain one.
     if lender.family.setup.transforms and response.transform not in (None, "log"):
         response, is_bent = response.plain, True
+    # A rate is told in percent, since a difference per unit of exposure is too small to picture.
+    if response.exposure and not is_written:
+        linked = (each.candidate.response for each in scaled)
+        response = next((each for each in linked if each.link == "log"), response)
     builder = Builder(plan, leader.candidate.recipe, response, is_written).narrowed()
     suspected = [pair for each in ranked for pair in each.fitted().interactions()]
     curves, pairs = builder.bends(is_bent, suspected)

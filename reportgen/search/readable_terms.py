@@ -26,6 +26,8 @@ MAX_TERMS = 1500
 MAX_SELECTED, SELECTION_SIGNIFICANCE = 30, 0.04
 ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
 
+Block = tuple[tuple[str, ...], Floats]  # some terms, after the columns that they come from
+
 
 @dataclass(frozen=True, eq=False)
 class Builder:
@@ -63,7 +65,7 @@ class Builder:
         return {} if self.is_written else monotone_copies(values)
 
     @cached_property
-    def blocks(self) -> list[tuple[tuple[str, ...], Floats]]:
+    def blocks(self) -> list[Block]:
         encodings = self.plan.partition.everything.encoder(self.recipe).encodings
         return [(each.sources, self._terms(each)) for each in encodings]
 
@@ -121,26 +123,31 @@ class Builder:
         return y, roots
 
     def _ranked(self, names: list[str], extras: list[Joint]) -> list[str]:
-        full = self._correlations(extras)
+        full = self._correlations(self._blocks_with(extras))
         return sorted(names, key=lambda name: -full.loss([name]) if name in full.spans else 0)
 
-    def _correlations(self, extras: list[Joint]) -> Correlations:
-        added = [(each.sources, self._terms(each)) for each in extras]
+    def _correlations(self, blocks: list[Block]) -> Correlations:
         spans: dict[str, list[int]] = {}
         start = 0
-        for names, terms in [*self.blocks, *added]:
+        for names, terms in blocks:
             for name in names if terms.shape[1] else ():
                 spans.setdefault(name, []).extend(range(start, start + terms.shape[1]))
             start += terms.shape[1]
-        matrix = np.column_stack([terms for _, terms in [*self.blocks, *added]])
+        matrix = np.column_stack([terms for _, terms in blocks])
         places = {name: np.array(span) for name, span in spans.items()}
         return Correlations.of(matrix, self.y, self.roots, places)
+
+    def _blocks_with(self, extras: list[Joint]) -> list[Block]:
+        return [*self.blocks, *((each.sources, self._terms(each)) for each in extras)]
 
     def worth(self, extras: list[Joint]) -> Worth:
         if not any(terms.shape[1] for _, terms in self.blocks):
             return Worth(0.0, {})
-        straight = self._correlations([])
-        full = self._correlations(extras) if extras else straight
+        # A product is in both its columns' spans, and would make them seem to repeat each other.
+        alone = {names[0] for names, terms in self.blocks if len(names) == 1 and terms.shape[1]}
+        own = [each for each in self.blocks if len(each[0]) == 1 or not alone >= set(each[0])]
+        full = self._correlations(self._blocks_with(extras))
+        straight = self._correlations(own) if extras or len(own) < len(self.blocks) else full
         return worth_of(full, straight, self.key, self.copies, may_follow=not self.is_written)
 
     def recipe_with(self, extras: list[Joint], without: set[str], is_bent: bool) -> Recipe:

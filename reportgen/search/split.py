@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.config.schema import Config
+from reportgen.core.reading import ColumnReading
 from reportgen.core.result import SplitReason, SplitSummary
 from reportgen.core.table import Column, Dataset, Floats, Rows
 from reportgen.features.encodings import MAX_LEVELS
@@ -28,7 +29,10 @@ def partition(config: Config, dataset: Dataset, keys: Keys, stratified: bool) ->
     count = len(dataset.y)
     test_size = config.split.test_size if count >= MIN_ROWS_FOR_TEST else 0.0
     column, reason = _split_column(config, dataset)
-    repeats, excessive = _repeated_rows(dataset, keys)
+    columns = _telling_rows_apart(dataset)
+    if len(columns) > len(dataset.modelled):
+        keys = row_keys(columns)
+    repeats, excessive = _repeated_rows(dataset, columns, keys)
     times = groups = None
     if config.split.method == "group" and column:
         method, groups = "group", np.unique(column.values, return_inverse=True)[1]
@@ -144,7 +148,16 @@ def _split_column(config: Config, dataset: Dataset) -> tuple[Column | None, Spli
     return None, "few_dates" if has_few else "no_date"
 
 
-def _repeated_rows(dataset: Dataset, keys: Keys) -> tuple[int, bool]:
+def _telling_rows_apart(dataset: Dataset) -> list[Column]:
+    """The target first. Rows of another group or time are no copies, whatever the models use."""
+    found, columns = dataset.arrangement, list(dataset.modelled)
+    for name, values in (found.groups, found.group_codes), (found.time, found.times):
+        if name and values is not None and name not in dataset.features:
+            columns.append(Column(ColumnReading(name=name, kind="number"), values.astype(float)))
+    return columns
+
+
+def _repeated_rows(dataset: Dataset, columns: list[Column], keys: Keys) -> tuple[int, bool]:
     """How many rows repeat an earlier one, and whether that is well beyond chance."""
 
     def count(keys: Keys) -> int:
@@ -159,13 +172,13 @@ def _repeated_rows(dataset: Dataset, keys: Keys) -> tuple[int, bool]:
         by_chance = count(row_keys(columns, shuffle=np.random.default_rng(0)))
         return found > 2 * by_chance + 4 * math.sqrt(by_chance)
 
-    if not beyond_chance(repeats, dataset.modelled):
+    if not beyond_chance(repeats, columns):
         return repeats, False
     if len(np.unique(dataset.y)) > len(keys) / 4:
         return repeats, True
     # A coarse target that follows its features repeats with them. Copies are features that
     # themselves repeat beyond chance, nearly always with the same target.
-    features = dataset.modelled[1:]
+    features = columns[1:]
     alike = count(row_keys(features))
     return repeats, repeats >= 0.7 * alike and beyond_chance(alike, features)
 

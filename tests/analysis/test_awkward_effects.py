@@ -107,3 +107,37 @@ def test_a_long_series_with_slow_noise_keeps_its_season():
     told = driver(result_of(frame, models=["linear"]), "date")
     assert (told.stated, told.shape) == (True, "season")
     assert told.effect == pytest.approx(4, abs=0.8)
+
+
+def test_numbered_treatments_are_compared_and_get_no_slope():
+    random = np.random.default_rng(0)
+    diet = np.repeat([1, 2, 3, 4], 12)
+    y = np.array([10, 14, 20, 11])[diet - 1] + random.normal(size=48)
+    result = result_of(pd.DataFrame({"Diet": diet, "y": y}), focus="Diet", models=["linear"])
+    assert {each.level for each in result.focus.contrasts} == {"2", "3", "4"}
+
+
+def test_rows_of_different_groups_are_no_copies_where_the_formula_leaves_the_key_out():
+    random = np.random.default_rng(0)
+    visit, patient = np.tile(np.arange(5), 60), np.repeat(np.arange(60), 5)
+    y = np.where(visit < 2, 0, visit + random.normal(size=300))
+    frame = pd.DataFrame({"patient": patient, "dose": visit, "y": y})
+    assert "duplicates" not in [each.code for each in with_formula(frame, "y ~ dose").findings]
+
+
+def test_the_two_sides_of_a_product_do_not_overlap():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.normal(9, 1, 300), "b": random.choice(["u", "v"], 300)})
+    frame["y"] = frame.a * (1 + 2 * (frame.b == "v")) + random.normal(size=300)
+    assert [each.overlaps for each in with_formula(frame, "y ~ a * b").drivers] == [[], []]
+
+
+def test_a_trend_that_all_groups_share_has_an_interval_as_wide_as_their_common_shocks():
+    random = np.random.default_rng(0)
+    week, store = np.tile(np.arange(120), 20), np.repeat(np.arange(20), 120)
+    y = week / 10 + random.normal(0, 2, 120)[week] + random.normal(0, 0.5, 2400)
+    frame = pd.DataFrame({"store": store, "date": dates(7 * week), "y": y})
+    told = driver(result_of(frame, models=["linear"]), "date")
+    weekly = frame.assign(steps=7 * week / told.step).groupby("steps", as_index=False).y.mean()
+    low, high = smf.ols("y ~ steps", weekly).fit().conf_int().loc["steps"]
+    assert told.high - told.low == pytest.approx(high - low, rel=0.35)

@@ -18,6 +18,8 @@ UNITS |= {"매장", "지점", "점포", "고객", "환자", "회사", "기업", 
 LOOSE_UNITS = {"school", "class", "household", "family", "state", "province", "county", "district"}
 LOOSE_UNITS |= {"region", "country", "city", "town", "village", "zip", "zipcode", "postcode"}
 LOOSE_UNITS |= {"fips", "market", "product", "item", "brand", "학교", "지역", "도시", "시군구"}
+ARM_WORDS = {"arm", "group", "grp", "treatment", "treat", "trt", "diet", "drug", "variety", "type"}
+ARM_WORDS |= {"condition", "method", "variant", "design", "군", "집단", "그룹", "처리", "유형"}
 YEAR_WORDS = {"year", "yr", "연도", "년도", "년", "연"}
 PERIODS_IN_A_YEAR = dict.fromkeys(("month", "mon", "mnth", "mo", "월"), 12)
 PERIODS_IN_A_YEAR |= dict.fromkeys(("quarter", "qtr", "분기"), 4)
@@ -52,6 +54,12 @@ def is_unit(name: str, loosely: bool = False) -> bool:
         return loosely or not words[-1].endswith(CODE_ENDINGS) or words[0] in UNITS
     stem = words[0] if words[1:] in ([], ["name"]) and words else ""
     return stem in UNITS or (loosely and stem in LOOSE_UNITS)
+
+
+def is_arm(name: str) -> bool:
+    """Whether the column says which of a few alternatives a row was given."""
+    words = words_of(name)
+    return bool(words) and words[0] in ARM_WORDS and set(words[1:]) <= {"group", *NUMBERING_WORDS}
 
 
 def is_occasion(name: str) -> bool:

@@ -43,7 +43,10 @@ def numbered_labels(columns: Columns, target: str, found: Arrangement) -> Iterat
     for name, column in columns.items():
         may_be_one = name != target and _is_named(column) and is_whole(column)
         is_the_key = name == found.groups and column.kind == "number"
-        is_an_arm = name in found.nested and _numbers_arms(column, found.group_count)
+        holders = found.group_count if name in found.nested else 0
+        if name != target and name_hints.is_arm(name):
+            holders = len(y)
+        is_an_arm = bool(holders) and _numbers_arms(column, holders)
         if is_the_key or is_an_arm or (may_be_one and Key(column).is_a_numbered_label(y)):
             yield column
 
@@ -166,11 +169,11 @@ def _is_named(column: Column) -> bool:
     return name_hints.is_unit(column.name, loosely=True)
 
 
-def _numbers_arms(column: Column, groups: int) -> bool:
-    """1, 2, 3 and 4, each for several whole groups: diets or treatments, and no quantity."""
+def _numbers_arms(column: Column, holders: int) -> bool:
+    """1, 2, 3 and 4, each for several groups or rows: diets or treatments, and no quantity."""
     if not is_whole(column) or not 3 <= (count := _distinct(column.values)) <= MOST_ARMS:
         return False
-    return bool(np.nanmin(column.values) == 1 and np.nanmax(column.values) == count <= groups / 3)
+    return bool(np.nanmin(column.values) == 1 and np.nanmax(column.values) == count <= holders / 3)
 
 
 def _likeness_to_a_key(key: Key) -> tuple[bool, bool, int]:
