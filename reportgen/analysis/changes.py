@@ -15,6 +15,7 @@ from reportgen.analysis.drift import (
 )
 from reportgen.analysis.far_rows import far_rows
 from reportgen.analysis.losses import Losses
+from reportgen.analysis.subject_change import subject_change
 from reportgen.core.findings import Changes, MovedCoefficient, PastRun
 from reportgen.core.inference import Inference
 from reportgen.core.record import metric_sign
@@ -77,6 +78,9 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         if earlier.model and new is not None
         else None,
         load_faults=faults,
+        subject=None
+        if new is None
+        else subject_change(dataset, before, new, plan.partition.times, earlier.model),
         focus_before=now.focus.state_before(before.focus) if now.focus else None,
     )
 

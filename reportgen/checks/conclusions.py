@@ -3,11 +3,12 @@
 import math
 
 from reportgen.checks.fit import beats_its_rule, range_fell_short
-from reportgen.checks.verdicts import verdicts_of
+from reportgen.checks.verdicts import cautions_of, verdicts_of
 from reportgen.core.charts import LearningCurve
 from reportgen.core.conclusions import (
     ChoiceReason,
     Conclusions,
+    Lead,
     ResidualPattern,
     Strength,
     Tone,
@@ -15,6 +16,7 @@ from reportgen.core.conclusions import (
 )
 from reportgen.core.drivers import Driver
 from reportgen.core.findings import Finding
+from reportgen.core.headline import Verdicts
 from reportgen.core.record import MetricName, TransformName, metric_sign
 from reportgen.core.result import Accuracy, ModelResult, Result
 from reportgen.metrics import perfect_loss
@@ -26,10 +28,15 @@ STRENGTHS: dict[Strength, float] = {"closely": 0.9, "well": 0.7, "partly": 0.4}
 RANKINGS: dict[Strength, float] = {"closely": 0.9, "well": 0.8, "partly": 0.7}  # by AUC
 SHORT_EQUATION_INPUTS = 2
 SHORT_EQUATION_TERMS = 6
+PLAIN_TERMS = ("intercept", "number", "function", "product", "parameter")  # none is a code
 NOTABLE_LOSS_OF_ROWS = 0.1
 # How many times the last error the one before must be, for a learning curve to be still falling.
 STILL_FALLING = 1.04
 FOR_THE_ANALYST = ("stale_data",)  # no news to the readers, but `alert_to` hears of it
+MENDABLE = (
+    *("sentinel_values", "unread_target", "influential", "collinear"),
+    *("model_failed", "not_converged", "grid_edge"),
+)
 TOLD_AS_CHANGES = ("drift", "degraded")  # findings that a topic of the news already covers
 
 
@@ -43,6 +50,7 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
     )
     news, focus = _news(result), result.focus and result.focus.column
     holding = [each for each in critical if each.code in result.gate.critical]
+    verdicts, new_findings = verdicts_of(result), _new_findings(result)
     return Conclusions(
         has_model=result.best != BASELINE,
         choice_reason=_choice_reason(result),
@@ -55,23 +63,45 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
         suggested_transform=_suggested_transform(result),
         dropped_terms=_dropped_terms(result),
         more_rows_would_help=_is_still_falling(learning, result.choice.metric),
-        verdicts=verdicts_of(result),
+        verdicts=verdicts,
         tone=tone,
         critical=critical,
         warnings=warnings,
+        cautions=cautions_of(result, verdicts),
+        lead=_lead(result, verdicts, news, stated),
         stated_drivers=stated,
         doubted_drivers=[driver for driver in result.drivers if driver.doubt],
         headline_drivers=[] if critical else [d for d in stated if d.column != focus],
         equation_is_the_answer=not critical and _has_short_equation(result),
         news=news,
         routine=_routine(result, news),
-        new_findings=_new_findings(result),
+        new_findings=new_findings,
         worth_mailing=result.changes is None or bool(news),
         holding=holding,
-        for_the_analyst=[
-            each for each in result.findings if each.code in FOR_THE_ANALYST and each not in holding
-        ],
+        for_the_analyst=[each for each in _for_the_analyst(result) if each not in holding],
     )
+
+
+def _lead(result: Result, verdicts: Verdicts, news: list[Topic], stated: list[Driver]) -> Lead:
+    candidates: dict[Lead, object] = {
+        "fault": any(each.severity == "critical" for each in result.findings),
+        "focus": result.focus,
+        "scenarios": result.scenarios and result.best != BASELINE and verdicts.predictions != "no",
+        "change": "subject" in news,
+        "drivers": stated,
+    }
+    return next((lead for lead, evidence in candidates.items() if evidence), "accuracy")
+
+
+def _for_the_analyst(result: Result) -> list[Finding]:
+    """What the analyst can mend is told on its first night only."""
+    known = result.changes.findings_before if result.changes else []
+    return [
+        each
+        for each in result.findings
+        if each.code in FOR_THE_ANALYST
+        or (each.code in MENDABLE and each.severity != "info" and each.code not in known)
+    ]
 
 
 def _choice_reason(result: Result) -> ChoiceReason:
@@ -185,6 +215,10 @@ def _has_short_equation(result: Result) -> bool:
     table = result.main_table
     if table is None or table.model != result.best or table.link or table.absorbed:
         return False
+    built = {term.name: term for term in result.terms}
+    parts = (built[each.name] for each in table.terms if each.name in built)
+    if any(part.kind not in PLAIN_TERMS for term in parts for part in term.factors or [term]):
+        return False
     return len(result.drivers) <= SHORT_EQUATION_INPUTS and len(table.terms) <= SHORT_EQUATION_TERMS
 
 
@@ -194,6 +228,7 @@ def _news(result: Result) -> list[Topic]:
         return []
     happened: dict[Topic, object] = {
         "focus": changes.focus_before,
+        "subject": changes.subject and changes.subject.is_clear,
         "live": changes.live and changes.live.worse,
         "accuracy": changes.accuracy in ("better", "worse"),
         "drift": changes.shifts,
@@ -218,6 +253,7 @@ def _routine(result: Result, news: list[Topic]) -> list[Topic]:
         return []
     measured: dict[Topic, object] = {
         "rows": True,
+        "subject": changes.subject,
         "accuracy": changes.accuracy,
         "live": changes.live,
     }

@@ -3,6 +3,7 @@
 import math
 
 from reportgen.checks.fit import beats_its_rule
+from reportgen.core.findings import Finding
 from reportgen.core.headline import Answer, Aspect, Verdicts
 from reportgen.core.record import FindingCode
 from reportgen.core.result import Result
@@ -42,6 +43,14 @@ def verdicts_of(result: Result) -> Verdicts:
         **{aspect: answer for aspect, (answer, _) in found.items()},
         reasons={aspect: reason for aspect, (_, reason) in found.items()},
     )
+
+
+def cautions_of(result: Result, verdicts: Verdicts) -> list[Finding]:
+    """The warnings that the readers should hear, with the verdicts' reasons first."""
+    bearing = {code for codes in BEARING.values() for code in codes}
+    found = [each for each in result.findings if each.severity == "warning"]
+    found = [each for each in found if each.code in bearing]
+    return sorted(found, key=lambda each: each.code not in verdicts.reasons.values())
 
 
 def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:

@@ -14,8 +14,11 @@ Strength = Literal[
 Tone = Literal["critical", "warning", "passed"]
 ChoiceReason = Literal["baseline", "retested", "only", "tie", "kept", "best_of_tie", "best"]
 ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
+# What page one opens with.
+Lead = Literal["fault", "focus", "scenarios", "change", "drivers", "accuracy"]
 Topic = Literal[
     "focus",
+    "subject",
     "rows",
     "live",
     "accuracy",
@@ -52,8 +55,10 @@ class Conclusions:
     tone: Tone
     critical: list[Finding]  # the first one takes the verdict's place
     warnings: list[Finding]
+    cautions: list[Finding]  # the warnings that bear on a verdict, and so on the readers
 
     # What it says
+    lead: Lead
     stated_drivers: list[Driver]  # those with an effect to state
     doubted_drivers: list[Driver]  # tested, and not stated
     headline_drivers: list[Driver]  # for page one and the mail

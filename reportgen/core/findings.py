@@ -72,6 +72,21 @@ class LiveTest(Record):
     worse: bool
 
 
+class SubjectChange(Record):
+    """The target's average in the new rows, against the earlier ones.
+
+    Where the new rows come last in time, `before` is of as many rows just before them.
+    """
+
+    rows: int
+    now: Real
+    before: Real
+    expected: Real  # by the previous model, from their inputs
+    start: Real  # the new rows' first and last time, where they come last
+    end: Real
+    is_clear: bool  # beyond the usual ups and downs
+
+
 class LoadFault(Record):
     """Rows far from their predictions, or rows, a column, its values or its series gone."""
 
@@ -113,5 +128,6 @@ class Changes(Record):
     shifts: list[Shift]
     live: LiveTest | None
     load_faults: list[LoadFault] = []
+    subject: SubjectChange | None = None
     focus_before: State | None = None  # the earlier answer, where it was another
     steps_changed: bool = False  # `where` or `derive` did, so the rows are not comparable

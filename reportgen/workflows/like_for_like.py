@@ -36,7 +36,7 @@ def like_for_like(
     shared = [each.name for each in now.data.columns if each.name in used]
     if _where(now) != _where(before) or _definitions(now, shared) != _definitions(before, shared):
         unjudged: dict[str, Any] = {
-            **dict.fromkeys(("rows_added", "rows_removed", "accuracy", "live")),
+            **dict.fromkeys(("rows_added", "rows_removed", "accuracy", "live", "subject")),
             **dict.fromkeys(("comparable", "new_winner", "drift_tested"), False),
             "history": changes.history[-1:],
             "levels_added": {},
