@@ -10,6 +10,7 @@ from reportgen.config.candidates import ModelSpec
 from reportgen.config.document import Mistake, Place
 from reportgen.config.fields import typed
 from reportgen.config.forecast import forecast_conflicts
+from reportgen.config.habits import foreign_type, key_hint
 from reportgen.config.schema import Config, SectionName
 from reportgen.core.names import suggest
 from reportgen.models.catalogue import BASELINE, parameter_mistake, type_mistake
@@ -26,6 +27,8 @@ def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
             yield place, f"unknown key. {_hint(str(place[-1]), place[:-1])} {STRAY_KEY}"
         elif each["type"] == "extra_forbidden":
             yield place, f"unknown key. {_hint(str(place[-1]), place[:-1])}"
+        elif each["type"] == "missing" and place[-1:] == ("type",) and "formula" in each["input"]:
+            yield place, "is required. Add it beside the formula, as in type: linear."
         elif each["type"] == "missing":
             yield place, "is required. Add it."
         elif each["input"] is None:
@@ -59,7 +62,7 @@ def model_mistakes(values: dict[str, Any]) -> Iterator[Mistake]:
             names.add(name)
         if not isinstance(entry.get("type"), str):
             continue
-        if mistake := type_mistake(entry["type"]):
+        if mistake := foreign_type(entry["type"]) or type_mistake(entry["type"]):
             yield (*place, "type"), mistake
             continue
         for key in ("params", "grid"):
@@ -114,6 +117,8 @@ def conflicts(config: Config) -> Iterator[Mistake]:
 
 
 def _hint(key: str, place: Place) -> str:
+    if hint := key_hint(key, place[-1] if place else None):
+        return hint
     here = _keys_at(place)
     for name, field in Config.model_fields.items():
         if any(key in section.model_fields for section in _sections_in(field.annotation)):

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from reportgen.config.candidates import ModelSpec
 from reportgen.config.document import Mistake, Place
+from reportgen.config.habits import stata_hint
 from reportgen.config.mistakes import model_entries
 from reportgen.config.schema import NO_GROUPS, Config
 from reportgen.core.names import find_name, suggest_column
@@ -42,6 +43,8 @@ def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mist
 
 def _formula_hint(typed: str, spec: ModelSpec, names: Collection[str]) -> str:
     """`cost-net` reads as `cost` without `net`."""
+    if hint := stata_hint(typed, names):
+        return hint
     whole = [name for name in names if typed in name and name in str(spec.formula)]
     signed = [name for name in whole if not name.replace(".", "").isidentifier()]
     return f"Did you mean `{signed[0]}`, in backticks?" if signed else suggest_column(typed, names)

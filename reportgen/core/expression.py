@@ -12,11 +12,12 @@ _TOKEN = re.compile(
     r"""|(?P<text>'(?:[^']|'')*'|"(?:[^"]|"")*"|‘[^’]*’|“[^”]*”)"""
     r"|(?P<number>(?:[0-9]+(?:_[0-9]{3})*\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
     r"|(?P<name>[^\W\d](?:\w|\.(?=\w))*)"
-    r"|(?P<sign>\*\*|//|[<>=!]=|<>|&&|\|\||\S)"
+    r"|(?P<sign>%in%|\*\*|//|[<>=!]=|<>|&&|\|\||\S)"
 )
 _SPELLINGS = {"**": "^", "−": "-", "×": "*", "÷": "/", "=": "==", "<>": "!=", "≠": "!="}
 _SPELLINGS |= {"≤": "<=", "≥": ">=", "&": "and", "&&": "and", "|": "or", "||": "or"}
-_SPELLINGS |= {"!": "not", "~": "not", "[": "(", "]": ")"}
+_SPELLINGS |= {"!": "not", "~": "not", "[": "(", "]": ")", "%in%": "in"}
+_FUNCTION_SPELLINGS = dict.fromkeys(("is.na", "isna", "isnull"), "missing")
 _KEYWORDS = ("and", "or", "not", "in", "is", "if", "else", "true", "false")
 _NO_VALUE = ("missing", "null", "blank", "none", "na")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -149,7 +150,10 @@ class _Parser:
         else:
             if negated := token.word == "not":
                 self.expect("in")
-            self.expect("(")
+            if (self.tokens[-1].kind, self.tokens[-1].word) == ("column", "c"):  # as R lists them
+                self.tokens.pop()
+            if not self.accept("("):
+                raise token.error("list the values in brackets, as in x in (1, 2).")
             test = _call("in", token, left, *self._list(depth))
         return _call("not", token, test) if negated else test
 
@@ -167,7 +171,8 @@ class _Parser:
         if token.kind in ("column", "number", "text") or self.peek() == "if":
             self.tokens.pop()
             if token.kind in ("column", "sign") and self.accept("("):
-                return _call(token.word.lower(), token, *self._list(depth))
+                name = token.word.lower()
+                return _call(_FUNCTION_SPELLINGS.get(name, name), token, *self._list(depth))
             if token.kind == "sign":
                 raise token.error("write if(test, then, otherwise).")
             return token

@@ -21,6 +21,19 @@ _TOKEN = re.compile(
     r"|(?P<sign>\*\*|[=!<>]=|\S)"
 )
 _BACKTICKS = "Put a column name that has spaces or signs in `backticks`."
+_RANDOM_EFFECTS = (
+    "random effects, as in (1 | g), are not fitted. Write y ~ x | g, without brackets, for an "
+    "effect of each group, or set `groups: g` for errors that allow for the groups."
+)
+_SECOND_TILDE = (
+    "a formula has one ~, between the target and its terms. Join terms with +. Instruments are "
+    "not supported."
+)
+_HINTS = {
+    "=": "Write ~ between the two sides.",
+    "#": "For Stata's a##b write a * b, for a#b write a:b, and for c.x##c.x write x + x^2.",
+    "%": "Test with ==, as in I(g == 'a'), or make the column with `derive`.",
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +74,9 @@ def parse(text: str) -> Node:
             f"the formula is longer than {MAX_CHARACTERS:,} characters. Write `.` for all features."
         )
     parser = _Parser(text)
+    tildes = [each.start() for each in parser.tokens if each["sign"] in ("~", "～")]
+    if len(tildes) > 1:
+        raise FormulaError(tildes[-2], _SECOND_TILDE)
     tree = parser.expression(0, 0)
     parser.expect("")
     return tree
@@ -94,7 +110,7 @@ class _Parser:
         if not self.tokens:
             return FormulaError(self.at, f"the formula ends where {wanted} should follow.")
         found = self.tokens[-1][0][:QUOTED_CHARACTERS]
-        hint = "Write ~ between the two sides." if found == "=" else _BACKTICKS
+        hint = f"{_HINTS[found]} {_BACKTICKS}" if found in _HINTS else _BACKTICKS
         return FormulaError(self.at, f"'{found}' stands where {wanted} should. {hint}")
 
     def expression(self, binding: int, depth: int) -> Node:
@@ -129,7 +145,9 @@ class _Parser:
         if self.takes("."):
             return Call(".", at=at)
         if self.takes("("):
-            inner = self.expression(0, depth + 1)
+            inner = self.expression(BINDING["|"], depth + 1)
+            if self.sign == "|":
+                raise FormulaError(self.at, _RANDOM_EFFECTS)
             self.expect(")")
             return inner
         if self.sign is not None:

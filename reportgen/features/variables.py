@@ -102,6 +102,8 @@ def _check_function(node: Call, function: str) -> None:
     known = ("I", *FUNCTIONS, *FUNCTIONS_OF_TWO, *CALENDAR)
     if function == "offset":
         problem = "an offset is no term. Name the column in `exposure`, without its log."
+    elif function in ("relevel", "fct_relevel", "Treatment", "i"):
+        problem = "name the reference level as in C(g, ref='a'), or in columns.NAME.reference."
     elif function in _WHOLE_TERMS or function in (".", ":", "|", "~"):
         problem = f"'{function}' cannot stand inside a function or a power."
     elif function not in known:

@@ -177,7 +177,7 @@ def test_private_levels_stay_out_of_the_result():
         ("y ~ log(firm)", r"log\(firm\) has no value in \d+ rows, the first being row \d+"),
         ("log(y) ~ C(g, ref='bb')", "not a level of 'g'. Did you mean 'b'"),
         ("y ~ x + offset(log(e))", "`exposure`"),
-        ("y ~ x + (1 | firm)", r"one \|"),
+        ("y ~ x + (1 | firm)", "random effects"),
         ("y ~ x | g * firm", r"after \| come"),
         ("y ~ 2 * x", r"I\(2 \* x\)"),
         ("y ~ 1", "has no term"),
