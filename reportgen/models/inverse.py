@@ -19,6 +19,8 @@ from reportgen.models.predictor import Flags, Predictor, joined_cautions
 POINTS = 257
 HALVINGS = 40
 FARTHEST = 1000  # widths of the training range
+ABOVE, BELOW = "the measurement is above a limit", "the measurement is below a limit"
+LACKS_FIT = "the model failed its lack-of-fit test, so the answer may be biased"
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,15 @@ class Inverse:
         return bounds
 
     def predict(self, measured: Floats, more: dict[str, Flags]) -> dict[str, NDArray[Any]]:
-        """`more` are the caller's own cautions."""
+        """`more` are the caller's own cautions. ABOVE and BELOW mark the rows that are limits."""
         with np.errstate(all="ignore"):
             y = self.model.fit.response.scale.forward(measured)
             found, answers = self._read_off(y)
-        x, lower, upper = found
+        x, lower, upper, slope = found
+        none = np.zeros(len(y), bool)
+        above, below = more.get(ABOVE, none), more.get(BELOW, none)
+        is_more = (above & (slope > 0)) | (below & (slope < 0))
+        is_less = (above & (slope < 0)) | (below & (slope > 0))
         (low, high), name = self._range, self.column
         is_blank, has_answer = np.isnan(measured), ~np.isnan(x)
         turns = sum(self._is_trained(each).sum() > 1 for each in self._stretches) > 1
@@ -50,15 +56,23 @@ class Inverse:
             f"the curve is not monotone, and several values of {name} give this": answers > 1,
             "the curve is not monotone": has_answer & turns,
             f"outside the training range: {name}": (x < low) | (x > high),
-            "no lower limit can be given": has_answer & np.isnan(lower),
-            "no upper limit can be given": has_answer & np.isnan(upper),
+            "no lower limit can be given": has_answer & np.isnan(lower) & ~is_less,
+            "no upper limit can be given": has_answer & np.isnan(upper) & ~is_more,
+            LACKS_FIT: has_answer & bool(self.model.inverse and self.model.inverse.lacks_fit),
+            **more,
+            f"{name} has only a lower limit": is_more & ~is_less & ~np.isnan(lower),
+            f"{name} has only an upper limit": is_less & ~is_more & ~np.isnan(upper),
         }
-        caution = joined_cautions(cautions | more, len(y))
-        return {"prediction": x, "lower": lower, "upper": upper, "caution": caution}
+        return {
+            "prediction": np.where(is_more | is_less, np.nan, x),
+            "lower": np.where(is_less, np.nan, lower),
+            "upper": np.where(is_more, np.nan, upper),
+            "caution": joined_cautions(cautions, len(y)),
+        }
 
     def _read_off(self, y: Floats) -> tuple[Floats, NDArray[Any]]:
-        """The input and its limits (3 × rows), and how many inputs give each y."""
-        found = np.full((3, len(y)), np.nan)
+        """The input, its limits and the slope's sign (4 × rows), and each y's count of inputs."""
+        found = np.full((4, len(y)), np.nan)
         if not self._stretches:
             return found, np.zeros(len(y))
         within = np.array(
@@ -82,7 +96,7 @@ class Inverse:
         x, lower, upper = crossing(0), crossing(1), crossing(-1)
         if grid[0] == 0:  # the curve has no value below it
             lower[np.isnan(lower)] = 0
-        return np.array([x, np.minimum(lower, x), np.maximum(upper, x)])
+        return np.array([x, np.minimum(lower, x), np.maximum(upper, x), np.full(len(x), sign)])
 
     @cached_property
     def _stretches(self) -> list[Floats]:

@@ -1,6 +1,6 @@
 """The chosen model, refitted on all usable rows, with what new rows need."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from reportgen.core.calibration import SavedInverse
 from reportgen.core.hash_key import key_id
+from reportgen.core.inference import Inference
 from reportgen.core.model_format import Input, SavedInterval, SavedModel
 from reportgen.core.reading import ColumnReading, Steps
 from reportgen.core.record import FindingCode
@@ -62,6 +63,12 @@ class Predictor:
             inverse=saved.inverse,
         )
 
+    def with_lack_of_fit(self, tables: list[Inference]) -> "Predictor":
+        tests = (each.lack_of_fit for each in tables if each.model == self.name)
+        if self.inverse and any(test and test.significant for test in tests):
+            return replace(self, inverse=self.inverse.model_copy(update={"lacks_fit": True}))
+        return self
+
     @property
     def _needs_key(self) -> bool:
         tested = self.steps.readings if self.steps else []
@@ -98,10 +105,12 @@ class Predictor:
             cautions["held far above the training targets; it may be higher"] = fitted >= ceiling
         if self.interval.lower == 0:
             cautions["negative, although the target never was"] = prediction < 0
+        for text, rows in (more or {}).items():  # a column may be an input and a source too
+            cautions[text] = cautions.get(text, False) | rows
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}
         return {
             **{name: np.where(undefined, np.nan, values) for name, values in numbers.items()},
-            "caution": joined_cautions(cautions | (more or {}), count),
+            "caution": joined_cautions(cautions, count),
         }
 
     def cautions(self, columns: Columns) -> list[tuple[str, str, Flags]]:

@@ -16,9 +16,10 @@ from reportgen.data.cells.labels import KnownLevels
 from reportgen.data.output.table import Piece
 from reportgen.data.private.hashes import loose_hash, on_known_hashes
 from reportgen.data.segments import as_labels
-from reportgen.data.steps.new_columns import outside_where, with_derived
+from reportgen.data.steps.new_columns import HashOf, doubtful_sources, outside_where, with_derived
 from reportgen.models.inverse import Inverse
 from reportgen.models.predictor import OUTSIDE_WHERE, Flags, Predictor
+from reportgen.workflows.measurements import with_limits
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,7 @@ class Needs:
     levels: dict[str, list[str]]
     steps: Steps | None
     key: bytes | None  # of the private values that the steps quote
+    inverse: bool = False
 
 
 class RowModel(Protocol):
@@ -60,11 +62,19 @@ def predictions(
     needed, optional = _source_columns(needs)
     hash_of = partial(loose_hash, key=needs.key) if needs.key else None
     for batch in read_batches(source, needed, needs.levels, jobs, optional):
-        columns, cautions = batch.columns, {}
+        derive = partial(_derived, needs.steps, len(batch), hash_of)
+        if needs.inverse:
+            columns, cautions = with_limits(batch, model.target, derive)
+        else:
+            columns, cautions = derive(batch.columns), {}
         if steps := needs.steps:
-            columns = with_derived(steps, columns, len(batch), hash_of)
+            cautions |= doubtful_sources(steps, [each.name for each in needs.wanted], columns)
             cautions[OUTSIDE_WHERE] = outside_where(steps, columns, len(batch), hash_of)
         yield batch, model.answer(columns, len(batch), cautions)
+
+
+def _derived(steps: Steps | None, count: int, hash_of: HashOf, columns: Columns) -> Columns:
+    return with_derived(steps, columns, count, hash_of) if steps else columns
 
 
 def _source_columns(needs: Needs) -> tuple[list[ColumnReading], list[ColumnReading]]:
@@ -95,7 +105,7 @@ class OneModel:
             steps = None  # a stored segment's, which only its overview spells out
         wanted = [_measured(model)] if inverse else model.readings
         inputs = [each.name for each in model.readings]
-        return cls(model, inverse, Needs(wanted, inputs, model.levels, steps, model.key))
+        return cls(model, inverse, Needs(wanted, inputs, model.levels, steps, model.key, inverse))
 
     @property
     def target(self) -> str:

@@ -15,6 +15,7 @@ from reportgen.core.names import fold_name, suggest
 from reportgen.core.reading import Step, Steps
 from reportgen.core.secrets import MASK
 from reportgen.core.table import Column, Columns
+from reportgen.data.cells.labels import without_unused_levels
 from reportgen.data.cells.request import CellError, Request
 from reportgen.data.steps.binding import names_in, without_the_answer
 from reportgen.data.steps.new_columns import as_column
@@ -23,6 +24,7 @@ from reportgen.data.steps.walker import Unmatched, Walker
 from reportgen.data.typed import TypedTable
 
 NEARLY_THE_SAME = 0.75
+MOST_LEVELS_KEPT = 1000
 
 
 def apply_steps(config: Config, typed: TypedTable, labelled: Columns) -> tuple[Config, TypedTable]:
@@ -31,7 +33,7 @@ def apply_steps(config: Config, typed: TypedTable, labelled: Columns) -> tuple[C
     derived = {name: run.derive(name, text) for name, text in config.derive.items()}
     where, kept = run.where(config.where) if config.where else (None, np.ones(len(typed), bool))
     for name, step in derived.items():
-        derived[name] = run.with_blanks_counted(step, name, kept)
+        derived[name] = run.with_levels_seen(run.with_blanks_counted(step, name, kept), kept)
     safe = without_the_answer(config)
     steps = Steps(
         derive=list(derived.values()),
@@ -76,7 +78,8 @@ class _Run:
             self.columns[name] = as_column(found, request, len(self.typed))
         except CellError as error:
             raise self.config.document.error([(place, str(error))]) from None
-        return step.model_copy(update={"reading": self.columns[name].reading})
+        found_out = {"reading": self.columns[name].reading, "is_test": found.type == "test"}
+        return step.model_copy(update=found_out)
 
     def where(self, expression: str) -> tuple[Step, np.ndarray]:
         step, found = self._evaluate(("where",), expression)
@@ -90,11 +93,25 @@ class _Run:
 
     def with_blanks_counted(self, step: Step, name: str, kept: np.ndarray) -> Step:
         blank = self.columns[name].missing() & kept
-        undefined = blank.copy()
+        undefined, lacks_text = blank.copy(), np.zeros_like(blank)
         for each in step.inputs:
             undefined &= ~self.columns[each].missing()
+            if self.columns[each].kind == "category":
+                lacks_text |= self.columns[each].missing()
         counts = {"blank_rows": blank & ~undefined, "undefined_rows": undefined}
+        counts["blank_text_rows"] = lacks_text & kept & ~blank
         return step.model_copy(update={key: int(rows.sum()) for key, rows in counts.items()})
+
+    def with_levels_seen(self, step: Step, kept: np.ndarray) -> Step:
+        """So that `predict` can tell a slip. Identifiers and private values are never stored."""
+        seen = {}
+        for name in step.inputs:
+            column = self.typed.columns.get(name)
+            if column and column.kind == "category" and not column.reading.private:
+                levels = without_unused_levels(column.take(np.flatnonzero(kept))).levels
+                if len(levels) <= MOST_LEVELS_KEPT:
+                    seen[name] = list(levels)
+        return step.model_copy(update={"seen": seen})
 
     def _evaluate(self, place: Place, expression: str) -> tuple[Step, Operand]:
         inputs, walker = names_in(expression), Walker(self.columns)

@@ -11,7 +11,7 @@ from reportgen.core.reading import ColumnReading, Step, Steps
 from reportgen.core.table import Column, Columns
 from reportgen.data.arrays import Mask, from_numpy
 from reportgen.data.cells.columns import read_column
-from reportgen.data.cells.labels import without_unused_levels
+from reportgen.data.cells.labels import KnownLevels, without_unused_levels
 from reportgen.data.cells.request import Request
 from reportgen.data.steps.operands import Operand
 from reportgen.data.steps.walker import Walker
@@ -51,6 +51,20 @@ def with_derived(steps: Steps, columns: Columns, rows: int, hash_of: HashOf) -> 
             )
             columns[reading.name] = as_column(found, request, rows)
     return columns
+
+
+def doubtful_sources(steps: Steps, names: list[str], columns: Columns) -> dict[str, Mask]:
+    """Cautions for the cells that `names` are derived from, since a test hides a bad one."""
+    cautions, needed = {}, steps.behind(names)
+    for step in (step for name, step in steps.derived.items() if name in needed):
+        for name in (name for name in step.inputs if name not in steps.derived):
+            column = columns[name]
+            cautions[f"missing or unreadable: {name}"] = column.missing()
+            if name in step.seen:
+                known = step.seen[name]
+                codes = KnownLevels(known).match(column).values
+                cautions[f"unseen level: {name}"] = codes >= len(known)
+    return cautions
 
 
 def outside_where(steps: Steps, columns: Columns, rows: int, hash_of: HashOf) -> Mask:
