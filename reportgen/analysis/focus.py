@@ -38,9 +38,7 @@ class Inquiry:
         reply, raw = question.put_to(probe), question.put_to(raw_probe)
         findings = self._findings(reply, probe)
         is_clear = [each == "clear" for each in findings]
-        at = reply.clearest
-        if any(is_clear) and not is_clear[at]:
-            at = is_clear.index(True)
+        at = reply.leading(is_clear)
         raw_is_clear = [each == "clear" for each in self._findings(raw, raw_probe)]
         split = split_leads(probe, reply.lead(at), name, self.dataset.columns, self.data)
         response = probe.fit.response
@@ -58,7 +56,8 @@ class Inquiry:
             per=question.per[0],
             contrasts=_contrasts(raw, raw_is_clear, False) + _contrasts(reply, is_clear, True),
             means=level_means(question, probe, raw_probe),
-            averaged_over=probe.partners(name),
+            averaged_over=[c for c in probe.partners(name) if question.varies_with(probe, c)],
+            control=question.control,
             split=[each.claim(probe) for each in split],
             model=chosen.fit.name,
             basis=chosen.basis,

@@ -1,5 +1,6 @@
 """The comparisons that a focus calls for, put in the same way to any regression."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -12,9 +13,14 @@ from reportgen.core.drivers import Claim
 from reportgen.core.result import ColumnSummary
 from reportgen.core.table import Floats
 from reportgen.core.terms import MISSING_LEVEL
+from reportgen.features.notation import Name
 
 FEWEST_ROWS, MOST_CELLS, MOST_CELLS_AT_ONCE = 2000, 40_000_000, 4_000_000
 ROUNDING = 1e-9  # of the means; an exact fit's differences below it are nil
+ROWS_TO_SEE_VARIATION = 200
+CONTROL = re.compile(
+    r"(?i)(control|ctrl|ctl|placebo|untreated|sham)([ _-]?(group|arm))?|대조군?|통제군|위약군?"
+)
 
 
 def average_over_rows(probe: Probe, settings: list[Setting], in_percent: bool) -> Means:
@@ -38,6 +44,7 @@ class Question:
     in_percent: bool
     multiplicity: Multiplicity
     levels: list[str]  # of the settings; none for a number
+    control: str | None = None
 
     @classmethod
     def about(cls, probe: Probe, summary: ColumnSummary, in_percent: bool) -> "Question":
@@ -50,7 +57,8 @@ class Question:
         own = (each.reference for each in probe.fit.categories if each.sources == (name,))
         reference = next(own, None) or summary.reference
         found = list(zip(*level_codes(column, reference), strict=True))
-        found.sort(key=lambda each: each[1] != reference)
+        control = _control(probe, name, [level for _, level in found])
+        found.sort(key=lambda each: each[1] != (control or reference))
         known = [each for each in found if each[1] != MISSING_LEVEL]
         # Alone beside one value, a blank is the other half of a flag.
         codes, levels = zip(*(known if len(known) > 1 else found[::-1]), strict=True)
@@ -61,7 +69,24 @@ class Question:
         ]
         weights = np.eye(len(codes))[second] - np.eye(len(codes))[first]
         settings = [{name: code} for code in codes]
-        return cls(settings, weights, facts, in_percent, Multiplicity(len(codes)), list(levels))
+        pairs = Multiplicity(len(codes))
+        return cls(settings, weights, facts, in_percent, pairs, list(levels), control)
+
+    def varies_with(self, probe: Probe, name: str) -> bool:
+        """Sharing a term is not enough: log(price / cpi) is a sum, so cpi cancels."""
+        column = probe.fitted_part(name)
+        if column.kind != "number" or probe.reads_as_levels(name):
+            return True
+        answers, size = [], 0.0
+        for value in np.nanquantile(column.values, [0, 0.3, 0.7, 1], method="nearest"):
+            settings = [each | {name: value} for each in self.settings]
+            with np.errstate(all="ignore"):
+                means = probe.means(settings, rows=ROWS_TO_SEE_VARIATION).values
+            answers.append(self.weights @ means)
+            size = max(size, (np.abs(self.weights) @ np.abs(means)).max())
+        # What is alike in the target's units is not alike in percent.
+        is_told_so = self.in_percent == probe.in_percent
+        return not (is_told_so and np.ptp(answers, axis=0).max() <= ROUNDING * size)
 
     def only(self, at: int) -> "Question":
         """One of the comparisons, still corrected for them all."""
@@ -89,15 +114,30 @@ class Question:
         return "level", 1.0
 
 
+def _control(probe: Probe, name: str, levels: list[str]) -> str | None:
+    """The reference that the config names, or else the one level that is called a control."""
+    recipe = probe.uncertainty.table.family.setup.recipe
+    variables = recipe.formula.variables if recipe.formula else []
+    named = [each.reference for each in variables if each.value == Name(name)]
+    named.append(dict(recipe.references).get(name))
+    called = [level for level in levels if CONTROL.fullmatch(level)]
+    named += called if len(called) == 1 else []
+    return next((level for level in named if level in levels), None)
+
+
 @dataclass(frozen=True)
 class Reply:
     question: Question
     means: Means
     tested: Tested
 
-    @property
-    def clearest(self) -> int:
-        return int(np.nan_to_num(np.abs(self.tested.estimates) / self.tested.margins).argmax())
+    def leading(self, is_clear: list[bool]) -> int:
+        """The largest clear difference, or else the clearest; one from any control goes first."""
+        sizes = np.nan_to_num(np.abs(self.tested.estimates))
+        ranks = sizes if any(is_clear) else np.nan_to_num(sizes / self.tested.margins)
+        control = self.question.control
+        is_arm = [bool(control) and each["reference"] == control for each in self.question.facts]
+        return max(range(len(sizes)), key=lambda at: (is_clear[at], is_arm[at], ranks[at]))
 
     def lead(self, at: int) -> Lead:
         return Lead(self.means.contrast(self.question.weights[at]), self.question.facts[at])
