@@ -37,6 +37,8 @@ class BasePage(ABC):
         self._terms = {term.name: term for term in record.terms}
         self._options = {find_name(name, self.columns): o for name, o in config.columns.items()}
         weighting = {each.key: each.column for each in record.data.weighting}
+        steps = record.data.source.steps
+        self.flags = {name for name, s in steps.derived.items() if s.is_test} if steps else set()
         self.weights, self.exposure = weighting.get("weights"), weighting.get("exposure")
 
     @property
@@ -140,6 +142,8 @@ class BasePage(ABC):
         summary = self.columns[self.record.data.target if column is None else column]
         if summary.kind == "date":
             return numbers.day(value, summary.reading.time_of_day)
+        if column in self.flags and value in (0, 1):
+            return self.say("level.quoted", level=self.level(f"{value:.0f}", column))
         digits = max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
         text = numbers.trimmed(value, digits)
         if numbers.are_years(summary.min, summary.max):
@@ -167,6 +171,8 @@ class BasePage(ABC):
         if column in self.columns and self.columns[column].kind == "date":
             return self.say.phrases.get(f"term.{level}", level or "")
         own = self._options[column].levels if column in self._options else {}
+        if column in self.flags:
+            own = {"1": self.say("level.yes"), "0": self.say("level.no")} | own
         return own.get(level or "", level or "")
 
     def term(self, name: str) -> str:

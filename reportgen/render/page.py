@@ -6,8 +6,11 @@ from typing import Any
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts
 from reportgen.core.conclusions import Conclusions
+from reportgen.core.names import find_name
 from reportgen.core.result import ModelResult, Result
-from reportgen.models.catalogue import BLEND
+from reportgen.features.model_formula import columns_of, formula_of
+from reportgen.features.notation import Name
+from reportgen.models.catalogue import BLEND, FORMULA_TYPES
 from reportgen.render.base_page import BasePage
 from reportgen.render.wording import numbers
 
@@ -46,6 +49,25 @@ class Page(BasePage):
     @cached_property
     def focus(self) -> str:
         return self.label(self.result.focus.column) if self.result.focus else ""
+
+    @cached_property
+    def codes(self) -> set[str]:
+        """The numbers that the models read only as levels, so that their size means nothing."""
+        models = [*self.result.contenders, *self.result.apart]
+        if not all(each.formula and each.type in FORMULA_TYPES for each in models):
+            return set()
+        features = [name for name, each in self.columns.items() if each.role == "feature"]
+        variables = [
+            variable
+            for each in models
+            for variable in formula_of(str(each.formula), features, self._spelled).variables
+        ]
+        levels = [v for v in variables if v.role == "levels" and isinstance(v.value, Name)]
+        names = set(columns_of(levels)) - set(columns_of(set(variables) - set(levels)))
+        return {name for name in features if name in names and self.columns[name].kind == "number"}
+
+    def _spelled(self, typed: str) -> str:
+        return find_name(typed, self.columns) or typed
 
     def settings(self, model: ModelResult) -> str:
         if model.type == BLEND:

@@ -23,6 +23,12 @@ def escaped(text: str) -> str:
     return "".join(printable).translate(_ESCAPES)
 
 
+def _label(text: str) -> str:
+    """x^2 with its power raised."""
+    parts = re.split(r"(?<=[\w)])\^(-?[0-9]+(?:\.[0-9]+)?)", text)
+    return "".join(f"$^{{{part}}}$" if at % 2 else escaped(part) for at, part in enumerate(parts))
+
+
 def _number(text: str) -> str:
     return re.sub(
         r"(?:\{\*\})+$", lambda stars: f"$^{{{'*' * stars[0].count('*')}}}$", escaped(text)
@@ -44,7 +50,7 @@ def _typeset(table: TableBlock, rule_before: int) -> str:
         return " & ".join(cells) + r" \\"
 
     body = [
-        line([(_number if column.is_number else escaped)(cell.text) for column, cell in row])
+        line([(_number if column.is_number else _label)(cell.text) for column, cell in row])
         for row in table.rows
     ]
     body.insert(rule_before, r"\hline")

@@ -66,8 +66,9 @@ def _panel(page: Page, panel: FeaturePanel, size: Size, height: float) -> Drawin
     if panel.points and panel.means:
         layers = [
             Layer("dots", panel.points.x, panel.points.y, page.accent),
-            Layer("line", panel.means.x, panel.means.y, WARM),
         ]
+        if panel.column not in page.codes:
+            layers.append(Layer("line", panel.means.x, panel.means.y, WARM))
         return Drawing(
             size, height, column_axis(page, panel.column, False), target_axis(page), layers
         )
@@ -84,7 +85,7 @@ def _panel(page: Page, panel: FeaturePanel, size: Size, height: float) -> Drawin
 
 
 def correlation_ranking(page: Page) -> FigureBlock | None:
-    columns = page.result.data.columns
+    columns = [each for each in page.result.data.columns if each.name not in page.codes]
     ranked = [
         each for each in columns if each.role == "feature" and math.isfinite(each.correlation)
     ]
@@ -116,9 +117,11 @@ def _strongest_pair(matrix: list[list[float]]) -> tuple[int, int]:
 
 def heat_map(page: Page) -> FigureBlock | None:
     found = page.charts.correlations
-    if found is None or len(found.columns) < FEWEST_HEAT_COLUMNS:
+    kept = [at for at, name in enumerate(found.columns if found else []) if name not in page.codes]
+    if found is None or len(kept) < FEWEST_HEAT_COLUMNS:
         return None
-    names, matrix = [page.label(name) for name in found.columns], found.matrix
+    names = [page.label(found.columns[at]) for at in kept]
+    matrix = [[found.matrix[row][column] for column in kept] for row in kept]
     row, column = _strongest_pair(matrix)
     title = page.say(
         "figure.heat.title",

@@ -1,5 +1,6 @@
 """Figures of the focus: the answers, the adjusted means and the added-variable plot."""
 
+import math
 from collections.abc import Sequence
 
 from reportgen.core.drivers import Claim
@@ -28,8 +29,20 @@ def difference_title(page: Page, claim: Claim) -> str:
     return page.titled(text)
 
 
+def _is_raw(focus: Focus, answer: ModelAnswer) -> bool:
+    same = math.isclose(answer.claim.effect, focus.headline.raw.effect, rel_tol=1e-6)
+    return same and not answer.allowed_for
+
+
+def needs_raw_row(focus: Focus, shown: Sequence[ModelAnswer]) -> bool:
+    """A model of the focus alone gives the raw difference already."""
+    return bool(focus.allowed_for) and not any(_is_raw(focus, each) for each in shown)
+
+
 def answer_name(page: Page, focus: Focus, answer: ModelAnswer) -> str:
     name = model_name(page, focus, answer.model)
+    if focus.allowed_for and _is_raw(focus, answer):
+        name = page.say("focus.table.as_raw", model=name)
     if answer.quantile:
         return page.say("focus.table.quantile", model=name, aim=page.share(answer.quantile))
     return name
@@ -59,18 +72,29 @@ def second(page: Page, focus: Focus) -> FigureBlock | None:
 def answers(page: Page, focus: Focus) -> FigureBlock:
     say, found = page.say, focus.headline
     ranked = sorted(focus.models, key=lambda each: each.model != focus.model)[:MOST_MODELS]
-    rows = [(answer_name(page, focus, m), m.claim) for m in focus.models if m in ranked]
-    if focus.allowed_for:
+    shown = [each for each in focus.models if each in ranked]
+    rows = [(answer_name(page, focus, each), each.claim) for each in shown]
+    marked = shown.index(ranked[0])
+    if needs_raw_row(focus, shown):
         adjusted = [(say("focus.tile.adjusted"), found.adjusted)]
         rows = [(say("focus.tile.raw"), found.raw), *(rows if len(rows) > 1 else adjusted)]
+        marked += 1
     spans = [(claim.effect, claim.low, claim.high) for _, claim in rows]
-    layers = _intervals(page, spans, points_factor(page, found.adjusted))
+    factor, keys = points_factor(page, found.adjusted), []
+    layers = _intervals(page, spans, factor)
+    if len(shown) > 1:
+        others = [at for at in range(len(rows)) if at != marked]
+        layers[1:] = [
+            Layer("marks", [factor * spans[at][0] for at in others], others, GREY),
+            Layer("marks", [factor * spans[marked][0]], [marked], page.accent, "diamond"),
+        ]
+        keys = [LegendKey(say("focus.figure.the_answer"), page.accent, "diamond")]
     layers.append(Layer("upright", x=[0], colour=GREY))
     axes = Axis(difference_title(page, found.adjusted)), Axis(categories=[n for n, _ in rows])
     title = say("focus.figure.answers", target=page.predicted, change=change(page, focus))
     note = say("focus.figure.answers_note", level=numbers.percent(page.result.accuracy.confidence))
     drawing = Drawing("half", list_height(len(rows)), *axes, layers)
-    return single(page, "focus-answers", drawing, title, note)
+    return single(page, "focus-answers", drawing, title, note, keys)
 
 
 def means(page: Page, focus: Focus) -> FigureBlock | None:

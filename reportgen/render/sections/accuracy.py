@@ -65,10 +65,12 @@ def accuracy(page: Page) -> AccuracyView:
 
 def _about_the_range(page: Page) -> list[str]:
     found, say, lines = page.result.accuracy, page.say, []
-    if found.range_follows_prediction and not page.is_binary:
-        lines.append(say("accuracy.follows_prediction"))
+    with_prediction = found.range_follows_prediction and not page.is_binary
     if found.range_follows:
-        lines.append(say("accuracy.follows", columns=page.labels(found.range_follows)))
+        key = "accuracy.follows_both" if with_prediction else "accuracy.follows"
+        lines.append(say(key, columns=page.labels(found.range_follows)))
+    elif with_prediction:
+        lines.append(say("accuracy.follows_prediction"))
     if found.limited_rows:
         lines.append(say("accuracy.limited", rows=found.limited_rows, target=page.target))
     if page.weights:

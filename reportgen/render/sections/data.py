@@ -154,7 +154,7 @@ def treatment(page: Page) -> list[str]:
 
 def _numbers(page: Page) -> TableBlock:
     say, order = page.say, {d.column: at for at, d in enumerate(page.result.drivers)}
-    every = [column for column in page.result.data.columns if column.mean is not None]
+    every = [c for c in page.result.data.columns if c.mean is not None and c.name not in page.codes]
     if len(every) > COLUMNS:  # some will be left out, so the strongest drivers go first
         every.sort(key=lambda column: order.get(column.name, len(order)))
     every.sort(key=lambda column: column.role != "target")
@@ -181,7 +181,8 @@ def _statistic(heading: str, name: str, columns: Sequence[ColumnSummary]) -> Tab
 
 def _others(page: Page) -> TableBlock | None:
     say = page.say
-    every = [c for c in page.result.data.columns if c.kind in ("category", "date") and c.distinct]
+    known = (column for column in page.result.data.columns if column.distinct)
+    every = [each for each in known if each.kind in ("category", "date") or each.name in page.codes]
     shown, left_out = page.top(every, COLUMNS)
     columns = [
         texts(say("heading.column"), [page.label(column.name) for column in shown]),
@@ -196,7 +197,7 @@ def _others(page: Page) -> TableBlock | None:
 def _contents(page: Page, column: ColumnSummary) -> str:
     if column.reading.private:
         return page.say("level.private")
-    if column.kind == "date":
+    if column.kind in ("date", "number"):
         span = page.say(
             "list.range",
             low=page.value(column.min, column.name),
@@ -219,6 +220,8 @@ def _use(page: Page, column: ColumnSummary) -> str:
         return say("use.unused")
     if column.name in page.result.winner.fixed_effects:
         return say("use.fixed")
+    if column.name in page.codes:
+        return say("use.levels")
     if column.kind == "date":
         return say.listing(say(f"use.{term}") for term in column.time_terms) or say("use.no_terms")
     if column.reading.private:

@@ -84,7 +84,7 @@ def _models(page: Page, found: Focus) -> TableBlock:
     allowed = [each.allowed_for for each in found.models]
     claims, p_values = [m.claim for m in found.models], [m.p_value for m in found.models]
     marked = [each.model for each in found.models].index(found.model)
-    if found.allowed_for:
+    if figures.needs_raw_row(found, found.models):
         names, allowed, marked = [say("focus.table.raw"), *names], [[], *allowed], marked + 1
         claims, p_values = [headline.raw, *claims], [headline.raw_p_value, *p_values]
     factor = figures.points_factor(page, headline.adjusted)

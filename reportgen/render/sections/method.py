@@ -34,6 +34,8 @@ def method(page: Page) -> MethodView:
         folds=result.split.folds,
         metric=page.metric(result.choice.metric),
     )
+    if result.scenarios:
+        search += " " + say("method.scenarios")
     return MethodView(
         paragraphs=[
             " ".join(_split_sentences(page)),

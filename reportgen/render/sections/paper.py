@@ -1,6 +1,7 @@
 """Tables as a paper has them: the models side by side, and the analysis of variance."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from reportgen.core.inference import Inference, TermEstimate
@@ -83,12 +84,28 @@ def side_by_side(page: Page, tables: Sequence[Inference], whole: bool = False) -
         columns.append(TableColumn(heading, cells, is_number=True))
     notes = [f"{say('paper.outcome')}: {outcomes[0]}." if len(set(outcomes)) == 1 else ""]
     notes.append(say("paper.note", errors=say(f"robust.{tables[0].robust}")))
+    notes.append(_references(page, tables))
     if len(tables) > 1:
         is_alike = len({table.rows for table in tables}) == 1
         notes.append(say("paper.same_rows" if is_alike else "paper.other_rows"))
     if any(table.link or table.quantile for table in tables):
         notes.append(say("paper.link_r2"))
     return TableBlock(say("paper.title"), columns, " ".join(filter(None, [*notes, left_out])))
+
+
+def _references(page: Page, tables: Sequence[Inference]) -> str:
+    """With the models' names, where they differ on a column."""
+    models: dict[tuple[str, str], list[str]] = {}
+    for table in tables:
+        for pair in table.references.items():
+            models.setdefault(pair, []).append(table.model)
+    levels_of = Counter(column for column, _ in models)
+    told = [
+        f"{page.label(column)} = {page.level(level, column)}"
+        + (f" ({page.models(names)})" if levels_of[column] > 1 else "")
+        for (column, level), names in models.items()
+    ]
+    return page.say("paper.references", levels="; ".join(told)) if told else ""
 
 
 def _by_interest(page: Page, tables: Sequence[Inference], names: list[str]) -> list[str]:

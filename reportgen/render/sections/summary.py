@@ -33,9 +33,10 @@ from reportgen.render.sections.quantiles import quantile_verdict
 from reportgen.render.sections.tiles import tiles
 from reportgen.render.sections.trust import assessments, structure_sentences
 from reportgen.render.wording import numbers
+from reportgen.render.wording.basis import basis
 from reportgen.render.wording.claims import effect_sentence
 from reportgen.render.wording.findings import advise, rule_name
-from reportgen.render.wording.focus import answer, qualifications
+from reportgen.render.wording.focus import answer, qualifications, which_models
 from reportgen.render.wording.phrases import Wording
 
 DRIVERS = 3
@@ -67,6 +68,7 @@ class SummaryView(View):
     more_warnings: int
     figures: list[FigureBlock]
     answer: str = ""  # what qualifies the answer to a focus, which is then the verdict
+    basis: str = ""  # which rows the figures rest on, and how they count
 
     def compose(self, say: Wording) -> Composition:
         yield from self.opening()
@@ -83,6 +85,8 @@ class SummaryView(View):
         yield Tiles(self.tiles)
         if self.answer:
             yield Paragraph(self.answer)
+        if self.basis:
+            yield Paragraph(self.basis, "note")
 
     def changes_and_drivers(self, say: Wording) -> Composition:
         if self.changes:
@@ -122,6 +126,7 @@ def summary(page: Page) -> SummaryView:
         warnings=[advise(page, finding) for finding in warnings],
         more_warnings=len(concluded.warnings) - len(warnings),
         figures=[],
+        basis=" ".join(basis(page)),
     )
     if (focus := page.result.focus) and not concluded.critical:
         predicts = [] if concluded.strength == "effects_only" else [view.verdict]
@@ -129,7 +134,7 @@ def summary(page: Page) -> SummaryView:
             view,
             verdict=answer(page, focus),
             tiles=focus_tiles(page, focus),
-            answer=" ".join(qualifications(page, focus)),
+            answer=" ".join(qualifications(page, focus) + which_models(page, focus)),
             model=" ".join([*predicts, *structure_sentences(page)]),
             drivers=view.drivers[:DRIVERS],
         )
@@ -141,7 +146,7 @@ def summary_table(page: Page) -> TableBlock:
     view = summary(page)
     figures = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
     lines = [view.verdict, view.trust, *figures, view.model, *view.drivers, *view.changes]
-    lines[1:1] = filter(None, [view.answer])
+    lines[1:1] = filter(None, [view.answer, view.basis])
     advice = [advise(page, finding) for finding in page.result.findings]
     lines += [f"{each.badge}: {each.title}. {each.text} {each.remedy}" for each in advice]
     return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
@@ -153,6 +158,7 @@ def _spare_lines(page: Page, view: SummaryView) -> int:
         prose += [advice.title + advice.text, advice.remedy]
     used = sum(map(_lines, prose))
     used += _lines(view.answer) + _lines(2 * view.verdict) if view.answer else 0
+    used += _lines(view.basis) if view.basis else 0
     used += LINES_PER_PART * (bool(view.changes) + bool(view.equation))
     # Long names add lines to the verdict and the figures' titles.
     names = [page.target, *(page.label(each.column) for each in page.result.drivers[:1])]

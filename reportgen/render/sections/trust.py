@@ -20,7 +20,7 @@ def assessments(page: Page) -> list[Assessment]:
         text = page.say(
             "trust.line",
             aspect=page.say(f"trust.{aspect}"),
-            answer=page.say(f"trust.{answer}"),
+            answer=page.say(f"trust.in_line.{answer}"),
             reason=_reason(page, aspect, reason),
         )
         lines.append(Assessment(text, TONES[answer]))

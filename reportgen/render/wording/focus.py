@@ -1,14 +1,16 @@
 """The focus's answer in words."""
 
+import math
+
 from reportgen.core.drivers import Claim, Driver
 from reportgen.core.findings import Changes
-from reportgen.core.focus import Focus
+from reportgen.core.focus import Focus, FocusContrast
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 from reportgen.render.wording.claims import change_of, claim_text, effect_sentence
 
-LISTED_COLUMNS = 8
+LISTED_COLUMNS, MOST_ARMS = 8, 5
 
 
 def bare(page: BasePage, claim: Claim, value: float) -> str:
@@ -95,14 +97,61 @@ def answer_changed(page: Page, changes: Changes) -> str:
     return page.say("focus.news", column=column, target=page.target, now=now, before=before)
 
 
+def as_claim(focus: Focus, pair: FocusContrast) -> Claim:
+    """A pair's difference in the headline's terms."""
+    headline = focus.headline.adjusted
+    values = {"effect": pair.estimate, "low": pair.ci_low, "high": pair.ci_high}
+    if headline.percent:
+        values = {key: 100 * math.expm1(min(value, 700)) for key, value in values.items()}
+    return headline.model_copy(update={**values, "level": pair.level, "reference": pair.versus})
+
+
+def _other_levels(page: Page, focus: Focus) -> list[str]:
+    """Which of the pairs the headline is, and each arm against any control."""
+    say, headline = page.say, focus.headline.adjusted
+    pairs = [each for each in focus.contrasts if each.adjusted]
+    arms = [each for each in pairs if focus.control and each.versus == focus.control]
+    clear = [each for each in pairs if each.clear]
+    largest = max(clear, key=lambda each: abs(each.estimate), default=None)
+    if largest and (largest.level, largest.versus) == (headline.level, headline.reference):
+        key = "focus.pairs_largest"
+    elif arms:
+        key = "focus.pairs_counted" if clear else "focus.pairs_counted_none"
+    else:
+        key = "focus.pairs" if clear else "focus.pairs_none"
+    lines = [say(key, count=len(pairs), levels=len(focus.means), clear=len(clear))]
+    if 0 < len(arms) <= MOST_ARMS:
+        told = "; ".join(_arm(page, focus, each) for each in arms)
+        lines.append(say("focus.arms", control=page.level(focus.control, focus.column), arms=told))
+    return lines
+
+
+def _arm(page: Page, focus: Focus, pair: FocusContrast) -> str:
+    claim = as_claim(focus, pair)
+    return page.say(
+        "focus.arm" if pair.clear else "focus.arm_uncertain",
+        level=page.level(pair.level, focus.column),
+        amount=signed(page, claim, claim.effect),
+        low=signed(page, claim, claim.low, unit=False),
+        high=signed(page, claim, claim.high, unit=False),
+    )
+
+
+def which_models(page: Page, focus: Focus) -> list[str]:
+    """The model that answers need not be the one that predicts."""
+    answering, result = model_name(page, focus, focus.model), page.result
+    if result.winner is result.baseline:
+        return [page.say("focus.answering", model=answering)]
+    if focus.model != result.best:
+        return [page.say("focus.two_models", model=answering, chosen=page.model(result.best))]
+    return [page.say("focus.one_model", model=answering)] if len(result.contenders) > 1 else []
+
+
 def qualifications(page: Page, focus: Focus) -> list[str]:
     """What a reader must know before acting on the headline."""
     say, column, lines = page.say, page.label(focus.column), []
     if len(focus.means) > 2:
-        pairs = [each for each in focus.contrasts if each.adjusted]
-        clear = sum(each.clear for each in pairs)
-        key = "focus.pairs" if clear else "focus.pairs_none"
-        lines.append(say(key, count=len(pairs), levels=len(focus.means), clear=clear))
+        lines += _other_levels(page, focus)
     if focus.headline.finding == "uncertain":
         lines.append(say("focus.no_proof"))
     if focus.averaged_over:
