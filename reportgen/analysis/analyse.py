@@ -148,6 +148,7 @@ def analyse(
         else None,
     )
     predictor = predictor_for(winner.name, refits.final, interval, plan, data.source.steps)
+    predictor = predictor.with_lack_of_fit(result.inference)
     of_winner = next((probe_of(t) for t in refits.tables if t.family is winner.family), probe)
     return Analysis(result, charts, measurements, predictor, unseen, uncertainties, of_winner)
 

@@ -58,6 +58,11 @@ def coefficient_table(
         quantile=response.quantile,
         separation=fit.separation,
         absorbed=fit.absorbed,
+        references={
+            each.column: each.reference
+            for each in fit.fit.categories
+            if each.reference and not (each.absorbed or set(each.sources) & set(dataset.private))
+        },
         formula=table.family.formula,
         rows=len(y),
         missing=table.missing,

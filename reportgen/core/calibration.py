@@ -29,3 +29,4 @@ class Band(Record):
 class SavedInverse(Record):
     target: ColumnReading
     band: Band | None  # None where the model's own range must serve
+    lacks_fit: bool = False  # the model is known to have failed its lack-of-fit test

@@ -70,8 +70,9 @@ class Focus(Record):
     per: Literal["level", "unit", "log"]  # what a contrast compares, or is a slope against
     contrasts: list[FocusContrast]
     means: list[LevelMean] = []
-    averaged_over: list[str] = []  # the columns that share a term with it
+    averaged_over: list[str] = []  # the columns that it varies with
     split: list[Claim] = []  # where the answer depends on another column
+    control: str | None = None  # the level that was named as the reference, or is plainly it
     model: str | None
     basis: Basis
     quantile: float | None = None

@@ -79,6 +79,7 @@ class Inference(Record):
     is_overdispersed: bool = False  # beyond chance, and by enough to matter
     separation: list[Separation] = []  # these rows are left out
     absorbed: dict[str, int] = {}  # categories whose levels are fitted but not listed, and how many
+    references: dict[str, str] = {}  # the level that each public category's terms are against
     formula: str | None
     rows: int
     missing: MissingTreatment

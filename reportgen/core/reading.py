@@ -69,11 +69,18 @@ class Step(Record):
     # Until they are hashed: the expression as written, and its private values by their places.
     plain: tuple[str, dict[tuple[int, int], str]] | None = Field(None, exclude=True, repr=False)
     digest: str = ""  # with `by`: a keyed hash of the expression, to tell when it changes
+    is_test: bool = False  # so its 1 and 0 are yes and no
+    blank_text_rows: int = 0  # that have a result although a text input is blank
+    seen: dict[str, list[str]] = {}  # the levels of the source's public categories that it reads
 
     @field_serializer("expression")
     def _unless_withheld(self, expression: str) -> str:
         """A segment shows none, since it may name other segments. Nor does it store it."""
         return expression if self.shown else ""
+
+    @field_serializer("seen")
+    def _seen_unless_withheld(self, seen: dict[str, list[str]]) -> dict[str, list[str]]:
+        return seen if self.shown else {}
 
 
 class Steps(Record):

@@ -68,7 +68,7 @@ def test_the_overview_and_a_segment_are_rendered_again(regions):
     assert "No clear difference was found for staff" in page
     assert "=1+1 &lt;b&gt;" in page
     regions.invoke("render", "--language", "ko", "--format", "pdf", *again, regions.path / "ko")
-    assert "region별 y" in (regions.path / "ko" / "report.html").read_text("utf-8")
+    assert "region에 따른 y" in (regions.path / "ko" / "report.html").read_text("utf-8")
     assert (regions.path / "ko" / "report.pdf").read_bytes().startswith(b"%PDF")
     regions.invoke("render", "--segment", "서울", *again, regions.path / "one")
     assert "<h1>서울: Predicting y" in (regions.path / "one" / "report.html").read_text("utf-8")

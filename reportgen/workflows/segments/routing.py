@@ -52,7 +52,8 @@ class Router:
         whole = {each.name: each.reading for each in overview.data.columns}
         wanted = [overview.by, *(whole.get(name, each) for name, each in own.items())]
         inputs = [name for model in self._models for name in model.needs.inputs]
-        return Needs(wanted, inputs, {}, overview.data.source.steps, self.key)
+        inverse = self._models[0].inverse
+        return Needs(wanted, inputs, {}, overview.data.source.steps, self.key, inverse)
 
     def answer(self, columns: Columns, count: int, cautions: dict[str, Flags]) -> Added:
         added: Added = {name: np.full(count, np.nan) for name in ("prediction", "lower", "upper")}
