@@ -164,7 +164,7 @@ def _findings(finished: "AnyFinished", severities: tuple[str, ...]) -> list[str]
 
     if not isinstance(finished, Finished):
         return []
-    return terminal.finding_lines(finished.result, finished.headlines, severities)
+    return terminal.finding_lines(finished.result, finished.advice, severities)
 
 
 def _account(finished: "AnyFinished", config: "Config", options: _Options) -> list[str]:

@@ -9,6 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from reportgen.core.result import Result
+    from reportgen.render.blocks.text import Advice
     from reportgen.workflows.journal import Listener
 
 _COLOURS = {"critical": "red", "warning": "yellow"}
@@ -73,12 +74,17 @@ def leaderboard(result: "Result") -> list[str]:
     return [styled(header, dim=True), styled(best, bold=True), *others]
 
 
-def finding_lines(result: "Result", headlines: list[str], severities: tuple[str, ...]) -> list[str]:
+def finding_lines(
+    result: "Result", advice: list["Advice"], severities: tuple[str, ...]
+) -> list[str]:
     lines = []
-    for finding, headline in zip(result.findings, headlines, strict=True):
+    for finding, told in zip(result.findings, advice, strict=True):
         if finding.severity in severities:
             label = styled(finding.severity, fg=_COLOURS[finding.severity])
-            lines.append(f"{label}: {headline} ({', '.join([finding.code, *finding.columns[:5]])})")
+            about = ", ".join([finding.code, *finding.columns[:5]])
+            lines.append(f"{label}: {told.title} ({about})")
+            if finding.severity != "info" and finding.code != "model_failed":
+                lines.append(styled(f"  {told.text} {told.remedy}", dim=True))
     if "warning" in severities:
         lines += [f"{each.name}: {each.failure.message}" for each in result.models if each.failure]
     return lines

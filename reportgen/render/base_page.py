@@ -4,7 +4,6 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -14,12 +13,13 @@ from reportgen.core.names import find_name
 from reportgen.core.result import Result
 from reportgen.core.segments import Overview
 from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, SimpleTerm
-from reportgen.render.blocks.figures import FigureBlock, Panel
+from reportgen.render.blocks.figures import Panel
 from reportgen.render.painting.drawing import SERIES, Drawing
 from reportgen.render.wording import numbers
 from reportgen.render.wording.phrases import Wording
 
 T = TypeVar("T")
+QUARTERS, MONTHS = 4, 12
 ASSET_SCHEME = "reportgen:"
 _LEADING_UNITS = ("$", "€", "£", "¥", "₩")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -89,13 +89,6 @@ class BasePage(ABC):
         self.drawings[address] = drawing
         return Panel(address, alt, drawing.size, heading)
 
-    def resized(self, figure: FigureBlock, height: float) -> FigureBlock:
-        """A copy of a figure that has one image."""
-        (image,) = figure.images
-        name = image.src.removeprefix(ASSET_SCHEME)
-        drawing = replace(self.drawings[image.src], height=height)
-        return replace(figure, images=[self.panel(f"{name}-resized", drawing, image.alt)])
-
     def top(self, items: Sequence[T], most: int) -> tuple[Sequence[T], str]:
         """The first items, and a sentence that says how many were left out."""
         if self.whole or len(items) <= most:
@@ -140,15 +133,29 @@ class BasePage(ABC):
     def value(self, value: float, column: str | None = None, digits: int = 3) -> str:
         """A value of a column, for prose."""
         summary = self.columns[self.record.data.target if column is None else column]
+        value = float(value)
         if summary.kind == "date":
             return numbers.day(value, summary.reading.time_of_day)
-        if column in self.flags and value in (0, 1):
+        if value.is_integer() and (month := self._month(int(value), column)):
+            return month
+        is_named = column in self.flags or f"{value:g}" in self.own_levels(column)
+        if is_named and value.is_integer():
             return self.say("level.quoted", level=self.level(f"{value:.0f}", column))
         digits = max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
         text = numbers.trimmed(value, digits)
         if numbers.are_years(summary.min, summary.max):
             text = text.replace(",", "")
         return self.with_unit(text, column)
+
+    def _month(self, number: int, column: str | None) -> str:
+        """Where the column is the month that goes with a year."""
+        parts = self.record.structure.time_parts
+        is_month = column in parts[:1] and QUARTERS < self.columns[column].max <= MONTHS
+        return self.say(f"month.{number}") if is_month and 1 <= number <= MONTHS else ""
+
+    def own_levels(self, column: str | None) -> dict[str, str]:
+        """The names that the config gives to its values."""
+        return self._options[column].levels if column in self._options else {}
 
     def share(self, share: float) -> str:
         """With all the digits that the config gave it."""
@@ -170,7 +177,7 @@ class BasePage(ABC):
             return self.say("level.private")
         if column in self.columns and self.columns[column].kind == "date":
             return self.say.phrases.get(f"term.{level}", level or "")
-        own = self._options[column].levels if column in self._options else {}
+        own = self.own_levels(column)
         if column in self.flags:
             own = {"1": self.say("level.yes"), "0": self.say("level.no")} | own
         return own.get(level or "", level or "")

@@ -40,6 +40,15 @@ class Page(BasePage):
     def predicted(self) -> str:
         return self.predicted_at(self.result.winner.share)
 
+    @cached_property
+    def subject(self) -> str:
+        """`predicted`, as a sentence names it."""
+        if share := self.result.winner.share:
+            return self.say("quantile.subject", target=self.target, aim=self.share(share))
+        if self.is_binary:
+            return self.say("target.the_chance", target=self.target, event=self.outcomes["event"])
+        return self.predicted
+
     @property
     def title(self) -> str:
         key = "section.focus" if self.focus else "report.title"

@@ -8,18 +8,18 @@ from reportgen.core.conclusions import Conclusions
 from reportgen.core.formats import document_name
 from reportgen.core.letter import Letter
 from reportgen.core.result import Result
-from reportgen.render.blocks.figures import FigureBlock
+from reportgen.render.blocks.text import Advice
 from reportgen.render.documents.latex import latex_table
 from reportgen.render.documents.letter import write_letter
 from reportgen.render.documents.manuscript import Manuscript, Written
 from reportgen.render.documents.writers import WRITERS, Writer
-from reportgen.render.figures import errors
+from reportgen.render.fitting import fitted, picture_rows
 from reportgen.render.page import Page
 from reportgen.render.painting.background import painting
 from reportgen.render.processes import RenderProcesses
-from reportgen.render.sections import forecast_summary
+from reportgen.render.sections import forecast_summary, summary
+from reportgen.render.sections.forecast_summary import ForecastSummaryView
 from reportgen.render.sections.outline import outline
-from reportgen.render.sections.summary import lead_figure
 from reportgen.render.wording.findings import advise
 
 GLYPHS_LISTED = 8
@@ -31,7 +31,7 @@ class Documents:
     chart: bytes  # for the mail
     letter: Letter
     warnings: list[str]
-    headlines: list[str]  # of the findings, in their order
+    advice: list[Advice]  # on the findings, in their order
     latex: str  # the regression tables; empty without any
 
 
@@ -46,9 +46,17 @@ def render_documents(
     page = Page(result, conclusions, charts, config)
     shows_figures = not all(writer.whole_tables for writer in writers.values())
     sections = outline(page) if shows_figures else []
-    chart = _chart_for_the_mail(page)
+    view = (forecast_summary if result.forecast else summary).summary(page)
+    chart = view.chart if isinstance(view, ForecastSummaryView) else view.figures[0]
+    blocks = view.blocks(page.say)
+    on_page_one = [address for row in picture_rows(blocks) for address in row]
+    others = {key: each for key, each in page.drawings.items() if key not in on_page_one}
 
-    with painting(processes.worker("painter"), page.drawings, page.say.large_units()) as painted:
+    with painting(processes.worker("painter"), others, page.say.large_units()) as painted:
+        if config.compute.jobs == 1:
+            painted.result()
+        sections = fitted(page, sections, blocks, processes)
+        painted.add({address: page.drawings[address] for address in on_page_one})
         if config.compute.jobs == 1:
             painted.result()
         manuscript = Manuscript(page, sections, painted, processes)
@@ -63,17 +71,11 @@ def render_documents(
     return Documents(
         files={document_name(name): document.content for name, document in written.items()},
         chart=pictures[chart.images[0].src],
-        letter=write_letter(page, chart, warnings),
+        letter=write_letter(page, view, chart, warnings),
         warnings=warnings,
         latex=latex_table(page),
-        headlines=[advise(page, finding).title for finding in result.findings],
+        advice=[advise(page, finding) for finding in result.findings],
     )
-
-
-def _chart_for_the_mail(page: Page) -> FigureBlock:
-    if page.result.forecast:
-        return forecast_summary.summary(page).chart
-    return lead_figure(page) or errors.against_outcomes(page)
 
 
 def _write(writer: Writer, manuscript: Manuscript, page: Page) -> Written:

@@ -57,7 +57,7 @@ def serve(role: str, scratch: str, module: str = "") -> None:
             return
         pickle.dump(_answer(service, method, arguments), answers)
         answers.flush()
-        if method != "lay_out":
+        if method not in ("room_left", "lay_out"):
             gc.collect()
 
 

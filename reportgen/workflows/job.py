@@ -17,6 +17,7 @@ from reportgen.core.letter import Letter
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset
 from reportgen.models.predictor import Predictor
+from reportgen.render.blocks.text import Advice
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import render_documents
 from reportgen.store.folder import OutputFolder
@@ -37,7 +38,7 @@ class Finished:
     result: Result
     predictor: Predictor | None  # a forecast has none
     run: StoredRun
-    headlines: list[str]
+    advice: list[Advice]
     warnings: list[str]
     delivery: "Delivery | None"
     tables: Sequence[Uncertainty] = ()
@@ -96,7 +97,7 @@ class ReportJob:
             found.result,
             found.predictor,
             run,
-            documents.headlines,
+            documents.advice,
             warnings,
             delivery,
             found.tables,

@@ -5,31 +5,31 @@ import re
 from reportgen.core.findings import Finding
 from reportgen.core.letter import CHART_CONTENT_ID, Letter
 from reportgen.render.base_page import BasePage
-from reportgen.render.blocks.figures import FigureBlock
+from reportgen.render.blocks.figures import FigureBlock, Gallery
 from reportgen.render.blocks.text import Paragraph
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.documents.templating import fill
 from reportgen.render.page import Page
-from reportgen.render.sections import forecast_summary
-from reportgen.render.sections.summary import SummaryView, summary
+from reportgen.render.sections.forecast_summary import ForecastSummaryView
+from reportgen.render.sections.summary import SummaryView
 from reportgen.render.sections.trust import missed_thresholds
 from reportgen.render.wording import numbers
 from reportgen.render.wording.findings import advise
-from reportgen.render.wording.phrases import Wording
 
 LONGEST_FILE_STEM = 60
 
+Summary = SummaryView | ForecastSummaryView
 
-def write_letter(page: Page, chart: FigureBlock, notices: list[str]) -> Letter:
+
+def write_letter(page: Page, view: Summary, chart: FigureBlock, notices: list[str]) -> Letter:
     concluded, own = page.conclusions, page.config.report.templates
-    view = forecast_summary.summary(page) if page.result.forecast else summary(page)
     values = {
         "title": page.title,
         "date": page.date,
         "language": page.config.language,
         "accent": page.accent,
         "t": page.say,
-        "blocks": [block for block in _body(view, chart, page.say) if block],
+        "blocks": [block for block in _body(view, chart, page) if block],
         "view": view,
         "chart": chart,
         "chart_src": f"cid:{CHART_CONTENT_ID}",
@@ -51,15 +51,12 @@ def attachment_stem(page: BasePage) -> str:
     return f"{stem}-{page.date}"
 
 
-def _body(view: View, chart: FigureBlock, say: Wording) -> Composition:
-    if isinstance(view, SummaryView):
-        yield from view.opening()
-        yield from view.changes_and_drivers(say)
-        yield chart
-        yield from view.whether_to_trust(say)
-    else:
-        yield from view.compose(say)
-    yield Paragraph(say("mail.attached"), "colophon")
+def _body(view: View, chart: FigureBlock, page: Page) -> Composition:
+    """Page one, with only the first of its figures."""
+    for block in view.blocks(page.say):
+        yield chart if isinstance(block, Gallery) else block
+    if page.config.email is None or page.config.email.attach:
+        yield Paragraph(page.say("mail.attached"), "colophon")
 
 
 def _subject(page: Page, verdict: str) -> str:

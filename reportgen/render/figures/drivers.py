@@ -6,7 +6,6 @@ from reportgen.core.charts import Effect, Line
 from reportgen.core.drivers import Driver
 from reportgen.render.blocks.figures import FigureBlock, Panel
 from reportgen.render.figures.common import (
-    HALF_HEIGHT,
     bars,
     column_axis,
     keyed_line,
@@ -29,7 +28,7 @@ TALL_HEIGHT = 2.8
 MARGINS_IN_RANGE = 20  # the room above and below the points is a twentieth of their range
 
 
-def importance(page: Page, size: Size = "half") -> FigureBlock | None:
+def importance(page: Page, size: Size = "half", plain: bool = False) -> FigureBlock | None:
     result = page.result
     if not result.drivers or not result.drivers[0].importance > 0:
         return None
@@ -47,6 +46,9 @@ def importance(page: Page, size: Size = "half") -> FigureBlock | None:
     key = "figure.importance.loss_title" if method == "loss" else "figure.importance.title"
     title = page.say(key, column=first)
     note = page.say(f"figure.importance.{method}")
+    if plain:
+        title = page.say("figure.importance.plain_title", column=first, target=page.target)
+        note = page.say(f"figure.importance.plain_{method}", target=page.target)
     if any(driver.overlaps for driver in shown):
         note += " " + page.say("figure.importance.overlaps")
     note += f" {left_out}"
@@ -67,7 +69,8 @@ def effects(page: Page) -> FigureBlock | None:
     images = []
     for at, effect in enumerate(curves):
         ends, heading = _extremes(page, effect)
-        drawing = _effect(page, effect, ends, limits, size, height)
+        predicted = Axis(page.prediction_heading, limits=limits)
+        drawing = effect_drawing(page, effect, ends, predicted, size, height)
         images.append(page.panel(f"effect-{at}", drawing, heading, heading))
     widest = max(curves, key=lambda effect: max(effect.y) - min(effect.y))
     title = page.say(
@@ -78,8 +81,8 @@ def effects(page: Page) -> FigureBlock | None:
     return FigureBlock(title, page.say("figure.effects.note"), images)
 
 
-def _extremes(page: Page, effect: Effect) -> tuple[list[int], str]:
-    """Where the prediction is highest and lowest, and that in words."""
+def extremes(page: Page, effect: Effect) -> tuple[list[int], str, str]:
+    """Where the prediction is highest and lowest, and those two places in words."""
     ends = [effect.y.index(max(effect.y)), effect.y.index(min(effect.y))]
     high, low = (
         page.level(effect.levels[end], effect.column)
@@ -87,20 +90,24 @@ def _extremes(page: Page, effect: Effect) -> tuple[list[int], str]:
         else point(page, effect.column, effect.x[end], effect.part, effect.x[1] - effect.x[0])
         for end in ends
     )
+    return ends, high, low
+
+
+def _extremes(page: Page, effect: Effect) -> tuple[list[int], str]:
+    ends, high, low = extremes(page, effect)
     return ends, page.say(
         "figure.effects.panel", column=page.label(effect.column), high=high, low=low
     )
 
 
-def _effect(
+def effect_drawing(
     page: Page,
     effect: Effect,
     ends: list[int],
-    limits: tuple[float, float],
+    predicted: Axis,
     size: Size,
     height: float,
 ) -> Drawing:
-    predicted = Axis(page.prediction_heading, limits=limits)
     at, y = [effect.x[end] for end in ends], [effect.y[end] for end in ends]
     if effect.levels:
         layers = [
@@ -123,12 +130,12 @@ def _effect(
     return Drawing(size, height, along, predicted, layers)
 
 
-def fitted_curves(page: Page, size: Size = "full") -> FigureBlock | None:
+def fitted_curves(page: Page) -> FigureBlock | None:
     fitted = page.charts.fitted
     if fitted is None or not fitted.models:
         return None
     lines = sorted(fitted.models, key=lambda line: line.name != page.result.best)
-    lines = lines[: LINES if size == "full" else 1]
+    lines = lines[:LINES]
     keys = line_keys(page, [page.model(line.name) for line in lines])
     layers = [keyed_line(key, line.x, line.y) for key, line in zip(keys, lines, strict=True)]
     title = page.say(
@@ -138,14 +145,13 @@ def fitted_curves(page: Page, size: Size = "full") -> FigureBlock | None:
         model=keys[0].label,
     )
     note = page.say("figure.fitted.note")
-    for effect in page.charts.effects if size == "full" else []:
+    for effect in page.charts.effects:
         ends, words = _extremes(page, effect)
         x, y = ([values[end] for end in ends] for values in (effect.x, effect.y))
         layers.insert(0, Layer("marks", x, y, WARM, "diamond"))
         note += " " + page.say("figure.fitted.extremes", extremes=words)
-    is_full = size == "full"
-    drawing = _over_points(page, layers[::-1], size, TALL_HEIGHT if is_full else HALF_HEIGHT)
-    return single(page, f"fitted-{size}", drawing, title, note, keys if is_full else [])
+    drawing = over_points(page, layers[::-1], "full", TALL_HEIGHT)
+    return single(page, "fitted", drawing, title, note, keys)
 
 
 def degrees(page: Page) -> FigureBlock | None:
@@ -162,14 +168,14 @@ def degrees(page: Page) -> FigureBlock | None:
     for line in lines:
         heading = page.say("figure.degrees.panel", degree=line.name)
         layer = Layer("line", line.x, line.y, WARM if line.name == chosen else page.accent)
-        drawing = _over_points(page, [layer], *panel_size(len(lines)))
+        drawing = over_points(page, [layer], *panel_size(len(lines)))
         images.append(page.panel(f"degree-{len(images)}", drawing, heading, heading))
     return FigureBlock(
         page.say("figure.degrees.title", degree=chosen), page.say("figure.degrees.note"), images
     )
 
 
-def _over_points(page: Page, lines: list[Layer], size: Size, height: float) -> Drawing:
+def over_points(page: Page, lines: list[Layer], size: Size, height: float) -> Drawing:
     fitted = page.charts.fitted
     assert fitted is not None
     low, high = min(fitted.points.y), max(fitted.points.y)

@@ -48,7 +48,7 @@ def answer_name(page: Page, focus: Focus, answer: ModelAnswer) -> str:
     return name
 
 
-def _intervals(page: Page, rows: Sequence[tuple[float, float, float]], factor: int) -> list[Layer]:
+def intervals(page: Page, rows: Sequence[tuple[float, float, float]], factor: int) -> list[Layer]:
     middles, lows, highs = ([factor * row[at] for row in rows] for at in range(3))
     places = range(len(rows))
     return [
@@ -81,7 +81,7 @@ def answers(page: Page, focus: Focus) -> FigureBlock:
         marked += 1
     spans = [(claim.effect, claim.low, claim.high) for _, claim in rows]
     factor, keys = points_factor(page, found.adjusted), []
-    layers = _intervals(page, spans, factor)
+    layers = intervals(page, spans, factor)
     if len(shown) > 1:
         others = [at for at in range(len(rows)) if at != marked]
         layers[1:] = [
@@ -101,7 +101,7 @@ def means(page: Page, focus: Focus) -> FigureBlock | None:
     if not 0 < len(focus.means) <= MOST_LEVELS:
         return None
     say, found = page.say, focus.means
-    layers = _intervals(page, [(each.adjusted, each.ci_low, each.ci_high) for each in found], 1)
+    layers = intervals(page, [(each.adjusted, each.ci_low, each.ci_high) for each in found], 1)
     keys = []
     if focus.allowed_for:
         kind = "quantile" if focus.quantile else "mean"

@@ -54,7 +54,7 @@ def _render(overview: Overview, config: Config, processes: RenderProcesses) -> D
         chart=pictures[chart.images[0].src] if chart else b"",
         letter=_letter(page, chart),
         warnings=warnings + glyph_warnings(missing_glyphs),
-        headlines=[],
+        advice=[],
         latex="",
     )
 

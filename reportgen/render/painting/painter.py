@@ -150,9 +150,11 @@ def _flat(figure: Figure, drawing: Drawing, large_units: LargeUnits) -> None:
     label_room = LINE * len(y_label.splitlines())
     left = label_room + _widest(y_ticks.values()) + GAP
     wide = width - left - RIGHT_EDGE
+    low, high = x_low, x_high
     if "bars" in kinds:
-        x_low, x_high = _with_room_for_values(layers[0], x_low, x_high, wide)
-    x_ticks = _x_ticks(drawing.x, x_low, x_high, wide, large_units)
+        x_low, x_high = _with_room_for_values(layers[0], low, high, wide)
+    # The room for the values has no ticks, or a share's axis would run past 100%.
+    x_ticks = _x_ticks(drawing.x, low, high, wide * (high - low) / (x_high - x_low), large_units)
 
     axes = figure.add_axes((left / width, bottom / height, wide / width, tall / height))
     for axis, spec, marks in ((axes.xaxis, drawing.x, x_ticks), (axes.yaxis, drawing.y, y_ticks)):

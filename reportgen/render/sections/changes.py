@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.core.conclusions import Topic
 from reportgen.core.findings import Changes
+from reportgen.core.terms import Term
 from reportgen.render.blocks.figures import FigureBlock, gallery
 from reportgen.render.blocks.tables import (
     TableBlock,
@@ -17,9 +18,10 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
-from reportgen.render.wording.findings import advise
+from reportgen.render.wording.findings import advise, for_readers
 from reportgen.render.wording.focus import answer_changed
 from reportgen.render.wording.phrases import Wording
+from reportgen.render.wording.subject import change_sentence
 
 ROWS = 10
 COLUMNS_WITH_LEVELS = 3
@@ -55,11 +57,51 @@ def changes(page: Page) -> ChangesView | None:
 
 
 def headlines(page: Page) -> list[str]:
-    found = page.result.changes
+    """For page one: in plain words, and without what its headline tells."""
+    found, concluded = page.result.changes, page.conclusions
     if found is None:
         return []
-    news = _sentences(page, found, page.conclusions.news)
-    return news or [f"{page.say('changes.nothing')} {_rows(page, found)}"]
+    topics = [each for each in concluded.news if (each, concluded.lead) != ("subject", "change")]
+    lines = [line for topic in topics for line in _plainly_about(page, found, topic)]
+    if not concluded.news:
+        lines.append(f"{page.say('changes.nothing')} {_rows(page, found)}")
+    if "subject" in concluded.routine:
+        lines += _about(page, found, "subject")
+    return lines
+
+
+def _plainly_about(page: Page, found: Changes, topic: Topic) -> list[str]:
+    say = page.say
+    match topic:
+        case "live" if found.live:
+            return [say("changes.plain.live", rows=found.live.rows)]
+        case "accuracy":
+            return [say(f"changes.plain.{found.accuracy}")]
+        case "winner":
+            return [say("changes.plain.winner")]
+        case "moved":
+            terms = {term.name: term for term in page.result.terms}
+            parts = (
+                terms.get(each.term) or Term(name=each.term, kind="number") for each in found.moved
+            )
+            names = [name for term in parts for name in _columns_of(term)]
+            known = [name for name in dict.fromkeys(names) if name in page.columns]
+            return [
+                say("changes.moved", terms=page.labels(known))
+                if known
+                else say("changes.plain.moved")
+            ]
+        case "findings":
+            heard = [*page.conclusions.critical, *page.conclusions.cautions]
+            new = [each for each in page.conclusions.new_findings if each in heard]
+            lines = [say("changes.finding", title=for_readers(page, each).title) for each in new]
+            return lines or [say("changes.plain.findings")]
+    return _about(page, found, topic)
+
+
+def _columns_of(term: Term) -> list[str]:
+    own = [part.column or part.name for part in term.factors or [term]]
+    return [column for column, _ in term.powers] or own
 
 
 def _sentences(page: Page, found: Changes, topics: list[Topic]) -> list[str]:
@@ -73,6 +115,8 @@ def _about(page: Page, found: Changes, topic: Topic) -> list[str]:
             return [_rows(page, found)]
         case "focus":
             return [answer_changed(page, found)]
+        case "subject":
+            return [change_sentence(page, found.subject)] if found.subject else []
         case "live":
             return [_live(page, found)]
         case "accuracy":

@@ -56,6 +56,7 @@ def _method(page: Page, found: Focus) -> list[str]:
         say(f"focus.basis.{found.basis}", model=model),
         say("focus.method", rows=found.rows, errors=say(f"robust.{found.covariance}")),
     ]
+    lines += words.which_models(page, found)
     if found.averaged_over or (page.is_binary and found.allowed_for):
         lines.append(say("focus.averaged"))
     if found.covariance != "HC3":

@@ -5,7 +5,7 @@ from reportgen.core.focus import Focus
 from reportgen.render.blocks.text import Tile
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
-from reportgen.render.wording.focus import p_text, signed
+from reportgen.render.wording.focus import signed
 
 
 def focus_tiles(page: Page, focus: Focus) -> list[Tile]:
@@ -45,6 +45,7 @@ def _across_models(page: Page, focus: Focus) -> Tile | None:
 
 def _finding(page: Page, focus: Focus) -> Tile:
     found, count = focus.headline, len(focus.contrasts) // 2
-    key = "drift_detail" if found.finding == "drift" else "corrected" if count > 1 else "p"
-    detail = page.say(f"focus.tile.{key}", p=p_text(found.p_value), count=count)
+    detail = page.say(f"focus.tile.{found.finding}_detail")
+    if count > 1 and found.finding != "drift":
+        detail += " " + page.say("focus.tile.corrected", count=count)
     return Tile(page.say("focus.tile.finding"), page.say(f"focus.tile.{found.finding}"), detail)

@@ -1,6 +1,7 @@
 """Page one of a forecast: what is coming, against last year, and how the last forecast did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from reportgen.core.conclusions import Tone
 from reportgen.core.findings import Finding
@@ -10,25 +11,25 @@ from reportgen.render.base_page import BasePage
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.tables import TableBlock, texts
 from reportgen.render.blocks.text import Assessment, Heading, Paragraph, Tile, Tiles, bullets
-from reportgen.render.blocks.view import Composition, View
+from reportgen.render.blocks.view import Composition
 from reportgen.render.figures import forecast as figures
 from reportgen.render.page import Page
+from reportgen.render.sections.first_page import FirstPage
 from reportgen.render.sections.forecast_review import review_lines
 from reportgen.render.sections.forecast_tables import MOST_ON_PAGE_ONE, coming_table
 from reportgen.render.sections.trust import missed_thresholds
 from reportgen.render.wording import numbers, periods
-from reportgen.render.wording.findings import advise
+from reportgen.render.wording.findings import for_readers
 from reportgen.render.wording.phrases import Wording
 
-ROWS_OF_MANY = 7
+ROWS_OF_MANY, FEWEST_ROWS = 7, 3
 WARNINGS = 2
-TALLEST_CHART, LOWEST_CHART, INCHES_PER_LINE = 3.3, 1.5, 0.19
-FREE_LINES = 10  # beside the tallest chart
+LOWEST_CHART = 1.5  # inches
 HARDLY_ANY_CHANGE = 0.0005
 
 
 @dataclass(frozen=True)
-class ForecastSummaryView(View):
+class ForecastSummaryView(FirstPage):
     verdict: str
     critical: list[str]
     tiles: list[Tile]
@@ -52,6 +53,10 @@ class ForecastSummaryView(View):
         yield Assessment(self.trust, self.tone)
         yield bullets(self.notes)
 
+    def shorter(self, page: Page) -> Self | None:
+        fewer = [rows for rows in (ROWS_OF_MANY, FEWEST_ROWS) if rows < len(self.coming.rows)]
+        return replace(self, coming=coming_table(page, fewer[0])) if fewer else None
+
 
 def summary(page: Page) -> ForecastSummaryView:
     horizon, concluded = len(periods.forecast_of(page).periods), page.conclusions
@@ -60,13 +65,11 @@ def summary(page: Page) -> ForecastSummaryView:
     notes = [_told(page, finding) for finding in concluded.warnings[:WARNINGS]]
     notes += _track_record(page)
     review, trust = review_lines(page), _trust(page)
-    lines = rows + 2 * (len(critical) + len(notes)) + 4 * bool(review) - FREE_LINES
-    height = min(TALLEST_CHART, max(LOWEST_CHART, TALLEST_CHART - INCHES_PER_LINE * lines))
     return ForecastSummaryView(
         verdict=_verdict(page),
         critical=critical,
         tiles=_tiles(page),
-        chart=figures.overall(page, height),
+        chart=figures.overall(page, LOWEST_CHART),
         coming=coming_table(page, rows),
         review=review,
         trust=trust.text,
@@ -84,8 +87,7 @@ def summary_table(page: Page) -> TableBlock:
 
 
 def _told(page: Page, finding: Finding) -> str:
-    """Without its remedy, which is the analyst's."""
-    advice = advise(page, finding)
+    advice = for_readers(page, finding)
     return f"{advice.title}. {advice.text}"
 
 
@@ -145,7 +147,9 @@ def _trust(page: Page) -> Assessment:
     if concluded.critical:
         return Assessment(say("trust.critical"), "critical")
     if page.result.gate.missed:
-        return Assessment(" ".join([say("trust.missed"), *missed_thresholds(page)]), "critical")
+        return Assessment(
+            " ".join([say("trust.missed"), *missed_thresholds(page, plain=True)]), "critical"
+        )
     if concluded.verdicts.predictions == "no":
         return Assessment(say("forecast.trust.no"), "critical")
     key = f"forecast.trust.{concluded.tone}"

@@ -41,10 +41,13 @@ def quantile_verdict(page: Page, scores: QuantileScores) -> str:
 def quantile_tiles(page: Page, scores: QuantileScores) -> list[Tile]:
     say, rows = page.say, page.result.accuracy.rows
     below = say("quantile.tile_below", aim=page.share(scores.quantile), rows=rows)
-    loss = say("quantile.tile_loss", baseline=page.amount(scores.baseline_loss))
     return [
         Tile(say("quantile.below"), numbers.percent(scores.share_below), below),
-        Tile(page.metric("pinball"), page.amount(scores.loss), loss),
+        Tile(
+            say("quantile.tile_gain"),
+            numbers.percent(max(_gain(scores), 0)),
+            say("quantile.tile_gain_detail"),
+        ),
     ]
 
 

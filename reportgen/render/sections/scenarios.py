@@ -35,7 +35,7 @@ def scenarios(page: Page) -> ScenariosView | None:
 
     columns = [
         texts(say("heading.scenario"), [each.name for each in found]),
-        texts(say("heading.inputs"), [_inputs(page, each) for each in found]),
+        texts(say("heading.inputs"), [described(page, each) for each in found]),
         like_numbers(page.prediction_heading, predictions, write),
         like_numbers(say("heading.from"), [each.lower for each in found], write),
         like_numbers(say("heading.to"), [each.upper for each in found], write),
@@ -83,7 +83,7 @@ def _means(page: Page, write: Callable[[float], str]) -> TableBlock | None:
     return TableBlock(say("scenarios.means"), columns, " ".join(notes))
 
 
-def _inputs(page: Page, scenario: Scenario) -> str:
+def described(page: Page, scenario: Scenario) -> str:
     given = [
         f"{page.label(name)} = {page.with_unit(page.level(value, name), name)}"
         for name, value in scenario.inputs.items()

@@ -1,14 +1,12 @@
-"""Page one: what was predicted, how well, what drives it and whether to trust it."""
+"""Page one: what the reader came for, what goes with the target, and whether to trust it."""
 
 import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 from reportgen.core.conclusions import Tone
 from reportgen.render.blocks.figures import FigureBlock, gallery
-from reportgen.render.blocks.tables import (
-    TableBlock,
-    texts,
-)
+from reportgen.render.blocks.tables import TableBlock, texts
 from reportgen.render.blocks.text import (
     Advice,
     Assessment,
@@ -19,171 +17,116 @@ from reportgen.render.blocks.text import (
     advice_list,
     bullets,
 )
-from reportgen.render.blocks.view import Composition, View
-from reportgen.render.figures import drivers as driver_figures
-from reportgen.render.figures import errors
-from reportgen.render.figures import focus as focus_figures
-from reportgen.render.figures.common import HALF_HEIGHT
+from reportgen.render.blocks.view import Composition
+from reportgen.render.figures.subject import page_one_figures
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
 from reportgen.render.sections.coefficients import table_equation
-from reportgen.render.sections.focus_tiles import focus_tiles
-from reportgen.render.sections.models import chosen_model
-from reportgen.render.sections.quantiles import quantile_verdict
-from reportgen.render.sections.tiles import tiles
-from reportgen.render.sections.trust import assessments, structure_sentences
+from reportgen.render.sections.first_page import FirstPage
+from reportgen.render.sections.opening import opening
+from reportgen.render.sections.trust import assessments, how_well
 from reportgen.render.wording import numbers
 from reportgen.render.wording.basis import basis
 from reportgen.render.wording.claims import effect_sentence
-from reportgen.render.wording.findings import advise, rule_name
-from reportgen.render.wording.focus import answer, qualifications, which_models
+from reportgen.render.wording.findings import advise, for_readers
 from reportgen.render.wording.phrases import Wording
 
-DRIVERS = 3
-DRIVERS_WITHOUT_WARNINGS = 5
-WARNINGS = 3
+MOST_DRIVERS, FEW_DRIVERS = 4, 2
+WARNINGS = 2
 CHANGES = 3
-LINES_THAT_LEAVE_ROOM_FOR_FIGURES = 23
-LINE_WIDTH = 115  # in Latin letters
-LINES_PER_PART = 2  # for the heading of the changes, or for the equation
-NAME_LETTERS_PER_LINE = 12
-INCHES_PER_SPARE_LINE = 0.1
-TALLEST_FIGURE = 3.3  # inches
 
 
 @dataclass(frozen=True)
-class SummaryView(View):
-    verdict: str
+class SummaryView(FirstPage):
+    verdict: str  # the headline
     critical: list[Advice]
     tiles: list[Tile]
-    model: str
+    answer: str  # what qualifies the headline
+    basis: str  # which rows the figures rest on, and how they count
     equation: str
     changes: list[str]
-    drivers: list[str]
+    drivers_heading: str
+    drivers: list[str]  # without one that is the headline
     caveat: str
+    figures: list[FigureBlock]
+    model: str  # how well it predicts
     trust: str  # the three verdicts, run together
     assessments: list[Assessment]
     tone: Tone
     warnings: list[Advice]
     more_warnings: int
-    figures: list[FigureBlock]
-    answer: str = ""  # what qualifies the answer to a focus, which is then the verdict
-    basis: str = ""  # which rows the figures rest on, and how they count
 
     def compose(self, say: Wording) -> Composition:
-        yield from self.opening()
-        yield Paragraph(self.model) if self.model else None
-        if self.equation:
-            yield Paragraph(self.equation, "equation")
-        yield from self.changes_and_drivers(say)
-        yield from self.whether_to_trust(say)
-        yield gallery(*self.figures)
-
-    def opening(self) -> Composition:
         yield Paragraph(self.verdict, "verdict")
         yield advice_list(self.critical)
         yield Tiles(self.tiles)
-        if self.answer:
-            yield Paragraph(self.answer)
-        if self.basis:
-            yield Paragraph(self.basis, "note")
-
-    def changes_and_drivers(self, say: Wording) -> Composition:
+        yield Paragraph(self.answer) if self.answer else None
+        yield Paragraph(self.equation, "equation") if self.equation else None
+        yield Paragraph(self.basis, "note") if self.basis else None
         if self.changes:
             yield Heading(say("summary.changes"))
             yield bullets(self.changes)
         if self.drivers:
-            yield Heading(say("summary.drivers"))
+            yield Heading(self.drivers_heading)
             yield bullets(self.drivers)
-            yield Paragraph(self.caveat, "note")
-
-    def whether_to_trust(self, say: Wording) -> Composition:
+        yield Paragraph(self.caveat, "note") if self.caveat else None
+        yield gallery(*self.figures)
         yield Heading(say("summary.trust"))
+        yield Paragraph(self.model) if self.model else None
         yield from self.assessments
+        yield advice_list(self.warnings)
         if self.more_warnings:
             yield Paragraph(say("summary.more", count=self.more_warnings), "note")
-        yield advice_list(self.warnings)
+
+    def shorter(self, page: Page) -> Self | None:
+        first_row = self.figures[: 2 if self.figures and self.figures[0].is_half else 1]
+        if len(first_row) < len(self.figures):
+            return replace(self, figures=first_row)
+        if len(self.drivers) > FEW_DRIVERS:
+            return replace(self, drivers=self.drivers[:FEW_DRIVERS])
+        return replace(self, figures=[]) if self.figures else None
 
 
 def summary(page: Page) -> SummaryView:
-    concluded = page.conclusions
-    room_for_warnings = max(1, WARNINGS - len(concluded.critical))
-    warnings = concluded.warnings[:room_for_warnings]
-    drivers = concluded.headline_drivers[: DRIVERS if warnings else DRIVERS_WITHOUT_WARNINGS]
-    answers = assessments(page)
-    view = SummaryView(
-        verdict=_verdict(page),
-        critical=[advise(page, finding) for finding in concluded.critical],
-        tiles=tiles(page),
-        model=" ".join([chosen_model(page), *structure_sentences(page)]),
+    concluded, start, answers = page.conclusions, opening(page), assessments(page)
+    warnings = concluded.cautions[: 1 if concluded.critical else WARNINGS]
+    is_led = concluded.lead == "drivers"
+    drivers = concluded.headline_drivers[1 if is_led else 0 :][:MOST_DRIVERS]
+    return SummaryView(
+        verdict=start.headline,
+        critical=[for_readers(page, finding) for finding in concluded.critical],
+        tiles=start.tiles,
+        answer=start.more,
+        basis=" ".join(basis(page)),
         equation=_equation(page),
         changes=headlines(page)[:CHANGES],
+        drivers_heading=page.say("summary.other_drivers" if is_led else "summary.drivers"),
         drivers=[effect_sentence(page, driver) for driver in drivers],
-        caveat=_caveat(page),
+        caveat=_caveat(page) if concluded.headline_drivers else "",
+        figures=page_one_figures(page),
+        model=" ".join(how_well(page)),
         trust=" ".join(each.text for each in answers),
         assessments=answers,
         tone=concluded.tone,
-        warnings=[advise(page, finding) for finding in warnings],
-        more_warnings=len(concluded.warnings) - len(warnings),
-        figures=[],
-        basis=" ".join(basis(page)),
+        warnings=[for_readers(page, finding) for finding in warnings],
+        more_warnings=len(concluded.cautions) - len(warnings),
     )
-    if (focus := page.result.focus) and not concluded.critical:
-        predicts = [] if concluded.strength == "effects_only" else [view.verdict]
-        view = replace(
-            view,
-            verdict=answer(page, focus),
-            tiles=focus_tiles(page, focus),
-            answer=" ".join(qualifications(page, focus) + which_models(page, focus)),
-            model=" ".join([*predicts, *structure_sentences(page)]),
-            drivers=view.drivers[:DRIVERS],
-        )
-    return replace(view, figures=_figures(page, _spare_lines(page, view)))
 
 
 def summary_table(page: Page) -> TableBlock:
     """Page one as a column of sentences, with every finding, for a format that has only tables."""
     view = summary(page)
     figures = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
-    lines = [view.verdict, view.trust, *figures, view.model, *view.drivers, *view.changes]
-    lines[1:1] = filter(None, [view.answer, view.basis])
+    lines = [view.verdict, view.answer, view.basis, *figures, *view.changes, *view.drivers]
+    lines += [view.model, view.trust]
     advice = [advise(page, finding) for finding in page.result.findings]
     lines += [f"{each.badge}: {each.title}. {each.text} {each.remedy}" for each in advice]
-    return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
-
-
-def _spare_lines(page: Page, view: SummaryView) -> int:
-    prose = [*view.drivers, *view.changes, view.model, *(each.text for each in view.assessments)]
-    for advice in view.critical + view.warnings:
-        prose += [advice.title + advice.text, advice.remedy]
-    used = sum(map(_lines, prose))
-    used += _lines(view.answer) + _lines(2 * view.verdict) if view.answer else 0
-    used += _lines(view.basis) if view.basis else 0
-    used += LINES_PER_PART * (bool(view.changes) + bool(view.equation))
-    # Long names add lines to the verdict and the figures' titles.
-    names = [page.target, *(page.label(each.column) for each in page.result.drivers[:1])]
-    used += sum(len(name) // NAME_LETTERS_PER_LINE for name in names)
-    return LINES_THAT_LEAVE_ROOM_FOR_FIGURES - used
-
-
-def _lines(text: str) -> int:
-    width = (len(text) + len(text.encode())) // 2  # Hangul is twice as wide, and takes three bytes
-    return 1 + width // LINE_WIDTH
-
-
-def _figures(page: Page, spare_lines: int) -> list[FigureBlock]:
-    if spare_lines < 0:
-        return []
-    height = min(HALF_HEIGHT + INCHES_PER_SPARE_LINE * spare_lines, TALLEST_FIGURE)
-    figures = [lead_figure(page), errors.against_outcomes(page)]
-    if page.result.focus and not page.conclusions.critical:
-        figures[1] = driver_figures.importance(page)
-    return [page.resized(figure, height) for figure in figures if figure]
+    return TableBlock(page.say("section.summary"), [texts(page.title, list(filter(None, lines)))])
 
 
 def _caveat(page: Page) -> str:
     text = page.say("drivers.caveat")
-    if any(math.isfinite(driver.low) for driver in page.result.drivers):
+    if any(math.isfinite(driver.low) for driver in page.conclusions.headline_drivers):
         level = numbers.percent(page.result.accuracy.confidence)
         text += " " + page.say("summary.brackets", level=level)
     return text
@@ -192,37 +135,3 @@ def _caveat(page: Page) -> str:
 def _equation(page: Page) -> str:
     table = page.result.main_table
     return table_equation(page, table) if table and page.conclusions.equation_is_the_answer else ""
-
-
-def lead_figure(page: Page) -> FigureBlock | None:
-    if page.result.focus and not page.conclusions.critical:
-        return focus_figures.lead(page, page.result.focus)
-    if page.charts.fitted and page.conclusions.has_model:
-        return driver_figures.fitted_curves(page, "half")
-    return driver_figures.importance(page)
-
-
-def _verdict(page: Page) -> str:
-    found, strength = page.result.tested, page.conclusions.strength
-    if page.conclusions.critical:
-        finding = page.conclusions.critical[0]
-        stem = f"verdict.{finding.code}"
-        key = page.say.first_of(f"{stem}_{finding.variant}", stem)
-        return page.say(key, target=page.target, columns=page.labels(finding.columns))
-    if strength == "effects_only":
-        columns = page.labels([each.column for each in page.conclusions.stated_drivers], DRIVERS)
-        return page.say("verdict.effects_only", target=page.target, columns=columns)
-    if page.quantile:
-        return quantile_verdict(page, page.quantile)
-    if page.is_binary:
-        share = numbers.percent(found.auc)
-        return page.say(
-            f"verdict.binary_{strength}", target=page.target, share=share, **page.outcomes
-        )
-    return page.say(
-        f"verdict.{strength}",
-        target=page.target,
-        error=page.amount(found.mae),
-        baseline=page.amount(found.rule_mae),
-        rule=rule_name(page, found.rule),
-    )

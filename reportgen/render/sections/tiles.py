@@ -6,14 +6,26 @@ from reportgen.render.blocks.text import Tile
 from reportgen.render.page import Page
 from reportgen.render.sections.quantiles import quantile_tiles
 from reportgen.render.wording import numbers
+from reportgen.render.wording.subject import level
 
 
 def tiles(page: Page) -> list[Tile]:
+    """The target's level, what the inputs tell of it, and how far a prediction can be trusted."""
     if page.quantile:
-        return [*quantile_tiles(page, page.quantile), _range_tile(page)]
+        return [_average_tile(page), *quantile_tiles(page, page.quantile)]
     if page.is_binary:
-        return [_rate_tile(page), _ranking_tile(page), _brier_tile(page)]
-    return [_error_tile(page), _range_tile(page), _explained_tile(page)]
+        return [_rate_tile(page), _likeliest_tile(page), _ranking_tile(page)]
+    return [_average_tile(page), _explained_tile(page), _error_tile(page)]
+
+
+def _average_tile(page: Page) -> Tile:
+    data = page.result.data
+    target = data.column(data.target)
+    digits = min(numbers.digits_to_tell_apart(target.q1, target.q3), 5)
+    low, high = (level(page, each, digits) for each in (target.q1, target.q3))
+    key = "tile.average_unweighted" if page.weights else "tile.average"
+    detail = page.say("tile.mostly" if low == high else "tile.middle_half", low=low, high=high)
+    return Tile(page.say(key, target=page.target), level(page, target.mean or 0.0, digits), detail)
 
 
 def _error_tile(page: Page) -> Tile:
@@ -24,8 +36,8 @@ def _error_tile(page: Page) -> Tile:
         detail += " " + say("tile.error_new_groups", column=column, error=page.amount(error))
     elif "mae" in accuracy.intervals and found.basis == accuracy.basis:
         low, high = map(numbers.rounded, accuracy.intervals["mae"])
-        level = numbers.percent(accuracy.confidence)
-        detail += " " + say("tile.error_interval", level=level, low=low, high=high)
+        sure = numbers.percent(accuracy.confidence)
+        detail += " " + say("tile.error_interval", level=sure, low=low, high=high)
     return Tile(say("tile.error"), page.amount(found.mae), detail)
 
 
@@ -34,29 +46,8 @@ def _explained_tile(page: Page) -> Tile:
     if page.conclusions.strength == "unsure":
         return Tile(say("tile.explained"), numbers.UNDEFINED, say("tile.explained_unknown"))
     key = "tile.explained_detail" if r2 > 0 else "tile.explained_none"
-    detail = say(key, r2=numbers.r_squared(r2))
+    detail = say(key, target=page.target, r2=numbers.r_squared(r2))
     return Tile(say("tile.explained"), numbers.percent(max(r2, 0.0)), detail)
-
-
-def _range_tile(page: Page) -> Tile:
-    accuracy, say = page.result.accuracy, page.say
-    heading = say("tile.range", level=numbers.percent(accuracy.prediction_level))
-    lower, middle, upper = accuracy.typical_range
-    if page.conclusions.range_is_lopsided:
-        number = f"−{page.amount(middle - lower)} / +{page.amount(upper - middle)}"
-    else:
-        number = f"± {page.amount(upper - middle)}"
-    follows = accuracy.range_follows or accuracy.range_follows_prediction
-    if follows or page.conclusions.range_is_lopsided:
-        detail = say("tile.range_around", middle=page.with_unit(numbers.rounded(middle)))
-    else:
-        detail = say("tile.range_detail")
-    if math.isfinite(accuracy.coverage):
-        detail += " " + say(
-            "tile.range_short" if page.conclusions.range_fell_short else "tile.range_held",
-            share=numbers.percent(accuracy.coverage),
-        )
-    return Tile(heading, number, detail)
 
 
 def _rate_tile(page: Page) -> Tile:
@@ -77,17 +68,16 @@ def _ranking_tile(page: Page) -> Tile:
         column, share = page.label(str(page.result.structure.groups)), found.new_groups_auc
         detail += " " + say("tile.error_new_groups", column=column, error=numbers.percent(share))
     elif math.isfinite(low) and found.basis == accuracy.basis:
-        level = numbers.percent(accuracy.confidence)
+        sure = numbers.percent(accuracy.confidence)
         ends = {"low": numbers.percent(low), "high": numbers.percent(high)}
-        detail += " " + say("tile.error_interval", level=level, **ends)
+        detail += " " + say("tile.error_interval", level=sure, **ends)
     return Tile(say("tile.ranking"), numbers.percent(found.auc), detail)
 
 
-def _brier_tile(page: Page) -> Tile:
-    found = page.result.tested
-    baseline = numbers.significant(found.rule_rmse**2, 3)
-    return Tile(
-        page.say("tile.brier"),
-        numbers.significant(found.rmse**2, 3),
-        page.say("tile.brier_detail", baseline=baseline),
-    )
+def _likeliest_tile(page: Page) -> Tile:
+    bands, say = page.charts.calibration, page.say
+    if bands is None or len(bands.y) < 2 or not page.conclusions.has_model:
+        return Tile(say("tile.likeliest"), numbers.UNDEFINED, say("tile.likeliest_unknown"))
+    least = numbers.percent(bands.y[0])
+    detail = say("tile.likeliest_detail", least=least, **page.outcomes)
+    return Tile(say("tile.likeliest"), numbers.percent(bands.y[-1]), detail)

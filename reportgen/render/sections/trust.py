@@ -1,12 +1,15 @@
-"""The three verdicts in words, and how the rows came about."""
+"""How well the model predicts, the three verdicts, and how the rows came about."""
 
 from reportgen.core.conclusions import Tone
 from reportgen.core.headline import Answer, Aspect
 from reportgen.render.blocks.text import Assessment
 from reportgen.render.page import Page
+from reportgen.render.sections.quantiles import quantile_verdict
 from reportgen.render.wording import numbers
-from reportgen.render.wording.findings import advise
+from reportgen.render.wording.findings import for_readers, rule_name
+from reportgen.render.wording.subject import level
 
+NAMED = 3
 TONES: dict[Answer, Tone] = {"yes": "passed", "with_care": "warning", "no": "critical"}
 
 
@@ -29,9 +32,9 @@ def assessments(page: Page) -> list[Assessment]:
 
 def _reason(page: Page, aspect: Aspect, reason: str) -> str:
     if reason == "missed":
-        return " ".join([page.say("trust.missed"), *missed_thresholds(page)])
+        return " ".join([page.say("trust.missed"), *missed_thresholds(page, plain=True)])
     if finding := next((each for each in page.conclusions.warnings if each.code == reason), None):
-        return advise(page, finding).title + "."
+        return for_readers(page, finding).title + "."
     stem = f"trust.{aspect}_{reason}"
     key = page.say.first_of(f"{stem}_binary", stem) if page.is_binary else stem
     accuracy = page.result.accuracy
@@ -44,11 +47,60 @@ def _reason(page: Page, aspect: Aspect, reason: str) -> str:
     )
 
 
-def missed_thresholds(page: Page) -> list[str]:
+def how_well(page: Page) -> list[str]:
+    """How far predictions miss, and how that was found."""
+    concluded = page.conclusions
+    if concluded.critical:
+        return []
+    is_said = concluded.lead == "accuracy"
+    is_said |= concluded.lead == "focus" and concluded.strength == "effects_only"
+    lines = [] if is_said else [accuracy_sentence(page)]
+    if concluded.lead != "focus" and not page.is_binary and concluded.has_model:
+        lines.append(_range_sentence(page))
+    return lines + structure_sentences(page)
+
+
+def accuracy_sentence(page: Page) -> str:
+    found, strength = page.result.tested, page.conclusions.strength
+    if strength == "effects_only":
+        columns = page.labels([each.column for each in page.conclusions.stated_drivers], NAMED)
+        return page.say("verdict.effects_only", target=page.target, columns=columns)
+    if page.quantile:
+        return quantile_verdict(page, page.quantile)
+    if page.is_binary:
+        share = numbers.percent(found.auc)
+        return page.say(
+            f"verdict.binary_{strength}", target=page.target, share=share, **page.outcomes
+        )
+    return page.say(
+        f"verdict.{strength}",
+        target=page.target,
+        error=page.amount(found.mae),
+        baseline=page.amount(found.rule_mae),
+        rule=rule_name(page, found.rule),
+    )
+
+
+def _range_sentence(page: Page) -> str:
+    accuracy = page.result.accuracy
+    lower, middle, upper = accuracy.typical_range
+    share = numbers.percent(accuracy.prediction_level)
+    follows = accuracy.range_follows or accuracy.range_follows_prediction
+    if not (follows or page.conclusions.range_is_lopsided):
+        return page.say("trust.range_even", level=share, amount=page.amount(upper - middle))
+    digits = min(numbers.digits_to_tell_apart(lower, upper), 5)
+    low, usual, high = (level(page, each, digits) for each in (lower, middle, upper))
+    return page.say("trust.range_around", level=share, middle=usual, low=low, high=high)
+
+
+def missed_thresholds(page: Page, plain: bool = False) -> list[str]:
+    """`plain` is for readers who do not know the metrics' names."""
     return [
         page.say(
             f"trust.missed_{missed.bound}",
-            metric=page.metric(missed.metric),
+            metric=page.say(f"plain_metric.{missed.metric}")
+            if plain
+            else page.metric(missed.metric),
             value=numbers.significant(
                 missed.value, numbers.digits_to_tell_apart(missed.value, missed.limit)
             ),

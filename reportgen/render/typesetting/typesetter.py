@@ -1,6 +1,7 @@
 """HTML to PDF. Runs in a process of its own, which a crash in a font library cannot take down."""
 
 import logging
+import math
 from typing import Any
 
 from weasyprint import CSS, HTML
@@ -16,6 +17,10 @@ FACES = {
     "reportgen:hangul": ("Report Hangul", 400, fonts.HANGUL),
 }
 COMPLAINT_CHARACTERS = 200
+MARKERS = (
+    '<div id="end-of-text" style="height: 1px"></div>'
+    '<div id="end-of-page" style="position: absolute; left: 0; right: 0; bottom: 0"></div>'
+)
 
 
 class _OwnAssets(URLFetcher):  # type: ignore[misc]
@@ -64,6 +69,15 @@ class Typesetter:
         blanks = {address: stand_ins.stand_in(address, size) for address, size in sizes.items()}
         self._assets = _OwnAssets(blanks)
         self._document = self._pages(self._assets)
+
+    def room_left(self, html: str, sizes: dict[str, tuple[int, int]]) -> tuple[float, float]:
+        """The height that is free below it on its one page, or −inf; and that page's width."""
+        self.lay_out(html + MARKERS, sizes)
+        anchors = self._document.pages[0].anchors
+        if "end-of-text" not in anchors:
+            return -math.inf, 1.0
+        left, bottom, right, _ = anchors["end-of-page"]
+        return bottom - anchors["end-of-text"][1], right - left
 
     def write(self, pictures: dict[str, bytes]) -> tuple[bytes, set[str], list[str]]:
         """The PDF, the characters that no font has, and what could not be loaded."""

@@ -1,6 +1,7 @@
 """An effect in words."""
 
 import math
+import re
 from datetime import date, timedelta
 
 from reportgen.core.drivers import Claim, Condition, Driver
@@ -11,51 +12,56 @@ from reportgen.render.wording import numbers
 DAYS_IN_A_MONTH = 28  # with dates this far apart, a season is told by its month
 DAYS_IN_A_THIRD = 10
 MOST_DIGITS = 6
+# Such a column's 0 and 1 stand for two kinds, and neither is the lack of the other.
+TWO_KINDS = re.compile(r"(?i)(?<![a-z])(sex|gender|group|arm|type|class|race)$|성별|구분|유형|그룹")
 PERIODS = ((365, "year"), (28, "month"), (7, "week"), (0, "day"))
 
 
 def effect_sentence(page: Page, driver: Driver) -> str:
+    return " ".join(effect_sentences(page, driver))
+
+
+def effect_sentences(page: Page, driver: Driver) -> list[str]:
+    """The first can stand alone as a headline."""
     say, column = page.say, driver.column
     if driver.shape == "matters":
         key = "drivers.matters" if page.columns[column].reading.private else "drivers.tangled"
         key = "drivers.together" if driver.moves_with else key
         named = page.labels([column, *driver.moves_with], 4)
-        return say(key, column=named, target=page.predicted)
+        return [say(key, column=named, target=page.subject)]
     if driver.shape == "extremes":
         return _extremes(page, driver)
     if driver.split:
-        text = _split(page, driver)
+        sentences = _split(page, driver)
     else:
         text = claim_text(page, column, driver)
         if _holds_others_equal(page, driver):
             text = say("drivers.others_equal", claim=text)
-        text = _with_interval(page, text, driver)
-    more = [_with_interval(page, claim_text(page, column, each), each) for each in driver.also]
-    more = [each.removeprefix(f"{page.label(column)}: ") for each in more]
-    sentences = [text, *(each[:1].upper() + each[1:] for each in more)]
+        sentences = [_with_interval(page, text, driver)]
+    sentences += [_with_interval(page, claim_text(page, column, c), c) for c in driver.also]
     if driver.depends_on and not driver.split:
         sentences.append(say("drivers.depends_on", column=page.label(driver.depends_on)))
     if driver.is_reversed:
         sentences.append(say("drivers.reversed"))
     if driver.moves_with:
         sentences.append(say("drivers.moves_with", columns=page.labels(driver.moves_with, 3)))
-    return " ".join(sentences)
+    return sentences
 
 
-def _extremes(page: Page, driver: Driver) -> str:
+def _extremes(page: Page, driver: Driver) -> list[str]:
     written = numbers.percent if page.is_binary else page.value
     text = page.say(
         "drivers.extremes",
         column=page.label(driver.column),
-        target=page.predicted,
+        target=page.subject,
         level=page.level(driver.level, driver.column),
         reference=page.level(driver.reference, driver.column),
         high=written(driver.end),
         low=written(driver.start),
     )
     if math.isfinite(driver.step):
-        text += " " + page.say("drivers.few_rows_left_out", rows=int(driver.step))
-    return text
+        return [text, page.say("drivers.few_rows_left_out", rows=int(driver.step))]
+    return [text]
 
 
 def _holds_others_equal(page: Page, driver: Driver) -> bool:
@@ -83,21 +89,31 @@ def claim_text(page: Page, column: str, claim: Claim, amount: str = "") -> str:
     """Without its interval or its full stop."""
     direction = page.say("drivers.higher" if claim.effect > 0 else "drivers.lower")
     return page.say(
-        f"drivers.{_shape(page, column, claim)}",
-        target=page.predicted,
+        f"drivers.{shape_of(page, column, claim)}",
+        target=page.subject,
         amount=amount or size(page, claim, abs(claim.effect)),
         direction=direction,
         **change_of(page, column, claim),
     )
 
 
-def _shape(page: Page, column: str, claim: Claim) -> str:
+def shape_of(page: BasePage, column: str, claim: Claim) -> str:
+    """The phrase that tells it."""
+    if claim.shape in ("step", "rise") and _is_a_mark(page, column):
+        return "flag"
     if claim.given and claim.shape == "swing":
         return "rise"
     if claim.shape == "step" and page.columns[column].distinct == 2:
         return "rise"
     is_a_gap = claim.shape in ("swing", "season", "hours")
     return f"{claim.shape}_percent" if is_a_gap and claim.percent else str(claim.shape)
+
+
+def _is_a_mark(page: BasePage, column: str) -> bool:
+    """A 1 that says yes, and a 0 that says no."""
+    summary = page.columns[column]
+    is_two_valued = (summary.distinct, summary.min, summary.max) == (2, 0, 1)
+    return is_two_valued and not (page.own_levels(column) or TWO_KINDS.search(page.label(column)))
 
 
 def change_of(page: BasePage, column: str, claim: Claim) -> dict[str, str]:
@@ -145,14 +161,14 @@ def _ends(page: Page, claim: Claim) -> dict[str, str]:
     return {"low": size(page, claim, low, False), "high": size(page, claim, high, False)}
 
 
-def _split(page: Page, driver: Driver) -> str:
+def _split(page: Page, driver: Driver) -> list[str]:
     def part(claim: Claim) -> str:
         assert claim.given
         change = change_of(page, driver.column, claim)
         values = {
             "condition": _condition(page, claim.given),
-            "change": page.say(f"drivers.change_{_shape(page, driver.column, claim)}", **change),
-            "target": page.predicted,
+            "change": page.say(f"drivers.change_{shape_of(page, driver.column, claim)}", **change),
+            "target": page.subject,
             "amount": size(page, claim, abs(claim.effect)),
             "direction": page.say("drivers.higher" if claim.effect > 0 else "drivers.lower"),
         }
@@ -160,8 +176,11 @@ def _split(page: Page, driver: Driver) -> str:
             return page.say("drivers.part_unsure", **values)
         return page.say("drivers.part", **values, **_ends(page, claim))
 
-    first, second = map(part, driver.split)
-    return page.say("drivers.split", column=page.label(driver.column), first=first, second=second)
+    given = driver.split[0].given
+    assert given
+    column, other = page.label(driver.column), page.label(given.column)
+    opening = page.say("drivers.split_by", target=page.subject, column=column, other=other)
+    return [opening, *map(part, driver.split)]
 
 
 def _condition(page: Page, given: Condition) -> str:

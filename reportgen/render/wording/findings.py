@@ -1,6 +1,7 @@
 """Findings and checks in words."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from reportgen.core.findings import Check, Finding
@@ -10,7 +11,12 @@ from reportgen.render.page import Page
 from reportgen.render.wording import numbers, periods
 
 
-def advise(page: Page, finding: Finding) -> Advice:
+def for_readers(page: Page, finding: Finding) -> Advice:
+    """Without a statistic's name, and without the remedy, which is the analyst's."""
+    return replace(advise(page, finding, plain=True), remedy_label="", remedy="")
+
+
+def advise(page: Page, finding: Finding, plain: bool = False) -> Advice:
     values = _written(page, finding.values)
     values["columns"] = page.labels(finding.columns)
     if "marker" in finding.values:
@@ -27,9 +33,8 @@ def advise(page: Page, finding: Finding) -> Advice:
 
     def phrase(part: str) -> str:
         stem = f"finding.{finding.code}"
-        return page.say(
-            page.say.first_of(f"{stem}.{finding.variant}.{part}", f"{stem}.{part}"), **values
-        )
+        key = page.say.first_of(f"{stem}.{finding.variant}.{part}", f"{stem}.{part}")
+        return page.say(page.say.first_of(f"plain.{key}", key) if plain else key, **values)
 
     badge = page.say(f"status.{finding.severity}")
     title, text, remedy = map(phrase, ("title", "text", "remedy"))

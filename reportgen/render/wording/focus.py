@@ -8,7 +8,7 @@ from reportgen.core.focus import Focus, FocusContrast
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
-from reportgen.render.wording.claims import change_of, claim_text, effect_sentence
+from reportgen.render.wording.claims import change_of, claim_text, effect_sentence, shape_of
 
 LISTED_COLUMNS, MOST_ARMS = 8, 5
 
@@ -40,18 +40,14 @@ def _directed(page: Page, claim: Claim, value: float) -> str:
     return page.say("focus.higher" if value > 0 else "focus.lower", amount=amount)
 
 
-def p_text(value: float) -> str:
-    text = numbers.p_value(value)
-    return text if text.startswith("<") else f"= {text}"
-
-
 def change(page: Page, focus: Focus) -> str:
     """What the headline compares."""
     return change_in(page, focus.column, focus.headline.adjusted)
 
 
 def change_in(page: BasePage, column: str, claim: Claim) -> str:
-    return page.say(f"focus.change.{claim.shape}", **change_of(page, column, claim))
+    shape = shape_of(page, column, claim).removesuffix("_percent")
+    return page.say(f"focus.change.{shape}", **change_of(page, column, claim))
 
 
 def model_name(page: Page, focus: Focus, name: str | None) -> str:
@@ -66,10 +62,6 @@ def answer(page: Page, focus: Focus) -> str:
     say, claim, finding = page.say, focus.headline.adjusted, focus.headline.finding
     amount = with_unit(page, claim, bare(page, claim, abs(claim.effect)))
     text, column = claim_text(page, focus.column, claim, amount), page.label(focus.column)
-    if claim.shape in ("step", "percent_step", "rise"):
-        direction = say("drivers.higher" if claim.effect > 0 else "drivers.lower")
-        values = {"amount": amount, "direction": direction, "target": page.predicted}
-        text = say("focus.claim", change=change(page, focus), **values)
     if focus.allowed_for:
         text = say("drivers.others_equal", claim=text)
     if finding == "clear":
@@ -77,8 +69,6 @@ def answer(page: Page, focus: Focus) -> str:
         low, high = (bare(page, claim, each) + "%" * claim.percent for each in ends)
         level = numbers.percent(page.result.accuracy.confidence)
         return say("focus.clear", claim=text, level=level, low=low, high=high)
-    if claim.shape == "level":
-        text = text.removeprefix(f"{column}: ")
     return say(
         f"focus.{finding}",
         column=column,
@@ -139,12 +129,10 @@ def _arm(page: Page, focus: Focus, pair: FocusContrast) -> str:
 
 def which_models(page: Page, focus: Focus) -> list[str]:
     """The model that answers need not be the one that predicts."""
-    answering, result = model_name(page, focus, focus.model), page.result
-    if result.winner is result.baseline:
-        return [page.say("focus.answering", model=answering)]
-    if focus.model != result.best:
-        return [page.say("focus.two_models", model=answering, chosen=page.model(result.best))]
-    return [page.say("focus.one_model", model=answering)] if len(result.contenders) > 1 else []
+    result = page.result
+    if result.winner is result.baseline or focus.model == result.best:
+        return []
+    return [page.say("focus.two_models", chosen=page.model(result.best))]
 
 
 def qualifications(page: Page, focus: Focus) -> list[str]:

@@ -37,9 +37,16 @@ def particle(word: str, after_consonant: str, after_vowel: str) -> str:
     return after_vowel if takes_vowel_form else after_consonant
 
 
+def is_plural(name: str) -> bool:
+    """A guess from the ending of an English phrase's head: sales, but not status."""
+    head = re.split(r" (?:per|of|in|that) | ?\(", name.lower())[0]
+    return bool(re.search(r"[a-z]{2}[^\Wsuia_\d]s$", head)) and not head.endswith(("ics", "series"))
+
+
 class _Grammar(string.Formatter):
     """`{n:row|rows}` adds an English noun, and `{name:은/는}` a Korean particle.
 
+    `{name:is~are}` adds the verb that agrees with the name.
     `{name:값 은/는}` puts that noun between a foreign name and its particle.
     """
 
@@ -48,6 +55,9 @@ class _Grammar(string.Formatter):
         if "|" in format_spec:
             singular, plural = format_spec.split("|")[:2]
             return f"{text} {singular if text == '1' else plural}"
+        if "~" in format_spec:
+            singular, plural = format_spec.split("~")[:2]
+            return f"{text} {plural if is_plural(text) else singular}"
         if "/" in format_spec:
             noun, _, pair = format_spec.rpartition(" ")
             if noun and "(" in particle(text, *pair.split("/")):

@@ -37,9 +37,9 @@ def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentF
                 variant=finding.variant,
                 is_critical=finding.severity == "critical",
                 bears=finding.severity == "critical" or finding.code in BEAR_ON_A_VERDICT,
-                title=title,
+                title=told.title,
             )
-            for finding, title in zip(result.findings, finished.headlines, strict=True)
+            for finding, told in zip(result.findings, finished.advice, strict=True)
             if finding.severity != "info"
         ],
     )

@@ -1,0 +1,186 @@
+"""Page one's figures, chosen for the table: about the subject rather than the model."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from reportgen.core.charts import Effect
+from reportgen.render.blocks.figures import FigureBlock
+from reportgen.render.figures import data, drivers, errors, focus
+from reportgen.render.figures.common import AXIS_HEIGHT, ROW_HEIGHT, column_axis, single
+from reportgen.render.page import Page
+from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
+from reportgen.render.wording import numbers
+from reportgen.render.wording.focus import change_in
+from reportgen.render.wording.subject import average_of, moment
+
+LOWEST = 1.5  # inches
+FEWEST_BARS, FEWEST_TIMES, MOST_LISTED = 3, 4, 8
+SIMPLE_CHANGES = ("step", "percent_step", "level", "rise")
+
+
+def page_one_figures(page: Page) -> list[FigureBlock]:
+    """At least one. Each is filed anew at its least height, apart from its use elsewhere."""
+    elsewhere = dict(page.drawings)
+    chosen = [
+        (figure, page.drawings[figure.images[0].src], len(row))
+        for row in _rows(page) or [[errors.against_outcomes(page)]]
+        for figure in row
+    ]
+    page.drawings = elsewhere
+    return [_filed(page, f"page-one-{at}", *each) for at, each in enumerate(chosen)]
+
+
+def _filed(
+    page: Page, name: str, figure: FigureBlock, drawing: Drawing, abreast: int
+) -> FigureBlock:
+    size: Size = "half" if abreast > 1 else "full"
+    names = len(drawing.y.categories)
+    height = AXIS_HEIGHT + ROW_HEIGHT * names if names else LOWEST
+    panel = page.panel(name, replace(drawing, size=size, height=height), figure.images[0].alt)
+    return replace(figure, images=[panel])
+
+
+def _rows(page: Page) -> list[list[FigureBlock]]:
+    lead, question = page.conclusions.lead, page.result.focus
+    wide = _one_input(page) or _over_time(page)
+    if lead == "focus" and question:
+        rows = [[focus.lead(page, question)], [wide] if wide else _in_pairs(page)]
+    elif lead == "scenarios" and (compared := _scenarios(page)):
+        rows = [[compared], [wide] if wide else _in_pairs(page)]
+    elif page.charts.fitted and wide:
+        rows = [[wide]]
+    else:
+        rows = [[first] if (first := wide or _effects(page)) else [], _in_pairs(page)]
+    return [row for row in rows if row]
+
+
+def _in_pairs(page: Page) -> list[FigureBlock]:
+    return list(islice(filter(None, _supporting(page)), 2))
+
+
+def _supporting(page: Page) -> Iterator[FigureBlock | None]:
+    followers = {name for driver in page.result.drivers for name in driver.overlaps}
+    if len(page.result.drivers) - len(followers) >= FEWEST_BARS and page.conclusions.stated_drivers:
+        yield drivers.importance(page, plain=True)
+    told = [each.column for each in page.conclusions.headline_drivers if not each.split]
+    curves = {each.column: each for each in page.charts.effects}
+    for column in told:
+        curve = curves.get(column)
+        # Two points say no more than the sentence does.
+        if curve and len(curve.x) > 2 and (curve.part or curve.kind != "date"):
+            yield _curve(page, curve)
+    if page.conclusions.lead != "focus" and not page.is_binary:
+        yield data.target_distribution(page)
+    if page.conclusions.lead != "focus" and page.conclusions.has_model:
+        yield errors.against_outcomes(page)
+
+
+def _in_percent(page: Page, values: list[float]) -> list[float]:
+    return [100 * each for each in values] if page.is_binary else values
+
+
+def _outcome_axis(page: Page) -> Axis:
+    if page.is_binary:
+        return Axis(page.say("axis.observed", **page.outcomes))
+    return Axis(page.titled(page.target))
+
+
+def _curve(page: Page, effect: Effect) -> FigureBlock:
+    effect = effect.model_copy(update={"y": _in_percent(page, effect.y)})
+    ends, high, low = drivers.extremes(page, effect)
+    outcome = Axis(page.say("axis.probability") if page.is_binary else page.titled(page.predicted))
+    drawing = drivers.effect_drawing(page, effect, ends, outcome, "half", LOWEST)
+    values = {"target": page.subject, "column": page.label(effect.column)}
+    title = page.say("figure.curve.title", high=high, low=low, **values)
+    return single(
+        page, f"curve-{effect.column}", drawing, title, page.say("figure.curve.note", **values)
+    )
+
+
+def _one_input(page: Page) -> FigureBlock | None:
+    fitted = page.charts.fitted
+    if not (fitted and page.conclusions.has_model and page.conclusions.lead != "fault"):
+        return None
+    line = next((each for each in fitted.models if each.name == page.result.best), None)
+    if line is None:
+        return None
+    shape = "unclear"
+    if any(each.stated for each in page.result.drivers):
+        is_steady = abs(line.y[-1] - line.y[0]) >= 0.9 * (max(line.y) - min(line.y))
+        shape = "turns" if not is_steady else "rises" if line.y[-1] > line.y[0] else "falls"
+    title = page.say(
+        f"figure.one_input.{shape}", target=page.subject, column=page.label(fitted.column)
+    )
+    drawing = drivers.over_points(
+        page, [Layer("line", line.x, line.y, page.accent)], "full", LOWEST
+    )
+    return single(page, "one-input", drawing, title, page.say("figure.one_input.note"))
+
+
+def _over_time(page: Page) -> FigureBlock | None:
+    line, column = page.charts.timeline, page.result.split.column
+    if line is None or column is None or len(line.times) < FEWEST_TIMES:
+        return None
+    values = _in_percent(page, line.actual)
+    peak = values.index(max(values))
+    layers = [
+        Layer("line", line.times, values, page.accent),
+        Layer("marks", [line.times[peak]], [values[peak]], WARM, "diamond"),
+    ]
+    notes = [page.say("figure.over_time.averaged" if line.averaged else "figure.over_time.note")]
+    change = page.result.changes and page.result.changes.subject
+    if change and math.isfinite(change.start):
+        layers.append(Layer("upright", x=[change.start], colour=GREY, style="dashed"))
+        notes.append(page.say("figure.over_time.new_rows"))
+    title = page.say(
+        "figure.over_time.title",
+        measure=average_of(page, per_unit=False) if line.averaged else page.target,
+        start=moment(page, line.times[0]),
+        peak=moment(page, line.times[peak]),
+    )
+    drawing = Drawing("full", LOWEST, column_axis(page, column), _outcome_axis(page), layers)
+    return single(page, "over-time", drawing, title, " ".join(notes))
+
+
+def _with_spans(
+    page: Page, label: str, rows: dict[str, tuple[float, float, float]], factor: int
+) -> Drawing:
+    layers = focus.intervals(page, list(rows.values()), factor)
+    return Drawing("full", LOWEST, Axis(label), Axis(categories=list(rows)), layers)
+
+
+def _effects(page: Page) -> FigureBlock | None:
+    """For a study, whose reader asks how large each effect is, and how sure."""
+    if not (page.result.winner.formula or page.conclusions.strength == "effects_only"):
+        return None
+    told = [
+        each
+        for each in page.conclusions.headline_drivers
+        if each.shape in SIMPLE_CHANGES and math.isfinite(each.low) and not each.split
+    ][:MOST_LISTED]
+    if len(told) < 2 or len({each.percent for each in told}) > 1:
+        return None
+    rows = {change_in(page, d.column, d): (d.effect, d.low, d.high) for d in told}
+    label, factor = focus.difference_title(page, told[0]), focus.points_factor(page, told[0])
+    drawing = _with_spans(page, label, rows, factor)
+    drawing.layers.append(Layer("upright", x=[0], colour=GREY))
+    largest = max(rows, key=lambda name: abs(rows[name][0]))
+    title = page.say("figure.study.title", target=page.subject, change=largest)
+    note = page.say("figure.study.note", level=numbers.percent(page.result.accuracy.confidence))
+    return single(page, "study", drawing, title, note)
+
+
+def _scenarios(page: Page) -> FigureBlock | None:
+    shown, left_out = page.top(page.result.scenarios, MOST_LISTED)
+    if len(shown) < 2:
+        return None
+    rows = {each.name: (each.prediction, each.lower, each.upper) for each in shown}
+    label = page.say("axis.probability") if page.is_binary else page.prediction_heading
+    drawing = _with_spans(page, label, rows, 100 if page.is_binary else 1)
+    highest = max(page.result.scenarios, key=lambda each: each.prediction)
+    key = "scenarios.binary_note" if page.is_binary else "figure.scenarios.note"
+    note = page.say(key, level=numbers.percent(page.result.accuracy.prediction_level))
+    title = page.say("figure.scenarios.title", name=highest.name)
+    return single(page, "scenarios", drawing, title, f"{note} {left_out}".strip())

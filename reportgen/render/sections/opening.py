@@ -1,0 +1,112 @@
+"""What page one opens with: a headline, three key figures, and what qualifies them."""
+
+import math
+from dataclasses import dataclass
+
+from reportgen.core.findings import SubjectChange
+from reportgen.core.result import Scenario
+from reportgen.render.blocks.text import Tile
+from reportgen.render.page import Page
+from reportgen.render.sections.focus_tiles import focus_tiles
+from reportgen.render.sections.scenarios import described
+from reportgen.render.sections.tiles import tiles
+from reportgen.render.sections.trust import accuracy_sentence
+from reportgen.render.wording import numbers, subject
+from reportgen.render.wording.claims import effect_sentences
+from reportgen.render.wording.focus import answer, qualifications
+
+TILES = 3
+
+
+@dataclass(frozen=True)
+class Opening:
+    headline: str
+    tiles: list[Tile]
+    more: str = ""
+
+
+def opening(page: Page) -> Opening:
+    lead, result = page.conclusions.lead, page.result
+    if lead == "fault":
+        return Opening(_fault(page), tiles(page))
+    if lead == "focus" and (focus := result.focus):
+        more = " ".join(qualifications(page, focus))
+        return Opening(answer(page, focus), focus_tiles(page, focus), more)
+    if lead == "scenarios":
+        return _scenarios(page, result.scenarios)
+    if lead == "change" and result.changes and result.changes.subject:
+        return _change(page, result.changes.subject)
+    if lead == "drivers":
+        first, *rest = effect_sentences(page, page.conclusions.headline_drivers[0])
+        return Opening(first, tiles(page), " ".join(rest))
+    return Opening(accuracy_sentence(page), tiles(page))
+
+
+def _fault(page: Page) -> str:
+    finding = page.conclusions.critical[0]
+    stem = f"verdict.{finding.code}"
+    key = page.say.first_of(f"{stem}_{finding.variant}", stem)
+    return page.say(key, target=page.target, columns=page.labels(finding.columns))
+
+
+def _scenarios(page: Page, scenarios: list[Scenario]) -> Opening:
+    say, share = page.say, numbers.percent(page.result.accuracy.prediction_level)
+    ranked = sorted(scenarios, key=lambda each: each.prediction)
+    lowest, highest = ranked[0], ranked[-1]
+    digits = min(numbers.digits_to_tell_apart(lowest.prediction, highest.prediction), 5)
+
+    def told(value: float) -> str:
+        return subject.level(page, value, digits)
+
+    def tile(each: Scenario) -> Tile:
+        key = "opening.chance_range" if page.is_binary else "opening.range"
+        spread = say(key, level=share, low=told(each.lower), high=told(each.upper))
+        return Tile(each.name, told(each.prediction), spread)
+
+    high, low = told(highest.prediction), told(lowest.prediction)
+    key = "scenario" if len(ranked) == 1 else "scenarios_alike" if high == low else "scenarios"
+    headline = say(
+        f"opening.{key}",
+        target=page.target if page.exposure else page.subject,
+        count=len(ranked),
+        highest=highest.name,
+        lowest=lowest.name,
+        high=high,
+        low=low,
+    )
+    # The headline's two are among the tiles, however many there are.
+    by_need = sorted(scenarios, key=lambda each: each not in (lowest, highest))[:TILES]
+    shown = [each for each in scenarios if each in by_need]
+    usual = tiles(page)
+    spare = [usual[-1], usual[0]][: TILES - len(shown)]
+    inputs = (
+        say("opening.inputs", name=e.name, inputs=described(page, e).rstrip(".")) for e in shown
+    )
+    return Opening(headline, [*map(tile, shown), *reversed(spare)], " ".join(inputs))
+
+
+def _change(page: Page, change: SubjectChange) -> Opening:
+    say, told = page.say, subject.levels(page, change)
+    dates, measure = subject.when(page, change), subject.average_of(page)
+    earlier = say("subject.just_before" if dates else "subject.earlier", rows=change.rows)
+    gap = change.now - change.before
+    size = page.amount(abs(gap))
+    if not page.is_binary and min(change.now, change.before) > 0:
+        size = numbers.percent(abs(gap) / change.before)
+    shown = [
+        Tile(
+            dates or say("opening.new_rows"),
+            told["now"],
+            say("opening.now", measure=measure, rows=change.rows),
+        ),
+        Tile(
+            say("opening.change"),
+            ("+" if gap > 0 else "−") + size,
+            say("opening.against", before=told["before"], earlier=earlier),
+        ),
+    ]
+    if math.isfinite(change.expected):
+        expected = Tile(say("opening.expected"), told["expected"], say("opening.expected_detail"))
+    else:
+        expected = tiles(page)[-1]
+    return Opening(subject.change_sentence(page, change), [*shown, expected])

@@ -1,0 +1,65 @@
+"""The target's level and its changes, in words."""
+
+import math
+
+from reportgen.core.findings import SubjectChange
+from reportgen.render.base_page import MONTHS, QUARTERS
+from reportgen.render.page import Page
+from reportgen.render.wording import numbers
+
+
+def average_of(page: Page, per_unit: bool = True) -> str:
+    """What the mean of the target is called."""
+    if page.is_binary:
+        return page.say("subject.share", target=page.target, event=page.outcomes["event"])
+    return page.say("subject.average", target=page.predicted_at(None) if per_unit else page.target)
+
+
+def level(page: Page, value: float, digits: int = 3) -> str:
+    """A value of the target, or a chance."""
+    if page.is_binary:
+        return numbers.percent(value)
+    return page.with_unit(numbers.rounded(value, digits))
+
+
+def moment(page: Page, time: float) -> str:
+    """Of the column that orders the rows. A year's fraction is its month or quarter."""
+    column, parts = page.result.split.column, page.result.structure.time_parts
+    if not parts:
+        is_year = column in page.columns and page.columns[column].kind == "number"
+        is_year = is_year and numbers.are_years(time, time)
+        return page.value(math.floor(time) if is_year else time, column)
+    year, month = divmod(math.floor(time * MONTHS + 1e-6), MONTHS)
+    part = page.columns.get(parts[0])
+    is_quarter = part is not None and (part.distinct or MONTHS) <= QUARTERS
+    return page.say(
+        "forecast.period.quarter" if is_quarter else "forecast.period.month",
+        year=str(year),
+        quarter=month // 3 + 1,
+        month=page.say("forecast.months").split()[month],
+    )
+
+
+def levels(page: Page, change: SubjectChange) -> dict[str, str]:
+    """With the digits that tell them apart."""
+    digits = min(numbers.digits_to_tell_apart(change.before, change.now), 5)
+    return {key: level(page, getattr(change, key), digits) for key in ("now", "before", "expected")}
+
+
+def when(page: Page, change: SubjectChange) -> str:
+    if not math.isfinite(change.start):
+        return ""
+    start, end = moment(page, change.start), moment(page, change.end)
+    return start if start == end else page.say("list.range", low=start, high=end)
+
+
+def change_sentence(page: Page, change: SubjectChange) -> str:
+    dates = when(page, change)
+    direction = "rose" if change.now > change.before else "fell"
+    return page.say(
+        f"subject.{direction if change.is_clear else 'steady'}",
+        rows=page.say("subject.dated" if dates else "subject.rows", rows=change.rows, dates=dates),
+        earlier=page.say("subject.just_before" if dates else "subject.earlier", rows=change.rows),
+        measure=average_of(page),
+        **levels(page, change),
+    )
