@@ -24,7 +24,7 @@ FEWEST_TO_FIT = 3
 PRIOR_WEIGHTS = {LAST_VALUE: 0.1, BASELINE: 0.05}  # against 1 for the others
 SHARPNESS = 5  # a method with a seventh more error gets about half the weight
 HALF_SURE = 12  # the evidence that gives half of that sharpness
-CLEARLY_BETTER, SURE = 0.9, 200
+CLEARLY_BETTER, SURE = 0.9, 200  # series × origins, since the steps of one forecast err together
 
 
 @dataclass(frozen=True, eq=False)

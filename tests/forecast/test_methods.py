@@ -7,7 +7,7 @@ import pytest
 from sklearn.linear_model import Ridge
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
-from reportgen.forecast import regression
+from reportgen.forecast import effects, regression
 from reportgen.forecast.smoothing import smooth
 from tests.forecast.support import predictions, result_of, sales, share_missed, split, study_of
 
@@ -130,3 +130,34 @@ def test_a_closed_day_is_zero_and_a_flat_series_stays_flat():
     is_sunday = pd.to_datetime(result.forecast.periods).day_of_week == 6
     assert predictions(result)[0, is_sunday] == pytest.approx(0, abs=10)
     assert predictions(result)[1] == pytest.approx(5)
+
+
+def weather(bend):
+    frame = sales(1, 300, "D", 7)
+    frame["heat"] = np.random.default_rng(5).normal(20, 6, len(frame))
+    return frame.assign(y=frame.y * np.exp(0.03 * bend(frame.heat - 20)))
+
+
+def with_plan(frame, horizon):
+    past, future = split(frame, horizon)
+    return pd.concat([past, future.assign(y=np.nan)]), future
+
+
+def test_a_number_known_ahead_bends_by_itself():
+    table, future = with_plan(weather(np.abs), 14)
+    assert share_missed(result_of(table, horizon=14), future) < 0.04
+
+
+def test_a_straight_effect_gets_no_bend(monkeypatch):
+    table, _ = with_plan(weather(np.negative), 14)
+    free = result_of(table, horizon=14)
+    monkeypatch.setattr(effects, "MOST_BENT", 0)
+    assert predictions(free) == pytest.approx(predictions(result_of(table, horizon=14)))
+
+
+def test_a_bend_is_placed_without_the_coming_values():
+    table, _ = with_plan(weather(np.abs), 14)
+    hot = table.assign(heat=np.where(table.index == table.index[-1], 45, table.heat))
+    usual, record = (predictions(result_of(each, horizon=14))[0] for each in (table, hot))
+    assert record[:-1] == pytest.approx(usual[:-1])
+    assert record[-1] > 1.3 * usual[-1]
