@@ -20,6 +20,7 @@ CLEARLY_WORSE = 1.1  # times the error of the plain guess
 FEWEST_BACKTESTS = 6
 SHORT_SHARE = 0.5  # of the series
 LEAN_OF_ERROR, LEAN_OF_LEVEL = 0.7, 0.05
+FEWEST_MISSES, EXCESS_MISSES = 2, 0.4  # periods, and their share beyond the expected one
 NOTABLE_REVISION = 0.25  # of the way to the end of the range
 
 
@@ -56,7 +57,14 @@ def degraded(evidence: Evidence) -> Judgement:
     if review is None:
         return None
     values = {"held": review.mae, "expected": review.expected_mae}
-    return Flag("warning", values, variant="forecast") if review.worse else Pass(values)
+    if review.worse:
+        return Flag("warning", values, variant="forecast")
+    # The series can each be within their wide ranges, and yet all err the same way.
+    missed, count = len(review.missed), len(review.ranged)
+    expected = 1 - _forecast(evidence).level
+    if missed >= FEWEST_MISSES and missed / count >= expected + EXCESS_MISSES - 1e-9:
+        return Flag("warning", {"missed": missed, "count": count}, variant="totals")
+    return Pass(values)
 
 
 def few_rows(evidence: Evidence) -> Judgement:

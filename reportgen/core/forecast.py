@@ -99,6 +99,20 @@ class Review(Record):
     worse: bool
     is_new: bool = True  # False where no period has finished since the previous run
 
+    @property
+    def sums(self) -> tuple[float, float]:
+        """The outcome and the forecast, over the periods that have an outcome."""
+        return sum(filter(math.isfinite, self.actual)), sum(filter(math.isfinite, self.prediction))
+
+    @property
+    def ranged(self) -> list[int]:
+        """The places of the periods whose total has a range to be judged by."""
+        return [at for at, lower in enumerate(self.lower) if math.isfinite(lower)]
+
+    @property
+    def missed(self) -> list[int]:
+        return [at for at in self.ranged if not self.lower[at] <= self.actual[at] <= self.upper[at]]
+
 
 class Forecast(Record):
     time: str

@@ -71,7 +71,7 @@ def _chance_of_a_line(rest: Floats, values: Floats, season: int) -> float:
     """The p-value of the hinges, with the series taken together."""
     inputs = [values, *_hinges(values, rest.shape[1])]
     gram, moment = _pooled(*_cross_products(rest, inputs, season))
-    gram += 1e-6 * np.eye(len(inputs))
+    gram += (1e-9 * gram.trace() + TINY) * np.eye(len(inputs))
     gain = moment @ np.linalg.solve(gram, moment) - moment[0] ** 2 / gram[0, 0]
     return float(special.chdtrc(len(KNOTS), max(gain, 0)))
 

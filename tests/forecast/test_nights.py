@@ -130,3 +130,23 @@ def test_python_gives_the_rows_of_the_file(tmp_path):
     assert {"last_value", "last_season"} < set(report.leaderboard.index)
     with pytest.raises(ReportgenError, match="is a forecast"):
         report.predict(PAST)
+
+
+def test_totals_that_miss_are_told_although_the_series_hold(tmp_path):
+    past, future = split(sales(shops=1, periods=63), 3)
+    config = {"target": "y", "forecast": {"horizon": 3}, "output": {"formats": ["html"]}}
+    noisy = [
+        past.assign(shop=at, y=past.y * np.random.default_rng(at).normal(1, 0.1, len(past)))
+        for at in range(10)
+    ]
+    fallen = [future.assign(shop=each.shop[0], y=0.88 * future.y) for each in noisy]
+    config["forecast"] |= {"per": "shop", "unfinished": False}
+    for parts in (noisy, noisy + fallen):
+        result = api.run(config, pd.concat(parts), out=tmp_path).result
+    review = result.forecast.review
+    assert (review.missed, review.inside > 0.8 * review.values) == ([0, 1], True)
+    assert finding(result, "degraded").variant == "totals"
+    assert result.verdict.predictions == "with_care"
+    page = (tmp_path / "report.html").read_text()
+    assert "Of 3 periods, 2 came out outside the range. Every period was below" in page
+    assert page.count(">Outside<") == 2

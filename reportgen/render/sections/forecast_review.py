@@ -1,15 +1,19 @@
 """How the last forecast did."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reportgen.render.blocks.tables import TableBlock, like_numbers
+from reportgen.core.forecast import Review
+from reportgen.render.blocks.tables import TableBlock, like_numbers, texts
 from reportgen.render.blocks.text import Paragraph
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.page import Page
 from reportgen.render.sections.forecast_tables import PERIODS, amounts, period_column
 from reportgen.render.wording import numbers, periods
 from reportgen.render.wording.phrases import Wording
+
+FEWEST_TO_LEAN = 3  # periods
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,8 @@ def review_lines(page: Page) -> list[str]:
         lines.append(say("forecast.review.revised", before=before, now=now))
     if found is None:
         return lines
-    pairs = [
-        pair for pair in zip(found.actual, found.prediction, strict=True) if math.isfinite(pair[0])
-    ]
-    parts = len(pairs) if forecast.combine == "mean" else 1
-    actual, predicted = (sum(each) / parts for each in zip(*pairs, strict=True))
+    parts = sum(map(math.isfinite, found.actual)) if forecast.combine == "mean" else 1
+    actual, predicted = (each / parts for each in found.sums)
     digits = min(numbers.digits_to_tell_apart(actual, predicted), 4)
     lines.append(
         say(
@@ -60,12 +61,25 @@ def review_lines(page: Page) -> list[str]:
             else page.amount(actual - predicted),
         )
     )
-    if found.values == 1:
-        return [
-            *lines,
-            say("forecast.review.inside" if found.inside else "forecast.review.outside"),
-        ]
-    return [*lines, say("forecast.review.held", inside=found.inside, count=found.values)]
+    return [*lines, *_against_ranges(found, say)]
+
+
+def _against_ranges(found: Review, say: Wording) -> Iterator[str]:
+    """The periods' totals first, since page one forecasts those."""
+    count, missed = len(found.ranged), len(found.missed)
+    if count == len(found.periods) == 1:
+        yield say("forecast.review.outside" if missed else "forecast.review.inside")
+    elif count:
+        key = "forecast.review.periods_missed" if missed else "forecast.review.periods_held"
+        yield say(key, count=count, missed=missed)
+    gaps = [now - was for now, was in zip(found.actual, found.prediction, strict=True)]
+    if len(gaps) >= FEWEST_TO_LEAN:
+        if all(gap < 0 for gap in gaps):
+            yield say("forecast.review.all_below")
+        elif all(gap > 0 for gap in gaps):
+            yield say("forecast.review.all_above")
+    if found.values > count:
+        yield say("forecast.review.held", inside=found.inside, count=found.values)
 
 
 def review(page: Page) -> ReviewView | None:
@@ -89,5 +103,10 @@ def review(page: Page) -> ReviewView | None:
         held=page.amount(found.mae),
         expected=page.amount(found.expected_mae),
     )
+    missed = [at for at in found.missed if at < len(gaps)]
+    if missed:
+        marks = [say("forecast.review.mark") * (at in missed) for at in range(len(gaps))]
+        columns.append(texts(say("forecast.heading.range"), marks))
     note = "" if all(map(math.isfinite, found.lower)) else say("forecast.table.review_lacks")
-    return ReviewView([errors], TableBlock(say("forecast.table.review"), columns, note))
+    table = TableBlock(say("forecast.table.review"), columns, note, missed, marks_warn=True)
+    return ReviewView([errors], table)

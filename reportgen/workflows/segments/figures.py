@@ -46,13 +46,11 @@ def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentF
 
 
 def _forecast(forecast: Forecast) -> SegmentForecast:
-    gap, review = math.nan, forecast.review
-    if review and sum(review.prediction) > 0:
-        gap = sum(review.actual) / sum(review.prediction) - 1
+    actual, predicted = forecast.review.sums if forecast.review else (0, 0)
     return SegmentForecast(
         coming=Coming(**forecast.model_dump(include=set(Coming.model_fields))),
         total=forecast.total,
-        last_gap=gap,
+        last_gap=actual / predicted - 1 if predicted > 0 else math.nan,
         per=forecast.per,
         series=[each.model_copy(update={"past": []}) for each in forecast.series],
     )
