@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from reportgen.core.forecast import BLENDED, LAST_VALUE
 from reportgen.core.parallel import parallel_map
@@ -25,6 +26,8 @@ PRIOR_WEIGHTS = {LAST_VALUE: 0.1, BASELINE: 0.05}  # against 1 for the others
 SHARPNESS = 5  # a method with a seventh more error gets about half the weight
 HALF_SURE = 12  # the evidence that gives half of that sharpness
 CLEARLY_BETTER, SURE = 0.9, 200  # series × origins, since the steps of one forecast err together
+WIDEST_RATIO = 100  # of a range's end to its forecast, which a logarithm would take far beyond
+STEADY, FEWEST_SEPARATE = 0.975, 4  # the confidence in a lead, and the horizons behind it
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +72,18 @@ def run_trials(series: Series, level: float) -> Trials:
     actual = np.stack([series.after(origin) for origin in origins])
     actual[np.isnan(forecasts[names[0]])] = np.nan  # a series that had not begun is not tested
     targets = origins[:, None, None] + np.arange(series.horizon)
+    # A series that stands still, as an unsold item does, says nothing of those that move.
+    telling = np.where(np.stack([each.is_still for each in attempts])[:, :, None], np.nan, actual)
 
     blended = np.empty_like(actual)
     for at, origin in enumerate(origins):
-        known = np.where(targets < origin, actual, np.nan)[:at]
+        known = np.where(targets < origin, telling, np.nan)[:at]
         misses = {name: np.abs(forecasts[name][:at] - known) for name in names}
         weights = _weights(misses, _evidence(known, origins[: at + 1]))
         blended[at] = sum(weights[name] * forecasts[name][at] for name in names)
     forecasts = {BLENDED: blended} | forecasts
-    best = _best(forecasts, actual)
-    lower, upper = _ranges(attempts, forecasts[best], actual, targets, origins, level)
+    best = _best(forecasts, telling, origins)
+    lower, upper = _ranges(attempts, forecasts[best], telling, targets, origins, level)
     return Trials(origins, actual, forecasts, weights, best, lower, upper)
 
 
@@ -110,13 +115,27 @@ def _weights(misses: dict[str, Floats], evidence: float) -> dict[str, Floats]:
     return {name: np.exp(each - total) for name, each in logs.items()}
 
 
-def _best(forecasts: dict[str, Floats], actual: Floats) -> str:
+def _best(forecasts: dict[str, Floats], actual: Floats, origins: Rows) -> str:
     """The combination, unless one method clearly beat it. A narrow lead is mostly luck."""
     misses = {name: np.abs(each - actual) for name, each in forecasts.items()}
     errors = {name: float(known_mean(each)) for name, each in relative_errors(misses).items()}
     leader = min(errors, key=lambda name: errors[name])
+    if not errors[leader] < CLEARLY_BETTER * errors[BLENDED]:
+        return BLENDED
     is_sure = np.isfinite(actual).any(axis=2).sum() >= SURE
-    return leader if is_sure and errors[leader] < CLEARLY_BETTER * errors[BLENDED] else BLENDED
+    return leader if is_sure or _is_steady(misses[leader], misses[BLENDED], origins) else BLENDED
+
+
+def _is_steady(leading: Floats, blended: Floats, origins: Rows) -> bool:
+    """Whether a lead recurs from origin to origin: a paired t test on the separate horizons."""
+    ours, theirs = (known_mean(each) for each in (leading, blended))
+    leads = known_mean((theirs - ours) / np.where(theirs + ours > 0, theirs + ours, np.nan))
+    leads = leads[np.isfinite(leads)]
+    separate = min(len(leads), np.ptp(origins) / leading.shape[2])
+    if separate < FEWEST_SEPARATE:
+        return False
+    needed = special.stdtrit(separate - 1, STEADY) * leads.std(ddof=1) / np.sqrt(separate)
+    return bool(leads.mean() > needed)
 
 
 def _ranges(
@@ -133,6 +152,7 @@ def _ranges(
         sizes[at] = np.abs(each.scale.to_fitted(actual[at]) - centre) / each.spread
         known = np.where(targets[:at] < origins[at], sizes[:at], np.nan)
         reach = multipliers(known, level) * each.spread
+        reach = np.where(each.scale.logged, np.minimum(reach, np.log(WIDEST_RATIO)), reach)
         lower[at] = np.minimum(each.scale.to_plain(centre - reach), chosen[at])
         upper[at] = np.maximum(each.scale.to_plain(centre + reach), chosen[at])
     return lower, upper

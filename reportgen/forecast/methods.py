@@ -22,6 +22,7 @@ FEWEST_MOVES = 4
 UNTRIED = 1.5  # a new series' moves, against those of the others
 UNKNOWN_MOVE = 0.2  # of its level, where there are no others
 LONGEST_CHANGING_SEASON = 24
+STILL_PERIODS = (12, 24)  # a season, within these
 SEASONS_CLOSED, MOST_CLOSED = 4, 0.7
 
 
@@ -30,6 +31,7 @@ class Attempt:
     forecasts: dict[str, Floats]  # by method: series × steps. NaN for a series not yet begun
     scale: Scale
     spread: Floats  # how far each series tends to move in so many steps, on the fitted scale
+    is_still: NDArray[np.bool_]  # for each series: it has lately stood at one value
 
 
 def attempt(series: Series) -> Attempt:
@@ -62,7 +64,13 @@ def attempt(series: Series) -> Attempt:
     forecasts |= _baselines(values, season, horizon)
     begun = np.isfinite(values).any(axis=1, keepdims=True)
     forecasts = {name: np.where(begun, each, np.nan) for name, each in forecasts.items()}
-    return Attempt(forecasts, scale, spread)
+    return Attempt(forecasts, scale, spread, _is_still(values, season))
+
+
+def _is_still(values: Floats, season: int) -> NDArray[np.bool_]:
+    recent = values[:, -np.clip(season, *STILL_PERIODS) :]
+    is_same = np.fmax.reduce(recent, axis=1) == np.fmin.reduce(recent, axis=1)
+    return is_same & (np.isfinite(recent).sum(axis=1) >= FEWEST_MOVES)
 
 
 def _by_place(values: Floats, season: int) -> Floats:

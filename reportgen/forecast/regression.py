@@ -51,7 +51,8 @@ class _Past:
         self.level = trailing_mean(self.values, min(max(season // 2, 1), 4))
         self.means = [trailing_mean(self.values, max(season, 4) * times) for times in (1, 2, 4, 8)]
         # Near 1 for noise about a level, and near 0 for a steady trend.
-        self.noisiness = np.clip(or_zero(self.step / move(max(season, 4))), 0, 1)
+        slow = move(max(season, 4))
+        self.noisiness = np.clip(or_zero(self.step / np.where(slow > 0, slow, np.nan)), 0, 1)
 
     def features(self, rows: Rows, latest: Rows) -> tuple[Floats, Floats]:
         """Lags and means up to the period `latest`, less the recent level; and that level."""

@@ -161,3 +161,31 @@ def test_a_bend_is_placed_without_the_coming_values():
     usual, record = (predictions(result_of(each, horizon=14))[0] for each in (table, hot))
     assert record[:-1] == pytest.approx(usual[:-1])
     assert record[-1] > 1.3 * usual[-1]
+
+
+def test_items_that_never_sell_do_not_choose_the_method_or_narrow_the_ranges():
+    past, _ = split(sales(shops=12, noise=0.08), 3)
+    unsold = [past.assign(shop=past.shop + mark, y=0.0) for mark in "ab"]
+    alone, mixed = (result_of(each, per="shop") for each in (past, pd.concat([past, *unsold])))
+    assert mixed.best == "combination"
+    widths = [
+        np.mean([np.subtract(each.upper, each.lower) for each in result.forecast.series[:12]])
+        for result in (alone, mixed)
+    ]
+    assert widths[1] > 0.95 * widths[0]
+
+
+def test_a_method_that_leads_steadily_takes_over_a_single_series():
+    frame = sales(1, 203, "D", 7)
+    timetables = np.random.default_rng(0).integers(50, 150, (4, 7))
+    frame["y"] = timetables[frame.index // 60, frame.index % 7]
+    result = result_of(frame, horizon=7)
+    assert result.best == "last_season"
+    assert predictions(result)[0] == pytest.approx(timetables[3])
+
+
+def test_two_values_give_no_astronomical_range():
+    frame = sales(shops=3, periods=8, every="D")
+    frame["y"] = np.r_[2.0 ** np.arange(8), [5] * 7, 900, 99, 76, [np.nan] * 6]
+    for each in result_of(frame, horizon=13, per="shop").forecast.series:
+        assert max(each.upper) < 200 * max(each.prediction) + 1000
