@@ -161,3 +161,11 @@ def test_the_overview_leads_with_each_segments_answer_to_the_focus(regions):
     assert f"−{abs(slope):.2f}" in regions.letter
     regions.configure(focus="region")
     assert "is the `by` column" in regions.invoke("run").output
+
+
+def test_the_answer_says_when_segments_go_opposite_ways_or_have_none(regions):
+    table = sales({"North": -2, "South": 3, "West": 1})
+    regions.load(table.drop(table[table.region == "West"].index[5:]))
+    regions.configure(focus="price")
+    regions.run()
+    assert "not go the same way in all of them. There is no answer for West." in regions.letter
