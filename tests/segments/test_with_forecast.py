@@ -149,3 +149,15 @@ def test_forecasts_come_back_from_other_processes(tmp_path):
     assert list(report.ranking.status) == ["done"] * 6
     totals = {shop: each.result.forecast.total.prediction for shop, each in report.segments.items()}
     assert report.ranking.prediction.to_dict() == totals
+
+
+def test_events_are_counted_by_a_column_of_ones(regions):
+    days = pd.date_range("2024-01-01", periods=56)
+    events = [
+        pd.DataFrame({"region": region, "date": days.repeat(busy + days.day_of_week), "y": 1})
+        for region, busy in (("North", 10), ("South", 1))
+    ]
+    forecast(regions, pd.concat(events), horizon=7)
+    regions.run()
+    totals = [each["figures"]["forecast"]["total"] for each in regions.segments.values()]
+    assert [each["prediction"] for each in totals] == pytest.approx([91, 28], rel=0.02)

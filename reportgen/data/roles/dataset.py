@@ -31,7 +31,7 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     has_target = ~typed.columns[config.target].missing()
     counted, weighting = weighted_rows(config, typed, has_target)
     used = typed.take(counted, spend and not config.forecast)
-    check_target(used.columns[config.target], source_name)
+    check_target(used.columns[config.target], source_name, bool(config.forecast))
     given = given_roles(config, used.columns)
     relied_on = named_by_models(config, used.columns) | {config.split.column}
 

@@ -184,7 +184,7 @@ def _require_references(config: Config, typed: TypedTable) -> None:
 def _target_alone(config: Config, typed: TypedTable) -> Dataset:
     alone = replace(typed, columns={config.target: typed.columns[config.target]})
     known = alone.take(~alone.columns[config.target].missing())
-    check_target(known.columns[config.target], typed.source.name)
+    check_target(known.columns[config.target], typed.source.name, bool(config.forecast))
     table = Table(known.columns, known.row_numbers, known.source)
     return Dataset(table, config.target, [], [], len(typed))
 
