@@ -35,6 +35,7 @@ BEARING: dict[Aspect, tuple[FindingCode, ...]] = {
         *("capped_target", "censored", "nonlinear", "influential", "collinear"),
     ),
 }
+BEAR_ON_A_VERDICT = {code for codes in BEARING.values() for code in codes}
 
 
 def verdicts_of(result: Result) -> Verdicts:
@@ -47,9 +48,8 @@ def verdicts_of(result: Result) -> Verdicts:
 
 def cautions_of(result: Result, verdicts: Verdicts) -> list[Finding]:
     """The warnings that the readers should hear, with the verdicts' reasons first."""
-    bearing = {code for codes in BEARING.values() for code in codes}
     found = [each for each in result.findings if each.severity == "warning"]
-    found = [each for each in found if each.code in bearing]
+    found = [each for each in found if each.code in BEAR_ON_A_VERDICT]
     return sorted(found, key=lambda each: each.code not in verdicts.reasons.values())
 
 
@@ -57,7 +57,9 @@ def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
     critical = [each.code for each in result.findings if each.severity == "critical"]
     warnings = [each.code for each in result.findings if each.severity == "warning"]
     warnings = [code for code in warnings if code in BEARING[aspect]]
-    warnings.sort(key=lambda code: code == "few_rows")  # any other tells the reader more
+    warnings.sort(
+        key=lambda code: code in ("few_rows", "stale_data")
+    )  # any other tells the reader more
     if critical:
         return "no", critical[0]
     if reason := _rules_out(result, aspect, warnings):

@@ -149,9 +149,18 @@ class BasePage(ABC):
 
     def _month(self, number: int, column: str | None) -> str:
         """Where the column is the month that goes with a year."""
-        parts = self.record.structure.time_parts
-        is_month = column in parts[:1] and QUARTERS < self.columns[column].max <= MONTHS
-        return self.say(f"month.{number}") if is_month and 1 <= number <= MONTHS else ""
+        is_month = column is not None and self._is_month(column) and 1 <= number <= MONTHS
+        return self.say(f"month.{number}") if is_month else ""
+
+    def _is_month(self, column: str) -> bool:
+        is_a_part = column in self.record.structure.time_parts[:1]
+        return is_a_part and QUARTERS < self.columns[column].max <= MONTHS
+
+    def names_times(self, column: str) -> bool:
+        """Its values read as times by themselves, as June and 2014 do."""
+        summary = self.columns[column]
+        is_year = summary.kind == "number" and numbers.are_years(summary.min, summary.max)
+        return self._is_month(column) or (is_year and column == self.record.structure.time)
 
     def own_levels(self, column: str | None) -> dict[str, str]:
         """The names that the config gives to its values."""

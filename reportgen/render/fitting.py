@@ -14,7 +14,7 @@ from reportgen.render.sections.first_page import FirstPage
 from reportgen.render.sections.outline import ReportSection
 
 # In inches.
-TALLEST = {"half": 2.9, "full": 2.9}
+TALLEST = 3.1
 AXIS_HEIGHT, TALLEST_ROW = 0.5, 0.3  # of a chart that lists names
 SAFETY = 0.12
 WITHOUT_PAGES = 0.7  # what a row grows by where nothing is measured
@@ -73,7 +73,7 @@ def _fitted(
 
 def _tallest(drawing: Drawing) -> float:
     names = len(drawing.y.categories) or math.inf
-    return max(min(TALLEST[drawing.size], AXIS_HEIGHT + TALLEST_ROW * names), drawing.height)
+    return max(min(TALLEST, AXIS_HEIGHT + TALLEST_ROW * names), drawing.height)
 
 
 def _grow(page: Page, rows: list[Row], room: float) -> None:
@@ -81,12 +81,13 @@ def _grow(page: Page, rows: list[Row], room: float) -> None:
 
     def most_growth(row: Row) -> float:
         drawings = [page.drawings[address] for address in row]
-        return max(map(_tallest, drawings)) - max(each.height for each in drawings)
+        return max(_tallest(each) - each.height for each in drawings)
 
     for done, row in enumerate(sorted(rows, key=most_growth)):
         growth = min(most_growth(row), room / (len(rows) - done))
         room -= growth
         for address in row:
             drawing = page.drawings[address]
-            height = min(drawing.height + growth, _tallest(drawing))
-            page.drawings[address] = replace(drawing, height=height)
+            page.drawings[address] = replace(
+                drawing, height=min(drawing.height + growth, _tallest(drawing))
+            )

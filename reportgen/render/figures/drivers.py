@@ -47,7 +47,9 @@ def importance(page: Page, size: Size = "half", plain: bool = False) -> FigureBl
     title = page.say(key, column=first)
     note = page.say(f"figure.importance.{method}")
     if plain:
-        title = page.say("figure.importance.plain_title", column=first, target=page.target)
+        key = "plain_set_title" if shown[0].overlaps else "plain_title"
+        first = page.label(shown[0].column)
+        title = page.say(f"figure.importance.{key}", column=first, target=page.target)
         note = page.say(f"figure.importance.plain_{method}", target=page.target)
     if any(driver.overlaps for driver in shown):
         note += " " + page.say("figure.importance.overlaps")

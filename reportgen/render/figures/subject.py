@@ -17,29 +17,33 @@ from reportgen.render.wording.subject import average_of, moment
 
 LOWEST = 1.5  # inches
 FEWEST_BARS, FEWEST_TIMES, MOST_LISTED = 3, 4, 8
+WORTH_A_CURVE = 0.02  # of the first input's importance
+STEADY = 0.9  # of a curve's whole swing, between its ends
+LONG_SPAN = 1000  # days, over which a month is precise enough
 SIMPLE_CHANGES = ("step", "percent_step", "level", "rise")
 
 
 def page_one_figures(page: Page) -> list[FigureBlock]:
     """At least one. Each is filed anew at its least height, apart from its use elsewhere."""
     elsewhere = dict(page.drawings)
-    chosen = [
-        (figure, page.drawings[figure.images[0].src], len(row))
-        for row in _rows(page) or [[errors.against_outcomes(page)]]
-        for figure in row
-    ]
-    page.drawings = elsewhere
-    return [_filed(page, f"page-one-{at}", *each) for at, each in enumerate(chosen)]
+    rows = _rows(page) or [[errors.against_outcomes(page)]]
+    drawn, page.drawings = page.drawings, elsewhere
+    figures: list[FigureBlock] = []
+    for row in rows:
+        drawings = [drawn[figure.images[0].src] for figure in row]
+        size: Size = "half" if len(row) > 1 else "full"
+        for figure, drawing in zip(row, drawings, strict=True):
+            height = _list_height(drawing) or max(LOWEST, *map(_list_height, drawings))
+            low = replace(drawing, size=size, height=height)
+            panel = page.panel(f"page-one-{len(figures)}", low, figure.images[0].alt)
+            figures.append(replace(figure, images=[panel]))
+    return figures
 
 
-def _filed(
-    page: Page, name: str, figure: FigureBlock, drawing: Drawing, abreast: int
-) -> FigureBlock:
-    size: Size = "half" if abreast > 1 else "full"
+def _list_height(drawing: Drawing) -> float:
+    """0 for a chart that lists no names."""
     names = len(drawing.y.categories)
-    height = AXIS_HEIGHT + ROW_HEIGHT * names if names else LOWEST
-    panel = page.panel(name, replace(drawing, size=size, height=height), figure.images[0].alt)
-    return replace(figure, images=[panel])
+    return AXIS_HEIGHT + ROW_HEIGHT * names if names else 0
 
 
 def _rows(page: Page) -> list[list[FigureBlock]]:
@@ -64,12 +68,13 @@ def _supporting(page: Page) -> Iterator[FigureBlock | None]:
     followers = {name for driver in page.result.drivers for name in driver.overlaps}
     if len(page.result.drivers) - len(followers) >= FEWEST_BARS and page.conclusions.stated_drivers:
         yield drivers.importance(page, plain=True)
-    told = [each.column for each in page.conclusions.headline_drivers if not each.split]
+    least = WORTH_A_CURVE * max((each.importance for each in page.result.drivers), default=0)
+    told = [each.column for each in page.conclusions.headline_drivers if each.importance >= least]
     curves = {each.column: each for each in page.charts.effects}
     for column in told:
         curve = curves.get(column)
         # Two points say no more than the sentence does.
-        if curve and len(curve.x) > 2 and (curve.part or curve.kind != "date"):
+        if curve and len(curve.x) > 2 and (curve.part or curve.levels or curve.kind != "date"):
             yield _curve(page, curve)
     if page.conclusions.lead != "focus" and not page.is_binary:
         yield data.target_distribution(page)
@@ -108,7 +113,7 @@ def _one_input(page: Page) -> FigureBlock | None:
         return None
     shape = "unclear"
     if any(each.stated for each in page.result.drivers):
-        is_steady = abs(line.y[-1] - line.y[0]) >= 0.9 * (max(line.y) - min(line.y))
+        is_steady = abs(line.y[-1] - line.y[0]) >= STEADY * (max(line.y) - min(line.y))
         shape = "turns" if not is_steady else "rises" if line.y[-1] > line.y[0] else "falls"
     title = page.say(
         f"figure.one_input.{shape}", target=page.subject, column=page.label(fitted.column)
@@ -134,11 +139,12 @@ def _over_time(page: Page) -> FigureBlock | None:
     if change and math.isfinite(change.start):
         layers.append(Layer("upright", x=[change.start], colour=GREY, style="dashed"))
         notes.append(page.say("figure.over_time.new_rows"))
+    roughly = line.times[-1] - line.times[0] > LONG_SPAN
     title = page.say(
         "figure.over_time.title",
         measure=average_of(page, per_unit=False) if line.averaged else page.target,
-        start=moment(page, line.times[0]),
-        peak=moment(page, line.times[peak]),
+        start=moment(page, line.times[0], roughly),
+        peak=moment(page, line.times[peak], roughly),
     )
     drawing = Drawing("full", LOWEST, column_axis(page, column), _outcome_axis(page), layers)
     return single(page, "over-time", drawing, title, " ".join(notes))

@@ -80,7 +80,8 @@ def fitted(text: str, inches: float, lines: int = 1) -> str:
     end = next(at for at in range(len(text) + 1) if width(text[: at + 1]) > inches)
     if lines > 1:
         space = text.rfind(" ", end // 2, end + 1)
-        end = space if space > 0 else end
+        joint = max(text.rfind(mark, end // 2, end) for mark in "_./-") + 1
+        end = space if space > 0 else joint or end
         return f"{text[:end]}\n{fitted(text[end:], inches, lines - 1)}"
     for kept in range(end, 0, -1):
         tail = kept // 3

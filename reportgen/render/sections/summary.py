@@ -45,6 +45,7 @@ class SummaryView(FirstPage):
     basis: str  # which rows the figures rest on, and how they count
     equation: str
     changes: list[str]
+    changes_first: bool
     drivers_heading: str
     drivers: list[str]  # without one that is the headline
     caveat: str
@@ -63,13 +64,13 @@ class SummaryView(FirstPage):
         yield Paragraph(self.answer) if self.answer else None
         yield Paragraph(self.equation, "equation") if self.equation else None
         yield Paragraph(self.basis, "note") if self.basis else None
-        if self.changes:
-            yield Heading(say("summary.changes"))
-            yield bullets(self.changes)
+        changes = [Heading(say("summary.changes")), bullets(self.changes)] if self.changes else []
+        yield from changes if self.changes_first else []
         if self.drivers:
             yield Heading(self.drivers_heading)
             yield bullets(self.drivers)
         yield Paragraph(self.caveat, "note") if self.caveat else None
+        yield from [] if self.changes_first else changes
         yield gallery(*self.figures)
         yield Heading(say("summary.trust"))
         yield Paragraph(self.model) if self.model else None
@@ -100,6 +101,7 @@ def summary(page: Page) -> SummaryView:
         basis=" ".join(basis(page)),
         equation=_equation(page),
         changes=headlines(page)[:CHANGES],
+        changes_first=bool(concluded.news) and not is_led,
         drivers_heading=page.say("summary.other_drivers" if is_led else "summary.drivers"),
         drivers=[effect_sentence(page, driver) for driver in drivers],
         caveat=_caveat(page) if concluded.headline_drivers else "",

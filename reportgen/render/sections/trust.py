@@ -17,14 +17,16 @@ def assessments(page: Page) -> list[Assessment]:
     """One line is enough where a critical finding rules out all three."""
     if page.conclusions.critical:
         return [Assessment(page.say("trust.critical"), "critical")]
-    verdicts, lines = page.conclusions.verdicts, []
+    verdicts = page.conclusions.verdicts
+    alike: dict[tuple[Answer, str], list[str]] = {}
     for aspect, reason in verdicts.reasons.items():
-        answer: Answer = getattr(verdicts, aspect)
+        told = getattr(verdicts, aspect), _reason(page, aspect, reason)
+        alike.setdefault(told, []).append(page.say(f"trust.{aspect}"))
+    lines = []
+    for (answer, why), (first, *others) in alike.items():
+        aspects = page.say.listing([first, *map(str.lower, others)])
         text = page.say(
-            "trust.line",
-            aspect=page.say(f"trust.{aspect}"),
-            answer=page.say(f"trust.in_line.{answer}"),
-            reason=_reason(page, aspect, reason),
+            "trust.line", aspect=aspects, answer=page.say(f"trust.{answer}"), reason=why
         )
         lines.append(Assessment(text, TONES[answer]))
     return lines
@@ -55,7 +57,8 @@ def how_well(page: Page) -> list[str]:
     is_said = concluded.lead == "accuracy"
     is_said |= concluded.lead == "focus" and concluded.strength == "effects_only"
     lines = [] if is_said else [accuracy_sentence(page)]
-    if concluded.lead != "focus" and not page.is_binary and concluded.has_model:
+    has_range = concluded.has_model and not (page.is_binary or concluded.range_fell_short)
+    if has_range and concluded.lead != "focus":
         lines.append(_range_sentence(page))
     return lines + structure_sentences(page)
 

@@ -101,10 +101,11 @@ def shape_of(page: BasePage, column: str, claim: Claim) -> str:
     """The phrase that tells it."""
     if claim.shape in ("step", "rise") and _is_a_mark(page, column):
         return "flag"
-    if claim.given and claim.shape == "swing":
-        return "rise"
-    if claim.shape == "step" and page.columns[column].distinct == 2:
-        return "rise"
+    if claim.shape == "level" and page.columns[column].kind == "date":
+        return "weekday"
+    is_a_pair = claim.shape == "step" and page.columns[column].distinct == 2
+    if claim.shape == "rise" or is_a_pair or (claim.given and claim.shape == "swing"):
+        return "when" if page.names_times(column) else "rise"
     is_a_gap = claim.shape in ("swing", "season", "hours")
     return f"{claim.shape}_percent" if is_a_gap and claim.percent else str(claim.shape)
 
@@ -162,25 +163,28 @@ def _ends(page: Page, claim: Claim) -> dict[str, str]:
 
 
 def _split(page: Page, driver: Driver) -> list[str]:
-    def part(claim: Claim) -> str:
+    """The larger of the sure parts in full, and then the other against it."""
+
+    def is_unsure(claim: Claim) -> bool:
+        return claim.low <= 0 <= claim.high
+
+    def part(claim: Claim, key: str) -> str:
         assert claim.given
         change = change_of(page, driver.column, claim)
-        values = {
-            "condition": _condition(page, claim.given),
-            "change": page.say(f"drivers.change_{shape_of(page, driver.column, claim)}", **change),
-            "target": page.subject,
-            "amount": size(page, claim, abs(claim.effect)),
-            "direction": page.say("drivers.higher" if claim.effect > 0 else "drivers.lower"),
-        }
-        if claim.low <= 0 <= claim.high:
-            return page.say("drivers.part_unsure", **values)
-        return page.say("drivers.part", **values, **_ends(page, claim))
+        return page.say(
+            f"drivers.{key}_unsure" if is_unsure(claim) else f"drivers.{key}",
+            condition=_condition(page, claim.given),
+            change=page.say(f"drivers.change_{shape_of(page, driver.column, claim)}", **change),
+            target=page.subject,
+            amount=size(page, claim, abs(claim.effect)),
+            direction=page.say("drivers.higher" if claim.effect > 0 else "drivers.lower"),
+            **_ends(page, claim),
+        )
 
-    given = driver.split[0].given
-    assert given
-    column, other = page.label(driver.column), page.label(given.column)
-    opening = page.say("drivers.split_by", target=page.subject, column=column, other=other)
-    return [opening, *map(part, driver.split)]
+    first, second = sorted(driver.split, key=lambda each: (is_unsure(each), -abs(each.effect)))
+    changes = [change_of(page, driver.column, each) for each in driver.split]
+    is_alike = first.shape == second.shape and changes[0] == changes[1]
+    return [part(first, "part"), part(second, "other_part" if is_alike else "part")]
 
 
 def _condition(page: Page, given: Condition) -> str:

@@ -1,6 +1,7 @@
 """The target's level and its changes, in words."""
 
 import math
+from datetime import date, timedelta
 
 from reportgen.core.findings import SubjectChange
 from reportgen.render.base_page import MONTHS, QUARTERS
@@ -22,18 +23,23 @@ def level(page: Page, value: float, digits: int = 3) -> str:
     return page.with_unit(numbers.rounded(value, digits))
 
 
-def moment(page: Page, time: float) -> str:
+def moment(page: Page, time: float, to_the_month: bool = False) -> str:
     """Of the column that orders the rows. A year's fraction is its month or quarter."""
     column, parts = page.result.split.column, page.result.structure.time_parts
-    if not parts:
-        is_year = column in page.columns and page.columns[column].kind == "number"
-        is_year = is_year and numbers.are_years(time, time)
-        return page.value(math.floor(time) if is_year else time, column)
-    year, month = divmod(math.floor(time * MONTHS + 1e-6), MONTHS)
-    part = page.columns.get(parts[0])
-    is_quarter = part is not None and (part.distinct or MONTHS) <= QUARTERS
+    form = "month"
+    if parts:
+        year, month = divmod(math.floor(time * MONTHS + 1e-6), MONTHS)
+        part = page.columns.get(parts[0])
+        form = "quarter" if part and (part.distinct or MONTHS) <= QUARTERS else form
+    elif column not in page.columns:
+        return numbers.trimmed(time)
+    elif page.columns[column].kind == "date" and to_the_month:
+        day = date(1970, 1, 1) + timedelta(days=time)
+        year, month = day.year, day.month - 1
+    else:
+        return page.value(math.floor(time) if page.names_times(column) else time, column)
     return page.say(
-        "forecast.period.quarter" if is_quarter else "forecast.period.month",
+        f"forecast.period.{form}",
         year=str(year),
         quarter=month // 3 + 1,
         month=page.say("forecast.months").split()[month],

@@ -3,7 +3,7 @@
 import math
 
 from reportgen.analysis.segment_mean import segment_mean
-from reportgen.checks.verdicts import BEARING
+from reportgen.checks.verdicts import BEAR_ON_A_VERDICT
 from reportgen.config.schema import Config
 from reportgen.core.forecast import Forecast
 from reportgen.core.segments import Coming, Concern, SegmentFigures, SegmentForecast
@@ -13,7 +13,6 @@ from reportgen.workflows.job import Finished
 
 # These two fault the model. Any other critical finding faults the data, and so every figure.
 OF_THE_MODEL = ("no_skill", "narrow_range")
-BEAR_ON_A_VERDICT = {code for codes in BEARING.values() for code in codes}
 
 
 def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentFigures:
