@@ -83,7 +83,7 @@ def test_overlapping_columns_count_as_one_and_still_lead():
     )
     assert lead.effect == pytest.approx(3, abs=0.15)
     assert max(driver(result, name).importance for name in "abc") < 0.005
-    assert view.drivers[0].startswith("x0")
+    assert view.drivers[0].startswith("Where x0 is")
     assert not alarms(result)
 
 
@@ -123,7 +123,7 @@ def test_the_headline_compares_with_the_strongest_simple_rule():
     last = known.sort_values("date").groupby("city").sales.last()
     guesses = later.city.map(last).fillna(known.sales.mean())
     assert result.headline.rule_mae <= (guesses - later.sales).abs().mean() * (1 + 1e-9)
-    assert (result.verdict.predictions, "no better" in view.verdict) == ("no", True)
+    assert (result.verdict.predictions, "no better" in view.model) == ("no", True)
     assert driver(result, "city").level == "Houston"
 
 
@@ -149,7 +149,8 @@ def test_a_real_effect_with_poor_predictions_says_just_that():
     result, view = page_one(experiment(np.random.default_rng(1), effect=0.7))
     assert (result.verdict.predictions, result.verdict.effects) == ("no", "yes")
     assert not result.gate.holds
-    assert view.verdict.startswith("On average, y differs with arm")
+    assert view.verdict.startswith("Where arm is “treated”")
+    assert "single values cannot be predicted" in view.model
 
 
 def test_noisier_early_rows_do_not_make_the_true_model_underfit():

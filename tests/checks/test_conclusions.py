@@ -96,7 +96,7 @@ def test_the_equation_is_the_answer_for_few_inputs(calm):
 def test_a_calm_night_is_not_worth_a_mail_but_a_first_night_is(calm):
     concluded = conclude(calm)
     assert (concluded.news, concluded.worth_mailing) == ([], False)
-    assert concluded.routine == ["rows", "accuracy", "live"]
+    assert concluded.routine == ["rows", "subject", "accuracy", "live"]
     assert conclude(changed(calm, changes=None)).worth_mailing
 
 

@@ -45,9 +45,11 @@ def with_cells(frame, column, rows, cells):
 
 
 def on_page_one(page, code):
+    """The finding in full, as the analyst gets it."""
     view = summary(page)
-    (advice,) = (each for each in view.critical + view.warnings if each.code == code)
-    return advice
+    assert code in [each.code for each in view.critical + view.warnings]
+    (finding,) = (each for each in page.result.findings if each.code == code)
+    return advise(page, finding)
 
 
 def data_section(page):

@@ -16,7 +16,6 @@ from reportgen.checks.conclusions import conclude
 from reportgen.config.load import load_config
 from reportgen.core.errors import SetupError
 from reportgen.render.page import Page
-from reportgen.render.processes import RenderProcesses
 from reportgen.render.report import render_documents
 from reportgen.render.sections.summary import summary
 from reportgen.render.wording.findings import advise
@@ -35,12 +34,6 @@ AWKWARD = [
     "전용면적",
 ]
 ALL_FORMATS = {"formats": ["html", "pdf", "xlsx"]}
-
-
-@pytest.fixture(scope="module")
-def processes():
-    with RenderProcesses() as started:
-        yield started
 
 
 def render(processes, frame, earlier=None, **config):
@@ -137,7 +130,7 @@ def test_page_one_and_the_mail_agree(processes):
     result, documents = render(processes, linear_table(), columns=columns)
     first = " ".join(pages(documents)[0].split())
     estimate = result.inference[0].terms[1]
-    sentence = f"Floor area: 1 m² more goes with ${estimate.estimate:.2f} higher Rent, "
+    sentence = f"Where Floor area is 1 m² higher, Rent is ${estimate.estimate:.2f} higher, "
     low, high = estimate.robust_ci_low, estimate.robust_ci_high
     sentence += f"other things equal ({low:.2f} to {high:.2f})."
     for text in (
@@ -233,7 +226,7 @@ def test_changes_reach_page_one_and_decide_whether_to_mail(processes):
         for new in (calm, shifted, before[:0])
     ]
     assert [letter.changed for letter in letters] == [False, True, False]
-    assert "previous model did worse than expected" in letters[1].text
+    assert "model did worse than expected on the 60 new rows" in letters[1].text
     assert "[stale_data]" in letters[2].notices[0]
 
 

@@ -54,7 +54,7 @@ def test_each_arm_is_told_against_the_control_and_raw_comes_once():
     answer = summary(page).answer
     assert "Against “placebo”: “high” +" in answer
     assert "; “low” −" in answer
-    assert "the model “m1”" in answer
+    assert "comes from m1" in focus(page).method[0]
     assert [cell.text for cell in focus(page).models.columns[0].cells] == ["m0 (raw)", "m1"]
     latex = latex_table(page)
     assert "x$^{2}$" in latex
@@ -79,4 +79,4 @@ def test_an_answer_is_an_average_only_where_it_varies(formula, partners):
 
 def test_a_derived_flag_reads_as_yes_and_no():
     page = page_of(table(), "y ~ dosed", derive={"dosed": "arm == 'high'"}, focus="dosed")
-    assert summary(page).verdict.startswith("dosed: “yes” rather than “no”")
+    assert summary(page).verdict.startswith("Where dosed is “yes” rather than “no”")

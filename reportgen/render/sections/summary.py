@@ -9,6 +9,7 @@ from reportgen.render.blocks.figures import FigureBlock, gallery
 from reportgen.render.blocks.tables import TableBlock, texts
 from reportgen.render.blocks.text import (
     Advice,
+    AdviceList,
     Assessment,
     Heading,
     Paragraph,
@@ -31,7 +32,7 @@ from reportgen.render.wording.claims import effect_sentence
 from reportgen.render.wording.findings import advise, for_readers
 from reportgen.render.wording.phrases import Wording
 
-MOST_DRIVERS, FEW_DRIVERS = 4, 2
+MOST_DRIVERS, FEW_DRIVERS = 5, 3
 WARNINGS = 2
 CHANGES = 3
 
@@ -46,8 +47,8 @@ class SummaryView(FirstPage):
     equation: str
     changes: list[str]
     changes_first: bool
-    drivers_heading: str
-    drivers: list[str]  # without one that is the headline
+    drivers: list[str]
+    opens_with_driver: bool  # the first of them is the headline
     caveat: str
     figures: list[FigureBlock]
     model: str  # how well it predicts
@@ -59,23 +60,25 @@ class SummaryView(FirstPage):
 
     def compose(self, say: Wording) -> Composition:
         yield Paragraph(self.verdict, "verdict")
-        yield advice_list(self.critical)
+        yield _without_remedies(self.critical)
         yield Tiles(self.tiles)
         yield Paragraph(self.answer) if self.answer else None
         yield Paragraph(self.equation, "equation") if self.equation else None
         yield Paragraph(self.basis, "note") if self.basis else None
         changes = [Heading(say("summary.changes")), bullets(self.changes)] if self.changes else []
         yield from changes if self.changes_first else []
-        if self.drivers:
-            yield Heading(self.drivers_heading)
-            yield bullets(self.drivers)
+        if listed := self.drivers[1:] if self.opens_with_driver else self.drivers:
+            yield Heading(
+                say("summary.other_drivers" if self.opens_with_driver else "summary.drivers")
+            )
+            yield bullets(listed)
         yield Paragraph(self.caveat, "note") if self.caveat else None
         yield from [] if self.changes_first else changes
         yield gallery(*self.figures)
         yield Heading(say("summary.trust"))
         yield Paragraph(self.model) if self.model else None
         yield from self.assessments
-        yield advice_list(self.warnings)
+        yield _without_remedies(self.warnings)
         if self.more_warnings:
             yield Paragraph(say("summary.more", count=self.more_warnings), "note")
 
@@ -88,11 +91,16 @@ class SummaryView(FirstPage):
         return replace(self, figures=[]) if self.figures else None
 
 
+def _without_remedies(entries: list[Advice]) -> AdviceList | None:
+    """They are the analyst's, who has them in the checks."""
+    return advice_list([replace(each, remedy_label="", remedy="") for each in entries])
+
+
 def summary(page: Page) -> SummaryView:
     concluded, start, answers = page.conclusions, opening(page), assessments(page)
     warnings = concluded.cautions[: 1 if concluded.critical else WARNINGS]
     is_led = concluded.lead == "drivers"
-    drivers = concluded.headline_drivers[1 if is_led else 0 :][:MOST_DRIVERS]
+    drivers = concluded.headline_drivers[:MOST_DRIVERS]
     return SummaryView(
         verdict=start.headline,
         critical=[for_readers(page, finding) for finding in concluded.critical],
@@ -102,7 +110,7 @@ def summary(page: Page) -> SummaryView:
         equation=_equation(page),
         changes=headlines(page)[:CHANGES],
         changes_first=bool(concluded.news) and not is_led,
-        drivers_heading=page.say("summary.other_drivers" if is_led else "summary.drivers"),
+        opens_with_driver=is_led,
         drivers=[effect_sentence(page, driver) for driver in drivers],
         caveat=_caveat(page) if concluded.headline_drivers else "",
         figures=page_one_figures(page),
@@ -119,8 +127,8 @@ def summary_table(page: Page) -> TableBlock:
     """Page one as a column of sentences, with every finding, for a format that has only tables."""
     view = summary(page)
     figures = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
-    lines = [view.verdict, view.answer, view.basis, *figures, *view.changes, *view.drivers]
-    lines += [view.model, view.trust]
+    lines = [] if view.opens_with_driver else [view.verdict, view.answer]
+    lines += [*view.drivers, view.basis, *figures, *view.changes, view.model, view.trust]
     advice = [advise(page, finding) for finding in page.result.findings]
     lines += [f"{each.badge}: {each.title}. {each.text} {each.remedy}" for each in advice]
     return TableBlock(page.say("section.summary"), [texts(page.title, list(filter(None, lines)))])

@@ -1,7 +1,6 @@
 """Findings and checks in words."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 from reportgen.core.findings import Check, Finding
@@ -12,8 +11,8 @@ from reportgen.render.wording import numbers, periods
 
 
 def for_readers(page: Page, finding: Finding) -> Advice:
-    """Without a statistic's name, and without the remedy, which is the analyst's."""
-    return replace(advise(page, finding, plain=True), remedy_label="", remedy="")
+    """With a title and a text that name no statistic."""
+    return advise(page, finding, plain=True)
 
 
 def advise(page: Page, finding: Finding, plain: bool = False) -> Advice:
