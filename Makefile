@@ -16,11 +16,9 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Remakes the sample report and the README's picture. Needs pdftoppm.
+# Remakes the sample report and the README's pictures. Needs pdftoppm.
 samples: $(VENV)/.run system-libraries
-	out=$$(mktemp -d) && $(BIN)/reportgen run configs/diabetes.yaml --quiet --out $$out \
-		&& cp $$out/report.pdf examples/sample-report.pdf && rm -r $$out
-	pdftoppm -png -r 80 -singlefile examples/sample-report.pdf docs/page-one
+	$(BIN)/python tools/samples.py
 
 system-libraries: $(VENV)/.run
 	@sh tools/system-libraries.sh $(BIN)/python

@@ -53,6 +53,23 @@ def apartments(random: Random) -> pd.DataFrame:
     return table.assign(매매가=(price + random.randn(count) * 6_000).round(-1))
 
 
+def houses(random: Random) -> pd.DataFrame:
+    count = 1200
+    districts = {"Old town": 1.3, "Riverside": 1.15, "Hillside": 1.0, "Outskirts": 0.8}
+    table = pd.DataFrame(
+        {
+            "district": random.choice(list(districts), count),
+            "area": np.exp(random.normal(4.6, 0.35, count)).round(),
+            "age": random.randint(0, 90, count),
+            "garden": (random.rand(count) < 0.4).astype(int),
+            "floor": random.randint(0, 6, count),
+        }
+    )
+    price = 6500 * table.area**0.85 * table.district.map(districts) * 1.08**table.garden
+    price *= 1 + 0.3 * np.exp(-table.age / 15)
+    return table.assign(price=(price * np.exp(0.08 * random.randn(count))).round(-3).astype(int))
+
+
 def demand(random: Random) -> pd.DataFrame:
     """The last eight weeks have their promotions planned, and no sales yet."""
     weeks = pd.date_range("2022-01-03", periods=216, freq="W-MON")
@@ -124,6 +141,7 @@ TABLES: list[Callable[[Random], pd.DataFrame]] = [
     plane,
     growth,
     apartments,
+    houses,
     calibration,
     demand,
     pay,

@@ -8,14 +8,14 @@ from reportgen.render.blocks.figures import FigureBlock, Gallery
 from reportgen.render.blocks.view import Block
 from reportgen.render.documents.markup import markup
 from reportgen.render.page import Page
-from reportgen.render.painting.drawing import WIDTHS, Drawing
+from reportgen.render.painting.drawing import WIDTHS
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.sections.first_page import FirstPage
 from reportgen.render.sections.outline import ReportSection
 
 # In inches.
-TALLEST = 3.1
-AXIS_HEIGHT, TALLEST_ROW = 0.5, 0.3  # of a chart that lists names
+TALLEST, BESIDE_A_LIST = 3.1, 2.2
+AXIS_HEIGHT, TALLEST_ROW = 0.5, 0.36  # of a chart that lists names
 SAFETY = 0.12
 WITHOUT_PAGES = 0.7  # what a row grows by where nothing is measured
 
@@ -71,23 +71,25 @@ def _fitted(
     return section
 
 
-def _tallest(drawing: Drawing) -> float:
-    names = len(drawing.y.categories) or math.inf
-    return max(min(TALLEST, AXIS_HEIGHT + TALLEST_ROW * names), drawing.height)
+def _tallest(page: Page, row: Row) -> list[float]:
+    """A short list stays low, and keeps the chart beside it from towering over it."""
+    drawings = [page.drawings[address] for address in row]
+    names = [len(each.y.categories) or math.inf for each in drawings]
+    own = [min(TALLEST, AXIS_HEIGHT + TALLEST_ROW * count) for count in names]
+    shared = max(min(own), BESIDE_A_LIST)
+    return [max(min(most, shared), each.height) for most, each in zip(own, drawings, strict=True)]
 
 
 def _grow(page: Page, rows: list[Row], room: float) -> None:
     """Evenly, with what one row cannot use going to the others."""
 
     def most_growth(row: Row) -> float:
-        drawings = [page.drawings[address] for address in row]
-        return max(_tallest(each) - each.height for each in drawings)
+        heights = (page.drawings[address].height for address in row)
+        return max(most - now for most, now in zip(_tallest(page, row), heights, strict=True))
 
     for done, row in enumerate(sorted(rows, key=most_growth)):
         growth = min(most_growth(row), room / (len(rows) - done))
         room -= growth
-        for address in row:
+        for address, most in zip(row, _tallest(page, row), strict=True):
             drawing = page.drawings[address]
-            page.drawings[address] = replace(
-                drawing, height=min(drawing.height + growth, _tallest(drawing))
-            )
+            page.drawings[address] = replace(drawing, height=min(drawing.height + growth, most))

@@ -51,7 +51,7 @@ class Page(BasePage):
 
     @property
     def title(self) -> str:
-        key = "section.focus" if self.focus else "report.title"
+        key = "focus.title" if self.focus else "report.title"
         key = "forecast.title" if self.result.forecast else key
         return self.config.title or self.say(key, target=self.target, column=self.focus)
 
