@@ -123,6 +123,7 @@ def _title(page: OverviewPage, concern: Concern) -> str:
     """In this rendering's language, unless the title quotes the finding's evidence."""
     stem = f"finding.{concern.code}"
     key = page.say.first_of(f"{stem}.{concern.variant}.title", f"{stem}.title")
+    key = page.say.first_of(f"plain.{key}", key)
     if "{" in page.say.phrases.get(key, "{").replace("{target", ""):
         return concern.title
     return page.say(key, target=page.target)
