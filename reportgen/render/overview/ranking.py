@@ -99,18 +99,18 @@ def _measures(
         return [getattr(figures, name, None) for figures in sound]
 
     if page.is_binary:
-        auc = tables.fixed_numbers(say("metric.auc"), figure("auc"), 3)
+        auc = tables.like_numbers(say("tile.ranking"), figure("auc"), _percent)
         rates = tables.like_numbers(page.measure, figure("mean"), _percent)
         return [rates, auc], say("overview.ranking.binary_note")
     means = tables.like_numbers(page.titled(page.measure), figure("mean"))
     if quantile := page.overview.quantile:
-        loss = tables.like_numbers(page.metric("pinball", with_unit=True), figure("pinball"))
+        loss = tables.like_numbers(page.titled(say("plain_metric.pinball")), figure("pinball"))
         note = say("overview.ranking.quantile_note", aim=page.predicted_at(quantile))
         return [means, loss], note
     errors = tables.like_numbers(page.titled(say("tile.error")), figure("mae"))
-    r2 = tables.like_numbers(say("metric.r2"), figure("r2"), numbers.r_squared)
+    r2 = tables.like_numbers(say("tile.explained"), figure("r2"), _percent)
     return [means, errors, r2], say("overview.ranking.note")
 
 
 def _percent(share: float | None) -> str:
-    return numbers.UNDEFINED if share is None else numbers.fixed(100 * share, 1) + "%"
+    return numbers.UNDEFINED if share is None else numbers.fixed(100 * max(share, 0), 1) + "%"

@@ -106,6 +106,12 @@ def shape_of(page: BasePage, column: str, claim: Claim) -> str:
     is_a_pair = claim.shape == "step" and page.columns[column].distinct == 2
     if claim.shape == "rise" or is_a_pair or (claim.given and claim.shape == "swing"):
         return "when" if page.names_times(column) else "rise"
+    if (
+        claim.shape == "swing"
+        and column in page.record.structure.time_parts[:1]
+        and page.names_times(column)
+    ):
+        return "season_percent" if claim.percent else "season"
     is_a_gap = claim.shape in ("swing", "season", "hours")
     return f"{claim.shape}_percent" if is_a_gap and claim.percent else str(claim.shape)
 
