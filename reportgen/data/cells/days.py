@@ -22,6 +22,8 @@ DATE_NAME = re.compile(
 )
 RUNNING_TOTAL = re.compile(r"(?i:[^\W_][-_ ]to[-_ ]date)|[a-z]ToDate")  # sales to date
 MONTH_NAME = re.compile(r"(?i)month|period|yyyymm|년월|연월|기간|시점")
+YEAR_FRACTION = "year with a fraction"
+ROUNDED_MONTH = 0.07  # of a month: how far two decimals of a year may miss its start
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,20 @@ def civil_days(year: NDArray[Any], month: Any, day: Any) -> Floats:
     return np.where(exists & (days >= FIRST_DAY) & (days < LAST_DAY), days, np.nan)
 
 
+def months_of(years: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """Whole months from the year 0, and which of the years fall on a month's start."""
+    months = np.floor(years * 12 + ROUNDED_MONTH)
+    return months, np.abs(years * 12 - months) <= ROUNDED_MONTH
+
+
+def days_of_year_fractions(years: Floats) -> Floats:
+    """1961.25 is the first of April."""
+    months, are_exact = months_of(years)
+    year, month = np.divmod(np.nan_to_num(months).astype(np.int64), 12)
+    into_month = np.where(are_exact, 0, np.floor((years * 12 - months) * 30))
+    return np.asarray(civil_days(year, month + 1, 1) + into_month)
+
+
 def with_seconds(days: Any, seconds: Any) -> Floats:
     """One arithmetic for every source, so that the same instant is the same float."""
     return (days * SECONDS + seconds) / SECONDS
@@ -70,6 +86,8 @@ def native_dates(cells: Cells) -> Dates:
 
 def dates_from_numbers(values: Floats, name: str, is_asked: bool, hint: str | None) -> Dates | None:
     """20240131, 2024.01 and the like, if every number is such a date and that is no accident."""
+    if hint == YEAR_FRACTION and is_asked and not (values >= 3000).any():
+        return Dates(days_of_year_fractions(values), hint)
     sample = values[:: max(1, len(values) // 16)]
     if not is_asked and (sample < 1900).any():
         return None

@@ -1,5 +1,7 @@
 """From a typed table to the rows and columns that one report's models use."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.config.schema import Config
@@ -22,6 +24,7 @@ from reportgen.data.roles.set_aside import reason_to_set_aside
 from reportgen.data.roles.structure import find_arrangement, numbered_labels
 from reportgen.data.roles.target import check_target
 from reportgen.data.roles.weighting import weighted_rows
+from reportgen.data.roles.year_fractions import as_date
 from reportgen.data.typed import TypedTable
 
 
@@ -71,11 +74,19 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     if arrangement.nested and arrangement.groups in features:
         # Else a straight fit would give such a column the difference between two of the groups.
         features.sort(key=lambda name: name != arrangement.groups)
-    labels = _keys_as_labels(config, columns, arrangement)
-    columns |= labels
+    retyped = _keys_as_labels(config, columns, arrangement)
+    steps = used.source.steps
+    stepped = (
+        {name for step in steps.in_order for name in step.inputs} | {*config.derive}
+        if steps
+        else set()
+    )
+    if date := as_date(config, columns, arrangement, arrangement.time in stepped):
+        retyped[date.name], arrangement = date, replace(arrangement, times=date.values)
+    columns |= retyped
     uses = [
-        use.model_copy(update={"reading": labels[use.reading.name].reading})
-        if use.reading.name in labels
+        use.model_copy(update={"reading": retyped[use.reading.name].reading})
+        if use.reading.name in retyped
         else use
         for use in uses
     ]

@@ -132,8 +132,14 @@ def change_of(page: BasePage, column: str, claim: Claim) -> dict[str, str]:
         step = f"{numbers.trimmed(claim.step)}%"
     if claim.shape == "trend":
         step = page.say("period." + next(name for days, name in PERIODS if claim.step >= days))
+    dates = [each for each in page.columns.values() if each.kind == "date" and each.used]
+    is_the_time = len(dates) <= 1 and summary.name in (
+        page.record.structure.time,
+        *page.record.structure.time_parts,
+    )
     return {
         "column": page.label(column),
+        "which": "" if is_the_time else page.say("drivers.which", column=page.label(column)),
         "level": page.level(claim.level, column),
         "reference": page.level(claim.reference, column),
         "step": step,
