@@ -96,7 +96,7 @@ class Explainer:
                 doubt = "suggestive" if cases[name].p_alone < SUGGESTIVE else "chance"
                 driver = driver.model_copy(update={"doubt": doubt})
             drivers.append(driver)
-        return Explanation(told_once(drivers), curves[:CURVES_DRAWN])
+        return Explanation(told_once(_sets_once(drivers)), curves[:CURVES_DRAWN])
 
     def _nested(self, name: str) -> bool:
         """The groups' key makes up for the loss of such a column, however much it matters."""
@@ -191,6 +191,8 @@ class Explainer:
             claim = extremes(column, *self._rates)
             return driver.model_copy(update=dict(claim) | {"stated": True}), None
         leads = case.leads[:1] + [each for each in case.leads[1:] if each.p_value(probe) < limit]
+        if partners := self._cancelling(name, probe, leads[0]):
+            return driver.model_copy(update={"shape": "matters", "moves_with": partners}), None
         if doubt := self._doubt(name, probe, case.split[-1] if case.split else leads[0]):
             return driver.model_copy(update={"doubt": doubt}), None
         probe = replace(probe, second_opinion=self._over_time[probe].shared_uncertainty(name))
@@ -203,6 +205,14 @@ class Explainer:
         }
         curve = case.curve or curve_of(probe, column, summary, self._average, self.structure)
         return driver.model_copy(update=facts), curve
+
+    def _cancelling(self, name: str, probe: Probe, lead: Lead) -> list[str]:
+        """An effect beyond the target's whole range exists only to be undone by these columns."""
+        rates = self._rates[0]
+        if probe.in_percent or abs(lead.contrast.value) <= np.ptp(rates):
+            return []
+        own = (each for members in self.importance.sets if name in members for each in members)
+        return [each for each in own if each != name]
 
     def _doubt(self, name: str, probe: Probe, lead: Lead) -> Doubt | None:
         contrast = lead.contrast
@@ -231,6 +241,20 @@ class Explainer:
         predicted = self.winner.predict(with_settings(background, contrast.settings), count)
         change = contrast.weights @ predicted.reshape(len(contrast.settings), -1).mean(axis=1)
         return bool(change * np.sign(contrast.value) > NEGLIGIBLE * self._spread)
+
+
+def _sets_once(drivers: list[Driver]) -> list[Driver]:
+    """Columns that matter only together are named in the first one's sentence."""
+    named: set[str] = set()
+    kept = []
+    for driver in drivers:
+        is_together = driver.shape == "matters" and bool(driver.moves_with)
+        if is_together and driver.column in named:
+            driver = driver.model_copy(update={"shape": None, "moves_with": []})
+        elif is_together:
+            named.update(driver.moves_with)
+        kept.append(driver)
+    return kept
 
 
 def _is_reversed(lead: Lead, summary: ColumnSummary) -> bool:

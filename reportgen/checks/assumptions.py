@@ -19,7 +19,7 @@ JARQUE_BERA = 30
 MAX_VIF = 10
 COOKS_DISTANCE = 0.5
 ROWS_THAT_DILUTE_ONE = 80  # in a smaller table every row counts for much
-OFF_THE_LINE = 3.3  # externally studentised
+OFF_THE_LINE = 3.3
 WILD_RESIDUAL = 5
 WILD_ERROR_SHARE = 0.25
 
@@ -101,7 +101,13 @@ def influential(evidence: Evidence) -> Judgement:
         return None
     limit = COOKS_DISTANCE * max(1, ROWS_THAT_DILUTE_ONE / table.rows)
     swaying = [each for each in table.influential if each.cooks_distance > limit]
-    wild = [each for each in table.influential if abs(each.residual) > WILD_RESIDUAL]
+    freedom = table.rows - len(table.terms)
+
+    def is_beyond(residual: float, errors: float) -> bool:
+        """By the other rows' scatter: in a small table, its own would hide it."""
+        return residual**2 * (freedom - 1) > errors**2 * (freedom - residual**2)
+
+    wild = [each for each in table.influential if is_beyond(each.residual, WILD_RESIDUAL)]
     # A rare event is always far from its probability.
     if evidence.is_binary or sum(each.residual**2 for each in wild) < WILD_ERROR_SHARE * table.rows:
         wild = []
@@ -110,12 +116,12 @@ def influential(evidence: Evidence) -> Judgement:
         return Pass(values)
     places = [{"row": e.row, "file": e.file} for e in table.influential if e in swaying + wild]
     # A far-out row that lies on the line is what any skewed column has.
-    freedom = table.rows - len(table.terms)
     off_the_line = not evidence.is_binary and any(
-        each.residual**2 * (freedom - 1) > OFF_THE_LINE**2 * (freedom - each.residual**2)
-        for each in swaying
+        is_beyond(each.residual, OFF_THE_LINE) for each in swaying
     )
-    matters = wild or (off_the_line and evidence.has_coefficients)
+    source = evidence.result.effects_model
+    is_read = evidence.has_coefficients or (source is not None and source.name == table.model)
+    matters = wild or (off_the_line and is_read)
     variant = "default" if swaying else "wild"
     return Flag("warning" if matters else "info", {**values, "places": places}, variant=variant)
 

@@ -207,7 +207,15 @@ def _is_still_falling(curve: LearningCurve | None, metric: MetricName) -> bool:
 def _in_telling_order(drivers: list[Driver], result: Result) -> list[Driver]:
     """A column of an overlapping set comes with the set, however little it adds alone."""
     worth = {name: each.importance for each in result.drivers for name in each.overlaps}
-    return sorted(drivers, key=lambda each: -worth.get(each.column, each.importance))
+
+    def is_by_number(driver: Driver) -> bool:
+        """That person 7784 earns most tells a reader little."""
+        return driver.shape == "extremes" and str(driver.level).isdigit()
+
+    ranked = sorted(drivers, key=lambda d: (is_by_number(d), -worth.get(d.column, d.importance)))
+    # The first may be the headline, which needs a figure.
+    first = next((each for each in ranked if each.stated and not is_by_number(each)), None)
+    return sorted(ranked, key=lambda each: each is not first)
 
 
 def _has_short_equation(result: Result) -> bool:
@@ -219,7 +227,8 @@ def _has_short_equation(result: Result) -> bool:
     parts = (built[each.name] for each in table.terms if each.name in built)
     if any(part.kind not in PLAIN_TERMS for term in parts for part in term.factors or [term]):
         return False
-    return len(result.drivers) <= SHORT_EQUATION_INPUTS and len(table.terms) <= SHORT_EQUATION_TERMS
+    most = 1 if result.winner.automatic else SHORT_EQUATION_INPUTS
+    return len(result.drivers) <= most and len(table.terms) <= SHORT_EQUATION_TERMS
 
 
 def _news(result: Result) -> list[Topic]:
@@ -228,7 +237,7 @@ def _news(result: Result) -> list[Topic]:
         return []
     happened: dict[Topic, object] = {
         "focus": changes.focus_before,
-        "subject": changes.subject and changes.subject.is_clear,
+        "subject": changes.subject and (changes.subject.is_clear or changes.subject.is_unexpected),
         "live": changes.live and changes.live.worse,
         "accuracy": changes.accuracy in ("better", "worse"),
         "drift": changes.shifts,

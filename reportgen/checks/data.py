@@ -160,7 +160,10 @@ def duplicates(evidence: Evidence) -> Judgement:
 
 def few_rows(evidence: Evidence) -> Judgement:
     result = evidence.result
-    values = {"rows": result.data.rows_used, "terms": result.winner.nonzero_terms or 0}
+    # No sentence rests on one group's own term.
+    of_groups = sum(term.column == result.structure.groups for term in result.terms if term.column)
+    terms = max((result.winner.nonzero_terms or 0) - of_groups, 0)
+    values = {"rows": result.data.rows_used, "terms": terms}
     if values["rows"] < MIN_ROWS and len(result.drivers) == 1 and result.tested.r2 > CLOSE_FIT_R2:
         return Flag("info", values, variant="close_fit")
     if values["rows"] < MIN_ROWS:

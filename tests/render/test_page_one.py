@@ -64,7 +64,7 @@ def test_a_change_in_the_subject_leads_and_is_worth_a_mail():
     page = page_of(frame, earlier, models=["linear"])
     now, before = frame.y[386:].mean(), frame.y[372:386].mean()
     assert summary(page).verdict == (
-        f"In the 14 new rows (2025-01-21 to 2025-02-03), average y rose to {now:.1f}, "
+        f"In the 14 new rows (2025-01-21 to 2025-02-03), the average y rose to {now:.1f}, "
         f"from {before:.1f} in the 14 rows just before."
     )
     assert page.result.changes.subject.expected == pytest.approx(now, abs=0.7)
@@ -77,7 +77,21 @@ def test_a_usual_saturday_is_no_news():
     _, earlier = study_of(frame[:saturday], models=["linear"])
     page = page_of(frame[: saturday + 1], earlier, models=["linear"])
     assert page.conclusions.lead == "drivers"
-    assert summary(page).changes[-1].endswith("nothing out of the ordinary.")
+    assert summary(page).changes[0].startswith("No clear change was found.")
+
+
+def test_a_summer_as_cool_as_spring_is_news():
+    months = pd.date_range("2005-01-01", periods=236, freq="MS")
+    noise = np.random.default_rng(0).normal(0, 1.5, 236)
+    frame = pd.DataFrame(
+        {"month": months, "y": 50 - 12 * np.cos(2 * np.pi * (months.month - 1) / 12)}
+    )
+    frame["y"] += noise
+    frame.loc[233:, "y"] *= 0.8
+    _, earlier = study_of(frame[:233], models=["linear"])
+    change = page_of(frame, earlier, models=["linear"]).result.changes.subject
+    assert (change.is_clear, change.is_unexpected) == (False, True)
+    assert change.expected == pytest.approx(frame.y[233:].mean() / 0.8, abs=2)
 
 
 def test_a_rate_changes_per_unit_of_its_exposure():

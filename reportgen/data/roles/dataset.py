@@ -16,6 +16,7 @@ from reportgen.data.roles.given import (
     computed_with,
     given_roles,
     has_only_formulas,
+    is_automatic,
     named_by_models,
 )
 from reportgen.data.roles.keys import as_category
@@ -103,7 +104,7 @@ def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) 
     numbers = {name for name, options in config.columns.items() if options.kind == "number"}
     numbers |= computed_with(config, columns)
     numbers |= set(filter(None, [config.weights, config.exposure]))
-    keys = numbered_labels(columns, config.target, arrangement)
+    keys = numbered_labels(columns, config.target, arrangement, is_automatic(config))
     return {each.name: as_category(each) for each in keys if each.name not in numbers}
 
 

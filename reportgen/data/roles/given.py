@@ -7,6 +7,7 @@ from reportgen.config.schema import Config
 from reportgen.core.reading import Role
 from reportgen.features.model_formula import columns_of
 from reportgen.features.notation import Name
+from reportgen.models.catalogue import AUTO
 
 KEPT: tuple[Role, ...] = ("target", "feature", "split")
 # Nothing of these columns' cells, not even a unit, may reach a report.
@@ -20,6 +21,11 @@ def named_by_models(config: Config, names: Collection[str]) -> set[str]:
 def has_only_formulas(config: Config) -> bool:
     """Then a column that none of them names has no part to play."""
     return all(spec.model_formula and not spec.model_formula.has_dot for spec in config.models)
+
+
+def is_automatic(config: Config) -> bool:
+    """Then no listed model expects a number column to have one slope."""
+    return all(spec.type == AUTO for spec in config.models)
 
 
 def given_roles(config: Config, names: Collection[str]) -> dict[str, Role]:

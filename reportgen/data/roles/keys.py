@@ -67,6 +67,13 @@ class Key:
         return bool(np.count_nonzero(head[1:] != head[:-1]) < len(np.unique(head)))
 
     @property
+    def counts_off(self) -> bool:
+        """1, 2, 3 and so on without a gap, as things are numbered."""
+        values = self.column.values
+        highest = np.nanmax(values)
+        return bool(np.nanmin(values) == 1 and highest <= len(values) and highest == self.count)
+
+    @property
     def is_a_count(self) -> bool:
         """Mostly 0 or 1, and ever rarer above: hospital stays, not which hospital."""
         counts = np.bincount(self.codes)

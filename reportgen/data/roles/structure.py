@@ -10,7 +10,14 @@ import numpy as np
 from reportgen.config.schema import NO_GROUPS, Config
 from reportgen.core.table import Arrangement, Column, Columns, Rows
 from reportgen.data.roles import name_hints
-from reportgen.data.roles.keys import Key, are_unique, codes_of, is_whole, tells_something
+from reportgen.data.roles.keys import (
+    HEAD_ROWS,
+    Key,
+    are_unique,
+    codes_of,
+    is_whole,
+    tells_something,
+)
 from reportgen.data.roles.years import Clock, year_clocks
 
 MIN_TIMESTAMPS = 4
@@ -18,6 +25,7 @@ MIN_YEARS_ALONE = 8  # fewer may follow each other by chance
 MIN_GROUPS_BY_NAME = 5
 MIN_GROUPS_BY_ROWS = 10
 MANY_GROUPS, MOST_ARMS = 30, 6
+OWN_COLUMNS = 3
 PANEL_FILL = 0.4  # of the series × periods
 MAX_KEYS, MAX_PAIRED_KEYS, MAX_COLUMNS_COMPARED = 30, 6, 200
 
@@ -37,14 +45,17 @@ def find_arrangement(config: Config, columns: Columns, features: Collection[str]
     return found
 
 
-def numbered_labels(columns: Columns, target: str, found: Arrangement) -> Iterator[Column]:
-    """The number columns that are keys."""
+def numbered_labels(
+    columns: Columns, target: str, found: Arrangement, by_design: bool
+) -> Iterator[Column]:
+    """The number columns that are keys. With `by_design`, equal shares of 1, 2 and 3 are arms."""
     y = columns[target].values
     for name, column in columns.items():
         may_be_one = name != target and _is_named(column) and is_whole(column)
         is_the_key = name == found.groups and column.kind == "number"
         holders = found.group_count if name in found.nested else 0
-        if name != target and name_hints.is_arm(name):
+        may_be_arms = by_design and name not in found.time_parts and _is_balanced(column)
+        if name != target and (name_hints.is_arm(name) or may_be_arms):
             holders = len(y)
         is_an_arm = bool(holders) and _numbers_arms(column, holders)
         if is_the_key or is_an_arm or (may_be_one and Key(column).is_a_numbered_label(y)):
@@ -85,9 +96,16 @@ class _Finder:
             return False
         if column.kind == "category":
             return True
-        if not is_whole(column) or not (_is_named(column) or Key(column).comes_in_runs):
+        if not is_whole(column):
             return False
-        return not Key(column).is_a_count
+        key = Key(column)
+        if not (_is_named(column) or key.comes_in_runs):
+            # With nothing else to go by, it must have columns of its own, as a teacher has an age.
+            is_numbering = key.counts_off and key.count >= MANY_GROUPS
+            own = filter(tells_something, self.settled_by(key)) if is_numbering else ()
+            if sum(Key(each).count < key.count for each in own) < OWN_COLUMNS:
+                return False
+        return not key.is_a_count
 
     def time_and_series(self) -> tuple[Clock | None, tuple[Key, ...]]:
         if clock := self._given_or_dated():
@@ -174,6 +192,13 @@ def _numbers_arms(column: Column, holders: int) -> bool:
     if not is_whole(column) or not 3 <= (count := _distinct(column.values)) <= MOST_ARMS:
         return False
     return bool(np.nanmin(column.values) == 1 and np.nanmax(column.values) == count <= holders / 3)
+
+
+def _is_balanced(column: Column) -> bool:
+    head = column.values[:HEAD_ROWS]
+    if column.kind != "number" or name_hints.is_occasion(column.name) or (head > MOST_ARMS).any():
+        return False
+    return is_whole(column) and not np.ptp(np.bincount(codes_of(column.values)))
 
 
 def _likeness_to_a_key(key: Key) -> tuple[bool, bool, int]:

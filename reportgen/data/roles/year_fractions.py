@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.core.table import Arrangement, Column, Columns
 from reportgen.data.cells.days import YEAR_FRACTION, days_of_year_fractions, months_of
-from reportgen.models.catalogue import AUTO
+from reportgen.data.roles.given import is_automatic
 
 LEAST_YEARS = 2  # under which there is no season to gain
 
@@ -20,7 +20,7 @@ def as_date(config: Config, columns: Columns, found: Arrangement, stepped: bool)
         return None
     options = config.columns.get(column.name)
     is_taken = (options and options.kind) or column.name == config.focus
-    if is_taken or config.by or config.forecast or any(m.type != AUTO for m in config.models):
+    if is_taken or config.by or config.forecast or not is_automatic(config):
         return None
     years = column.values[~column.missing()]
     months, are_exact = months_of(years)

@@ -1,11 +1,12 @@
 """Page one's figures, chosen for the table: about the subject rather than the model."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from reportgen.core.charts import Effect
+from reportgen.core.drivers import Driver
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.figures import data, drivers, errors, focus
 from reportgen.render.figures.common import AXIS_HEIGHT, ROW_HEIGHT, column_axis, single
@@ -69,17 +70,37 @@ def _supporting(page: Page) -> Iterator[FigureBlock | None]:
     if len(page.result.drivers) - len(followers) >= FEWEST_BARS and page.conclusions.stated_drivers:
         yield drivers.importance(page, plain=True)
     least = WORTH_A_CURVE * max((each.importance for each in page.result.drivers), default=0)
-    told = [each.column for each in page.conclusions.headline_drivers if each.importance >= least]
+    told = [each for each in page.conclusions.headline_drivers if each.importance >= least]
+    # With its near twin held still, a column's curve would run through rows that cannot occur.
+    twins = {name for d in page.result.drivers if d.overlaps for name in (d.column, *d.overlaps)}
+    free = [each.column for each in told if each.column not in twins or _is_set_free(page, each)]
     curves = {each.column: each for each in page.charts.effects}
-    for column in told:
-        curve = curves.get(column)
+    for curve in filter(None, map(curves.get, free)):
         # Two points say no more than the sentence does.
-        if curve and len(curve.x) > 2 and (curve.part or curve.levels or curve.kind != "date"):
+        if len(curve.x) > 2 and (curve.part or curve.levels or curve.kind != "date"):
             yield _curve(page, curve)
-    if page.conclusions.lead != "focus" and not page.is_binary:
-        yield data.target_distribution(page)
-    if page.conclusions.lead != "focus" and page.conclusions.has_model:
+    if page.conclusions.lead == "focus":
+        return
+    # Where the tile's error comes from other rows, this figure would give a second one.
+    if page.conclusions.has_model and page.result.tested.basis == page.result.accuracy.basis:
         yield errors.against_outcomes(page)
+    if not page.is_binary:
+        yield data.target_distribution(page)
+
+
+def _is_set_free(page: Page, driver: Driver) -> bool:
+    """Its effect holds none of the columns that overlap it equal, or it is no number."""
+    is_number = page.columns[driver.column].kind == "number"
+    return not is_number or (
+        bool(driver.overlaps) and set(driver.overlaps) <= set(driver.moves_with)
+    )
+
+
+def _course(values: Sequence[float]) -> str:
+    rise = values[-1] - values[0]
+    if abs(rise) < STEADY * (max(values) - min(values)):
+        return "turns"
+    return "rises" if rise > 0 else "falls"
 
 
 def _in_percent(page: Page, values: list[float]) -> list[float]:
@@ -94,14 +115,21 @@ def _outcome_axis(page: Page) -> Axis:
 
 def _curve(page: Page, effect: Effect) -> FigureBlock:
     effect = effect.model_copy(update={"y": _in_percent(page, effect.y)})
+    if effect.levels and effect.kind != "date":
+        y, levels = zip(
+            *sorted(zip(effect.y, effect.levels, strict=True), reverse=True), strict=True
+        )
+        effect = effect.model_copy(update={"y": list(y), "levels": list(levels)})
     ends, high, low = drivers.extremes(page, effect)
     outcome = Axis(page.say("axis.probability") if page.is_binary else page.titled(page.predicted))
-    drawing = drivers.effect_drawing(page, effect, ends, outcome, "half", LOWEST)
     values = {"target": page.subject, "column": page.label(effect.column)}
-    title = page.say("figure.curve.title", high=high, low=low, **values)
-    return single(
-        page, f"curve-{effect.column}", drawing, title, page.say("figure.curve.note", **values)
-    )
+    if effect.levels or effect.part:
+        title = page.say("figure.curve.title", high=high, low=low, **values)
+    else:  # its ends are only where the drawing stops
+        ends, title = [], page.say(f"figure.course.{_course(effect.y)}", **values)
+    drawing = drivers.effect_drawing(page, effect, ends, outcome, "half", LOWEST)
+    note = page.say("figure.curve.note", **values)
+    return single(page, f"curve-{effect.column}", drawing, title, note)
 
 
 def _one_input(page: Page) -> FigureBlock | None:
@@ -111,12 +139,9 @@ def _one_input(page: Page) -> FigureBlock | None:
     line = next((each for each in fitted.models if each.name == page.result.best), None)
     if line is None:
         return None
-    shape = "unclear"
-    if any(each.stated for each in page.result.drivers):
-        is_steady = abs(line.y[-1] - line.y[0]) >= STEADY * (max(line.y) - min(line.y))
-        shape = "turns" if not is_steady else "rises" if line.y[-1] > line.y[0] else "falls"
+    shape = _course(line.y) if any(each.stated for each in page.result.drivers) else "unclear"
     title = page.say(
-        f"figure.one_input.{shape}", target=page.subject, column=page.label(fitted.column)
+        f"figure.course.{shape}", target=page.subject, column=page.label(fitted.column)
     )
     drawing = drivers.over_points(
         page, [Layer("line", line.x, line.y, page.accent)], "full", LOWEST
@@ -141,8 +166,10 @@ def _over_time(page: Page) -> FigureBlock | None:
         notes.append(page.say("figure.over_time.new_rows"))
     roughly = line.times[-1] - line.times[0] > LONG_SPAN
     title = page.say(
-        "figure.over_time.title",
-        measure=average_of(page, per_unit=False) if line.averaged else page.target,
+        f"figure.over_time.{_course(values)}",
+        measure=page.say("subject.the", measure=average_of(page, per_unit=False))
+        if line.averaged
+        else page.target,
         start=moment(page, line.times[0], roughly),
         peak=moment(page, line.times[peak], roughly),
     )
@@ -166,14 +193,15 @@ def _effects(page: Page) -> FigureBlock | None:
         for each in page.conclusions.headline_drivers
         if each.shape in SIMPLE_CHANGES and math.isfinite(each.low) and not each.split
     ][:MOST_LISTED]
-    if len(told) < 2 or len({each.percent for each in told}) > 1:
+    if len({each.percent for each in told}) != 1:
         return None
     rows = {change_in(page, d.column, d): (d.effect, d.low, d.high) for d in told}
     label, factor = focus.difference_title(page, told[0]), focus.points_factor(page, told[0])
     drawing = _with_spans(page, label, rows, factor)
     drawing.layers.append(Layer("upright", x=[0], colour=GREY))
     largest = max(rows, key=lambda name: abs(rows[name][0]))
-    title = page.say("figure.study.title", target=page.subject, change=largest)
+    key = "figure.study.title" if len(rows) > 1 else "focus.figure.answers"
+    title = page.say(key, target=page.subject, change=largest)
     note = page.say("figure.study.note", level=numbers.percent(page.result.accuracy.confidence))
     return single(page, "study", drawing, title, note)
 
@@ -186,7 +214,7 @@ def _scenarios(page: Page) -> FigureBlock | None:
     label = page.say("axis.probability") if page.is_binary else page.prediction_heading
     drawing = _with_spans(page, label, rows, 100 if page.is_binary else 1)
     highest = max(page.result.scenarios, key=lambda each: each.prediction)
-    key = "scenarios.binary_note" if page.is_binary else "figure.scenarios.note"
+    key = "figure.scenarios.binary_note" if page.is_binary else "figure.scenarios.note"
     note = page.say(key, level=numbers.percent(page.result.accuracy.prediction_level))
     title = page.say("figure.scenarios.title", name=highest.name)
     return single(page, "scenarios", drawing, title, f"{note} {left_out}".strip())

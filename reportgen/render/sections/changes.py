@@ -61,12 +61,13 @@ def headlines(page: Page) -> list[str]:
     found, concluded = page.result.changes, page.conclusions
     if found is None:
         return []
-    topics = [each for each in concluded.news if (each, concluded.lead) != ("subject", "change")]
-    lines = [line for topic in topics for line in _plainly_about(page, found, topic)]
+    lines = [] if concluded.lead == "change" else _about(page, found, "subject")
+    heard = {each.code for each in (*concluded.critical, *concluded.cautions)}
+    told = {"subject", "live"} if "degraded" in heard else {"subject"}
+    topics = [each for each in concluded.news if each not in told]
+    lines += [line for topic in topics for line in _plainly_about(page, found, topic)]
     if not concluded.news:
-        lines.append(f"{page.say('changes.nothing')} {_rows(page, found)}")
-    if "subject" in concluded.routine:
-        lines += _about(page, found, "subject")
+        lines.insert(0, f"{page.say('changes.nothing')} {_rows(page, found)}")
     return lines
 
 

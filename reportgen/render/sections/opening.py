@@ -15,7 +15,7 @@ from reportgen.render.wording import numbers, subject
 from reportgen.render.wording.claims import effect_sentences
 from reportgen.render.wording.focus import answer, qualifications
 
-TILES = 3
+TILES, DESCRIBED = 3, 8
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,12 @@ def _scenarios(page: Page, scenarios: list[Scenario]) -> Opening:
     usual = tiles(page)
     spare = [usual[-1], usual[0]][: TILES - len(shown)]
     inputs = (
-        say("opening.inputs", name=e.name, inputs=described(page, e).rstrip(".")) for e in shown
+        say("opening.inputs", name=e.name, inputs=described(page, e).rstrip("."))
+        for e in scenarios[:DESCRIBED]
     )
-    return Opening(headline, [*map(tile, shown), *reversed(spare)], " ".join(inputs))
+    return Opening(
+        headline, [*map(tile, shown), *reversed(spare)], " ".join([*inputs, say("opening.others")])
+    )
 
 
 def _change(page: Page, change: SubjectChange) -> Opening:

@@ -18,7 +18,7 @@ from reportgen.render.blocks.text import (
     advice_list,
     bullets,
 )
-from reportgen.render.blocks.view import Composition
+from reportgen.render.blocks.view import Block, Composition
 from reportgen.render.figures.subject import page_one_figures
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
@@ -61,8 +61,11 @@ class SummaryView(FirstPage):
     def compose(self, say: Wording) -> Composition:
         yield Paragraph(self.verdict, "verdict")
         yield _without_remedies(self.critical)
-        yield Tiles(self.tiles)
-        yield Paragraph(self.answer) if self.answer else None
+        parts: list[Block | None] = [
+            Tiles(self.tiles),
+            Paragraph(self.answer) if self.answer else None,
+        ]
+        yield from reversed(parts) if self.opens_with_driver else parts
         yield Paragraph(self.equation, "equation") if self.equation else None
         yield Paragraph(self.basis, "note") if self.basis else None
         changes = [Heading(say("summary.changes")), bullets(self.changes)] if self.changes else []

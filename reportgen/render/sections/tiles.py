@@ -67,7 +67,7 @@ def _ranking_tile(page: Page) -> Tile:
     if math.isfinite(found.new_groups_auc):
         column, share = page.label(str(page.result.structure.groups)), found.new_groups_auc
         detail += " " + say("tile.error_new_groups", column=column, error=numbers.percent(share))
-    elif math.isfinite(low) and found.basis == accuracy.basis:
+    elif numbers.percent(low) != numbers.percent(high) and found.basis == accuracy.basis:
         sure = numbers.percent(accuracy.confidence)
         ends = {"low": numbers.percent(low), "high": numbers.percent(high)}
         detail += " " + say("tile.error_interval", level=sure, **ends)

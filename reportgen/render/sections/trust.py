@@ -10,6 +10,7 @@ from reportgen.render.wording.findings import for_readers, rule_name
 from reportgen.render.wording.subject import level
 
 NAMED = 3
+LOOKS_SHORT = 0.05
 TONES: dict[Answer, Tone] = {"yes": "passed", "with_care": "warning", "no": "critical"}
 
 
@@ -40,6 +41,8 @@ def _reason(page: Page, aspect: Aspect, reason: str) -> str:
     stem = f"trust.{aspect}_{reason}"
     key = page.say.first_of(f"{stem}_binary", stem) if page.is_binary else stem
     accuracy = page.result.accuracy
+    if key == "trust.ranges_sound" and accuracy.coverage < accuracy.prediction_level - LOOKS_SHORT:
+        key += "_by_chance"
     return page.say(
         key,
         target=page.target,

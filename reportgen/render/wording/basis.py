@@ -7,6 +7,7 @@ from reportgen.core.focus import Focus
 from reportgen.core.reading import Steps
 from reportgen.render.page import Page
 
+NOTABLE_GAPS = 0.1
 LONGEST = 160  # characters of a condition in words
 _TESTS = {"==": "is", "!=": "is_not", "<": "below", "<=": "most", ">": "above", ">=": "least"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -21,6 +22,9 @@ def basis(page: Page) -> list[str]:
     steps = data.source.steps
     if steps and steps.where and steps.where.shown and steps.rows_kept < steps.rows_before:
         lines.append(_chosen_rows(page, steps, steps.where.shown))
+    blank = data.column(data.target).missing
+    if blank > NOTABLE_GAPS * (blank + data.rows_used):
+        lines.append(page.say("basis.no_target", rows=blank, target=page.target))
     if page.weights:
         lines.append(page.say("basis.weights", column=page.label(page.weights)))
     if focus and focus.rows < data.rows_used and not page.conclusions.critical:

@@ -48,7 +48,7 @@ def moment(page: Page, time: float, to_the_month: bool = False) -> str:
 
 def levels(page: Page, change: SubjectChange) -> dict[str, str]:
     """With the digits that tell them apart."""
-    digits = min(numbers.digits_to_tell_apart(change.before, change.now), 5)
+    digits = min(numbers.digits_to_tell_apart(change.before, change.now), 4)
     return {key: level(page, getattr(change, key), digits) for key in ("now", "before", "expected")}
 
 
@@ -62,8 +62,10 @@ def when(page: Page, change: SubjectChange) -> str:
 def change_sentence(page: Page, change: SubjectChange) -> str:
     dates = when(page, change)
     direction = "rose" if change.now > change.before else "fell"
+    if not change.is_clear:
+        direction = "unexpected" if change.is_unexpected else "steady"
     return page.say(
-        f"subject.{direction if change.is_clear else 'steady'}",
+        f"subject.{direction}",
         rows=page.say("subject.dated" if dates else "subject.rows", rows=change.rows, dates=dates),
         earlier=page.say("subject.just_before" if dates else "subject.earlier", rows=change.rows),
         measure=average_of(page),
