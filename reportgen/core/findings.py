@@ -85,7 +85,7 @@ class SubjectChange(Record):
     start: Real  # the new rows' first and last time, where they come last
     end: Real
     is_clear: bool  # beyond the usual ups and downs
-    is_unexpected: bool  # clearly apart from `expected`
+    is_unexpected: bool = False  # clearly apart from `expected`
 
 
 class LoadFault(Record):

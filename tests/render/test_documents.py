@@ -226,7 +226,7 @@ def test_changes_reach_page_one_and_decide_whether_to_mail(processes):
         for new in (calm, shifted, before[:0])
     ]
     assert [letter.changed for letter in letters] == [False, True, False]
-    assert "model did worse than expected on the 60 new rows" in letters[1].text
+    assert "previous model did worse on new rows" in letters[1].text
     assert "[stale_data]" in letters[2].notices[0]
 
 
