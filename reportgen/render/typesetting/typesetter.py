@@ -8,12 +8,14 @@ from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from reportgen.render import fonts
-from reportgen.render.typesetting import korean, stand_ins
+from reportgen.render.typesetting import bold, korean, stand_ins
 
+HANGUL_FAMILY = "Report Hangul"
 FACES = {
     "reportgen:regular": ("Report", 400, fonts.REGULAR),
     "reportgen:bold": ("Report", 600, fonts.BOLD),
-    "reportgen:hangul": ("Report Hangul", 400, fonts.HANGUL),
+    "reportgen:hangul": (HANGUL_FAMILY, 400, fonts.HANGUL),
+    "reportgen:hangul-bold": (HANGUL_FAMILY, 600, fonts.HANGUL),  # told apart, to be thickened
 }
 COMPLAINT_CHARACTERS = 200
 
@@ -69,14 +71,18 @@ class Typesetter:
         """The PDF, the characters that no font has, and what could not be loaded."""
         placed: set[str] = set()
 
-        def place_pictures(_: Any, pdf: Any) -> None:
+        def embolden(_: Any, pdf: Any) -> None:
+            bold.embolden(pdf.objects, HANGUL_FAMILY)
+
+        def finish(document: Any, pdf: Any) -> None:
+            embolden(document, pdf)
             placed.update(stand_ins.exchange(pdf.objects, pictures))
 
-        content = self._document.write_pdf(finisher=place_pictures)
+        content = self._document.write_pdf(finisher=finish)
         self._document = None
         if placed != self._assets.fetched:
             # A blank may be left. Starting again with the pictures is slower, but cannot go wrong.
-            content = self._pages(_OwnAssets(pictures)).write_pdf()
+            content = self._pages(_OwnAssets(pictures)).write_pdf(finisher=embolden)
         return content, self._complaints.missing_glyphs, self._complaints.errors
 
     def _pages(self, assets: _OwnAssets) -> Any:
