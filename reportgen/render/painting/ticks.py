@@ -1,15 +1,18 @@
 """Where an axis is marked, and how its marks are written."""
 
 import math
+from dataclasses import replace
+from decimal import Decimal
 from itertools import pairwise
 
 from matplotlib import dates, ticker
 
 from reportgen.render.painting.drawing import Axis, LargeUnits
-from reportgen.render.wording import numbers
+from reportgen.render.wording import myriads, numbers
 
 PLAIN_FROM, PLAIN_BELOW = 1e-4, 1e15  # beyond them a mark gets an exponent
 LARGE_UNITS_FROM = 1e6
+ROUND_STEP = 1000  # below a million, only marks this far apart are shorter in 만
 DAYS_IN_A_YEAR, DAYS_IN_A_MONTH = 365, 30.4
 FEWEST_PERIODS = 2.5  # years or months that an axis must span to be marked in them
 YEAR_STEPS = (1, 2, 5, 10, 20, 50, 100, 500, 5000)
@@ -20,6 +23,9 @@ Ticks = dict[float, str]
 
 
 def ticks(axis: Axis, low: float, high: float, most: int, units: LargeUnits) -> Ticks:
+    if axis.times != 1:
+        larger = ticks(replace(axis, times=1), low * axis.times, high * axis.times, most, units)
+        return {place / axis.times: text for place, text in larger.items()}
     if axis.scale == "clock":
         return {hour / 24: f"{hour}:00" for hour in range(0, 25, 6) if low <= hour / 24 <= high}
     if axis.scale == "date":
@@ -55,9 +61,20 @@ def _short(value: float, step: float, units: LargeUnits, largest: float = 0) -> 
     if not PLAIN_FROM <= largest < PLAIN_BELOW:
         digits = 2 + math.floor(math.log10(largest / step))
         return numbers.trimmed(value, max(1, digits))
+    in_myriads = any(size == myriads.MYRIAD for size, _ in units)
+    if in_myriads and step >= 1 and (step >= ROUND_STEP or largest >= LARGE_UNITS_FROM):
+        return _in_myriads(round(value), round(step), units)
     size, name = _unit(largest, step, units)
     decimals = -math.floor(math.log10(step / size) + 1e-6)  # a step of 0.0999999 is 0.1
     return numbers.fixed(value / size, max(0, decimals)) + name
+
+
+def _in_myriads(value: int, step: int, units: LargeUnits) -> str:
+    """2.5억 where one decimal is enough, and else 2억 5,100만."""
+    size, name = next((unit for unit in units if abs(value) >= unit[0]), (1, ""))
+    if step >= size / 10:
+        return numbers.fixed(value / size, 1).removesuffix(".0") + name
+    return ("−" if value < 0 else "") + myriads.grouped(Decimal(abs(value)))
 
 
 def _unit(largest: float, step: float, units: LargeUnits) -> tuple[float, str]:
