@@ -4,11 +4,12 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.held_out import HeldOut
-from reportgen.analysis.sampling import largest, source_row
+from reportgen.analysis.misses import largest_misses
+from reportgen.analysis.sampling import largest
 from reportgen.analysis.scores import metrics_for, scores_of
 from reportgen.config.schema import Intervals
 from reportgen.core.record import MetricName
-from reportgen.core.result import Accuracy, Miss, Slice
+from reportgen.core.result import Accuracy, Slice
 from reportgen.core.table import Columns, Dataset, Floats, Rows
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.sample import Partition
@@ -23,7 +24,6 @@ RESAMPLES = 2000
 BANDS = 5
 MIN_SEGMENT_ROWS = 5
 MAX_SEGMENTS_PER_COLUMN = 12
-WORST_ROWS = 5
 
 Measures = dict[str, tuple[Floats, Floats | None]]  # each row's value, and its weight
 
@@ -36,6 +36,7 @@ def measure_accuracy(
     dataset: Dataset,
     plan: Plan,
     levels: Intervals,
+    ranked: list[str],
 ) -> Accuracy:
     split, names = plan.partition, metrics_for(plan.structure, dataset.y)
     unseen, guessed = model.reported, baseline.reported.values
@@ -78,14 +79,7 @@ def measure_accuracy(
         range_follows=[each.column for each in interval.by_column],
         limited_rows=unseen.limited,
         segments=_bands(predicted, measures) + _levels(dataset, unseen.rows, measures),
-        worst=[
-            Miss(
-                **source_row(dataset.table, unseen.rows[at]),
-                actual=actual[at],
-                predicted=predicted[at],
-            )
-            for at in largest(np.nan_to_num(np.abs(errors), nan=np.inf), WORST_ROWS)
-        ],
+        worst=largest_misses(dataset, unseen.rows, predicted, ranked),
     )
 
 

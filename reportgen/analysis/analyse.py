@@ -105,7 +105,9 @@ def analyse(
         models=results,
         terms=_terms(comparison, tables),
         inference=[each.inference for each in tables],
-        accuracy=measure_accuracy(winner.fitted(), interval, held, guessed, dataset, plan, levels),
+        accuracy=measure_accuracy(
+            winner.fitted(), interval, held, guessed, dataset, plan, levels, inputs or ranked
+        ),
         importance_method=importance.method,
         drivers=explanation.drivers,
         effects_model=_effects_model(refits, covariance),

@@ -2,8 +2,6 @@
 
 import io
 import math
-import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,11 +9,11 @@ from reportgen.render.blocks.figures import Gallery
 from reportgen.render.blocks.tables import TableBlock
 from reportgen.render.blocks.view import Block
 from reportgen.render.documents.manuscript import Manuscript, Written
+from reportgen.render.documents.sheet_names import sheet_names
 from reportgen.render.page import Page
 from reportgen.render.sections import forecast_summary, summary
 
 TITLE_ROW, NOTE_ROW, HEADING_ROW, FIRST_ROW = range(4)
-LONGEST_SHEET_NAME = 31  # Excel's limit
 NARROWEST_COLUMN, WIDEST_COLUMN, COLUMN_MARGIN = 13, 80, 2  # in characters
 
 
@@ -32,9 +30,9 @@ def write_workbook(manuscript: Manuscript) -> Written:
         created = page.record.created.replace(tzinfo=None)
         book.set_properties({"title": page.title, "created": created})
         bold = book.add_format({"bold": True})
-        for number, table in enumerate(tables, 1):
-            sheet = book.add_worksheet(_sheet_name(f"{number} {table.title}"))
-            _write_table(sheet, table, bold)
+        names = sheet_names(table.short_title or table.title for table in tables)
+        for name, table in zip(names, tables, strict=True):
+            _write_table(book.add_worksheet(name), table, bold)
     return Written(content.getvalue())
 
 
@@ -44,11 +42,6 @@ def _tables_in(blocks: Sequence[Block]) -> Iterator[TableBlock]:
             yield block
         elif isinstance(block, Gallery):
             yield from _tables_in(block.exhibits)
-
-
-def _sheet_name(title: str) -> str:
-    allowed = re.sub(r"[\[\]:*?/\\']", " ", title)
-    return textwrap.wrap(allowed, LONGEST_SHEET_NAME)[0].rstrip(",")
 
 
 def _write_table(sheet: Any, table: TableBlock, bold: Any) -> None:

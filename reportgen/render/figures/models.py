@@ -15,6 +15,7 @@ from reportgen.render.figures.common import (
 )
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, MARKERS, PALE, WARM, Axis, Drawing, Layer, Style
+from reportgen.render.wording import ties
 
 COMPARED = 6
 PATH_LINES = 8
@@ -122,7 +123,10 @@ def _parameter_axis(name: str, values: list[float]) -> Axis:
 
 def tuning(page: Page) -> FigureBlock | None:
     tuned = [m for m in page.result.models if m.tuned_parameter and math.isfinite(m.cv.mean)]
-    if not tuned:
+    tuned = ties.charted(page, tuned, lambda model: model.name)
+    # The winner's own parameters name the members of a blend.
+    in_use = {page.result.best, *page.result.winner.params}
+    if not any(model.name in in_use or not model.automatic for model in tuned):
         return None
     keys = _train_and_held(page)
     images: list[Panel] = []
@@ -177,7 +181,7 @@ def losses(page: Page) -> FigureBlock | None:
 
 
 def paths(page: Page) -> FigureBlock | None:
-    found = page.charts.paths
+    found = ties.charted(page, page.charts.paths, lambda path: path.model)
     terms = list(dict.fromkeys(name for path in found for name in path.lines))[:PATH_LINES]
     if not terms:
         return None
@@ -204,7 +208,7 @@ def paths(page: Page) -> FigureBlock | None:
 
 def side_by_side(page: Page) -> FigureBlock | None:
     ranked = sorted(page.charts.standardised.items(), key=lambda each: each[0] != page.result.best)
-    by_model = dict(ranked[:COMPARED])
+    by_model = dict([each for each in ranked if not ties.is_left_out(page, each[0])][:COMPARED])
     terms = list(dict.fromkeys(name for weights in by_model.values() for name in weights))
     if len(terms) < 2:
         return None

@@ -18,6 +18,7 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
+from reportgen.render.sections.misses import largest_misses
 from reportgen.render.wording import numbers
 from reportgen.render.wording.phrases import Wording
 
@@ -59,7 +60,7 @@ def accuracy(page: Page) -> AccuracyView:
         intervals=_intervals(page),
         figures=_figures(page),
         segments=_segments(page),
-        worst=_worst(page),
+        worst=largest_misses(page),
     )
 
 
@@ -145,16 +146,3 @@ def _segments(page: Page) -> TableBlock | None:
     if page.quantile:  # it is meant to miss, and to one side
         columns, note = [*columns[:3], columns[5]], left_out
     return TableBlock(say("table.segments.title"), columns, note)
-
-
-def _worst(page: Page) -> TableBlock:
-    say, misses = page.say, page.result.accuracy.worst
-    columns = [
-        texts(say("heading.source_row"), [page.place(miss.row, miss.file) for miss in misses]),
-        like_numbers(page.titled(say("key.actual")), [miss.actual for miss in misses]),
-        like_numbers(page.titled(say("key.predicted")), [miss.predicted for miss in misses]),
-        like_numbers(
-            page.titled(say("axis.residual")), [miss.actual - miss.predicted for miss in misses]
-        ),
-    ]
-    return TableBlock(say("table.worst.title"), columns, say("table.worst.note"))

@@ -23,7 +23,7 @@ from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
 from reportgen.render.sections.families import overdispersion, separations
 from reportgen.render.sections.quantiles import quantile_table
-from reportgen.render.wording import numbers
+from reportgen.render.wording import numbers, ties
 from reportgen.render.wording.findings import reason
 from reportgen.render.wording.phrases import Wording
 
@@ -57,10 +57,11 @@ class ModelsView(View):
 
 def models(page: Page) -> ModelsView:
     ranked = page.result.leaderboard
+    told = ties.tabled(page, ranked)
     summed = ranked if page.whole else ranked[:1]
     usual = BINARY_SCORES if page.is_binary else SCORES
     return ModelsView(
-        choice=chosen_model(page),
+        choice=f"{chosen_model(page)} {ties.ties_line(page)}".strip(),
         leaderboard=_leaderboard(page, ranked),
         quantiles=quantile_table(page),
         failures=_remarks(page) + _failures(page, [*ranked, *page.result.apart]),
@@ -71,9 +72,9 @@ def models(page: Page) -> ModelsView:
             figures.losses(page),
         ],
         scores=_scores(
-            page, ranked, ("pinball",) if page.quantile else usual, "scores", _score_notes(page)
+            page, told, ("pinball",) if page.quantile else usual, "scores", _score_notes(page)
         ),
-        folds=_folds(page, ranked),
+        folds=_folds(page, told),
         sums=None
         if page.quantile
         else _scores(page, summed, SUMS, "sums", page.say("table.sums.note")),
@@ -104,7 +105,7 @@ def chosen_model(page: Page) -> str:
 def _remarks(page: Page) -> list[str]:
     choice, lines = page.result.choice, []
     for model in page.result.leaderboard:
-        if model.interactions:
+        if model.interactions and not ties.is_left_out(page, model.name):
             pairs = (" × ".join(map(page.label, pair)) for pair in model.interactions)
             name, listed = page.model(model.name), page.say.listing(pairs)
             lines.append(page.say("models.interactions", model=name, pairs=listed))
