@@ -1,5 +1,7 @@
 """From a typed table to the rows and columns that one report's models use."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.config.schema import Config
@@ -14,6 +16,7 @@ from reportgen.data.roles.given import (
     computed_with,
     given_roles,
     has_only_formulas,
+    is_automatic,
     named_by_models,
 )
 from reportgen.data.roles.keys import as_category
@@ -22,6 +25,7 @@ from reportgen.data.roles.set_aside import reason_to_set_aside
 from reportgen.data.roles.structure import find_arrangement, numbered_labels
 from reportgen.data.roles.target import check_target
 from reportgen.data.roles.weighting import weighted_rows
+from reportgen.data.roles.year_fractions import as_date
 from reportgen.data.typed import TypedTable
 
 
@@ -31,7 +35,7 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     has_target = ~typed.columns[config.target].missing()
     counted, weighting = weighted_rows(config, typed, has_target)
     used = typed.take(counted, spend and not config.forecast)
-    check_target(used.columns[config.target], source_name)
+    check_target(used.columns[config.target], source_name, bool(config.forecast))
     given = given_roles(config, used.columns)
     relied_on = named_by_models(config, used.columns) | {config.split.column}
 
@@ -71,11 +75,19 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
     if arrangement.nested and arrangement.groups in features:
         # Else a straight fit would give such a column the difference between two of the groups.
         features.sort(key=lambda name: name != arrangement.groups)
-    labels = _keys_as_labels(config, columns, arrangement)
-    columns |= labels
+    retyped = _keys_as_labels(config, columns, arrangement)
+    steps = used.source.steps
+    stepped = (
+        {name for step in steps.in_order for name in step.inputs} | {*config.derive}
+        if steps
+        else set()
+    )
+    if date := as_date(config, columns, arrangement, arrangement.time in stepped):
+        retyped[date.name], arrangement = date, replace(arrangement, times=date.values)
+    columns |= retyped
     uses = [
-        use.model_copy(update={"reading": labels[use.reading.name].reading})
-        if use.reading.name in labels
+        use.model_copy(update={"reading": retyped[use.reading.name].reading})
+        if use.reading.name in retyped
         else use
         for use in uses
     ]
@@ -92,7 +104,7 @@ def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) 
     numbers = {name for name, options in config.columns.items() if options.kind == "number"}
     numbers |= computed_with(config, columns)
     numbers |= set(filter(None, [config.weights, config.exposure]))
-    keys = numbered_labels(columns, config.target, arrangement)
+    keys = numbered_labels(columns, config.target, arrangement, is_automatic(config))
     return {each.name: as_category(each) for each in keys if each.name not in numbers}
 
 

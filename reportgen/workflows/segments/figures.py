@@ -3,7 +3,7 @@
 import math
 
 from reportgen.analysis.segment_mean import segment_mean
-from reportgen.checks.verdicts import BEARING
+from reportgen.checks.verdicts import BEAR_ON_A_VERDICT
 from reportgen.config.schema import Config
 from reportgen.core.forecast import Forecast
 from reportgen.core.segments import Coming, Concern, SegmentFigures, SegmentForecast
@@ -13,7 +13,6 @@ from reportgen.workflows.job import Finished
 
 # These two fault the model. Any other critical finding faults the data, and so every figure.
 OF_THE_MODEL = ("no_skill", "narrow_range")
-BEAR_ON_A_VERDICT = {code for codes in BEARING.values() for code in codes}
 
 
 def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentFigures:
@@ -37,22 +36,20 @@ def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentF
                 variant=finding.variant,
                 is_critical=finding.severity == "critical",
                 bears=finding.severity == "critical" or finding.code in BEAR_ON_A_VERDICT,
-                title=title,
+                title=told.title,
             )
-            for finding, title in zip(result.findings, finished.headlines, strict=True)
+            for finding, told in zip(result.findings, finished.advice, strict=True)
             if finding.severity != "info"
         ],
     )
 
 
 def _forecast(forecast: Forecast) -> SegmentForecast:
-    gap, review = math.nan, forecast.review
-    if review and sum(review.prediction) > 0:
-        gap = sum(review.actual) / sum(review.prediction) - 1
+    actual, predicted = forecast.review.sums if forecast.review else (0, 0)
     return SegmentForecast(
         coming=Coming(**forecast.model_dump(include=set(Coming.model_fields))),
         total=forecast.total,
-        last_gap=gap,
+        last_gap=actual / predicted - 1 if predicted > 0 else math.nan,
         per=forecast.per,
         series=[each.model_copy(update={"past": []}) for each in forecast.series],
     )

@@ -1,0 +1,220 @@
+"""Page one's figures, chosen for the table: about the subject rather than the model."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from reportgen.core.charts import Effect
+from reportgen.core.drivers import Driver
+from reportgen.render.blocks.figures import FigureBlock
+from reportgen.render.figures import data, drivers, errors, focus
+from reportgen.render.figures.common import AXIS_HEIGHT, ROW_HEIGHT, column_axis, single
+from reportgen.render.page import Page
+from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
+from reportgen.render.wording import numbers
+from reportgen.render.wording.focus import change_in
+from reportgen.render.wording.subject import average_of, moment
+
+LOWEST = 1.5  # inches
+FEWEST_BARS, FEWEST_TIMES, MOST_LISTED = 3, 4, 8
+WORTH_A_CURVE = 0.02  # of the first input's importance
+STEADY = 0.9  # of a curve's whole swing, between its ends
+LONG_SPAN = 1000  # days, over which a month is precise enough
+SIMPLE_CHANGES = ("step", "percent_step", "level", "rise")
+
+
+def page_one_figures(page: Page) -> list[FigureBlock]:
+    """At least one. Each is filed anew at its least height, apart from its use elsewhere."""
+    elsewhere = dict(page.drawings)
+    rows = _rows(page) or [[errors.against_outcomes(page)]]
+    drawn, page.drawings = page.drawings, elsewhere
+    figures: list[FigureBlock] = []
+    for row in rows:
+        drawings = [drawn[figure.images[0].src] for figure in row]
+        size: Size = "half" if len(row) > 1 else "full"
+        for figure, drawing in zip(row, drawings, strict=True):
+            height = _list_height(drawing) or max(LOWEST, *map(_list_height, drawings))
+            low = replace(drawing, size=size, height=height)
+            panel = page.panel(f"page-one-{len(figures)}", low, figure.images[0].alt)
+            figures.append(replace(figure, images=[panel]))
+    return figures
+
+
+def _list_height(drawing: Drawing) -> float:
+    """0 for a chart that lists no names."""
+    names = len(drawing.y.categories)
+    return AXIS_HEIGHT + ROW_HEIGHT * names if names else 0
+
+
+def _rows(page: Page) -> list[list[FigureBlock]]:
+    lead, question = page.conclusions.lead, page.result.focus
+    wide = _one_input(page) or _over_time(page)
+    if lead == "focus" and question:
+        rows = [[focus.lead(page, question)], [wide] if wide else _in_pairs(page)]
+    elif lead == "scenarios" and (compared := _scenarios(page)):
+        rows = [[compared], [wide] if wide else _in_pairs(page)]
+    elif page.charts.fitted and wide:
+        rows = [[wide]]
+    else:
+        rows = [[first] if (first := wide or _effects(page)) else [], _in_pairs(page)]
+    return [row for row in rows if row]
+
+
+def _in_pairs(page: Page) -> list[FigureBlock]:
+    return list(islice(filter(None, _supporting(page)), 2))
+
+
+def _supporting(page: Page) -> Iterator[FigureBlock | None]:
+    followers = {name for driver in page.result.drivers for name in driver.overlaps}
+    if len(page.result.drivers) - len(followers) >= FEWEST_BARS and page.conclusions.stated_drivers:
+        yield drivers.importance(page, plain=True)
+    least = WORTH_A_CURVE * max((each.importance for each in page.result.drivers), default=0)
+    told = [each for each in page.conclusions.headline_drivers if each.importance >= least]
+    # With its near twin held still, a column's curve would run through rows that cannot occur.
+    twins = {name for d in page.result.drivers if d.overlaps for name in (d.column, *d.overlaps)}
+    free = [each.column for each in told if each.column not in twins or _is_set_free(page, each)]
+    curves = {each.column: each for each in page.charts.effects}
+    for curve in filter(None, map(curves.get, free)):
+        # Two points say no more than the sentence does.
+        if len(curve.x) > 2 and (curve.part or curve.levels or curve.kind != "date"):
+            yield _curve(page, curve)
+    if page.conclusions.lead == "focus":
+        return
+    # Where the tile's error comes from other rows, this figure would give a second one.
+    if page.conclusions.has_model and page.result.tested.basis == page.result.accuracy.basis:
+        yield errors.against_outcomes(page)
+    if not page.is_binary:
+        yield data.target_distribution(page)
+
+
+def _is_set_free(page: Page, driver: Driver) -> bool:
+    """Its effect holds none of the columns that overlap it equal, or it is no number."""
+    is_number = page.columns[driver.column].kind == "number"
+    return not is_number or (
+        bool(driver.overlaps) and set(driver.overlaps) <= set(driver.moves_with)
+    )
+
+
+def _course(values: Sequence[float]) -> str:
+    rise = values[-1] - values[0]
+    if abs(rise) < STEADY * (max(values) - min(values)):
+        return "turns"
+    return "rises" if rise > 0 else "falls"
+
+
+def _in_percent(page: Page, values: list[float]) -> list[float]:
+    return [100 * each for each in values] if page.is_binary else values
+
+
+def _outcome_axis(page: Page) -> Axis:
+    if page.is_binary:
+        return Axis(page.say("axis.observed", **page.outcomes))
+    return Axis(page.titled(page.target))
+
+
+def _curve(page: Page, effect: Effect) -> FigureBlock:
+    effect = effect.model_copy(update={"y": _in_percent(page, effect.y)})
+    if effect.levels and effect.kind != "date":
+        y, levels = zip(
+            *sorted(zip(effect.y, effect.levels, strict=True), reverse=True), strict=True
+        )
+        effect = effect.model_copy(update={"y": list(y), "levels": list(levels)})
+    ends, high, low = drivers.extremes(page, effect)
+    outcome = Axis(page.say("axis.probability") if page.is_binary else page.titled(page.predicted))
+    values = {"target": page.subject, "column": page.label(effect.column)}
+    if effect.levels or effect.part:
+        title = page.say("figure.curve.title", high=high, low=low, **values)
+    else:  # its ends are only where the drawing stops
+        ends, title = [], page.say(f"figure.course.{_course(effect.y)}", **values)
+    drawing = drivers.effect_drawing(page, effect, ends, outcome, "half", LOWEST)
+    note = page.say("figure.curve.note", **values)
+    return single(page, f"curve-{effect.column}", drawing, title, note)
+
+
+def _one_input(page: Page) -> FigureBlock | None:
+    fitted = page.charts.fitted
+    if not (fitted and page.conclusions.has_model and page.conclusions.lead != "fault"):
+        return None
+    line = next((each for each in fitted.models if each.name == page.result.best), None)
+    if line is None:
+        return None
+    shape = _course(line.y) if any(each.stated for each in page.result.drivers) else "unclear"
+    title = page.say(
+        f"figure.course.{shape}", target=page.subject, column=page.label(fitted.column)
+    )
+    drawing = drivers.over_points(
+        page, [Layer("line", line.x, line.y, page.accent)], "full", LOWEST
+    )
+    return single(page, "one-input", drawing, title, page.say("figure.one_input.note"))
+
+
+def _over_time(page: Page) -> FigureBlock | None:
+    line, column = page.charts.timeline, page.result.split.column
+    if line is None or column is None or len(line.times) < FEWEST_TIMES:
+        return None
+    values = _in_percent(page, line.actual)
+    peak = values.index(max(values))
+    layers = [
+        Layer("line", line.times, values, page.accent),
+        Layer("marks", [line.times[peak]], [values[peak]], WARM, "diamond"),
+    ]
+    notes = [page.say("figure.over_time.averaged" if line.averaged else "figure.over_time.note")]
+    change = page.result.changes and page.result.changes.subject
+    if change and math.isfinite(change.start):
+        layers.append(Layer("upright", x=[change.start], colour=GREY, style="dashed"))
+        notes.append(page.say("figure.over_time.new_rows"))
+    roughly = line.times[-1] - line.times[0] > LONG_SPAN
+    title = page.say(
+        f"figure.over_time.{_course(values)}",
+        measure=page.say("subject.the", measure=average_of(page, per_unit=False))
+        if line.averaged
+        else page.target,
+        start=moment(page, line.times[0], roughly),
+        peak=moment(page, line.times[peak], roughly),
+    )
+    drawing = Drawing("full", LOWEST, column_axis(page, column), _outcome_axis(page), layers)
+    return single(page, "over-time", drawing, title, " ".join(notes))
+
+
+def _with_spans(
+    page: Page, label: str, rows: dict[str, tuple[float, float, float]], factor: int
+) -> Drawing:
+    layers = focus.intervals(page, list(rows.values()), factor)
+    return Drawing("full", LOWEST, Axis(label), Axis(categories=list(rows)), layers)
+
+
+def _effects(page: Page) -> FigureBlock | None:
+    """For a study, whose reader asks how large each effect is, and how sure."""
+    if not (page.result.winner.formula or page.conclusions.strength == "effects_only"):
+        return None
+    told = [
+        each
+        for each in page.conclusions.headline_drivers
+        if each.shape in SIMPLE_CHANGES and math.isfinite(each.low) and not each.split
+    ][:MOST_LISTED]
+    if len({each.percent for each in told}) != 1:
+        return None
+    rows = {change_in(page, d.column, d): (d.effect, d.low, d.high) for d in told}
+    label, factor = focus.difference_title(page, told[0]), focus.points_factor(page, told[0])
+    drawing = _with_spans(page, label, rows, factor)
+    drawing.layers.append(Layer("upright", x=[0], colour=GREY))
+    largest = max(rows, key=lambda name: abs(rows[name][0]))
+    key = "figure.study.title" if len(rows) > 1 else "focus.figure.answers"
+    title = page.say(key, target=page.subject, change=largest)
+    note = page.say("figure.study.note", level=numbers.percent(page.result.accuracy.confidence))
+    return single(page, "study", drawing, title, note)
+
+
+def _scenarios(page: Page) -> FigureBlock | None:
+    shown, left_out = page.top(page.result.scenarios, MOST_LISTED)
+    if len(shown) < 2:
+        return None
+    rows = {each.name: (each.prediction, each.lower, each.upper) for each in shown}
+    label = page.say("axis.probability") if page.is_binary else page.prediction_heading
+    drawing = _with_spans(page, label, rows, 100 if page.is_binary else 1)
+    highest = max(page.result.scenarios, key=lambda each: each.prediction)
+    key = "figure.scenarios.binary_note" if page.is_binary else "figure.scenarios.note"
+    note = page.say(key, level=numbers.percent(page.result.accuracy.prediction_level))
+    title = page.say("figure.scenarios.title", name=highest.name)
+    return single(page, "scenarios", drawing, title, f"{note} {left_out}".strip())
