@@ -14,8 +14,9 @@ from reportgen.core.result import Result
 from reportgen.core.segments import Overview
 from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, SimpleTerm
 from reportgen.render.blocks.figures import Panel
+from reportgen.render.painting.base_units import in_base_units
 from reportgen.render.painting.drawing import SERIES, Drawing
-from reportgen.render.wording import numbers
+from reportgen.render.wording import myriads, numbers
 from reportgen.render.wording.phrases import Wording
 
 T = TypeVar("T")
@@ -86,7 +87,7 @@ class BasePage(ABC):
     def panel(self, name: str, drawing: Drawing, alt: str, heading: str = "") -> Panel:
         """Files the drawing to be painted."""
         address = ASSET_SCHEME + name
-        self.drawings[address] = drawing
+        self.drawings[address] = in_base_units(drawing, self._multiples)
         return Panel(address, alt, drawing.size, heading)
 
     def top(self, items: Sequence[T], most: int) -> tuple[Sequence[T], str]:
@@ -112,16 +113,36 @@ class BasePage(ABC):
         if self.is_binary and name == self.record.data.target:
             return ""
         options = self._options.get(name)
-        return (options and options.unit) or self.columns[name].reading.symbol or ""
+        named = myriads.multiple_in(self.label(name)) if self.say.counts_in_myriads else ""
+        return (options and options.unit) or self.columns[name].reading.symbol or named
+
+    @cached_property
+    def _multiples(self) -> list[str]:
+        """The units, such as 만 원, that amounts are not said in."""
+        units = dict.fromkeys(map(self.unit, self.columns)) if self.say.counts_in_myriads else {}
+        return [unit for unit in units if myriads.Unit.read(unit).times > 1]
+
+    def _counted(self, text: str, column: str | None) -> tuple[str, str]:
+        """A written number of a column's unit, and that unit, as the language says them."""
+        unit = self.unit(column)
+        if self.say.counts_in_myriads and (count := myriads.Unit.read(unit).count(text)):
+            return count, myriads.Unit.read(unit).base
+        return text, unit
+
+    def without_unit(self, text: str, column: str | None = None) -> str:
+        """For a number that stands near one from `with_unit`, and must be on its scale."""
+        return self._counted(text, column)[0]
 
     def with_unit(self, text: str, column: str | None = None, difference: bool = False) -> str:
-        unit = self.unit(column)
+        text, unit = self._counted(text, column)
         if not unit or text == numbers.UNDEFINED:
             return text
         if unit in _LEADING_UNITS:
             return re.sub("^−?", lambda sign: sign[0] + unit, text, count=1)
         if unit == "%":
             return self.say("unit.points", number=text) if difference else f"{text}%"
+        if text.endswith(myriads.NAMES[1:]):
+            return f"{text} {unit}"
         return text + ("" if re.match("[가-힣°℃]", unit) else "\xa0") + unit
 
     def amount(self, value: float, digits: int = 3) -> str:
@@ -173,7 +194,8 @@ class BasePage(ABC):
     def titled(self, text: str, column: str | None = None) -> str:
         """An axis or a heading, with the unit of a column (the target by default)."""
         unit = self.unit(column)
-        return f"{text} ({unit})" if unit and unit not in re.split(r"[\s()\[\]]+", text) else text
+        is_said = re.search(rf"(?<![^\s()\[\]:]){re.escape(unit)}(?![^\s()\[\]])", text)
+        return f"{text} ({unit})" if unit and not is_said else text
 
     def column_title(self, column: str) -> str:
         return self.titled(self.label(column), column)

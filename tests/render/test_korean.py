@@ -2,7 +2,9 @@
 
 import io
 import re
+from dataclasses import replace
 from decimal import Decimal
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import pdfplumber
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 from reportgen.render.figures.common import target_axis
 from reportgen.render.painting.drawing import Axis, Drawing, Layer
 from reportgen.render.painting.ticks import ticks
+from reportgen.render.typesetting.korean import keep_words_whole
 from reportgen.render.typesetting.typesetter import Typesetter
 from reportgen.render.wording.myriads import Unit, grouped
 from reportgen.render.wording.phrases import Wording
@@ -80,6 +83,15 @@ def test_an_axis_in_a_multiple_is_marked_in_its_base(page_in):
     marks = {0: "0", 5_000: "5,000만", 10_000: "1억", 15_000: "1.5억"}
     assert ticks(filed.x, 0, 16_000, 4, units) == marks
     assert ticks(filed.x, 25_000, 25_300, 3, units)[25_100] == "2억 5,100만"
+    unlabelled = page.drawings[page.panel("rest", replace(drawing, x=Axis("잔차")), "").src]
+    assert ticks(unlabelled.x, 0, 30_000, 3, units)[30_000] == "30,000"
+
+
+def test_no_line_ends_within_an_amount():
+    element = Element("p")
+    element.text = "11조 7,000억 ~ 13조 8,000억 원 수준"
+    keep_words_whole(element)
+    assert [span.text for span in element] == ["11조 7,000억", "13조 8,000억 원", "수준"]
 
 
 def test_bold_hangul_is_darker_in_its_own_colour_and_is_text_once():

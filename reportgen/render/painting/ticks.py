@@ -23,6 +23,7 @@ Ticks = dict[float, str]
 
 
 def ticks(axis: Axis, low: float, high: float, most: int, units: LargeUnits) -> Ticks:
+    units = [] if axis.in_digits else units
     if axis.times != 1:
         larger = ticks(replace(axis, times=1), low * axis.times, high * axis.times, most, units)
         return {place / axis.times: text for place, text in larger.items()}

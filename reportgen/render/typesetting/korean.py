@@ -3,8 +3,10 @@
 import re
 from xml.etree.ElementTree import Element
 
-# A word with Hangul in it, short enough to fit on any line.
-_KOREAN_WORD = re.compile(r"(?<!\S)((?=\S*[가-힣])\S{2,14})(?!\S)")
+# A word with Hangul in it, short enough to fit on any line. 2억 5,100만 원 counts as one.
+_KOREAN_WORD = re.compile(
+    r"(?<!\S)(?=\S\S)((?:\S{0,6}\d[만억조] ){0,2}(?=\S*[가-힣])\S{1,14})(?!\S)"
+)
 
 
 def has_hangul(text: str) -> bool:

@@ -5,12 +5,13 @@ import string
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from reportgen.core.errors import SetupError
+from reportgen.render.wording.myriads import MYRIAD
 
 LISTED = 5
 _FINALS = 28  # Hangul syllables run through this many final consonants, the first being none
@@ -118,6 +119,10 @@ class Wording:
         prefix = "unit.large."
         keys = [key for key in self.phrases if key.startswith(prefix)]
         return sorted(((float(key.removeprefix(prefix)), self(key)) for key in keys), reverse=True)
+
+    @cached_property
+    def counts_in_myriads(self) -> bool:
+        return any(size == MYRIAD for size, _ in self.large_units())
 
     def listing(self, items: Iterable[str], most: int = LISTED) -> str:
         names = list(items)
