@@ -21,7 +21,7 @@ ROUNDING = 1e-12  # of the prediction: an effect this small is none
 MOST_ROWS_AT_ONCE, CELLS_AT_ONCE = 8192, 2_000_000
 BLANK = "(blank)"
 
-Added = dict[str, NDArray[Any]]
+Added = dict[str, NDArray[Any]]  # prediction, lower, upper and caution, then any reasons
 
 
 def blank_reasons(count: int, reasons: int) -> Added:

@@ -1,14 +1,14 @@
 """New rows as a stored model needs them: read, derived from, and on its levels."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Protocol, Self
-
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Protocol, Self
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
+from reportgen.core.parallel import core_count, using_threads
 from reportgen.core.reading import ColumnReading, Steps
 from reportgen.core.table import Columns
 from reportgen.data.batches import read_batches
@@ -19,12 +19,11 @@ from reportgen.data.segments import as_labels
 from reportgen.data.steps.new_columns import HashOf, doubtful_sources, outside_where, with_derived
 from reportgen.models.inverse import Inverse
 from reportgen.models.predictor import OUTSIDE_WHERE, Flags, Predictor
+from reportgen.models.reasons import Added, explained
 from reportgen.workflows.measurements import with_limits
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Added = dict[str, NDArray[Any]]  # prediction, lower, upper and caution
 
 
 @dataclass(frozen=True)
@@ -52,11 +51,13 @@ class RowModel(Protocol):
     @property
     def needs(self) -> Needs: ...
 
-    def answer(self, columns: Columns, count: int, cautions: dict[str, Flags]) -> Added: ...
+    def answer(
+        self, columns: Columns, count: int, cautions: dict[str, Flags], reasons: int = 0
+    ) -> Added: ...
 
 
 def predictions(
-    model: RowModel, source: "Source | pd.DataFrame", jobs: int | None = None
+    model: RowModel, source: "Source | pd.DataFrame", jobs: int | None = None, reasons: int = 0
 ) -> Iterator[Piece]:
     needs = model.needs
     needed, optional = _source_columns(needs)
@@ -70,7 +71,9 @@ def predictions(
         if steps := needs.steps:
             cautions |= doubtful_sources(steps, [each.name for each in needs.wanted], columns)
             cautions[OUTSIDE_WHERE] = outside_where(steps, columns, len(batch), hash_of)
-        yield batch, model.answer(columns, len(batch), cautions)
+        with using_threads(core_count(jobs)) if reasons else nullcontext():
+            added = model.answer(columns, len(batch), cautions, reasons)
+        yield batch, added
 
 
 def _derived(steps: Steps | None, count: int, hash_of: HashOf, columns: Columns) -> Columns:
@@ -122,7 +125,9 @@ class OneModel:
     def _backwards(self) -> Inverse:
         return Inverse(self.model)
 
-    def answer(self, columns: Columns, count: int, cautions: dict[str, Flags]) -> Added:
+    def answer(
+        self, columns: Columns, count: int, cautions: dict[str, Flags], reasons: int = 0
+    ) -> Added:
         if self.inverse:
             return self._backwards.predict(columns[self.target].values, cautions)
         model, columns = self.model, dict(columns)
@@ -134,7 +139,8 @@ class OneModel:
         for name, known in model.hashed_levels.items():
             assert model.key  # a model that has hashes is not loaded without it
             columns[name] = on_known_hashes(columns[name], known, model.key)
-        return model.predict(columns, count, cautions)
+        answer = model.predict(columns, count, cautions)
+        return explained(model, columns, answer, reasons) if reasons else answer
 
 
 def _measured(model: Predictor) -> ColumnReading:

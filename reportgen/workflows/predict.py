@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.config.schema import Config
 from reportgen.config.source import Source
-from reportgen.core.errors import DataError, ReportgenError
+from reportgen.core.errors import ConfigError, DataError, ReportgenError
 from reportgen.core.scratch import drafts_beside
 from reportgen.data.output.table import Piece, check_clash, write_table
 from reportgen.models.predictor import Predictor
@@ -18,6 +18,20 @@ from reportgen.workflows.new_rows import OneModel, RowModel, predictions
 
 if TYPE_CHECKING:
     import pandas as pd
+
+REASONS, MOST_REASONS = 3, 100
+
+
+def reasons_asked(explain: bool | int, inverse: bool) -> int:
+    """How many each row gets."""
+    if explain and inverse:
+        raise ConfigError(
+            "An inverse prediction is read off one measurement, so it has no reasons to tell "
+            "apart. Ask for the inverse or for the explanation, not both."
+        )
+    if not isinstance(explain, int) or not 0 <= explain <= MOST_REASONS:
+        raise ConfigError(f"explain: give True, or a number of reasons from 1 to {MOST_REASONS}.")
+    return REASONS if explain is True else int(explain)
 
 
 def unaccepted(model: Predictor, accepted: Collection[str]) -> str:
@@ -39,16 +53,18 @@ def require_sound(model: Predictor, accepted: Collection[str], run_id: str) -> N
 
 
 def predict_to_frame(
-    model: Predictor, source: "Source | pd.DataFrame", inverse: bool = False
+    model: Predictor, source: "Source | pd.DataFrame", inverse: bool = False, reasons: int = 0
 ) -> "pd.DataFrame":
-    return answered_frame(OneModel.of(model, inverse), source)
+    return answered_frame(OneModel.of(model, inverse), source, reasons)
 
 
-def answered_frame(model: RowModel, source: "Source | pd.DataFrame") -> "pd.DataFrame":
+def answered_frame(
+    model: RowModel, source: "Source | pd.DataFrame", reasons: int = 0
+) -> "pd.DataFrame":
     import pandas as pd
 
     frames = []
-    for batch, added in predictions(model, source):
+    for batch, added in predictions(model, source, reasons=reasons):
         check_clash(batch, added)
         frames.append(batch.to_pandas().assign(**added))
     return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
@@ -61,13 +77,16 @@ def predict_to_file(
     run_id: str | None,
     scratch: Path | None,
     inverse: bool = False,
+    reasons: int = 0,
 ) -> list[str]:
     """Returns lines for the terminal."""
     run = OutputFolder.of(config).run(run_id)
     model = load_model(run)
     require_sound(model, accepted_for(config, run), run.run_id)
     origin = f"'{model.name}' of run {run.run_id}"
-    return write_predictions(config, OneModel.of(model, inverse), origin, source, output, scratch)
+    return write_predictions(
+        config, OneModel.of(model, inverse), origin, source, output, scratch, reasons
+    )
 
 
 def write_predictions(
@@ -77,6 +96,7 @@ def write_predictions(
     source: Source,
     output: Path,
     scratch: Path | None,
+    reasons: int = 0,
 ) -> list[str]:
     if any(path and path.resolve() == output.resolve() for path in (source.path, config.data.path)):
         raise DataError(f"{output}: is an input. Give the predictions a file of their own.")
@@ -84,13 +104,15 @@ def write_predictions(
 
     def counted() -> Iterator[Piece]:
         nonlocal rows, cautioned
-        for batch, added in predictions(model, source, config.compute.jobs):
+        for batch, added in predictions(model, source, config.compute.jobs, reasons):
             rows += len(batch)
             cautioned += int((added["caution"] != "").sum())
             yield batch, added
 
     _write_by_way_of_drafts(output, counted(), scratch)
     lines = [f"Wrote {rows:,} predictions of {model.subject} to {output}, from {origin}."]
+    if reasons:
+        lines.append("`typical_prediction` and the `_effect` columns add up to each prediction.")
     if cautioned:
         lines.append(f"{cautioned:,} of them need care; the `caution` column says why.")
     return lines

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 import reportgen
 from reportgen.cli import main
+from reportgen.core.errors import ConfigError
 from reportgen.models.middle_row import middle_value
 from reportgen.models.shapley import shapley_values
 from reportgen.workflows.predict import predict_to_frame
@@ -110,8 +111,8 @@ def test_the_typical_row_is_neither_the_commonest_level_nor_the_latest_peak():
     days = pd.date_range("2022-01-01", "2024-12-31", freq="3D")
     frame = linear_table(rows=len(days), weights=(1,)).assign(day=days.strftime("%F"))
     frame["shop"] = np.random.default_rng(1).choice(list("aabcde"), len(days))
-    frame["y"] += frame.shop.map(dict(a=50, b=0, c=10, d=20, e=30))
-    frame["y"] += 20 * np.cos(2 * np.pi * days.dayofyear / 365)
+    frame["y"] += frame.shop.map({"a": 50, "b": 0, "c": 10, "d": 20, "e": 30})
+    frame["y"] += 20 * np.cos(2 * np.pi * days.day_of_year / 365)
     found = predict_to_frame(model_of(frame, models=["linear"]), frame, reasons=3)
     assert 0.3 < (found.prediction > found.typical_prediction).mean() < 0.7
     assert found.reason_1.str.fullmatch(r"day = 20\S{8} \(typical: 20\S{8}\)").any()
@@ -125,6 +126,14 @@ def test_a_row_that_cannot_be_mixed_says_so_and_still_adds_up():
     assert_adds_up(found)
     assert [bool(each) for each in found.reason_1] == [True, False]
     assert "no reasons" in found.caution[1]
+
+
+def test_the_average_has_no_reasons_and_no_rows_need_none():
+    frame = linear_table(weights=(0,))
+    found = predict_to_frame(model := model_of(frame, models=["linear"]), frame, reasons=1)
+    assert (model.name, set(found.reason_1)) == ("baseline", {""})
+    assert_adds_up(found)
+    assert list(predict_to_frame(model, frame.head(0), reasons=1)) == list(found)
 
 
 def test_a_private_column_is_named_without_any_value():
@@ -152,8 +161,9 @@ def test_segments_and_derived_columns_in_a_file_and_in_python(tmp_path):
     assert np.isnan(written.typical_prediction[18])
     assert set(effects_by_column(written)) == {"'=x0", "twice", "x2"}
     refused = CliRunner().invoke(main, [*map(str, words), "--inverse"])
-    assert refused.exit_code and "no reasons to tell apart" in refused.output
-    with pytest.raises(reportgen.ConfigError, match="from 1 to 100"):
+    assert refused.exit_code
+    assert "no reasons to tell apart" in refused.output
+    with pytest.raises(ConfigError, match="from 1 to 100"):
         report.predict(rows, explain=-1)
 
 
