@@ -9,6 +9,7 @@ from reportgen.features.sample import Sample
 from reportgen.models.band import inverse_of
 from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
+from reportgen.models.middle_row import with_middles
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
 
@@ -18,7 +19,7 @@ def predictor_for(
 ) -> Predictor:
     everything = plan.partition.everything
     fit = fit.for_new_rows(everything)
-    return Predictor(
+    model = Predictor(
         name=name,
         target=plan.response.column,
         inputs=[_input(column, everything, plan, fit) for column in fit.needs],
@@ -27,6 +28,7 @@ def predictor_for(
         steps=steps,
         inverse=inverse_of(fit, everything.columns),
     )
+    return with_middles(model, everything.columns)
 
 
 def _input(name: str, everything: Sample, plan: Plan, fit: Fit) -> Input:

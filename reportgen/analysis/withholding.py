@@ -10,7 +10,7 @@ from typing import TypeVar
 from reportgen.core.charts import Charts
 from reportgen.core.drivers import Driver
 from reportgen.core.inference import Inference
-from reportgen.core.result import ColumnSummary, ModelResult, Result
+from reportgen.core.result import ColumnSummary, Miss, ModelResult, Result
 
 Value = TypeVar("Value")
 
@@ -20,12 +20,13 @@ def withheld_result(result: Result, private: Collection[str]) -> Result:
         return result
     columns = [_column(each) if each.name in private else each for each in result.data.columns]
     segments = [each for each in result.accuracy.segments if each.column not in private]
+    worst = [_miss(each, private) for each in result.accuracy.worst]
     changed = {
         "data": result.data.model_copy(update={"columns": columns}),
         "models": [_model(each, private) for each in result.models],
         "terms": [each for each in result.terms if not owner_of(each.name, private)],
         "inference": [_table(each, private) for each in result.inference],
-        "accuracy": result.accuracy.model_copy(update={"segments": segments}),
+        "accuracy": result.accuracy.model_copy(update={"segments": segments, "worst": worst}),
         "drivers": [_driver(each) if each.column in private else each for each in result.drivers],
     }
     return result.model_copy(update=changed)
@@ -60,6 +61,13 @@ def _column(column: ColumnSummary) -> ColumnSummary:
     # An earlier run may have taken the column for a number.
     kept = ("name", "kind", "role", "used", "missing", "reading", "distinct")
     return ColumnSummary(**{field: getattr(column, field) for field in kept})
+
+
+def _miss(miss: Miss, private: Collection[str]) -> Miss:
+    def public(cells: dict[str, Value]) -> dict[str, Value]:
+        return {name: cell for name, cell in cells.items() if name not in private}
+
+    return miss.model_copy(update={"keys": public(miss.keys), "inputs": public(miss.inputs)})
 
 
 def _driver(driver: Driver) -> Driver:

@@ -126,11 +126,16 @@ class Report(FinishedRun):
         )
 
     def predict(
-        self, data: "pd.DataFrame | str | Path", *, inverse: bool = False
+        self,
+        data: "pd.DataFrame | str | Path",
+        *,
+        inverse: bool = False,
+        explain: bool | int = False,
     ) -> "pd.DataFrame":
         """The rows as given, with `prediction`, `lower`, `upper` and `caution` added.
 
         With `inverse`, the rows hold the target, and the prediction is of the model's one input.
+        `explain` adds each row's three main reasons, or as many as it says.
         """
         from reportgen.store.model import no_model_in
         from reportgen.workflows.new_rows import OneModel
@@ -140,7 +145,7 @@ class Report(FinishedRun):
         if model is None:
             raise no_model_in(self._finished.run)
         require_sound(model, self._config.gate.accept, self.result.run_id)
-        return predicted(OneModel.of(model, inverse), data)
+        return predicted(OneModel.of(model, inverse), data, explain)
 
     def __repr__(self) -> str:
         return f"<Report {self.result.run_id}: best is {self.best!r}, in {self.path}>"
@@ -150,9 +155,14 @@ def no_forecast() -> ConfigError:
     return ConfigError("This run is no forecast. Add `forecast: {horizon: N}` to its config.")
 
 
-def predicted(model: "RowModel", data: "pd.DataFrame | str | Path") -> "pd.DataFrame":
-    from reportgen.workflows.predict import answered_frame
+def predicted(
+    model: "RowModel", data: "pd.DataFrame | str | Path", explain: bool | int
+) -> "pd.DataFrame":
+    from reportgen.workflows.predict import answered_frame, reasons_asked
 
+    reasons = reasons_asked(explain, model.needs.inverse)
     if isinstance(data, str | Path):
-        return answered_frame(model, load_config({"data": data, "target": model.target}).data)
-    return answered_frame(model, data)
+        return answered_frame(
+            model, load_config({"data": data, "target": model.target}).data, reasons
+        )
+    return answered_frame(model, data, reasons)

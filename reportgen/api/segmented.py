@@ -50,12 +50,16 @@ class SegmentedReport(FinishedRun):
         return combined_frame(self.result)
 
     def predict(
-        self, data: "pd.DataFrame | str | Path", *, inverse: bool = False
+        self,
+        data: "pd.DataFrame | str | Path",
+        *,
+        inverse: bool = False,
+        explain: bool | int = False,
     ) -> "pd.DataFrame":
         """As `Report.predict`, each row by its segment's model."""
         from reportgen.workflows.segments.routes import live_router
 
-        return predicted(live_router(self._config, self._finished, inverse), data)
+        return predicted(live_router(self._config, self._finished, inverse), data, explain)
 
     def __repr__(self) -> str:
         count, by = len(self.result.segments), self.result.by.name

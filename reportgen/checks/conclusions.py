@@ -3,6 +3,7 @@
 import math
 
 from reportgen.checks.fit import beats_its_rule, range_fell_short
+from reportgen.checks.ties import ties_of
 from reportgen.checks.verdicts import cautions_of, verdicts_of
 from reportgen.core.charts import LearningCurve
 from reportgen.core.conclusions import (
@@ -54,6 +55,7 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
     return Conclusions(
         has_model=result.best != BASELINE,
         choice_reason=_choice_reason(result),
+        ties=ties_of(result),
         strength=_strength(result),
         gains=_gains(result),
         bends_to_advantage=_bends_to_advantage(result),

@@ -114,6 +114,8 @@ def check(config: Path, send_test: bool, out: Path | None, env_file: Path | None
     help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.",
 )
 @click.option("--inverse", is_flag=True, help="From a measured target to the model's one input.")
+@click.option("--explain", is_flag=True, help="Add each row's three main reasons.")
+@click.option("--reasons", type=click.IntRange(1, 100), metavar="N", help="Explain with N reasons.")
 @run_option
 @reading_options
 @out_option
@@ -123,6 +125,8 @@ def predict(
     data: str,
     output: Path,
     inverse: bool,
+    explain: bool,
+    reasons: int | None,
     run_id: str | None,
     out: Path | None,
     env_file: Path | None,
@@ -138,8 +142,10 @@ def predict(
     In cmd.exe, write double quotes in place of single ones.
     """
     from reportgen.config.load import load_config
+    from reportgen.workflows.predict import reasons_asked
     from reportgen.workflows.segments.routes import predict_any
 
+    count = reasons_asked(reasons or explain, inverse)
     settings = load_config(config, needs=(), env_file=env_file, out=out)
     section = _data_section(data, **reading)
     # Given bare, a ${NAME} may turn out to be an address as well as a path.
@@ -147,7 +153,7 @@ def predict(
     new_rows = load_config(given, env_file=env_file)
     keep_out_of_errors(new_rows.document.secrets)
     with own_scratch() as scratch:
-        lines = predict_any(settings, new_rows.data, output, run_id, scratch, inverse)
+        lines = predict_any(settings, new_rows.data, output, run_id, scratch, inverse, count)
         click.echo("\n".join(lines))
 
 

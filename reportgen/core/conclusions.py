@@ -40,6 +40,7 @@ class Conclusions:
     # The model
     has_model: bool  # something was chosen over the baseline
     choice_reason: ChoiceReason
+    ties: dict[str, str]  # for a model that needs no charts, the one that it ties with
     strength: Strength
     gains: dict[str, float]  # the share of the linear model's error that each model removes
     bends_to_advantage: bool  # the winner is no straight line, and is clearly ahead of one

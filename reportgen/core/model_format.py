@@ -227,6 +227,7 @@ class SavedInterval(Record):
 class Input(Record):
     reading: ColumnReading
     typical: float | str | None
+    middle: float | str | None = None  # what reasons are told against, in place of `typical`
     bounds: tuple[Real, Real] | None = None  # beyond these the model extrapolates
     levels: list[str] = []
     may_be_blank: bool = False  # a blank is a known level, or the column has no term

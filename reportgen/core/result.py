@@ -243,6 +243,9 @@ class SourceRow(Record):
 class Miss(SourceRow):
     actual: Real
     predicted: Real
+    # By column; a date is its days since 1970. No private column is among them.
+    keys: dict[str, float | str | None] = {}  # the row's time and group
+    inputs: dict[str, float | str | None] = {}  # the most important of the others
 
 
 class Slice(Record):

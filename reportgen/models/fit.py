@@ -1,7 +1,7 @@
 """Fitted models. Each answers for itself, and all predict in blocks, several at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -39,6 +39,14 @@ class WeightedSum:
         """wⱼ · sd(xⱼ) / sd(y)"""
         spread = sample.factor(self.design, self.response).spread
         return self.weights * spread[: len(self.weights)] / (spread[-1] or np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One summand of a fit, on its own scale."""
+
+    inputs: tuple[str, ...]
+    evaluate: Callable[[Columns, Selection], Floats | float]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -105,6 +113,10 @@ class Fit(ABC):
     def interactions(self) -> list[tuple[str, str]]:
         """The pairs of columns that it found to act together, strongest first."""
         return []
+
+    def parts(self) -> list[Part]:
+        """What it is the sum of. The fewer columns each reads, the quicker it is explained."""
+        return [Part(tuple(self.inputs), lambda c, rows: self.evaluate([self], c, rows)[0])]
 
     def attachment(self) -> Any:
         """A library's object that JSON cannot hold, to be stored beside it."""

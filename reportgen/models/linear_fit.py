@@ -10,9 +10,9 @@ from reportgen.core.model_format import SavedLinear
 from reportgen.core.record import Shape
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.features.design import Design
-from reportgen.features.encodings import REFERENCE_SLOT
+from reportgen.features.encodings import REFERENCE_SLOT, CategoryEncoding, Encoding
 from reportgen.features.sample import Sample
-from reportgen.models.fit import Coefficients, MatrixFit, WeightedSum
+from reportgen.models.fit import Coefficients, MatrixFit, Part, WeightedSum
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,23 @@ class LinearFit(MatrixFit):
     @classmethod
     def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
         return Weights.of(fits).apply(fits[0].design, columns, rows)
+
+    def parts(self) -> list[Part]:
+        if self.design.centre:  # products join every column
+            return super().parts()
+
+        def weighted(encoding: Encoding, weights: Floats) -> Part:
+            return Part(encoding.sources, lambda c, rows: encoding.matrix(c, rows) @ weights)
+
+        def by_level(encoding: CategoryEncoding, effects: Floats) -> Part:
+            return Part(encoding.sources, lambda c, rows: effects[encoding.slots(c, rows)])
+
+        encoder, (weights,) = self.design.encoder, Weights.of([self]).terms
+        return [
+            Part((), lambda c, rows: self.intercept or 0.0),
+            *(weighted(each.encoding, weights[each.span]) for each in encoder.blocks),
+            *map(by_level, encoder.absorbed, self.level_effects),
+        ]
 
     def errors_from_factor(self, fits: Sequence[Self], sample: Sample) -> Floats | None:
         if self.response != self.response.plain or self.level_effects or self.response.exposure:

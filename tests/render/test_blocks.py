@@ -141,7 +141,7 @@ def test_new_blocks_reach_every_format_without_a_template(render, monkeypatch):
     order = "(?s)A &lt;new&gt; sentence.*a new cell.*data:image/png;base64,iVBOR"
     assert re.search(order, page_of(documents))
     book = openpyxl.load_workbook(io.BytesIO(documents.files["report.xlsx"]))
-    assert book["2 Extra"]["A4"].value == "a new cell"
+    assert book["Extra"]["A4"].value == "a new cell"
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,7 @@ class TableBlock:
     note: str = ""
     marked: Sequence[int] = ()  # rows to emphasise
     marks_warn: bool = False  # the marked rows are troubles, not winners
+    short_title: str = ""  # for a sheet's name, where the title is too long
 
     @property
     def is_dense(self) -> bool:

@@ -16,7 +16,7 @@ from reportgen.render.figures.common import (
 )
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
-from reportgen.render.wording import numbers
+from reportgen.render.wording import numbers, ties
 from reportgen.render.wording.claims import point
 
 RANKED = {"half": 8, "full": 15}
@@ -139,7 +139,7 @@ def fitted_curves(page: Page) -> FigureBlock | None:
     if fitted is None or not fitted.models:
         return None
     lines = sorted(fitted.models, key=lambda line: line.name != page.result.best)
-    lines = lines[:LINES]
+    lines = ties.charted(page, lines, lambda line: line.name)[:LINES]
     keys = line_keys(page, [page.model(line.name) for line in lines])
     layers = [keyed_line(key, line.x, line.y) for key, line in zip(keys, lines, strict=True)]
     title = page.say(

@@ -64,4 +64,9 @@ def answers_table(page: OverviewPage, most: int | None = None) -> TableBlock | N
         texts(say("heading.outcome"), [say(f"overview.answers.{a.finding}") for _, a in shown]),
     ]
     title = say("overview.answers.title", column=page.label(column), target=page.predicted)
-    return TableBlock(title, columns, f"{say('overview.answers.note')} {left_out}".strip())
+    return TableBlock(
+        title,
+        columns,
+        f"{say('overview.answers.note')} {left_out}".strip(),
+        short_title=say("sheet.segment_answers"),
+    )

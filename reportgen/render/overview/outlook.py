@@ -95,7 +95,12 @@ def ranking_table(page: OverviewPage, most: int | None = None) -> TableBlock | N
         columns.append(tables.like_numbers(say("overview.forecast.gap"), gaps, periods.signed))
         notes.append(say("overview.forecast.gap_note"))
     title = say(f"overview.forecast.{coming.combine}", span=periods.span(page, coming.periods))
-    return TableBlock(title, columns, " ".join([*notes, left_out]).strip())
+    return TableBlock(
+        title,
+        columns,
+        " ".join([*notes, left_out]).strip(),
+        short_title=say("sheet.segment_forecasts"),
+    )
 
 
 def every_series(page: OverviewPage) -> list[TableBlock]:

@@ -25,6 +25,8 @@ class Axis:
     scale: Literal["linear", "log", "whole", "date", "clock"] = "linear"
     categories: Sequence[str] = ()  # at 0, 1, 2...; top down on a y axis
     limits: tuple[float, float] | None = None
+    times: int = 1  # its marks are written this many times larger than the data
+    in_digits: bool = False  # with no name for a large number
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
 from reportgen.render.sections import paper
 from reportgen.render.sections.families import family_notes, left_side, separations
-from reportgen.render.wording import numbers
+from reportgen.render.wording import numbers, ties
 from reportgen.render.wording.calibration import lack_of_fit_sentences
 from reportgen.render.wording.phrases import Wording
 
@@ -110,7 +110,8 @@ class CoefficientsView(View):
 
 def coefficients(page: Page) -> CoefficientsView:
     result = page.result
-    fitted = [m for m in result.leaderboard if m.coefficients and m is not page.result.baseline]
+    every = [m for m in result.leaderboard if m.coefficients and m is not page.result.baseline]
+    fitted = ties.tabled(page, every)
     leaders = [result.focus and result.focus.model, result.best]
     ranked = sorted(result.inference, key=lambda table: [table.model != each for each in leaders])
     compared = paper.compared_tables(page)
@@ -119,6 +120,9 @@ def coefficients(page: Page) -> CoefficientsView:
     plot = paper.plot(page, ranked, compared)
     # The training rows' fits of the same models would only repeat the side-by-side table.
     is_told = {model.name for model in fitted} <= {table.model for table in compared}
+    # Nor is what a tie leaves of `auto` worth them, unless the winner has no other table.
+    if len(every) > len(fitted) and all(model.automatic for model in fitted):
+        is_told |= result.winner not in fitted or any(t.model == result.best for t in ranked)
     if is_told:
         fitted = []
     has_penalised = any(model.name not in {t.model for t in ranked} for model in fitted)
@@ -133,7 +137,7 @@ def coefficients(page: Page) -> CoefficientsView:
         compared=_compared(page, [model for model in fitted if model.type != "curve"]),
         figures=[
             figures.side_by_side(page) if fitted and (has_penalised or not plot) else None,
-            figures.paths(page),
+            figures.paths(page) if fitted else None,
         ],
     )
 
@@ -309,7 +313,10 @@ def _estimates(page: Page, table: Inference) -> TableBlock:
     if left_out:
         note += f" {say('table.estimates.ordered')} {left_out}"
     return TableBlock(
-        say("table.estimates.title", model=page.model(table.model), rows=table.rows), columns, note
+        say("table.estimates.title", model=page.model(table.model), rows=table.rows),
+        columns,
+        note,
+        short_title=say("sheet.estimates", model=page.model(table.model)),
     )
 
 
@@ -337,5 +344,8 @@ def _compared(page: Page, ranked: list[ModelResult]) -> TableBlock | None:
     if others := [model.name for model in ranked[len(models) :]]:
         note += " " + page.say("table.compared.others", models=page.models(others))
     return TableBlock(
-        page.say("table.compared.title", rows=page.result.split.train_rows), columns, note
+        page.say("table.compared.title", rows=page.result.split.train_rows),
+        columns,
+        note,
+        short_title=page.say("sheet.compared"),
     )

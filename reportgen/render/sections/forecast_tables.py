@@ -115,7 +115,9 @@ def _by_series(page: Page) -> TableBlock:
         *total_columns(page, [each.total for each in shown]),
     ]
     title = say(f"forecast.table.{forecast.combine}", span=periods.span(page, forecast.periods))
-    return TableBlock(title, columns, f"{say('forecast.table.files')} {left_out}")
+    return TableBlock(
+        title, columns, f"{say('forecast.table.files')} {left_out}", short_title=say("sheet.series")
+    )
 
 
 def _keys(page: Page, keys: Sequence[Sequence[str]], times: int) -> list[TableColumn]:

@@ -161,4 +161,5 @@ def anova(page: Page, table: Inference) -> TableBlock | None:
     notes = [say("anova.note", errors=say(f"robust.{table.robust}"))]
     notes += [say("anova.wald") if table.link else "", left_out]
     title = say("anova.title", model=page.model(table.model))
-    return TableBlock(title, columns, " ".join(filter(None, notes)))
+    short = say("sheet.anova", model=page.model(table.model))
+    return TableBlock(title, columns, " ".join(filter(None, notes)), short_title=short)

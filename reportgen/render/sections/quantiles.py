@@ -24,7 +24,9 @@ def quantile_table(page: Page) -> TableBlock | None:
     notes = [say("quantile.note", target=page.target), say(f"quantile.on_{result.accuracy.basis}")]
     if result.apart:
         notes.append(say("quantile.apart", models=page.models([m.name for m in result.apart])))
-    return TableBlock(say("quantile.title"), columns, " ".join(notes))
+    return TableBlock(
+        say("quantile.title"), columns, " ".join(notes), short_title=say("sheet.quantiles")
+    )
 
 
 def quantile_verdict(page: Page, scores: QuantileScores) -> str:

@@ -35,7 +35,7 @@ def _error_tile(page: Page) -> Tile:
         column, error = page.label(str(page.result.structure.groups)), found.new_groups_mae
         detail += " " + say("tile.error_new_groups", column=column, error=page.amount(error))
     elif "mae" in accuracy.intervals and found.basis == accuracy.basis:
-        low, high = map(numbers.rounded, accuracy.intervals["mae"])
+        low, high = map(page.without_unit, map(numbers.rounded, accuracy.intervals["mae"]))
         sure = numbers.percent(accuracy.confidence)
         detail += " " + say("tile.error_interval", level=sure, low=low, high=high)
     return Tile(say("tile.error"), page.amount(found.mae), detail)

@@ -81,7 +81,7 @@ def size(page: Page, claim: Claim, value: float, with_unit: bool = True) -> str:
     return (
         numbers.rounded(100 * value, digits - 1)
         if page.is_binary
-        else numbers.rounded(value, digits)
+        else page.without_unit(numbers.rounded(value, digits))
     )
 
 

@@ -31,7 +31,7 @@ def with_unit(page: BasePage, claim: Claim, text: str) -> str:
 
 def signed(page: BasePage, claim: Claim, value: float, unit: bool = True) -> str:
     text = bare(page, claim, value)
-    text = with_unit(page, claim, text) if unit or claim.percent else text
+    text = with_unit(page, claim, text) if unit or claim.percent else page.without_unit(text)
     return f"+{text}" if value > 0 else text
 
 
@@ -66,7 +66,7 @@ def answer(page: Page, focus: Focus) -> str:
         text = say("drivers.others_equal", claim=text)
     if finding == "clear":
         ends = sorted([abs(claim.low), abs(claim.high)])
-        low, high = (bare(page, claim, each) + "%" * claim.percent for each in ends)
+        low, high = (signed(page, claim, each, unit=False).lstrip("+") for each in ends)
         level = numbers.percent(page.result.accuracy.confidence)
         return say("focus.clear", claim=text, level=level, low=low, high=high)
     return say(

@@ -78,7 +78,7 @@ def figure(page: BasePage, value: float, among: Outlook | None = None) -> str:
 def between(page: BasePage, outlook: Outlook) -> str:
     low, high = (figure(page, end, outlook) for end in (outlook.lower, outlook.upper))
     unit = page.with_unit("0").partition("0")[2]  # one that follows the number is said once
-    return page.say("list.range", low=low.removesuffix(unit), high=high)
+    return page.say("list.range", low=low.removesuffix(unit).rstrip(), high=high)
 
 
 def signed(share: float) -> str:

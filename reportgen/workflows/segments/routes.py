@@ -38,15 +38,16 @@ def predict_any(
     run_id: str | None,
     scratch: Path | None,
     inverse: bool = False,
+    reasons: int = 0,
 ) -> list[str]:
     """Returns lines for the terminal."""
     run = OutputFolder.of(config).run(run_id)
     if not run.is_overview:
-        return predict_to_file(config, source, output, run_id, scratch, inverse)
+        return predict_to_file(config, source, output, run_id, scratch, inverse, reasons)
     overview = run.record(RESULTS, Overview)
     routes = {each.value: _stored(config, each, overview, inverse) for each in overview.segments}
     router, origin = _router(run, overview, routes), f"the segments' models of run {run.run_id}"
-    lines = write_predictions(config, router, origin, source, output, scratch)
+    lines = write_predictions(config, router, origin, source, output, scratch, reasons)
     if router.unserved:
         most = router.unserved.most_common(MOST_LISTED)
         listed = ", ".join(f"'{value}' ({rows:,})" for value, rows in most)

@@ -11,7 +11,8 @@ from reportgen.core.table import Columns, Rows
 from reportgen.data.cells.labels import KnownLevels, without_unused_levels
 from reportgen.data.segments import segments_of
 from reportgen.models.predictor import Flags
-from reportgen.workflows.new_rows import Added, Needs, OneModel
+from reportgen.models.reasons import Added, blank_reasons
+from reportgen.workflows.new_rows import Needs, OneModel
 
 UNKNOWN = "no prediction: this segment was not in the table"
 OTHER_COLUMNS = "no prediction: this segment's model read other columns"
@@ -55,9 +56,12 @@ class Router:
         inverse = self._models[0].inverse
         return Needs(wanted, inputs, {}, overview.data.source.steps, self.key, inverse)
 
-    def answer(self, columns: Columns, count: int, cautions: dict[str, Flags]) -> Added:
+    def answer(
+        self, columns: Columns, count: int, cautions: dict[str, Flags], reasons: int = 0
+    ) -> Added:
         added: Added = {name: np.full(count, np.nan) for name in ("prediction", "lower", "upper")}
         added["caution"] = np.full(count, "", object)
+        added |= blank_reasons(count, reasons)
         for value, rows in self._rows_by_segment(columns).items():
             route = self.routes.get(value, Route(None, UNKNOWN))
             if route.model and not _can_read(route.model, columns):
@@ -66,7 +70,7 @@ class Router:
                 names = (each.name for each in route.model.needs.wanted)
                 own = {name: without_unused_levels(columns[name].take(rows)) for name in names}
                 flags = {text: each[rows] for text, each in cautions.items()}
-                for name, values in route.model.answer(own, len(rows), flags).items():
+                for name, values in route.model.answer(own, len(rows), flags, reasons).items():
                     added[name][rows] = values
             else:
                 self.unserved[value] += len(rows)
