@@ -1,8 +1,9 @@
-"""What the store and the mail need to know of a run, so that neither opens the whole result."""
+"""What the store and the channels need to know of a run, so that neither opens the whole result."""
 
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self
 
+from reportgen.core.headline import Answer, Aspect
 from reportgen.core.record import FORMAT_VERSION, Real, Record
 
 CHART_CONTENT_ID = "chart@reportgen"
@@ -31,6 +32,29 @@ class FailedRun(Record):
     cause: str
 
 
+class KeyFigure(Record):
+    heading: str
+    number: str
+    detail: str
+
+
+class Remark(Record):
+    kind: Literal["heading", "text", "bullet"] = "text"
+    text: str
+    tone: Literal["critical", "warning", "passed"] | None = None  # of a verdict
+
+
+class Digest(Record):
+    """The short of page one, in plain text, for a chat message."""
+
+    date: str = ""
+    headline: str
+    figures: list[KeyFigure] = []
+    remarks: list[Remark] = []  # the verdicts in words, and what qualifies them
+    verdict: dict[Aspect, Answer] = {}  # an overview has none
+    link_text: str = "Open the report"
+
+
 class Letter(Record):
     """`letter.json`: the mail, worded in the report's language. `chart.png` lies beside it."""
 
@@ -43,6 +67,7 @@ class Letter(Record):
     changed: bool  # worth sending under `when: changed`
     hold_reasons: list[str]  # why the gate holds this report; empty when it does not
     notices: list[str]  # what `alert_to` must hear even when nothing is held
+    digest: Digest | None = None
 
     def with_notices(self, more: list[str]) -> Self:
         return self.model_copy(update={"notices": self.notices + more})

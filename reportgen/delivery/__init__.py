@@ -1,1 +1,1 @@
-"""Mail and schedules."""
+"""Mail, chat and schedules."""

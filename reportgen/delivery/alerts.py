@@ -1,4 +1,4 @@
-"""What `alert_to` is told."""
+"""What the analyst is told, by `alert_to` or by a channel that takes the alerts."""
 
 import platform
 import re
@@ -11,15 +11,18 @@ from pathlib import Path
 from reportgen.config.schema import Config
 from reportgen.core.letter import FailedRun, Letter
 from reportgen.delivery.audience import Audience
-from reportgen.delivery.channel import AlertMessage, Channel, SendFailures
+from reportgen.delivery.channel import AlertMessage, Channel, MessageKind, SendFailures
 from reportgen.delivery.courier import Envelope, recipients_by_failure, send_all
 
 _PLAIN_WORD = re.compile(r"[\w.:\\/-]+")
-_PLAIN_VALUE = re.compile(r"\w[\w .-]{0,59}")
+# Not `a.org`, which a chat message must break up lest it become a link.
+_PLAIN_VALUE = re.compile(r"(?!.*\w\.[^\W\d_]{2})\w[\w .-]{0,59}")
 
 
-def release_command(config: Config, run_path: Path, segment: str | None = None) -> str:
-    words = ["reportgen", "send", _config_name(config), "--release", run_path.name]
+def release_command(
+    config: Config, run_path: Path, segment: str | None = None, option: str = "--release"
+) -> str:
+    words = ["reportgen", "send", _config_name(config), option, run_path.name]
     if segment is not None:  # its folder's name is accepted too, and is safe in any shell
         is_plain = _PLAIN_VALUE.fullmatch(segment)
         words += ["--segment", segment if is_plain else run_path.parents[1].name]
@@ -78,14 +81,17 @@ def send_alert(
     headline: str,
     text: str,
     unreachable: Collection[str] = (),
+    kind: MessageKind = "alert",
 ) -> SentAlert:
     message = config_alert(config, headline, text, audience.new_message_id())
     channels = audience.channels if audience.segment is None else []
-    return send_now(message, [each for each in channels if each.name not in unreachable])
+    return send_now(message, [each for each in channels if each.name not in unreachable], kind)
 
 
-def send_now(message: AlertMessage, channels: Sequence[Channel]) -> SentAlert:
-    envelopes = [_UnstoredEnvelope(channel, message) for channel in channels]
+def send_now(
+    message: AlertMessage, channels: Sequence[Channel], kind: MessageKind = "alert"
+) -> SentAlert:
+    envelopes = [_UnstoredEnvelope(channel, message, kind) for channel in channels]
     send_all(envelopes)
     delivered = [name for envelope in envelopes for name in envelope.delivered]
     failures = {name: why for envelope in envelopes for name, why in envelope.failures.items()}
@@ -93,8 +99,8 @@ def send_now(message: AlertMessage, channels: Sequence[Channel]) -> SentAlert:
 
 
 class _UnstoredEnvelope(Envelope):
-    def __init__(self, channel: Channel, message: AlertMessage) -> None:
-        super().__init__(channel, channel.recipients("alert"))
+    def __init__(self, channel: Channel, message: AlertMessage, kind: MessageKind) -> None:
+        super().__init__(channel, channel.recipients(kind))
         self.message = message
 
     def send(self, recipients: Sequence[str]) -> SendFailures:

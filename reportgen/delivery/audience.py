@@ -1,6 +1,6 @@
 """Who hears of a job's runs, and by which channels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from email.utils import make_msgid
 from typing import Self
@@ -10,12 +10,14 @@ from reportgen.config.schema import Config
 from reportgen.delivery.channel import Channel, MessageKind
 from reportgen.delivery.mail import MailChannel
 
+NO_DOMAIN = "reportgen.invalid"
+NOBODY_ALERTED = "Add an entry with `send: alerts` to `notify`, or an `email` section."
+
 
 @dataclass(frozen=True)
 class Audience:
     channels: Sequence[Channel]
     domain: str  # of its messages' ids
-    wants_only_changes: bool
     has_analyst: bool  # someone is named for the alerts
     # The value whose readers these are. Their mail waits until every segment has been run, and
     # their troubles go into that run's one alert.
@@ -23,22 +25,36 @@ class Audience:
 
     @classmethod
     def of(cls, config: Config) -> Self:
-        email = required_email(config)
+        if not config.has_channels:
+            problem = "is missing. Add it, with smtp, from and to, or add `notify`."
+            raise config.document.error([(("email",), problem)])
+        email = config.email
+        alerts_in_chat = any(hook.takes_alerts for hook in config.notify)
+        mail = [MailChannel(email, alerts_go_elsewhere=alerts_in_chat)] if email else []
         return cls(
-            channels=[MailChannel(email)],
-            domain=email.sender_domain,
-            wants_only_changes=email.when == "changed",
-            has_analyst=bool(email.alert_to),
+            channels=[*mail, *_chat_channels(config)],
+            domain=email.sender_domain if email else NO_DOMAIN,
+            has_analyst=alerts_in_chat or bool(email and email.alert_to),
         )
 
     @classmethod
     def of_segment(cls, config: Config, segment: str, readers: list[str]) -> Self:
-        email = required_email(config).for_segment(readers)
-        return replace(cls.of(config), channels=[MailChannel(email)], segment=segment)
+        """Only mail has readers by segment."""
+        mail = [MailChannel(config.email.for_segment(readers))] if config.email else []
+        return replace(cls.of(config), channels=mail, segment=segment)
 
     @property
     def formats(self) -> list[str]:
         return list(dict.fromkeys(name for channel in self.channels for name in channel.formats))
+
+    def without_news(self) -> Self:
+        """Those who want a run in which nothing changed."""
+        channels = [each for each in self.channels if not each.wants_only_changes]
+        return replace(self, channels=channels)
+
+    def succeeding(self, gone: Collection[str]) -> Self:
+        channels = [each for each in self.channels if any(map(each.succeeds, gone))]
+        return replace(self, channels=channels)
 
     def recipients(self, kind: MessageKind) -> list[str]:
         if self.segment is not None and kind == "alert":
@@ -53,3 +69,12 @@ def required_email(config: Config) -> Email:
     if config.email is None:
         raise config.document.error([(("email",), "is missing. Add it, with smtp, from and to.")])
     return config.email
+
+
+def _chat_channels(config: Config) -> list[Channel]:
+    if not config.notify:
+        return []
+    from reportgen.delivery.chat.channel import ChatChannel
+
+    paths = [str(each.absolute()) for each in (config.document.path, config.output_dir) if each]
+    return [ChatChannel(hook, paths) for hook in config.notify]

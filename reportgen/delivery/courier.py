@@ -6,6 +6,9 @@ from collections.abc import Sequence
 
 from reportgen.delivery.channel import Channel, SendFailure, SendFailures, UnreachableError
 
+# A server that takes messages without a word would leave a whole backlog in doubt.
+_BEHIND_A_DOUBT = SendFailure("setup", "the message before it was not confirmed.")
+
 
 class Envelope(ABC):
     """A message on its way through one channel, and how it has fared so far."""
@@ -39,6 +42,10 @@ class Envelope(ABC):
             return True
         return failure.kind == "temporary"
 
+    @property
+    def asked_wait(self) -> float:
+        return max((self.failures[name].wait for name in self.due), default=0)
+
     def batches(self) -> list[list[str]]:
         size = self.channel.max_recipients
         return [self.due[start : start + size] for start in range(0, len(self.due), size)]
@@ -68,7 +75,7 @@ def _send_with_retries(channel: Channel, envelopes: Sequence[Envelope]) -> SendF
     for seconds in channel.retry_waits:
         if not any(envelope.due for envelope in envelopes):
             break
-        time.sleep(seconds)
+        time.sleep(max(seconds, *(envelope.asked_wait for envelope in envelopes)))
         outage = _try_each(envelopes)
     return outage
 
@@ -78,11 +85,15 @@ def _try_each(envelopes: Sequence[Envelope]) -> SendFailure | None:
     outage = None
     for envelope in envelopes:
         for recipients in envelope.batches():
-            if outage is None:
-                try:
-                    envelope.note(recipients, envelope.send(recipients))
-                except UnreachableError as error:
-                    outage = error.failure
             if outage:
                 envelope.note(recipients, dict.fromkeys(recipients, outage))
+                continue
+            try:
+                failures = envelope.send(recipients)
+            except UnreachableError as error:
+                outage = error.failure
+                failures = dict.fromkeys(recipients, outage)
+            envelope.note(recipients, failures)
+            if any(failure.kind == "doubtful" for failure in failures.values()):
+                outage = _BEHIND_A_DOUBT
     return outage

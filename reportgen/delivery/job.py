@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from reportgen.config.load import load_config
+from reportgen.config.load import Need, load_config
 from reportgen.config.nightly import Schedule
 from reportgen.config.schema import Config
 from reportgen.delivery.schedule import next_times
@@ -29,8 +29,8 @@ class ScheduledJob:
             command += [option, str(path.absolute())] if path else []
         return command
 
-    def load(self) -> Config:
-        return load_config(self.config, needs=(), env_file=self.env_file, out=self.out)
+    def load(self, *needs: Need) -> Config:
+        return load_config(self.config, needs=needs, env_file=self.env_file, out=self.out)
 
 
 def required_schedule(config: Config) -> Schedule:

@@ -4,26 +4,29 @@ from collections.abc import Sequence
 
 from reportgen.config.addresses import split_address
 from reportgen.config.nightly import Email
-from reportgen.delivery.channel import Message, MessageKind, SendFailures
+from reportgen.delivery.channel import Channel, Message, MessageKind, SendFailures
 from reportgen.delivery.mime import as_mime
 from reportgen.delivery.smtp import connect
 
 
-class MailChannel:
-    name = "mail"
+class MailChannel(Channel):
+    name = topic = "mail"
     max_recipients = 50  # Amazon SES takes no more
 
-    def __init__(self, email: Email) -> None:
+    def __init__(self, email: Email, *, alerts_go_elsewhere: bool = False) -> None:
         self.email = email
-        self.formats: Sequence[str] = email.attach
-        first_wait = email.smtp.retry_wait.total_seconds()
-        self.retry_waits: Sequence[float] = [first_wait * 2**n for n in range(email.smtp.retries)]
+        self.formats = email.attach
+        self.retry_waits = email.smtp.retry_waits
+        self.wants_only_changes = email.when == "changed"
+        self._addresses: dict[MessageKind, list[str]] = {
+            "report": [*email.to, *email.cc, *email.bcc],
+            "alert": email.alert_to if alerts_go_elsewhere else email.alerted,
+            "refusal": email.alerted,  # it may be the alerts' own channel that has failed
+        }
 
     def recipients(self, kind: MessageKind) -> list[str]:
-        email = self.email
-        addresses = [*email.to, *email.cc, *email.bcc] if kind == "report" else email.alerted
         distinct: dict[str, str] = {}
-        for _, mailbox in map(split_address, addresses):
+        for _, mailbox in map(split_address, self._addresses[kind]):
             distinct.setdefault(mailbox.lower(), mailbox)
         return list(distinct.values())
 

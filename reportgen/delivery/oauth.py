@@ -3,17 +3,16 @@
 import json
 import re
 import ssl
-import urllib.error
 import urllib.request
 from http.client import HTTPException
 from typing import Any, Literal
 from urllib.parse import urlencode, urlsplit
 
-from reportgen.config.addresses import is_loopback
 from reportgen.config.smtp import OAuth2, Smtp
 from reportgen.delivery.channel import SendFailure, UnreachableError
 from reportgen.delivery.quoting import Discretion
 from reportgen.delivery.tls import verifying_context
+from reportgen.delivery.web import cause_of, discreet_detail, opener_for
 
 MAX_ANSWER_BYTES = 1_000_000
 TRY_LATER = (408, 429)
@@ -58,12 +57,9 @@ def _post(settings: Smtp, url: str, form: dict[str, str]) -> tuple[int, dict[str
     context = verifying_context()
     if settings.ca_file:  # beside the system's: a private mail server may take a public token
         context.load_verify_locations(settings.ca_file)
-    handlers = [urllib.request.HTTPSHandler(context=context), _AsAnswered()]
-    if is_loopback(urlsplit(url).hostname or ""):  # a proxy could read plain http
-        handlers.append(urllib.request.ProxyHandler({}))
     body = urlencode(form, errors="surrogateescape").encode()
     request = urllib.request.Request(url, body, {"Accept": "application/json"})
-    opener = urllib.request.build_opener(*handlers)
+    opener = opener_for(url, context)
     with opener.open(request, timeout=settings.timeout.total_seconds()) as response:
         status, content = response.status, response.read(MAX_ANSWER_BYTES)
     try:
@@ -71,15 +67,6 @@ def _post(settings: Smtp, url: str, form: dict[str, str]) -> tuple[int, dict[str
     except (ValueError, RecursionError):
         answer = None
     return status, answer if isinstance(answer, dict) else {}
-
-
-class _AsAnswered(urllib.request.HTTPErrorProcessor):
-    """Hands over a refusal with its body, and follows no redirect."""
-
-    def http_response(self, request: urllib.request.Request, response: Any) -> Any:
-        return response
-
-    https_response = http_response
 
 
 def _refused(
@@ -95,12 +82,11 @@ def _refused(
 
 
 def _unanswered(oauth2: OAuth2, error: Exception) -> UnreachableError:
-    cause = error.reason if isinstance(error, urllib.error.URLError) else error
+    cause = cause_of(error)
     if isinstance(cause, ssl.SSLCertVerificationError):
         problem = f"has a certificate that is not trusted ({cause.verify_message})."
         return _outage("setup", oauth2, f"{problem} Give its CA's as SSL_CERT_FILE or ca_file.")
-    # Only the system's own wording is sure to quote nothing that was sent.
-    detail = getattr(cause, "strerror", None) or type(cause).__name__
+    detail = discreet_detail(cause)
     remedy = "Check email.smtp.oauth2.token_url, the network and HTTPS_PROXY."
     return _outage("temporary", oauth2, f"cannot be reached ({detail}). {remedy}")
 

@@ -15,6 +15,8 @@ from reportgen.workflows.study import Prepared, prepare
 
 MAX_LISTED = 20
 
+Topic = tuple[str, Callable[[], str]]
+
 
 def check_all(
     config: Config, processes: RenderProcesses, env_file: Path | None, send_test: bool
@@ -42,26 +44,24 @@ def check_all(
         OutputFolder.of(config).check()
         return f"{config.output_dir} can be written"
 
-    topics: dict[str, Callable[[], str]] = {"data": data, "documents": documents, "output": output}
+    topics: list[Topic] = [("data", data), ("documents", documents), ("output", output)]
     if config.by:
         from reportgen.workflows.segments.check import SegmentChecks
 
         segments = SegmentChecks(config, texts)
-        topics["data"] = segments.data
+        topics[0] = ("data", segments.data)
         if config.email and config.email.to_by is not None:
-            topics["readers"] = segments.readers
+            topics.append(("readers", segments.readers))
     if config.compute.scheduler:
-        topics["cluster"] = lambda: _cluster(config)
-    if config.email:
-        from reportgen.delivery.audience import Audience
-
-        topics |= {channel.name: channel.check for channel in Audience.of(config).channels}
+        topics.append(("cluster", lambda: _cluster(config)))
+    if config.has_channels:
+        topics += _channels(config)
     if send_test:
-        topics["test"] = lambda: _send_test(config)
+        topics.append(("test", lambda: _send_test(config)))
     if config.schedule:
-        topics["schedule"] = lambda: _schedule(config, env_file)
+        topics.append(("schedule", lambda: _schedule(config, env_file)))
     yield "config", True, str(config.document.path)
-    for topic, attempt in topics.items():
+    for topic, attempt in topics:
         try:
             yield topic, True, attempt()
         except ReportgenError as error:
@@ -100,12 +100,28 @@ def _cluster(config: Config) -> str:
         return f"{config.compute.scheduler} has workers"
 
 
+def _channels(config: Config) -> list[Topic]:
+    from reportgen.delivery.audience import NOBODY_ALERTED, Audience
+
+    audience = Audience.of(config)
+    topics: list[Topic] = [(channel.topic, channel.check) for channel in audience.channels]
+    if not audience.recipients("alert"):
+        note = f"none: a failed or held run shows only in its exit code. {NOBODY_ALERTED}"
+        topics.append(("alerts", lambda: note))
+    return topics
+
+
 def _send_test(config: Config) -> str:
     from reportgen.delivery.alerts import send_alert
-    from reportgen.delivery.audience import Audience
+    from reportgen.delivery.audience import NOBODY_ALERTED, Audience
 
+    audience = Audience.of(config)
+    if not audience.recipients("alert"):
+        raise SetupError(
+            f"a test goes to whoever gets the alerts, never to readers. {NOBODY_ALERTED}"
+        )
     text = "`reportgen check --send-test` sent this. Alerts about this config will arrive here."
-    sent = send_alert(config, Audience.of(config), "Test", text)
+    sent = send_alert(config, audience, "Test", text)
     if sent.failures:
         raise SetupError("\n".join(sent.lines))
     return "\n".join(sent.lines)

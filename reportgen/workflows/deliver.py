@@ -1,6 +1,6 @@
 """Sending stored runs: the store knows what is owed, and the channels how to send it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product, zip_longest
@@ -8,9 +8,9 @@ from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import Exit, ReportgenError, SetupError
-from reportgen.delivery.alerts import SentAlert, release_command, send_alert
+from reportgen.delivery.alerts import release_command, send_alert
 from reportgen.delivery.audience import Audience, required_email
-from reportgen.delivery.courier import recipients_by_failure, send_all
+from reportgen.delivery.courier import send_all
 from reportgen.delivery.mime import as_mime
 from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
 from reportgen.delivery.watch import uninterrupted
@@ -22,9 +22,11 @@ from reportgen.workflows.outbox import (
     StoredEnvelope,
     clear_markers,
     delivery_record,
+    owe,
     report_message,
     save_record,
 )
+from reportgen.workflows.undelivered import is_shut_out, owe_refusals, problems_of, settle_cut_short
 
 
 @dataclass
@@ -76,51 +78,57 @@ def send_owed(config: Config, folder: OutputFolder, audience: Audience) -> Deliv
 def send_round(config: Config, audience: Audience, mailboxes: Sequence[Mailbox]) -> Delivery:
     """What all these folders owe. The alerts of `audience` tell of any that fails."""
     delivery = Delivery()
-    envelopes, unreadable = _envelopes(config, mailboxes, delivery)
+    envelopes, troubles = _envelopes(config, mailboxes, delivery)
     # An overview's alert goes last, so that it can also tell of tonight's undelivered mail.
     last = [each for each in envelopes if each.kind == "alert" and each.run.is_overview]
     first = [each for each in envelopes if each not in last]
     with uninterrupted():
         unreachable = send_all(first)
-        problems = [*unreadable, *(line for each in first for line in _problems(config, each))]
+        problems = [*troubles, *(line for each in first for line in problems_of(config, each))]
         for envelope in last:
             envelope.postscript = [config.document.redact(line) for line in problems]
         unreachable += send_all(last)
-        problems += [line for each in last for line in _problems(config, each)]
+        problems += [line for each in last for line in problems_of(config, each)]
         for envelope in [*first, *last]:
             if served := ", ".join(envelope.delivered):
                 delivery.messages.append(f"Sent {envelope.name} to {served}.")
         delivery.warn(*problems)
         if problems:
             delivery.exit_code = Exit.UNDELIVERED
-        is_told = any(each.delivered and not each.failures for each in last)
-        if not is_told and (unreadable or any(map(_is_worth_an_alert, envelopes))):
-            sent = send_alert(config, audience, "Not delivered", "\n\n".join(problems), unreachable)
+        is_told = any(each.delivered for each in last) and not any(each.failures for each in last)
+        unreachable += [each.channel.name for each in envelopes if is_shut_out(each)]
+        if problems and not is_told:
+            text = "\n\n".join(problems)
+            sent = send_alert(config, audience, "Not delivered", text, unreachable, "refusal")
             delivery.warn(*sent.lines)
-            _owe_refusals(config, audience, envelopes, sent)
+            owe_refusals(config, audience, envelopes, sent)
     return delivery
 
 
 def _envelopes(
     config: Config, mailboxes: Sequence[Mailbox], delivery: Delivery
 ) -> tuple[list[StoredEnvelope], list[str]]:
-    """What is owed, and why any of it cannot be read."""
-    envelopes, unreadable = [], []
+    """What is owed, and what cannot be read or was cut short."""
+    envelopes, troubles = [], []
     for folder, audience in mailboxes:
         whose = "" if audience.segment is None else f" for '{audience.segment}'"
         for run, previous in _owing(folder):
             try:
+                troubles += settle_cut_short(config, run)
                 record = _review(run, previous, audience)
             except ReportgenError as error:
-                unreadable.append(f"Run {run.run_id}{whose} cannot be mailed: {error}")
+                troubles.append(f"Run {run.run_id}{whose} cannot be sent: {error}")
                 continue
             if record.decision == "quiet":
-                delivery.messages.append(f"Run {run.run_id}{whose} is not mailed: nothing changed.")
+                topics = {each.topic: 0 for each in audience.channels if each.wants_only_changes}
+                how = f" by {', '.join(topics)}" if "report" in record.postings else ""
+                quiet = f"Run {run.run_id}{whose} is not sent{how}: nothing changed."
+                delivery.messages.append(quiet)
             for kind, channel in product(record.postings, audience.channels):
                 envelopes.append(
                     StoredEnvelope(config, run, record, kind, channel, audience.segment)
                 )
-    return envelopes, unreadable
+    return envelopes, troubles
 
 
 def preview(config: Config, run: StoredRun, path: Path) -> None:
@@ -131,21 +139,24 @@ def preview(config: Config, run: StoredRun, path: Path) -> None:
 
 
 def release_run(run: StoredRun, audience: Audience) -> None:
-    if (record := delivery_record(run)) is None:
-        raise SetupError(
-            f"Run {run.run_id} was made without mail. Run the config again to mail it."
-        )
+    record = _required_record(run)
     sending = record.sending(audience)
-    _owe(run, sending)
+    owe(run, sending)
     if sending.decision == "released":
         with writing(run.path):
             (run.path / MAIL_RELEASED).touch()
 
 
-def _owe(run: StoredRun, record: DeliveryRecord) -> None:
-    with writing(run.path):
-        (run.path / MAIL_OWED).touch()
-    save_record(run, record)
+def repost_run(run: StoredRun) -> None:
+    owe(run, _required_record(run).reposting())
+
+
+def _required_record(run: StoredRun) -> DeliveryRecord:
+    if (record := delivery_record(run)) is None:
+        raise SetupError(
+            f"Run {run.run_id} was made without mail or chat. Run the config again to send it."
+        )
+    return record
 
 
 def _owing(folder: OutputFolder) -> list[tuple[StoredRun, StoredRun | None]]:
@@ -169,38 +180,3 @@ def _review(run: StoredRun, previous: StoredRun | None, audience: Audience) -> D
         save_record(run, record)
     clear_markers(run, record)
     return record
-
-
-def _problems(config: Config, envelope: StoredEnvelope) -> Iterator[str]:
-    for failure, recipients in recipients_by_failure(envelope.failures).items():
-        line = f"Could not send {envelope.name} to {recipients}: {failure.reason}"
-        if failure.kind != "permanent":
-            yield f"{line} `reportgen send`, or the next run, tries again."
-        elif envelope.kind == "report":
-            command = release_command(config, envelope.run.path, envelope.segment)
-            yield f"{line} To try again: {command}"
-        else:  # a release would send the report, which is no remedy for a lost alert
-            yield line
-
-
-def _is_worth_an_alert(envelope: StoredEnvelope) -> bool:
-    """Where the server takes no alert for anyone, one more would fare no better."""
-    kinds = {failure.kind for failure in envelope.failures.values()}
-    is_shut_out = envelope.kind != "report" and not envelope.delivered and kinds == {"temporary"}
-    return bool(kinds) and not is_shut_out
-
-
-def _owe_refusals(
-    config: Config, audience: Audience, envelopes: list[StoredEnvelope], sent: SentAlert
-) -> None:
-    """Other problems come up again at each try. A refusal is final, so word of it must wait."""
-    refusing = [name for name, failure in sent.failures.items() if failure.kind == "permanent"]
-    settled = {*sent.delivered, *refusing}
-    untold = [name for name in audience.recipients("refusal") if name not in settled]
-    for envelope in envelopes:
-        is_refused = any(failure.kind == "permanent" for failure in envelope.failures.values())
-        if untold and is_refused and envelope.kind == "report":
-            text = config.document.redact("\n\n".join(_problems(config, envelope)))
-            with suppress(ReportgenError):
-                record = envelope.run.record(RECORD_FILE, DeliveryRecord)
-                _owe(envelope.run, record.with_refusal(text, untold, audience.new_message_id()))

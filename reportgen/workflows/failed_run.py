@@ -1,4 +1,4 @@
-"""A run that failed is stored, and its alert is owed like any mail."""
+"""A run that failed is stored, and its alert is owed like any message."""
 
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
@@ -7,7 +7,7 @@ from pathlib import Path
 from reportgen.config.schema import Config
 from reportgen.core.errors import BusyError, Exit, ReportgenError
 from reportgen.core.letter import FailedRun
-from reportgen.delivery.alerts import failure_alert, send_now
+from reportgen.delivery.alerts import SentAlert, failure_alert, send_now
 from reportgen.delivery.audience import Audience
 from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
 from reportgen.store.folder import Keep, OutputFolder
@@ -16,13 +16,19 @@ from reportgen.workflows.salvage import salvage
 from reportgen.workflows.sending import send_waiting
 
 
-def report_failure(config: Config, cause: str, code: Exit, *, mail: bool) -> list[str]:
-    """Also sends earlier waiting mail. Returns lines for the terminal, and never raises."""
+def report_failure(
+    config: Config, cause: str, code: Exit, *, mail: bool, is_whole: bool = True
+) -> list[str]:
+    """Also sends what was waiting. Returns lines for the terminal, and never raises.
+
+    A config that is not whole lacks some of its channels, which would be taken for removed, so
+    only this alert is sent.
+    """
     failed = _failed_now(config.document.redact(cause), code)
     folder = OutputFolder.of(config)
     try:
-        if mail and config.email:
-            return _store_and_send(config, folder, failed)
+        if mail and config.has_channels:
+            return (_store_and_send if is_whole else _send_alone)(config, folder, failed)
         store_unsent(folder, failed, None, config.output.keep)
         return []
     except Exception as error:  # it must not hide the failure that it reports
@@ -34,13 +40,14 @@ def report_failure_of_file(
 ) -> list[str]:
     """As `report_failure`, for a config that may not load."""
     remains = salvage(path, env_file, out)
-    if mail and remains.config and remains.config.email:
-        return report_failure(remains.config, cause, code, mail=True)
+    config, is_whole = remains.config, remains.has_every_channel
+    if mail and config and (is_whole or Audience.of(config).recipients("alert")):
+        return report_failure(config, cause, code, mail=True, is_whole=is_whole)
     # A mistake in a config that has never run is not worth a folder.
     with suppress(OSError, ReportgenError):
         if remains.folder.path.is_dir():
-            # Its alert is addressed by the first run that can read the `email` section.
-            record = DeliveryRecord.of_failure() if mail and remains.has_mail() else None
+            # Its alert is addressed by the first run that can read the channels.
+            record = DeliveryRecord.of_failure() if mail and remains.has_channels() else None
             store_unsent(remains.folder, _failed_now(cause, code), record, "all")
     return []
 
@@ -59,15 +66,28 @@ def _store_and_send(config: Config, folder: OutputFolder, failed: FailedRun) -> 
             stack.enter_context(folder.locked(publishing=False))
             _store(folder, failed, record)
         except ReportgenError as error:
-            message = failure_alert(config, failed, record.postings["alert"].message_id)
-            sent = send_now(message, audience.channels)
+            sent, record = _send_unstored(config, failed)
             # Stored only now, so that the run that holds the lock cannot send it as well.
             if isinstance(error, BusyError):
                 with suppress(ReportgenError):
-                    _store(folder, failed, record.tried("alert", sent.delivered, sent.failures))
+                    _store(folder, failed, record)
             return sent.lines
         lines = send_waiting(config, folder).messages
         return lines + folder.prune(config.output.keep)
+
+
+def _send_alone(config: Config, folder: OutputFolder, failed: FailedRun) -> list[str]:
+    sent, record = _send_unstored(config, failed)
+    store_unsent(folder, failed, record, "all")
+    return sent.lines
+
+
+def _send_unstored(config: Config, failed: FailedRun) -> tuple[SentAlert, DeliveryRecord]:
+    audience = Audience.of(config)
+    record = DeliveryRecord.of_failure().addressed("alert", audience)
+    message = failure_alert(config, failed, record.postings["alert"].message_id)
+    sent = send_now(message, audience.channels)
+    return sent, record.tried("alert", sent.delivered, sent.failures)
 
 
 def store_unsent(

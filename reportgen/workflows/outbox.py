@@ -47,6 +47,12 @@ def save_record(run: StoredRun, record: DeliveryRecord) -> None:
     write_atomically(run.path / RECORD_FILE, record.to_bytes())
 
 
+def owe(run: StoredRun, record: DeliveryRecord) -> None:
+    with writing(run.path):
+        (run.path / MAIL_OWED).touch()
+    save_record(run, record)
+
+
 def clear_markers(run: StoredRun, record: DeliveryRecord) -> None:
     with writing(run.path):
         if record.decision != "held":
@@ -59,7 +65,7 @@ def report_message(run: StoredRun, formats: Sequence[str], message_id: str) -> R
     chart = run.read(CHART) if run.has(CHART) else None
     present = [name for name in formats if run.has(document_name(name))]
     documents = {name: run.read(document_name(name)) for name in present}
-    return ReportMessage(message_id, run.letter(), chart, documents)
+    return ReportMessage(message_id, run.letter(), chart, documents, run.run_id)
 
 
 def _require_sound_report(run: StoredRun, formats: Sequence[str], record: DeliveryRecord) -> None:
@@ -68,6 +74,10 @@ def _require_sound_report(run: StoredRun, formats: Sequence[str], record: Delive
     for name in [LETTER, CHART, *map(document_name, formats)]:
         if name in promised or run.has(name):
             require_sound(run, name, record.checksums)
+
+
+def message_name(run: StoredRun, kind: MessageKind) -> str:
+    return f"the {'report' if kind == 'report' else 'alert'} of run {run.run_id}"
 
 
 class StoredEnvelope(Envelope):
@@ -88,7 +98,7 @@ class StoredEnvelope(Envelope):
         self.config = config
         self.run = run
         self.kind = kind
-        self.name = f"the {'report' if kind == 'report' else 'alert'} of run {run.run_id}"
+        self.name = message_name(run, kind)
         self.segment = segment
         if segment is not None:
             self.name += f" for '{segment}'"
@@ -99,18 +109,38 @@ class StoredEnvelope(Envelope):
             record = self.run.record(RECORD_FILE, DeliveryRecord)
             message = self._compose(record)
             if isinstance(message, AlertMessage):
-                message = replace(message, paragraphs=[*message.paragraphs, *self.postscript])
-            # Success is written down beforehand, or a full disk could make the mail repeat.
-            done = record.tried(self.kind, recipients, {})
-            with staged(self.run.path / RECORD_FILE, done.to_bytes()) as commit:
-                failures = self.channel.send(message, recipients)
-                if not failures:
-                    commit()
-                    clear_markers(self.run, done)
+                paragraphs = [*message.paragraphs, *self.postscript]
+                message = replace(message, paragraphs=paragraphs, run_id=self.run.run_id)
+            hand_over = self._at_least_once if self.channel.folds_repeats else self._at_most_once
+            return hand_over(record, message, recipients)
         except UnreachableError:
             raise
         except ReportgenError as error:
             return dict.fromkeys(recipients, SendFailure("setup", str(error)))
+
+    def _at_least_once(
+        self, record: DeliveryRecord, message: Message, recipients: Sequence[str]
+    ) -> SendFailures:
+        # Success is written down beforehand, or a full disk could make the mail repeat.
+        done = record.tried(self.kind, recipients, {})
+        with staged(self.run.path / RECORD_FILE, done.to_bytes()) as commit:
+            failures = self.channel.send(message, recipients)
+            if not failures:
+                commit()
+                clear_markers(self.run, done)
+        return failures
+
+    def _at_most_once(
+        self, record: DeliveryRecord, message: Message, recipients: Sequence[str]
+    ) -> SendFailures:
+        """The try is on disk before it is made, so that no kill can make it repeat."""
+        save_record(self.run, record.begun(self.kind, recipients))
+        failures = self.channel.send(message, recipients)
+        if not failures:
+            with suppress(ReportgenError):  # the next run then reports it as unconfirmed
+                done = record.tried(self.kind, recipients, {})
+                save_record(self.run, done)
+                clear_markers(self.run, done)
         return failures
 
     def note(self, recipients: Sequence[str], failures: SendFailures) -> None:

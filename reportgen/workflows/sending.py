@@ -3,7 +3,7 @@
 from reportgen.config.schema import Config
 from reportgen.delivery.audience import Audience
 from reportgen.store.folder import OutputFolder
-from reportgen.workflows.deliver import Delivery, deliver, send_owed
+from reportgen.workflows.deliver import Delivery, deliver, repost_run, send_owed
 
 
 def send_waiting(config: Config, folder: OutputFolder) -> Delivery:
@@ -13,6 +13,15 @@ def send_waiting(config: Config, folder: OutputFolder) -> Delivery:
     from reportgen.workflows.segments.mail import send_all_owed
 
     return send_all_owed(config, folder)
+
+
+def repost(config: Config, run_id: str) -> Delivery:
+    """`reportgen send --repost`, which takes the lock."""
+    folder = OutputFolder.of(config)
+    run = folder.run(run_id)
+    with folder.locked(publishing=False):
+        repost_run(run)
+        return send_waiting(config, folder)
 
 
 def send(config: Config, segment: str | None, release: str | None) -> Delivery:

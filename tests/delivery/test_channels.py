@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from reportgen.core.errors import Exit
-from reportgen.delivery.channel import SendFailure, UnreachableError
+from reportgen.delivery.channel import Channel, SendFailure, UnreachableError
 from tests.delivery.mail_job import ANALYST, TEAM
 
 
-class Noticeboard:
-    name = "board"
-    formats = ()
+class Noticeboard(Channel):
+    name = topic = "board"
     max_recipients = 1
     retry_waits = (0,)
 
@@ -25,6 +24,9 @@ class Noticeboard:
             raise UnreachableError(SendFailure("temporary", "the board is down."))
         self.pinned.append((message.letter.subject, message.documents))
         return {}
+
+    def check(self):
+        return "up"
 
 
 def test_each_channel_is_served_once_and_obeys_the_gate(mail_job, inbox):

@@ -1,0 +1,64 @@
+"""What a chat message says of a report: the short of page one, from its own blocks."""
+
+from collections.abc import Iterable, Iterator
+
+from reportgen.core.letter import Digest, KeyFigure, Remark
+from reportgen.core.result import Result
+from reportgen.render.base_page import BasePage
+from reportgen.render.blocks.text import AdviceList, Assessment, Bullets, Heading, Paragraph, Tiles
+from reportgen.render.blocks.view import Block
+
+
+def digest_of(page: BasePage, blocks: Iterable[Block | None], with_heading: str = "") -> Digest:
+    """The verdict paragraph and the tiles, wherever they stand, and the words of three parts:
+    the one before any heading, any that holds an `Assessment`, and the one `with_heading`.
+    """
+    present = [block for block in blocks if block]
+    verdicts = [
+        each.text for each in present if isinstance(each, Paragraph) and each.role == "verdict"
+    ]
+    tiles = [tile for each in present if isinstance(each, Tiles) for tile in each.tiles]
+    opening, *headed = _parts(present)
+    kept = [
+        block
+        for part in headed
+        if part[0] == Heading(with_heading) or any(isinstance(each, Assessment) for each in part)
+        for block in part
+    ]
+    answers = page.record.verdict if isinstance(page.record, Result) else None
+    return Digest(
+        date=page.date,
+        headline=" ".join(verdicts),
+        figures=[KeyFigure(heading=t.heading, number=t.number, detail=t.detail) for t in tiles],
+        remarks=[remark for block in [*opening, *kept] for remark in _remarks(block)],
+        verdict=answers.model_dump(exclude={"reasons"}) if answers else {},
+        link_text=page.say("chat.link"),
+    )
+
+
+def _parts(blocks: list[Block]) -> list[list[Block]]:
+    """Each but the first starts with its heading."""
+    parts: list[list[Block]] = [[]]
+    for block in blocks:
+        if isinstance(block, Heading):
+            parts.append([])
+        parts[-1].append(block)
+    return parts
+
+
+def _remarks(block: Block) -> Iterator[Remark]:
+    if isinstance(block, Heading):
+        yield Remark(kind="heading", text=block.text)
+    elif isinstance(block, Assessment):
+        yield Remark(text=block.text, tone=block.tone)
+    elif isinstance(block, Paragraph) and block.role in ("plain", "note"):
+        yield Remark(text=block.text)
+    elif isinstance(block, Bullets):
+        yield from (Remark(kind="bullet", text=line) for line in block.lines)
+    elif isinstance(block, AdviceList):  # the remedy is the analyst's
+        for each in block.entries:
+            text = f"{each.title}. {each.text}"
+            if each.severity == "critical":
+                yield Remark(text=text, tone="critical")
+            else:
+                yield Remark(kind="bullet", text=text)
