@@ -55,6 +55,14 @@ def test_the_post_repeats_the_reports_own_words(tmp_path, service, config):
     assert [path for path in stored if TOKEN.encode() in path.read_bytes()] == []
 
 
+def test_a_post_that_comes_for_a_change_says_what_changed(tmp_path, service):
+    config = QUICK | {"notify": {"webhook": service.url("team"), "when": "changed"}}
+    for frame in (linear_table(), linear_table(), linear_table().assign(shop=["a", "b"] * 100)):
+        assert reportgen.run(write_job(tmp_path, frame, **config)).exit_code == Exit.DONE
+    first, second = (post["text"] for post in service.posts("team"))
+    assert ("shop" in first, "shop" in second) == (False, True)
+
+
 def test_check_posts_only_a_test_and_only_to_the_alerts(job, service, tmp_path):
     linear_table().rename(columns={"y": "price"}).to_csv(tmp_path / "a.csv", index=False)
     team = {"slack": service.url("team"), "name": "sales"}

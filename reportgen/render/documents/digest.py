@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Iterator
 
 from reportgen.core.letter import Digest, KeyFigure, Remark
-from reportgen.core.result import Result
 from reportgen.render.base_page import BasePage
 from reportgen.render.blocks.text import AdviceList, Assessment, Bullets, Heading, Paragraph, Tiles
 from reportgen.render.blocks.view import Block
+from reportgen.render.page import Page
 
 
-def digest_of(page: BasePage, blocks: Iterable[Block | None], with_heading: str = "") -> Digest:
+def report_digest(page: Page, blocks: Iterable[Block | None]) -> Digest:
+    """Where there is news, also what changed: under `when: changed`, that is why it comes."""
+    changes = page.say("forecast.section.changes" if page.result.forecast else "summary.changes")
+    digest = digest_of(page, blocks, with_heading=changes if page.conclusions.news else "")
+    verdict = page.conclusions.verdicts.model_dump(exclude={"reasons"})
+    return digest.model_copy(update={"verdict": verdict})
+
+
+def digest_of(page: BasePage, blocks: Iterable[Block | None], with_heading: str) -> Digest:
     """The verdict paragraph and the tiles, wherever they stand, and the words of three parts:
     the one before any heading, any that holds an `Assessment`, and the one `with_heading`.
     """
@@ -25,13 +33,11 @@ def digest_of(page: BasePage, blocks: Iterable[Block | None], with_heading: str 
         if part[0] == Heading(with_heading) or any(isinstance(each, Assessment) for each in part)
         for block in part
     ]
-    answers = page.record.verdict if isinstance(page.record, Result) else None
     return Digest(
         date=page.date,
         headline=" ".join(verdicts),
         figures=[KeyFigure(heading=t.heading, number=t.number, detail=t.detail) for t in tiles],
         remarks=[remark for block in [*opening, *kept] for remark in _remarks(block)],
-        verdict=answers.model_dump(exclude={"reasons"}) if answers else {},
         link_text=page.say("chat.link"),
     )
 
