@@ -56,6 +56,7 @@ def _method(page: Page, found: Focus) -> list[str]:
         say(f"focus.basis.{found.basis}", model=model),
         say("focus.method", rows=found.rows, errors=say(f"robust.{found.covariance}")),
     ]
+    lines += words.which_models(page, found)
     if found.averaged_over or (page.is_binary and found.allowed_for):
         lines.append(say("focus.averaged"))
     if found.covariance != "HC3":
@@ -84,7 +85,7 @@ def _models(page: Page, found: Focus) -> TableBlock:
     allowed = [each.allowed_for for each in found.models]
     claims, p_values = [m.claim for m in found.models], [m.p_value for m in found.models]
     marked = [each.model for each in found.models].index(found.model)
-    if found.allowed_for:
+    if figures.needs_raw_row(found, found.models):
         names, allowed, marked = [say("focus.table.raw"), *names], [[], *allowed], marked + 1
         claims, p_values = [headline.raw, *claims], [headline.raw_p_value, *p_values]
     factor = figures.points_factor(page, headline.adjusted)

@@ -10,7 +10,12 @@ from reportgen.render.page import Page
 from reportgen.render.wording import numbers, periods
 
 
-def advise(page: Page, finding: Finding) -> Advice:
+def for_readers(page: Page, finding: Finding) -> Advice:
+    """With a title and a text that name no statistic."""
+    return advise(page, finding, plain=True)
+
+
+def advise(page: Page, finding: Finding, plain: bool = False) -> Advice:
     values = _written(page, finding.values)
     values["columns"] = page.labels(finding.columns)
     if "marker" in finding.values:
@@ -27,9 +32,8 @@ def advise(page: Page, finding: Finding) -> Advice:
 
     def phrase(part: str) -> str:
         stem = f"finding.{finding.code}"
-        return page.say(
-            page.say.first_of(f"{stem}.{finding.variant}.{part}", f"{stem}.{part}"), **values
-        )
+        key = page.say.first_of(f"{stem}.{finding.variant}.{part}", f"{stem}.{part}")
+        return page.say(page.say.first_of(f"plain.{key}", key) if plain else key, **values)
 
     badge = page.say(f"status.{finding.severity}")
     title, text, remedy = map(phrase, ("title", "text", "remedy"))

@@ -1,14 +1,16 @@
 """The focus's answer in words."""
 
+import math
+
 from reportgen.core.drivers import Claim, Driver
 from reportgen.core.findings import Changes
-from reportgen.core.focus import Focus
+from reportgen.core.focus import Focus, FocusContrast
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
-from reportgen.render.wording.claims import change_of, claim_text, effect_sentence
+from reportgen.render.wording.claims import change_of, claim_text, effect_sentence, shape_of
 
-LISTED_COLUMNS = 8
+LISTED_COLUMNS, MOST_ARMS = 8, 5
 
 
 def bare(page: BasePage, claim: Claim, value: float) -> str:
@@ -38,18 +40,14 @@ def _directed(page: Page, claim: Claim, value: float) -> str:
     return page.say("focus.higher" if value > 0 else "focus.lower", amount=amount)
 
 
-def p_text(value: float) -> str:
-    text = numbers.p_value(value)
-    return text if text.startswith("<") else f"= {text}"
-
-
 def change(page: Page, focus: Focus) -> str:
     """What the headline compares."""
     return change_in(page, focus.column, focus.headline.adjusted)
 
 
 def change_in(page: BasePage, column: str, claim: Claim) -> str:
-    return page.say(f"focus.change.{claim.shape}", **change_of(page, column, claim))
+    shape = shape_of(page, column, claim).removesuffix("_percent")
+    return page.say(f"focus.change.{shape}", **change_of(page, column, claim))
 
 
 def model_name(page: Page, focus: Focus, name: str | None) -> str:
@@ -64,10 +62,6 @@ def answer(page: Page, focus: Focus) -> str:
     say, claim, finding = page.say, focus.headline.adjusted, focus.headline.finding
     amount = with_unit(page, claim, bare(page, claim, abs(claim.effect)))
     text, column = claim_text(page, focus.column, claim, amount), page.label(focus.column)
-    if claim.shape in ("step", "percent_step", "rise"):
-        direction = say("drivers.higher" if claim.effect > 0 else "drivers.lower")
-        values = {"amount": amount, "direction": direction, "target": page.predicted}
-        text = say("focus.claim", change=change(page, focus), **values)
     if focus.allowed_for:
         text = say("drivers.others_equal", claim=text)
     if finding == "clear":
@@ -75,8 +69,6 @@ def answer(page: Page, focus: Focus) -> str:
         low, high = (bare(page, claim, each) + "%" * claim.percent for each in ends)
         level = numbers.percent(page.result.accuracy.confidence)
         return say("focus.clear", claim=text, level=level, low=low, high=high)
-    if claim.shape == "level":
-        text = text.removeprefix(f"{column}: ")
     return say(
         f"focus.{finding}",
         column=column,
@@ -95,14 +87,59 @@ def answer_changed(page: Page, changes: Changes) -> str:
     return page.say("focus.news", column=column, target=page.target, now=now, before=before)
 
 
+def as_claim(focus: Focus, pair: FocusContrast) -> Claim:
+    """A pair's difference in the headline's terms."""
+    headline = focus.headline.adjusted
+    values = {"effect": pair.estimate, "low": pair.ci_low, "high": pair.ci_high}
+    if headline.percent:
+        values = {key: 100 * math.expm1(min(value, 700)) for key, value in values.items()}
+    return headline.model_copy(update={**values, "level": pair.level, "reference": pair.versus})
+
+
+def _other_levels(page: Page, focus: Focus) -> list[str]:
+    """Which of the pairs the headline is, and each arm against any control."""
+    say, headline = page.say, focus.headline.adjusted
+    pairs = [each for each in focus.contrasts if each.adjusted]
+    arms = [each for each in pairs if focus.control and each.versus == focus.control]
+    clear = [each for each in pairs if each.clear]
+    largest = max(clear, key=lambda each: abs(each.estimate), default=None)
+    if largest and (largest.level, largest.versus) == (headline.level, headline.reference):
+        key = "focus.pairs_largest"
+    elif arms:
+        key = "focus.pairs_counted" if clear else "focus.pairs_counted_none"
+    else:
+        key = "focus.pairs" if clear else "focus.pairs_none"
+    lines = [say(key, count=len(pairs), levels=len(focus.means), clear=len(clear))]
+    if 0 < len(arms) <= MOST_ARMS:
+        told = "; ".join(_arm(page, focus, each) for each in arms)
+        lines.append(say("focus.arms", control=page.level(focus.control, focus.column), arms=told))
+    return lines
+
+
+def _arm(page: Page, focus: Focus, pair: FocusContrast) -> str:
+    claim = as_claim(focus, pair)
+    return page.say(
+        "focus.arm" if pair.clear else "focus.arm_uncertain",
+        level=page.level(pair.level, focus.column),
+        amount=signed(page, claim, claim.effect),
+        low=signed(page, claim, claim.low, unit=False),
+        high=signed(page, claim, claim.high, unit=False),
+    )
+
+
+def which_models(page: Page, focus: Focus) -> list[str]:
+    """The model that answers need not be the one that predicts."""
+    result = page.result
+    if result.winner is result.baseline or focus.model == result.best:
+        return []
+    return [page.say("focus.two_models", chosen=page.model(result.best))]
+
+
 def qualifications(page: Page, focus: Focus) -> list[str]:
     """What a reader must know before acting on the headline."""
     say, column, lines = page.say, page.label(focus.column), []
     if len(focus.means) > 2:
-        pairs = [each for each in focus.contrasts if each.adjusted]
-        clear = sum(each.clear for each in pairs)
-        key = "focus.pairs" if clear else "focus.pairs_none"
-        lines.append(say(key, count=len(pairs), levels=len(focus.means), clear=clear))
+        lines += _other_levels(page, focus)
     if focus.headline.finding == "uncertain":
         lines.append(say("focus.no_proof"))
     if focus.averaged_over:
