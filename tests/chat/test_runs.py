@@ -10,6 +10,7 @@ import pytest
 import reportgen
 from reportgen.core.errors import Exit
 from reportgen.core.letter import Letter
+from reportgen.render.wording.phrases import Wording
 from tests.chat.server import TOKEN
 from tests.support import linear_table, write_job
 
@@ -49,6 +50,8 @@ def test_the_post_repeats_the_reports_own_words(tmp_path, service, config):
     said += [text for figure in post["figures"] for text in figure.values()]
     assert [text for text in said if text not in mail.text] == []
     assert (mail.digest.link_text == "보고서 열기") == ("language" in config)
+    if "language" in config:  # an effect leads, and comes with its caveat
+        assert any(Wording("ko")("drivers.caveat") in text for text in said)
     if "by" not in config:
         assert post["verdict"] == report.result.verdict.model_dump(exclude={"reasons"})
     stored = [path for path in folder.rglob("*") if path.is_file()]

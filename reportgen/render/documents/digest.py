@@ -11,13 +11,16 @@ from reportgen.render.page import Page
 
 def report_digest(page: Page, blocks: Iterable[Block | None]) -> Digest:
     """Where there is news, also what changed: under `when: changed`, that is why it comes."""
+    concluded = page.conclusions
     changes = page.say("forecast.section.changes" if page.result.forecast else "summary.changes")
-    digest = digest_of(page, blocks, with_heading=changes if page.conclusions.news else "")
-    verdict = page.conclusions.verdicts.model_dump(exclude={"reasons"})
-    return digest.model_copy(update={"verdict": verdict})
+    # A headline that states an effect needs the caveat under the other effects.
+    digest = digest_of(page, blocks, changes if concluded.news else "", concluded.lead == "drivers")
+    return digest.model_copy(update={"verdict": concluded.verdicts.model_dump(exclude={"reasons"})})
 
 
-def digest_of(page: BasePage, blocks: Iterable[Block | None], with_heading: str) -> Digest:
+def digest_of(
+    page: BasePage, blocks: Iterable[Block | None], with_heading: str, every_note: bool = False
+) -> Digest:
     """The verdict paragraph and the tiles, wherever they stand, and the words of three parts:
     the one before any heading, any that holds an `Assessment`, and the one `with_heading`.
     """
@@ -27,12 +30,14 @@ def digest_of(page: BasePage, blocks: Iterable[Block | None], with_heading: str)
     ]
     tiles = [tile for each in present if isinstance(each, Tiles) for tile in each.tiles]
     opening, *headed = _parts(present)
-    kept = [
-        block
-        for part in headed
-        if part[0] == Heading(with_heading) or any(isinstance(each, Assessment) for each in part)
-        for block in part
-    ]
+    kept: list[Block] = []
+    for part in headed:
+        if part[0] == Heading(with_heading) or any(isinstance(each, Assessment) for each in part):
+            kept += part
+        elif every_note:
+            opening += [
+                each for each in part if isinstance(each, Paragraph) and each.role == "note"
+            ]
     return Digest(
         date=page.date,
         headline=" ".join(verdicts),
