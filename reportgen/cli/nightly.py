@@ -23,13 +23,19 @@ from reportgen.cli.common import (
     metavar="RUN_ID",
     help="Send this run, even if held, to each recipient who has not had it.",
 )
+@click.option("--repost", metavar="RUN_ID", help="Post this run's unconfirmed chat messages again.")
 @segment_option
 @out_option
 @env_file_option
 def send(
-    config: Path, release: str | None, segment: str | None, out: Path | None, env_file: Path | None
+    config: Path,
+    release: str | None,
+    repost: str | None,
+    segment: str | None,
+    out: Path | None,
+    env_file: Path | None,
 ) -> None:
-    """Retry undelivered mail, or release a held report.
+    """Retry undelivered mail and posts, or release a held report.
 
     Nothing is refitted, and no confirmed delivery is repeated.
 
@@ -41,7 +47,13 @@ def send(
     """
     from reportgen.workflows import sending
 
-    delivery = sending.send(read_config(config, {"email"}, env_file, out), segment, release)
+    if repost and (release or segment):
+        raise click.UsageError("--repost goes with neither --release nor --segment.")
+    settings = read_config(config, {"email"}, env_file, out)
+    if repost:
+        delivery = sending.repost(settings, repost)
+    else:
+        delivery = sending.send(settings, segment, release)
     for line in delivery.messages or ["Nothing is waiting to be sent."]:
         click.echo(line, err=line in delivery.problems)
     click.get_current_context().exit(delivery.exit_code)

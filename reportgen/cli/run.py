@@ -55,7 +55,7 @@ class _Options:
 @click.command()
 @configs_argument
 @out_option
-@click.option("--no-email", is_flag=True, help="Send nothing, now or later.")
+@click.option("--no-email", is_flag=True, help="Mail and post nothing, now or later.")
 @click.option(
     "--preview-email", type=PATH, metavar="FILE", help="Write the mail as .eml; send nothing."
 )

@@ -74,7 +74,7 @@ def init(data: str, target: str, output: Path | None, language: str, **reading: 
 
 @click.command()
 @config_argument
-@click.option("--send-test", is_flag=True, help="Also send a real message to email.alert_to.")
+@click.option("--send-test", is_flag=True, help="Also send a real alert, to whoever gets those.")
 @out_option
 @env_file_option
 def check(config: Path, send_test: bool, out: Path | None, env_file: Path | None) -> None:

@@ -14,6 +14,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from reportgen.config.fields import Spelled
 from reportgen.config.secret_places import (
     Section,
+    is_public_address,
     is_secret,
     is_secret_address,
     mask_run_ons,
@@ -110,7 +111,7 @@ class Document:
 
     def _note_secrets(self, place: Place, text: str, filled: set[str]) -> None:
         """`filled` are the parts of `text` that came from the environment."""
-        is_named = is_address(text)
+        is_named = is_address(text) and not is_public_address(_schema(), place)
         if is_named:
             self.secrets |= secrets_in(text)
         if is_secret(_schema(), place) and not (is_named and is_secret_address(_schema(), place)):

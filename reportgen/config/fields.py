@@ -4,7 +4,7 @@ import os
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NewType
 
 from pydantic import (
     BaseModel,
@@ -29,6 +29,10 @@ class SecretAddress(SecretStr):
     """Where a table comes from: a secret with a name that reports and messages may show."""
 
     name = MASK
+
+
+# For readers to open. Unlike other addresses, no part of its path is taken for a secret.
+PublicAddress = NewType("PublicAddress", str)
 
 
 class Settings(BaseModel):

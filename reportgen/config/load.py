@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from reportgen.config.document import Document, Mistake, environment_with, read_document
+from reportgen.config.document import Document, Mistake, Place, environment_with, read_document
 from reportgen.config.mistakes import conflicts, model_mistakes, schema_mistakes
+from reportgen.config.notify import MAX_HOOKS
 from reportgen.config.references import column_mistakes
 from reportgen.config.schema import Config
 from reportgen.config.source import Source
@@ -16,6 +17,7 @@ from reportgen.core.errors import ConfigError, ReportgenError
 from reportgen.core.secrets import MASK
 
 Need = Literal["data", "email"]
+_NEEDED_FOR: dict[str, Need] = {"data": "data", "email": "email", "notify": "email"}
 PeekNames = Callable[[Source, str], Collection[str] | None]
 
 
@@ -34,8 +36,8 @@ def load_config(
     """
     document = _open(origin)
     values, unset = document.expand(environment_with(env_file))
-    for section in {"data", "email"} - set(needs):
-        if any(place[0] == section for place, _ in unset):
+    for section, need in _NEEDED_FOR.items():
+        if need not in needs and any(place[0] == section for place, _ in unset):
             del values[section]
             document.values[section] = MASK  # unchecked, it may hold a secret under any key
     mistakes = [(place, text) for place, text in unset if place[0] in values]
@@ -57,12 +59,29 @@ def load_config(
 
 
 def salvage_config(origin: Path, env_file: Path | None = None) -> Config | None:
-    """A broken config's title and mail settings, where those are sound, to report the breakage."""
-    with suppress(ConfigError, ValidationError):
+    """Those of a broken config's channels that are sound, to report the breakage."""
+
+    def is_sound(section: str, value: Any) -> bool:
+        with suppress(ValidationError):
+            return _validate({"target": "unknown", section: value}, document).has_channels
+        return False
+
+    with suppress(ConfigError):
         document = _open(origin)
         values, unset = document.expand(environment_with(env_file))
-        if not any(place[0] == "email" for place, _ in unset):
-            return _validate({"target": "unknown", "email": values.get("email")}, document)
+        lacking = {place[:depth] for place, _ in unset for depth in (1, 2)}
+        sound: dict[str, Any] = {"target": "unknown", "notify": []}
+        if ("email",) not in lacking and is_sound("email", values.get("email")):
+            sound["email"] = values["email"]
+        hooks = values.get("notify")
+        by_place: dict[Place, Any] = {("notify",): hooks}
+        if isinstance(hooks, list):
+            by_place = {("notify", index): hook for index, hook in enumerate(hooks[:MAX_HOOKS])}
+        for place, hook in by_place.items():
+            if place not in lacking and is_sound("notify", [*sound["notify"], hook]):
+                sound["notify"].append(hook)
+        config = _validate(sound, document)
+        return config if config.has_channels else None
     return None
 
 

@@ -19,6 +19,7 @@ from reportgen.config.fields import (
 )
 from reportgen.config.forecast import Ahead
 from reportgen.config.nightly import Email, Schedule
+from reportgen.config.notify import Hooks
 from reportgen.config.segments import By
 from reportgen.config.source import ColumnOptions, Source
 from reportgen.config.steps import Expression
@@ -150,6 +151,7 @@ class Config(Settings):
     compute: Compute = Field(default_factory=Compute)
     schedule: Schedule | None = None
     email: Email | None = None
+    notify: Hooks = Field([], description="The Slack, Teams and other webhooks to post to.")
 
     _document: Document = PrivateAttr(default_factory=Document)
 
@@ -157,6 +159,10 @@ class Config(Settings):
     def document(self) -> Document:
         """The file behind this config: its path, line numbers and secrets."""
         return self._document
+
+    @property
+    def has_channels(self) -> bool:
+        return bool(self.email or self.notify)
 
     @property
     def output_dir(self) -> Path:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel, SecretStr
 
-from reportgen.config.fields import SecretAddress
+from reportgen.config.fields import PublicAddress, SecretAddress
 from reportgen.core.secrets import MASK
 
 Keys = tuple[str | int, ...]
@@ -20,6 +20,10 @@ def is_secret(schema: Section, place: Keys) -> bool:
 
 def is_secret_address(schema: Section, place: Keys) -> bool:
     return SecretAddress in _types_at(schema, place)
+
+
+def is_public_address(schema: Section, place: Keys) -> bool:
+    return PublicAddress in _types_at(schema, place)
 
 
 def shown_place(schema: Section, values: Any, place: Keys) -> Keys:

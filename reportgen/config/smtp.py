@@ -3,7 +3,6 @@
 import re
 from datetime import timedelta
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import (
     Field,
@@ -13,13 +12,14 @@ from pydantic import (
 
 from reportgen.config.addresses import Line, ascii_host, is_loopback
 from reportgen.config.fields import (
-    Duration,
     LocalPath,
     Secret,
     Settings,
     Whole,
     typed,
 )
+from reportgen.config.retrying import Retrying, Wait
+from reportgen.config.web_address import safe_address
 
 USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
@@ -36,16 +36,7 @@ class OAuth2(Settings):
     @field_validator("token_url")
     @classmethod
     def _safe_address(cls, url: str) -> str:
-        try:
-            parts = urlsplit(url)
-            is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            is_sound = False
-        if not (is_sound and re.fullmatch(r"[!-~]+", url)) or "@" in parts.netloc:
-            raise ValueError("should be an https address, in ASCII and without a login.")
-        if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
-            raise ValueError("the secret would travel in clear. Use https.")
-        return url
+        return safe_address(url)
 
     @model_validator(mode="after")
     def _some_proof(self) -> Self:
@@ -54,7 +45,7 @@ class OAuth2(Settings):
         return self
 
 
-class Smtp(Settings):
+class Smtp(Retrying):
     host: Line = Field(description="The mail server's name or IP address.")
     port: Annotated[Whole, Field(ge=1, le=65535)] | None = Field(
         None, description="By default 587 for starttls, 465 for tls and 25 for none."
@@ -66,14 +57,8 @@ class Smtp(Settings):
     password: Secret | None = Field(None, description="Best given as ${NAME}.")
     oauth2: OAuth2 | None = Field(None, description="A login by token, in place of a password.")
     ca_file: LocalPath | None = Field(None, description="A private CA's certificate, as PEM.")
-    timeout: Duration = Field(
+    timeout: Wait = Field(
         timedelta(seconds=30), description="The wait for each reply but that to the message itself."
-    )
-    retries: Annotated[Whole, Field(ge=0, le=10)] = Field(
-        3, description="Further tries, within one run, after a temporary failure."
-    )
-    retry_wait: Duration = Field(
-        timedelta(seconds=2), description="The wait before the first retry; it doubles each time."
     )
 
     @property
@@ -93,13 +78,6 @@ class Smtp(Settings):
         if not re.fullmatch(r"[\w.-]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*", host):
             raise ValueError("should be a name alone, such as smtp.example.org. Use `port` too.")
         return ascii_host(host)
-
-    @field_validator("timeout", "retry_wait")
-    @classmethod
-    def _within_an_hour(cls, wait: timedelta) -> timedelta:
-        if not timedelta(0) < wait <= timedelta(hours=1):
-            raise ValueError("should be more than 0s and at most 1h.")
-        return wait
 
     @model_validator(mode="after")
     def _safe_login(self) -> Self:

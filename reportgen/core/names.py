@@ -11,6 +11,7 @@ MAX_LISTED = 12
 
 def fold_name(name: str) -> str:
     """The name without differences of case, spacing or Unicode form."""
+    name = name.replace("\u200b", "")  # a space of no width, as in a name copied from a chat
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

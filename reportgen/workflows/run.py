@@ -43,7 +43,7 @@ def now_for(config: Config) -> datetime:
 
 
 def _audience(config: Config) -> "Audience | None":
-    if config.email is None:
+    if not config.has_channels:
         return None
     from reportgen.delivery.audience import Audience
 

@@ -17,13 +17,21 @@ from reportgen.store.folder import OutputFolder
 
 @dataclass(frozen=True)
 class Remains:
-    config: Config | None  # good for its mail and its folder alone
+    config: Config | None  # good for its channels and its folder alone
     folder: OutputFolder
     values: dict[str, Any] | None  # None where the file is no YAML at all
 
-    def has_mail(self) -> bool:
+    @property
+    def has_every_channel(self) -> bool:
+        if self.config is None or self.values is None:
+            return False
+        hooks = self.values.get("notify") or []
+        written = bool(self.values.get("email")), len(hooks) if isinstance(hooks, list) else 1
+        return written == (bool(self.config.email), len(self.config.notify))
+
+    def has_channels(self) -> bool:
         if self.values is not None:
-            return bool(self.values.get("email"))
+            return bool(self.values.get("email") or self.values.get("notify"))
         newest = next(self.folder.runs(), None)
         return bool(newest and newest.has(RECORD_FILE))
 

@@ -169,7 +169,7 @@ class Scheduler:
     def _send_owed(self, job: ScheduledJob) -> None:
         # Busy means that the run is still sending; any other trouble is the next run's to report.
         with suppress(ReportgenError):
-            config = job.load()
+            config = job.load("email")  # a channel left out would be taken for removed
             with OutputFolder.of(config).locked(publishing=False) as folder:
                 delivery = send_waiting(config, folder)
             for line in delivery.messages:

@@ -16,6 +16,7 @@ from click.testing import CliRunner
 
 from reportgen.cli import main
 from reportgen.config.schema import Config
+from tests.chat.server import webhook_server
 from tests.delivery import token_server as tokens
 from tests.delivery.mail_job import ANALYST, TEAM, email_section
 from tests.support import linear_table
@@ -29,6 +30,9 @@ PLANTED = {
     "Smtp.password",
     "OAuth2.client_secret",
     "OAuth2.refresh_token",
+    "Hook.slack",
+    "Hook.teams",
+    "Hook.webhook",
 }
 # <secret> stands for a fresh marker, and <host> for this test's own server.
 WEB = "http://ann:<secret>@<host>/<secret>/{}?access=<secret>"
@@ -93,7 +97,7 @@ class Job:
             text = text.replace("<secret>", self.marker(), 1)
         return text.replace("<host>", "127.0.0.1:<port>").replace("<port>", str(self.port))
 
-    def configure(self, data, url="", formats=("html",), **smtp):
+    def configure(self, data, url="", formats=("html",), notify=(), **smtp):
         login = {"username": self.username, "password": self.inbox.password}
         values = {
             "data": data,
@@ -102,6 +106,7 @@ class Job:
             "output": {"formats": formats, "dir": "out"},
             "schedule": {"cron": "0 2 * * *"},
             "email": email_section(self.inbox, smtp=login | smtp, attach=formats),
+            "notify": notify,
         }
         self.file.write_text(self.plant(json.dumps(values)))
         self.env.write_text(f"URL='{self.plant(url)}'")
@@ -160,6 +165,18 @@ def test_every_secret_field_gets_a_marker():
         if "writeOnly" in json.dumps(field)
     }
     assert secret == PLANTED
+
+
+def test_webhooks_that_quote_their_address(job):
+    with webhook_server() as service:
+        urls = {
+            name: job.plant(f"{service.origin}/<secret>/{name}/<secret>?sig=<secret>")
+            for name in ("slack", "teams", "webhook")
+        }
+        service.scripts = {name: [(404, {}, f"No {url}")] for name, url in urls.items()}
+        job.configure("${URL}", WEB.format("t.csv"), notify=[{n: url} for n, url in urls.items()])
+        assert (job.invoke("check"), job.invoke("run"), job.invoke("send")) == (0, 3, 0)
+    assert job.leaks() == []
 
 
 def test_a_good_night(job):

@@ -43,7 +43,7 @@ def test_every_config_runs(tmp_path, monkeypatch):
         keys = set(YAML(typ="safe").load(text))
         if keys & set(Config.model_fields):  # not a CI recipe
             for name in re.findall(r"\$\{(\w+)\}", text):
-                monkeypatch.setenv(name, "unused")
+                monkeypatch.setenv(name, "http://127.0.0.1/" if "HOOK" in name else "unused")
             paths.append(tmp_path / f"docs{number}.yaml")
             start = "" if "target" in keys else "data: houses.csv\ntarget: price\n"
             paths[-1].write_text(start + text, "utf-8")

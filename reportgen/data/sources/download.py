@@ -6,9 +6,8 @@ import time
 import urllib.error
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from email.message import Message
-from email.utils import parsedate_to_datetime
 from http.client import HTTPException, IncompleteRead, responses
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from reportgen import __version__
 from reportgen.config.fields import SecretAddress
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
+from reportgen.core.retry_after import retry_after
 from reportgen.data.sources.scratch import PIECE, check_size, spool
 
 URL_SYNTAX = "%/:=&?~+!$,;'@()*[]"
@@ -52,7 +52,7 @@ class Client:
             try:
                 return self._open(address)
             except urllib.error.HTTPError as error:
-                wait = _retry_after(error.headers, pause)
+                wait = retry_after(error.headers, pause)
                 if error.code not in BUSY or wait >= self._deadline - time.monotonic():
                     raise
                 error.close()
@@ -142,15 +142,6 @@ def _check_whole(reply: Any, name: str) -> None:
             f"{name}: the server sent only a part of the table (206 or Content-Range). Remove any "
             "Range from data.headers, or use an address that gives every row."
         )
-
-
-def _retry_after(headers: Message, usual: float) -> float:
-    asked = headers.get("Retry-After", "").strip()
-    if asked.isdecimal():
-        return float(asked)
-    with suppress(ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(asked).timestamp() - time.time())
-    return usual
 
 
 def _split(url: str) -> SplitResult:

@@ -8,6 +8,7 @@ from reportgen.render.base_page import BasePage
 from reportgen.render.blocks.figures import FigureBlock, Gallery
 from reportgen.render.blocks.text import Paragraph
 from reportgen.render.blocks.view import Composition, View
+from reportgen.render.documents.digest import report_digest
 from reportgen.render.documents.templating import fill
 from reportgen.render.page import Page
 from reportgen.render.sections.forecast_summary import ForecastSummaryView
@@ -43,6 +44,7 @@ def write_letter(page: Page, view: Summary, chart: FigureBlock, notices: list[st
         changed=concluded.worth_mailing,
         hold_reasons=_for_alert(page, concluded.holding) + missed_thresholds(page),
         notices=_for_alert(page, concluded.for_the_analyst) + notices,
+        digest=report_digest(page, view.blocks(page.say)),
     )
 
 

@@ -11,6 +11,7 @@ from reportgen.core.segments import HAS_REPORT, Overview
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.text import Heading, Paragraph, Tile, Tiles, bullets
 from reportgen.render.blocks.view import Block
+from reportgen.render.documents.digest import digest_of
 from reportgen.render.documents.letter import attachment_stem
 from reportgen.render.documents.manuscript import Manuscript, Written
 from reportgen.render.documents.templating import fill
@@ -161,4 +162,5 @@ def _letter(page: OverviewPage, chart: FigureBlock | None) -> Letter:
         changed=True,
         hold_reasons=[],
         notices=[],
+        digest=digest_of(page, blocks, with_heading=page.say("overview.look.heading")),
     )

@@ -74,7 +74,7 @@ class SegmentsRun:
             withdraw_unfinished(folder)
             earlier = newest_overview(folder)
             with journal.stage("Reading the table"):
-                readers = Readers.of(config) if self.mail and config.email else None
+                readers = Readers.of(config) if self.mail and config.has_channels else None
                 event = earlier.structure.event if earlier else None
                 key = folder_key(folder.path) if config.where or config.derive else None
                 division = divide(*load_typed(config, frame), event, key)
