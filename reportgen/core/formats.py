@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-Format = Literal["html", "pdf", "xlsx"]
+Format = Literal["html", "pdf", "xlsx", "docx", "pptx"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
 

@@ -19,6 +19,8 @@ _MEDIA_TYPES = {
     "pdf": ("application", "pdf"),
     "html": ("text", "html"),
     "xlsx": ("application", "vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "docx": ("application", "vnd.openxmlformats-officedocument.wordprocessingml.document"),
+    "pptx": ("application", "vnd.openxmlformats-officedocument.presentationml.presentation"),
 }
 
 

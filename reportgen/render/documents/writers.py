@@ -16,9 +16,23 @@ class Writer:
     whole_tables: bool = False  # it is given every row of every table, and no pictures
 
 
+def _write_word(manuscript: Manuscript) -> Written:
+    from reportgen.render.documents.word import writer  # most runs need no python-docx
+
+    return writer.write(manuscript)
+
+
+def _write_deck(manuscript: Manuscript) -> Written:
+    from reportgen.render.documents.deck import writer  # nor python-pptx
+
+    return writer.write(manuscript)
+
+
 # They run in this order. The PDF is first, since it has the most to do before it needs pictures.
 WRITERS: dict[Format, Writer] = {
     "pdf": Writer(write_pdf),
     "html": Writer(write_html),
     "xlsx": Writer(write_workbook, whole_tables=True),
+    "docx": Writer(_write_word),
+    "pptx": Writer(_write_deck),
 }

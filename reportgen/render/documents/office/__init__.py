@@ -1,0 +1,1 @@
+"""What the Word document and the deck share."""
