@@ -91,8 +91,9 @@ def _set_language(document: Any, language: str) -> None:
     if not defaults.xpath("w:lang"):
         defaults.insert_element_before(element("lang"), "w:eastAsianLayout", "w:specVanish")
     for tag in [*sheet.iter(qn("w:lang")), *document.settings.element.xpath("w:themeFontLang")]:
-        if not tag.get(qn("w:val"), "").startswith(language):  # a company's en-US stays
-            tag.set(qn("w:val"), LANGUAGE_TAGS[language])
+        # That of Latin letters, in a Korean report too. A company's en-US stays.
+        if not tag.get(qn("w:val"), "").startswith("en"):
+            tag.set(qn("w:val"), LANGUAGE_TAGS["en"])
         if language == "ko" or not tag.get(qn("w:eastAsia")):
             tag.set(qn("w:eastAsia"), korean)
     if language == "ko" and not was_korean:
