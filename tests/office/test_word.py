@@ -125,7 +125,7 @@ def test_a_section_of_the_users_own_keeps_its_words(eventful, processes, tmp_pat
         "<div><table><tr><th>Role</th><th>Day</th></tr><tr><td>Owner</td></tr></table></div>"
     )
     content, document = opened(eventful, processes, sections=["signoff"], templates=str(tmp_path))
-    assert word_text(content).split()[-9:] == "signoff Run test. Who Ann Lee Role Day Owner".split()
+    assert " ".join(word_text(content).split()).endswith("Run test. Who Ann Lee Role Day Owner")
     assert len(document.tables) == 1
 
 

@@ -12,10 +12,11 @@ from reportgen.render.figures.common import AXIS_HEIGHT
 from reportgen.render.painting.drawing import INK, Drawing
 
 POINTS_PER_INCH = 72
-ZOOM = 1.8  # makes the painter's type 14 points
+ZOOM, LIST_ZOOM = 1.8, 2.2  # make the painter's type 14 points, and 18 where a list has room
 SLIDE_DPI = 170  # on the slide, which is then 2,270 pixels across
-TIGHTEST_ROW, LOOSEST_ROW = 0.14, 0.42  # inches before the zoom
-LEGEND_SIZE, LEGEND_SHARE = 14, 0.3
+TIGHTEST_ROW, USUAL_ROW, LOOSEST_ROW = 0.14, 0.3, 0.55  # inches before the zoom
+WIDE = 700  # points
+LEGEND_SIZE, LEGEND_SHARE = 14, 0.6
 BETWEEN_KEYS = "\u2003\u2003"
 
 
@@ -40,6 +41,8 @@ def lay_out_figure(
     scale, height = lettering.blank.scale, box.height / POINTS_PER_INCH
     zoom = ZOOM * scale
     if names := len(drawing.y.categories):
+        if box.width > WIDE * scale:
+            zoom = max(zoom, min(LIST_ZOOM * scale, height / (AXIS_HEIGHT + USUAL_ROW * names)))
         zoom = min(zoom, height / (AXIS_HEIGHT + TIGHTEST_ROW * names))
         height = min(height, zoom * (AXIS_HEIGHT + LOOSEST_ROW * names))
     drawing = replace(
@@ -57,7 +60,7 @@ def _write_legend(lettering: Lettering, slide: Any, figure: FigureBlock, box: Bo
     if not figure.keys:
         return 0
     font = lettering.type(LEGEND_SIZE)
-    room = box.width * max(LEGEND_SHARE, 1 / len(figure.keys))
+    room = box.width * LEGEND_SHARE
     keys = [
         (key, f"{LEGEND_MARKS[key.style]}\xa0", font.shortened(key.label, room))
         for key in figure.keys

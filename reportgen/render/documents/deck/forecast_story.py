@@ -2,46 +2,71 @@
 
 from collections.abc import Sequence
 
-from reportgen.render.blocks.text import Tiles
-from reportgen.render.documents.deck.slides import Point, Slide, Story, chosen, details_of, points
+from reportgen.render.blocks.text import Tile, Tiles
+from reportgen.render.documents.deck.slides import (
+    ONLY_IF_SHORT,
+    Point,
+    Slide,
+    Story,
+    checks_passed,
+    chosen,
+    details_of,
+    points,
+    sentences,
+)
 from reportgen.render.page import Page
 from reportgen.render.sections import forecast_evidence as evidence
 from reportgen.render.sections.forecast_review import review
-from reportgen.render.sections.forecast_summary import ForecastSummaryView, summary
+from reportgen.render.sections.forecast_summary import WARNINGS, ForecastSummaryView, summary
 from reportgen.render.sections.forecast_tables import PERIODS, coming_table, detail
 from reportgen.render.sections.outline import ReportSection
 from reportgen.render.wording import numbers, periods
+from reportgen.render.wording.findings import for_readers
 
 
 def forecast_story(page: Page, sections: Sequence[ReportSection]) -> Story:
     view = summary(page)
-    faults = [Point(line, "critical") for line in view.critical]
-    answer = page.say("slides.trust.critical") if faults else _trust_title(page, view)
-    verdict = [] if faults else [Point(view.trust, view.tone)]
-    trust = Slide(
-        answer, None, [*faults, *verdict, *points(*view.notes)], "", details_of("checks", sections)
-    )
-    opening = faults or [Point(f"{answer}.", view.tone), *points(*view.notes[:1], *view.review[:1])]
-    findings = [
-        Slide(view.chart.title, view.chart, details=details_of("method", sections)),
-        _coming(page),
-        _series(page),
-        _review(page, view),
-        _accuracy(page),
-        _methods(page),
-        _basis(page),
-    ]
-    slides = [
-        Slide(view.verdict, Tiles(view.tiles), opening, details=[*view.review, *view.notes]),
-        *([trust, *findings] if faults else [*findings, trust]),
-    ]
-    return Story(chosen(slides, sections), page.say("slides.caution") if faults else "")
+    trust, series = _trust(page, view, details_of("checks", sections)), _series(page)
+    chart = Slide(view.chart.title, view.chart, details=details_of("method", sections))
+    findings = [chart, _coming(page), series, _review(page, view)]
+    findings += [_accuracy(page), _methods(page), _basis(page)]
+    if view.critical:
+        opening, body = trust.points[: len(view.critical)], [trust, *findings]
+    else:
+        highlights = [f"{each.title}." for each in (chart, series) if each]
+        why = "".join(
+            f" {for_readers(page, each).title}." for each in page.conclusions.warnings[:WARNINGS]
+        )
+        opening = [Point(f"{trust.title}.{why}", view.tone), *points(*highlights, *view.review[:1])]
+        body = [*findings, trust]
+    answer = Slide(view.verdict, Tiles(view.tiles), opening, details=[*view.review, *view.notes])
+    caution = page.say("slides.caution") if view.critical else ""
+    return Story(chosen([answer, *body], sections), caution)
 
 
-def _trust_title(page: Page, view: ForecastSummaryView) -> str:
-    answer = {"passed": "yes", "warning": "with_care", "critical": "no"}[view.tone]
-    title = page.say(f"slides.trust.{answer}", aspects=page.say("slides.aspect.forecast"))
-    return title[:1].upper() + title[1:]
+def _trust(page: Page, view: ForecastSummaryView, details: list[str]) -> Slide:
+    say, accuracy = page.say, page.result.accuracy
+    if view.critical:
+        faults = [Point(line, "critical") for line in view.critical]
+        return Slide(say("slides.trust.critical"), None, faults, details=details)
+    shares = {
+        "missed": periods.forecast_of(page).backtest.total_share_missed,
+        "held": accuracy.coverage,
+    }
+    level = numbers.percent(accuracy.prediction_level)
+    tiles = [
+        Tile(
+            say(f"slides.forecast.{name}"),
+            numbers.percent(share),
+            say(f"slides.forecast.{name}_detail", level=level),
+        )
+        for name, share in shares.items()
+        if numbers.is_defined(share)
+    ]
+    passed = say("overview.tile.of", **checks_passed(page.result))
+    tiles.append(Tile(say("slides.forecast.checks"), passed, say("slides.forecast.checks_detail")))
+    lines = [Point(view.trust, view.tone), *points(*view.notes)]
+    return Slide(say(f"slides.forecast.{view.tone}"), Tiles(tiles), lines, details=details)
 
 
 def _coming(page: Page) -> Slide:
@@ -66,6 +91,7 @@ def _series(page: Page) -> Slide | None:
     is_close = first.total.lower <= second.total.upper
     title = page.say(
         "slides.forecast.close" if is_close else "slides.forecast.largest",
+        count=len(every),
         first=periods.series_name(page, first.key),
         second=periods.series_name(page, second.key),
         value=periods.figure(page, first.total.prediction, first.total),
@@ -84,7 +110,12 @@ def _accuracy(page: Page) -> Slide | None:
     view = evidence.accuracy(page)
     if view.figure is None:
         return None
-    return Slide(view.figure.title, view.figure, points(*view.paragraphs), section="accuracy")
+    return Slide(
+        view.figure.title,
+        view.figure,
+        points(*sentences(" ".join(view.paragraphs))),
+        section="accuracy",
+    )
 
 
 def _methods(page: Page) -> Slide:
@@ -104,4 +135,4 @@ def _basis(page: Page) -> Slide:
     rows = page.say("slides.rows", rows=data.rows_used, source=data.source.name)
     lines = points(rows, *evidence.data(page).lines or [])
     title = page.say("slides.forecast.history", span=span)
-    return Slide(title, None, lines, section="data", is_background=True)
+    return Slide(title, None, lines, section=ONLY_IF_SHORT)

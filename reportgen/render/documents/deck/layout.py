@@ -15,18 +15,17 @@ from reportgen.render.documents.deck import tables
 from reportgen.render.documents.deck.figures import PendingPicture, lay_out_figure
 from reportgen.render.documents.deck.lettering import INSETS, Lettering, height_of, rgb
 from reportgen.render.documents.deck.points import fit_points, write_points
-from reportgen.render.documents.deck.slides import Point, Slide
+from reportgen.render.documents.deck.slides import Point, Slide, sentences
 from reportgen.render.documents.deck.template import Box
 
 # Sizes of type and gaps, in points on a slide of the usual size.
 TITLE_SIZES = (24, 20, 14)  # at best, while it looks well, and at least
-ALONE, BESIDE, CAPTION, FOOTNOTE = 20, 16, 14, 12
+ALONE, BESIDE, CAPTION, FOOTNOTE = 20, 18, 14, 12
 GAP = 14
 FOOTNOTE_LINES = 3
 FIGURE_SHARE, POINTS_SHARE = 0.63, 0.25  # of the width beside points, and the height over a table
 SHORTEST_TITLE = 20  # characters, of one that is cut at the end of a clause
 _CLAUSE_END = re.compile(r"[.:;] (?![^(“‘]*[)”’])| (?=\([^()]*\)\.?$)")
-_SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
 class SlideLayout:
@@ -47,9 +46,10 @@ class SlideLayout:
         else:
             self._footnote(content.footnote)
             if isinstance(exhibit, Tiles) and exhibit.tiles:
+                self._take(0)
                 height = tables.write_tiles(self._lettering, self._slide, exhibit, self._room)
                 self._take(height + self._gap)
-            self._points(content, self._room, ALONE - 2 * bool(exhibit))
+            self._points(content, self._room, ALONE)
         return None
 
     def _take(self, height: float) -> Box:
@@ -62,9 +62,11 @@ class SlideLayout:
         whole = content.title.strip().removesuffix(".")
         ends = [end for end in _CLAUSE_END.finditer(whole) if end.start() >= SHORTEST_TITLE]
         wordings = [whole, *(whole[: end.start()] for end in reversed(ends))]
-        if self._lettering.title(self._slide, wordings, TITLE_SIZES) == whole:
+        shown = self._lettering.title(self._slide, wordings, TITLE_SIZES)
+        if shown == whole:
             return content
-        return replace(content, points=[Point(content.title), *content.points])
+        rest = content.title.removeprefix(f"{shown}. ")  # less than a sentence needs its start
+        return replace(content, points=[Point(rest), *content.points])
 
     def warn(self, caution: str, box: Box) -> None:
         shape = self._lettering.text_box(self._slide, box, "Caution")
@@ -84,10 +86,10 @@ class SlideLayout:
     def _footnote_of(self, *parts: str) -> tuple[str, float]:
         """As many whole sentences as fit, and their height."""
         font, width = self._lettering.type(FOOTNOTE), self._room.width
-        sentences = _SENTENCE_END.split(" ".join(filter(None, map(str.strip, parts))))
-        while len(sentences) > 1 and font.lines(" ".join(sentences), width) > FOOTNOTE_LINES:
-            sentences.pop()
-        text = font.shortened(" ".join(sentences), width, FOOTNOTE_LINES)
+        kept = sentences(" ".join(filter(None, map(str.strip, parts))))
+        while len(kept) > 1 and font.lines(" ".join(kept), width) > FOOTNOTE_LINES:
+            kept.pop()
+        text = font.shortened(" ".join(kept), width, FOOTNOTE_LINES)
         return text, height_of(text, font, width)
 
     def _footnote(self, *parts: str) -> None:
@@ -103,7 +105,7 @@ class SlideLayout:
         """An exhibit's own title, where the slide has another."""
         if title != content.title:
             font, width = self._lettering.type(CAPTION).bold, self._room.width
-            text = font.shortened(title, width)
+            text = font.shortened(title, width, lines=2)
             box = self._take(height_of(text, font, width))
             self._room = self._room.below(-self._gap / 2)
             frame = self._lettering.text_box(self._slide, box, "Caption").text_frame
@@ -137,7 +139,7 @@ class SlideLayout:
             fitted = fitted_above(*(footnote := [say("slides.more_columns"), *footnote]))
         if len(fitted.table.rows) < len(table.rows):
             # The table's own count of what it leaves out would now be wrong.
-            kept = [each for each in _SENTENCE_END.split(table.note) if not _counts(each)]
+            kept = [each for each in sentences(table.note) if not _counts(each)]
             footnote[-1:] = kept
             fitted = fitted_above(say("slides.first_rows", shown=tables.MOST_ROWS), *footnote)
             footnote.insert(0, say("slides.first_rows", shown=len(fitted.table.rows)))

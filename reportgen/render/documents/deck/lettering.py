@@ -12,7 +12,7 @@ from pptx.oxml.xmlchemy import OxmlElement
 from pptx.util import Emu, Pt
 
 from reportgen.render.documents.deck.template import BODIES, TITLES, BlankDeck, Box, holding
-from reportgen.render.documents.office.text import Type, clean
+from reportgen.render.documents.office.text import ANY_FONT, ARIAL, Type, clean
 
 LINE = 1.22  # ems
 INSETS = {"lIns": Pt(7.2), "rIns": Pt(7.2), "tIns": Pt(3.6), "bIns": Pt(3.6)}
@@ -53,12 +53,12 @@ def inherited(layout: Any, roles: Any, path: str) -> list[Any]:
 class Lettering:
     blank: BlankDeck
     language: str  # its tag
-    stretch: float
+    is_companys: bool
     hangul_font: str  # where the template has none
 
     def type(self, size: float) -> Type:
         """`size` is that on a slide of the usual size."""
-        return Type(round(2 * size * self.blank.scale) / 2, self.stretch)
+        return Type(round(2 * size * self.blank.scale) / 2, ANY_FONT if self.is_companys else ARIAL)
 
     def types(self, largest: int, smallest: int) -> Iterator[Type]:
         return map(self.type, range(largest, smallest - 1, -1))
@@ -75,14 +75,21 @@ class Lettering:
         frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
         return shape
 
-    def write(self, frame: Any, text: str, size: float | None = None, bold: bool = False) -> Any:
-        """A paragraph, in the colour of its placeholder or else of the template's body text."""
+    def write(
+        self,
+        frame: Any,
+        text: str,
+        size: float | None = None,
+        bold: bool = False,
+        like: Any = BODIES,
+    ) -> Any:
+        """A paragraph, in the colour of its placeholder or else of the template's `like`."""
         first = frame.paragraphs[0]
         paragraph = frame.add_paragraph() if first.runs else first
         paragraph._p.get_or_add_pPr().set("latinLnBrk", "0")  # Korean words stay whole too
         runs = self.add(paragraph, clean(text), size, bold)
         if not frame._txBody.xpath("../p:nvSpPr/p:nvPr/p:ph"):
-            fills = inherited(self.blank.content, BODIES, "a:lstStyle/a:lvl1pPr/*/a:solidFill")
+            fills = inherited(self.blank.content, like, "a:lstStyle/a:lvl1pPr/*/a:solidFill")
             for run in runs if fills else []:
                 run.font._element.insert(0, deepcopy(fills[0]))
         return paragraph
@@ -124,7 +131,7 @@ class Lettering:
         else:
             text = font.shortened(text, width, max(1, int(height / (font.size * LINE))))
         shape.text_frame.word_wrap = True
-        paragraph = self.write(shape.text_frame, text, None if font.size == own else font.size)
+        paragraph = self.write(shape.text_frame, text, font.size)
         if said("a:lstStyle/a:lvl1pPr/a:lnSpc", None) is not None:
             paragraph.line_spacing = 1.0
         return text

@@ -1,13 +1,24 @@
-"""The slides of a model's report: the answer, what goes with the target, and whether to trust it."""
+"""The slides of a model's report: the answer, the evidence, and whether to trust it."""
 
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from reportgen.core.focus import Focus, LevelMean
-from reportgen.core.headline import Answer
+from reportgen.core.headline import Answer, Aspect
 from reportgen.render.blocks.figures import FigureBlock
-from reportgen.render.blocks.text import Advice, Tiles
-from reportgen.render.documents.deck.slides import Point, Slide, Story, chosen, details_of, points
+from reportgen.render.blocks.text import Advice, Tile, Tiles
+from reportgen.render.documents.deck.slides import (
+    ONLY_IF_SHORT,
+    Point,
+    Slide,
+    Story,
+    capitalised,
+    checks_passed,
+    chosen,
+    details_of,
+    points,
+    sentences,
+)
 from reportgen.render.figures import data, drivers, errors, models
 from reportgen.render.figures import focus as focus_figures
 from reportgen.render.figures.subject import FEWEST_BARS
@@ -17,6 +28,7 @@ from reportgen.render.sections.models import chosen_model
 from reportgen.render.sections.outline import ReportSection
 from reportgen.render.sections.scenarios import scenarios
 from reportgen.render.sections.summary import SummaryView, summary
+from reportgen.render.sections.trust import TONES, how_well, reason_for, structure_sentences
 from reportgen.render.wording import numbers, subject
 from reportgen.render.wording.findings import for_readers
 from reportgen.render.wording.focus import signed
@@ -26,8 +38,8 @@ SHORT_LIST = 3
 
 def model_story(page: Page, sections: Sequence[ReportSection]) -> Story:
     view, is_faulty = summary(page), bool(page.conclusions.critical)
-    trust = _trust(page, view, details_of("checks", sections))
-    accuracy, basis = _accuracy(page, view), _basis(page, view)
+    trust = _trust(page, details_of("checks", sections))
+    accuracy, basis = _accuracy(page), _basis(page, view)
     ranking = _ranking(page, view, details_of("drivers", sections))
     # Page one's figures that have no slide of their own.
     told = {each.title for each in (ranking, accuracy, basis) if each}
@@ -36,7 +48,7 @@ def model_story(page: Page, sections: Sequence[ReportSection]) -> Story:
     findings: list[Slide | None] = [_changes(page, view)]
     if not is_faulty:  # no effect of a faulty run is worth a slide
         findings += _focus(page, page.result.focus) if page.result.focus else []
-    leads_with_ranking = page.conclusions.lead == "drivers"
+    leads_with_ranking = page.conclusions.lead in ("drivers", "focus")
     findings += [ranking, *shown] if leads_with_ranking else shown[:1]
     findings += [] if is_faulty else [_scenarios(page)]
     findings += [] if leads_with_ranking else [ranking, *shown[1:]]
@@ -54,18 +66,25 @@ def _told(advice: Advice) -> Point:
 def _answer(page: Page, view: SummaryView, trust: Slide) -> Slide:
     lines = [*map(_told, view.critical), *points(view.answer, view.equation)]
     if not view.critical:
-        lines.insert(0, Point(f"{trust.title}.", view.tone))
-    others = [] if view.answer else view.drivers[view.opens_with_driver :][:1]
-    lines += points(*(each for each in view.changes[:1] if each != view.verdict), *others)
+        answers = [getattr(page.conclusions.verdicts, each) for each in get_args(Aspect)]
+        tone = TONES[max(answers, key=get_args(Answer).index)]
+        why = "".join(f" {each.title}." for each in view.warnings)
+        lines.insert(0, Point(f"{trust.title}.{why}", tone))
+    others = view.drivers[view.opens_with_driver :][: 1 if view.answer else 2]
+    others = [] if view.critical or page.conclusions.lead == "focus" else others
+    lines += points(*[each for each in view.changes if each != view.verdict][:1], *others)
     footnote = f"{view.basis} {view.caveat if others or view.opens_with_driver else ''}"
     details = [*view.drivers, *view.changes, view.model, view.trust]
     return Slide(view.verdict, Tiles(view.tiles), lines, footnote, details)
 
 
-def _trust(page: Page, view: SummaryView, details: list[str]) -> Slide:
+def _trust(page: Page, details: list[str]) -> Slide:
     concluded, say = page.conclusions, page.say
     cautions = [*concluded.critical, *concluded.cautions]
     lines = [_told(for_readers(page, finding)) for finding in cautions]
+    passed = checks_passed(page.result)
+    key = "all_checks" if passed["count"] == passed["total"] else "checks"
+    lines += points(say(f"slides.trust.{key}", **passed))
     if concluded.critical:
         return Slide(say("slides.trust.critical"), None, lines, details=details)
     clauses = []
@@ -77,16 +96,27 @@ def _trust(page: Page, view: SummaryView, details: list[str]) -> Slide:
             named = say.listing(say(f"slides.aspect.{each}") for each in aspects)
             clauses.append(say(f"slides.trust.{answer}", aspects=named))
     title = say("slides.trust.separator").join(clauses)
-    lines[:0] = [Point(each.text, each.tone) for each in view.assessments]
-    return Slide(title[:1].upper() + title[1:], None, lines, details=details)
+    tiles = [
+        Tile(
+            say(f"trust.{aspect}"),
+            capitalised(say(f"trust.{getattr(concluded.verdicts, aspect)}")),
+            reason_for(page, aspect, reason),
+        )
+        for aspect, reason in concluded.verdicts.reasons.items()
+    ]
+
+    return Slide(capitalised(title), Tiles(tiles), lines, details=details)
 
 
 def _changes(page: Page, view: SummaryView) -> Slide | None:
     news, found = [line for line in view.changes if line != view.verdict], changes(page)
     if not (found and news and page.conclusions.news):
         return None
+    history = found.history if {"accuracy", "live"} & set(page.conclusions.news) else None
+    if history is None and len(news) == 1:  # the answer's slide says it
+        return None
     since = page.say("changes.since", date=found.since)
-    return Slide(news[0], found.history, points(*news[1:]), since, section="changes")
+    return Slide(news[0], history, points(*news[1:]), since, section="changes")
 
 
 def _ranking(page: Page, view: SummaryView, details: list[str]) -> Slide | None:
@@ -122,7 +152,9 @@ def _focus(page: Page, focus: Focus) -> Iterator[Slide]:
         low=signed(page, adjusted, adjusted.low),
         high=signed(page, adjusted, adjusted.high),
     )
-    yield Slide(title, focus_figures.answers(page, focus), section="focus")
+    is_one_bar = len(focus.models) == 1 and not focus.allowed_for and focus.means
+    section = ONLY_IF_SHORT if is_one_bar else "focus"
+    yield Slide(title, focus_figures.answers(page, focus), section=section)
     if figure := focus_figures.means(page, focus):
         lowest, *_, highest = sorted(focus.means, key=lambda each: each.adjusted)
         digits = min(numbers.digits_to_tell_apart(lowest.adjusted, highest.adjusted), 5)
@@ -135,7 +167,7 @@ def _focus(page: Page, focus: Focus) -> Iterator[Slide]:
         key, target = f"slides.focus.means_{kind}", page.subject
         title = page.say(key, target=target, low=told(lowest), high=told(highest))
         doubt = "" if focus.is_clear else page.say("overview.verdict.chance")
-        yield Slide(title[:1].upper() + title[1:], figure, points(doubt), section="focus")
+        yield Slide(capitalised(title), figure, points(doubt), section="focus")
 
 
 def _scenarios(page: Page) -> Slide | None:
@@ -151,21 +183,25 @@ def _scenarios(page: Page) -> Slide | None:
     return Slide(page.say(key, low=low, high=high), view.table, section="scenarios")
 
 
-def _accuracy(page: Page, view: SummaryView) -> Slide:
+def _accuracy(page: Page) -> Slide:
     figure = errors.against_outcomes(page)
-    return Slide(figure.title, figure, points(view.model), section="accuracy")
+    return Slide(figure.title, figure, points(*how_well(page)), section="accuracy")
 
 
 def _models(page: Page) -> Slide:
     figure = models.comparison(page, page.result.leaderboard)
-    choice = points(chosen_model(page))
-    title = figure.title if figure else choice.pop().text
-    return Slide(title, figure, choice, section="models", is_background=True)
+    choice = points(*sentences(chosen_model(page)))
+    title = figure.title if figure else choice.pop(0).text
+    section = "models" if len(page.result.contenders) > 1 else ONLY_IF_SHORT
+    return Slide(title, figure, choice, section=section, is_background=True)
 
 
 def _basis(page: Page, view: SummaryView) -> Slide:
     figure, found = data.target_distribution(page), page.result.data
     rows = page.say("slides.rows", rows=found.rows_used, source=found.source.name)
-    lines = points(rows, view.basis)
-    title = figure.title if figure else lines.pop(0).text
-    return Slide(title, figure, lines, section="data", is_background=True)
+    if figure is None or page.is_binary:  # two bars say no more than their title
+        lines = points(figure.title if figure else "", view.basis, *structure_sentences(page))
+        return Slide(rows, None, lines, section=ONLY_IF_SHORT)
+    return Slide(
+        figure.title, figure, (), f"{rows} {view.basis}", section="data", is_background=True
+    )

@@ -1,11 +1,14 @@
 """The slides of an overview: how the segments compare, and which need a look."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.tables import TableBlock, counts
 from reportgen.render.blocks.text import Tiles
 from reportgen.render.documents.deck.slides import (
+    ONLY_IF_SHORT,
     Point,
     Slide,
     Story,
@@ -21,7 +24,6 @@ from reportgen.render.sections.outline import ReportSection
 from reportgen.render.wording.numbers import is_defined
 
 DIFFERENCES = 3
-ONLY_IF_SHORT = "none"  # as a slide's section
 
 
 def overview_story(page: OverviewPage, sections: Sequence[ReportSection]) -> Story:
@@ -31,13 +33,19 @@ def overview_story(page: OverviewPage, sections: Sequence[ReportSection]) -> Sto
     troubles = [Point(line, "warning") for line in needing_a_look(page)]
     effects = [] if page.overview.forecast else sentences(page)
     reliance = _reliance(page)
-    opening = [*points(f"{reliance.title}."), *troubles[:2], *points(*effects[:1])]
+
     chart = (outlook if page.overview.forecast else ranking).ranking_figure(page, "full")
+    ranked = _ranking(page)
+    may_be_equal = page.overview.means_may_be_equal and not page.overview.forecast
+    doubt = page.say("overview.verdict.chance") if may_be_equal else ""
+    opening = [*points(f"{reliance.title}."), *troubles[:2], *points(*effects[:1])]
+    if page.overview.forecast and chart and ranked:
+        opening += points(f"{chart.title}.", f"{ranked.title}.")
     slides = [
         Slide(headline, tiles, opening, details=details),
         _answers(page),
-        Slide(chart.title, chart, details=[headline]) if chart else None,
-        _ranking(page),
+        Slide(chart.title, chart, footnote=doubt, details=[headline]) if chart else None,
+        ranked,
         *_differences(page, sections, effects),
         reliance,
         Slide(page.say("slides.overview.look"), None, troubles) if troubles else None,
@@ -67,10 +75,13 @@ def _ranking(page: OverviewPage) -> Slide | None:
         means = [figures.mean for figures in page.ranked.values()]
         low, high = page.mean(min(means)), page.mean(max(means))
         title = page.say("slides.overview.spread", measure=page.measure, low=low, high=high)
-        return Slide(ranking.headline(page) if low == high else title, ranking.ranking_table(page))
+        table = _only(
+            ranking.ranking_table(page), [e.dir in page.ranked for e in page.overview.segments]
+        )
+        return None if low == high else Slide(title, table)
     totals = [each.forecast.total for each in page.ranked.values() if each.forecast]
     changes = [each.change for each in totals if not each.is_partial and is_defined(each.change)]
-    title = outlook.headline(page)
+    title = page.say("slides.overview.ranges", count=len(totals))
     if changes:
         rising = sum(change > 0 for change in changes)
         title = page.say("slides.overview.rising", count=rising, total=len(changes))
@@ -90,14 +101,24 @@ def _differences(
     if not (effects and page.overview.comparisons):
         return []
     table = next((block for block in blocks if isinstance(block, TableBlock)), None)
-    return [Slide(page.say("slides.overview.alike"), table, points(*effects), details=details)]
+    return [Slide(page.say("slides.overview.alike"), table, (), " ".join(effects), details)]
 
 
 def _reliance(page: OverviewPage) -> Slide:
     entries = page.overview.segments
     sound = sum(bool(e.figures and e.figures.verdict.predictions == "yes") for e in entries)
     key = "slides.overview.forecasts" if page.overview.forecast else "slides.overview.predictions"
-    return Slide(page.say(key, count=sound, total=len(entries)), verdict_table(page))
+    reported = [each.figures is not None for each in entries]
+    if not any(reported):
+        return Slide(page.say("slides.overview.no_reports"), verdict_table(page))
+    title = page.say(key, count=sound, total=sum(reported))
+    return Slide(title, _only(verdict_table(page), reported))
+
+
+def _only(table: TableBlock, kept: list[bool]) -> TableBlock:
+    """Without the segments that would have only dashes. Those are among the ones to look at."""
+    columns = [replace(each, cells=list(compress(each.cells, kept))) for each in table.columns]
+    return replace(table, columns=columns, marked=())
 
 
 def _sizes(page: OverviewPage) -> Slide:

@@ -8,6 +8,7 @@ from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.opc.constants import RELATIONSHIP_TYPE as RELATIONSHIP
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
+from pptx.oxml.shapes.autoshape import CT_Shape
 from pptx.text.text import Font
 from pptx.util import Pt
 
@@ -24,7 +25,8 @@ MASTER = {
     3: (40, 504, 650, 22),
     4: (840, 504, 80, 22),
 }
-COVER = {0: (72, 130, 816, 160), 1: (72, 300, 816, 130)}
+COVER = {0: (150, 130, 750, 160), 1: (150, 300, 750, 130)}
+BAND, BAND_ID = 96, 99  # down the cover's left edge
 FOOTER = 3
 KEPT_LAYOUTS = ("title", "obj", "titleOnly", "blank")
 # In hundredths of a point.
@@ -85,4 +87,12 @@ def _set_cover(layout: Any) -> None:
     title.text_frame._bodyPr.set("anchor", "b")
     level = etree.SubElement(title.element.xpath(".//a:lstStyle")[0], qn("a:lvl1pPr"))
     etree.SubElement(level, qn("a:defRPr"), sz=str(COVER_SIZE))
-    subtitle.element.xpath(".//a:lvl1pPr")[0].set("algn", "l")
+    (level,) = subtitle.element.xpath(".//a:lvl1pPr")
+    level.set("algn", "l")
+    level.remove(level.find(qn("a:defRPr")))  # its pale grey
+    band = CT_Shape.new_autoshape_sp(BAND_ID, "Band", "rect", 0, 0, Pt(BAND), Pt(HEIGHT))
+    band.remove(band.find(qn("p:style")))
+    layout.shapes._spTree.insert_element_before(band, "p:extLst")
+    fill = layout.shapes[-1].fill
+    fill.solid()
+    fill.fore_color.theme_color = MSO_THEME_COLOR.ACCENT_1

@@ -44,6 +44,8 @@ def fit_points(
     for font in lettering.types(largest, SMALLEST):
         if (fitted := FittedPoints(points, font, box.width)).height <= box.height:
             return fitted
+    if not points or box.height < font.size * LINE:
+        return replace(fitted, points=[])
     most = min(len(points) - 1, int(box.height / font.size))
     for count in range(most, 0, -1):
         more = Point(say("slides.more", count=len(points) - count))

@@ -1,10 +1,12 @@
 """What a slide says, before it has a place on any template."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import assert_never
 
 from reportgen.core.conclusions import Tone
+from reportgen.core.result import Result
 from reportgen.render.blocks import text
 from reportgen.render.blocks.figures import FigureBlock, Gallery
 from reportgen.render.blocks.tables import TableBlock
@@ -12,6 +14,7 @@ from reportgen.render.blocks.view import Block
 from reportgen.render.sections.outline import ReportSection
 
 FEWEST, MOST = 5, 11  # after the cover
+ONLY_IF_SHORT = "/"  # as a slide's section, since none can have this name
 Exhibit = FigureBlock | TableBlock | text.Tiles
 
 
@@ -40,6 +43,20 @@ class Story:
 
 def points(*lines: str) -> list[Point]:
     return [Point(line) for line in lines if line]
+
+
+def sentences(prose: str) -> list[str]:
+    return re.split(r"(?<=\.) (?![^(“‘]*[)”’])", prose)
+
+
+def capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def checks_passed(result: Result) -> dict[str, int]:
+    statuses = [check.status for check in result.checks]
+    passed = statuses.count("passed")
+    return {"count": passed, "total": passed + statuses.count("flagged")}
 
 
 def chosen(slides: Iterable[Slide | None], sections: Sequence[ReportSection]) -> list[Slide]:

@@ -18,9 +18,10 @@ from reportgen.render.documents.deck.lettering import (
     height_of,
     lengths,
 )
-from reportgen.render.documents.deck.template import Box
+from reportgen.render.documents.deck.template import BODIES, TITLES, Box
 from reportgen.render.documents.office import columns
 from reportgen.render.documents.office.text import Type, clean
+from reportgen.render.wording.numbers import UNDEFINED
 
 MOST_ROWS, MOST_LINES = 12, 3
 LARGEST, SMALLEST = 18, 12
@@ -29,7 +30,7 @@ WIDEST = 1.8  # a table's width against that of its text
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's table style without fills
 RULE = "B9C2CA"
 TILE_GAP, TILE_PADDING = 24, 10
-TILE_NUMBER, SMALLEST_NUMBER, TILE_HEADING, TILE_DETAIL = 36, 16, 16, 13
+TILE_NUMBER, SMALLEST_NUMBER, TILE_HEADING, TILE_DETAIL = 40, 16, 18, 14
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,13 @@ class FittedTable:
 def fit_table(lettering: Lettering, table: TableBlock, box: Box) -> FittedTable:
     """In smaller type first, and then without its last columns and rows."""
     table = _first_rows(table, MOST_ROWS)
-    smallest = lettering.type(SMALLEST)
+    smallest = lettering.type(SMALLEST).bold
     while len(table.columns) > 2 and not columns.fits(table.columns, smallest, box.width):
         table = replace(table, columns=table.columns[:-1])
     for font in lettering.types(LARGEST, SMALLEST):
         fitted = _measured(table, font, box.width)
-        if columns.fits(table.columns, font, box.width) and sum(fitted.heights) <= box.height:
+        is_whole = columns.fits(table.columns, font.bold, box.width) and fitted.table == table
+        if is_whole and sum(fitted.heights) <= box.height:
             spare = (box.height - sum(fitted.heights)) / len(fitted.heights)
             more = min(spare, 2 * (ROOMY_PADDING - PADDING) * font.size)
             return replace(fitted, heights=[each + more for each in fitted.heights])
@@ -65,7 +67,7 @@ def _first_rows(table: TableBlock, rows: int) -> TableBlock:
 def _measured(table: TableBlock, font: Type, room: float) -> FittedTable:
     bold = font.bold  # as the heading and any marked row are
     natural = sum(columns.natural_width(each, bold) for each in table.columns)
-    widths = columns.column_widths(table.columns, bold, min(room, WIDEST * natural))
+    widths = columns.column_widths(table.columns, bold, min(room, max(WIDEST * natural, room / 2)))
     inner = [width - 2 * columns.CELL_MARGIN * font.size for width in widths]
 
     def cut(column: TableColumn, width: float) -> TableColumn:
@@ -76,7 +78,8 @@ def _measured(table: TableBlock, font: Type, room: float) -> FittedTable:
     table = replace(table, columns=list(map(cut, table.columns, inner)))
     rows = [[each.heading for each in table.columns]]
     rows += [[cell.text for _, cell in row] for row in table.rows]
-    lines = [max(map(bold.lines, row, inner)) for row in rows]
+    fonts = [bold if at < 0 or at in table.marked else font for at in range(-1, len(rows) - 1)]
+    lines = [max(map(each.lines, row, inner)) for each, row in zip(fonts, rows, strict=True)]
     return FittedTable(table, font, widths, [(n * LINE + 2 * PADDING) * font.size for n in lines])
 
 
@@ -92,10 +95,9 @@ def write_table(lettering: Lettering, slide: Any, fitted: FittedTable, box: Box)
         for row, cell in enumerate([Cell(column.heading), *column.cells]):
             is_bold = row == 0 or row - 1 in block.marked
             place = table.cell(row, at)
-            paragraph = lettering.write(place.text_frame, cell.text, fitted.font.size, is_bold)
+            text = cell.text.strip() or UNDEFINED  # an empty cell is as tall as the default type
+            paragraph = lettering.write(place.text_frame, text, fitted.font.size, is_bold)
             paragraph.alignment = PP_ALIGN.RIGHT if column.is_number else PP_ALIGN.LEFT
-            # An empty cell would otherwise be as tall as the default type.
-            paragraph._p.get_or_add_endParaRPr().set("sz", str(round(100 * fitted.font.size)))
             _frame(place, fitted.font, cell.padding, is_heading=row == 0)
     for row, height in zip(table.rows, fitted.heights, strict=True):
         row.height = Pt(height)
@@ -120,6 +122,8 @@ def write_tiles(lettering: Lettering, slide: Any, block: Tiles, box: Box) -> flo
         if all(large.bold.lines(tile.number, width) == 1 for tile in tiles):
             break
     medium, small = lettering.type(TILE_HEADING), lettering.type(TILE_DETAIL)
+    # A company's titles may be white, on a band of their own.
+    emphasis = BODIES if lettering.is_companys else TITLES
     heights = []
     for at, tile in enumerate(tiles):
         # The number comes first, so that all are level whatever their headings' lengths.
@@ -136,8 +140,6 @@ def write_tiles(lettering: Lettering, slide: Any, block: Tiles, box: Box) -> flo
         rule.line.color.theme_color, rule.line.width = MSO_THEME_COLOR.ACCENT_1, Pt(2)
         rule.element.remove(rule.element.xpath("p:style")[0])  # a theme's shadow
         frame = lettering.text_box(slide, place.below(padding), "Key figure").text_frame
-        for text, font in parts:
-            lettering.write(frame, text, font.size, bold=font != small)
-        for run in frame.paragraphs[0].runs:
-            run.font.color.theme_color = MSO_THEME_COLOR.ACCENT_1
+        for (text, font), like in zip(parts, (emphasis, BODIES, BODIES), strict=True):
+            lettering.write(frame, text, font.size, font != small, like)
     return max(heights)

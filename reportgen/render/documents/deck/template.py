@@ -20,7 +20,7 @@ from reportgen.render.documents.office.package import (
 TITLES = (Role.TITLE, Role.CENTER_TITLE)
 BODIES = (Role.SUBTITLE, Role.BODY, Role.OBJECT)
 IN_THE_MARGIN = (Role.FOOTER, Role.SLIDE_NUMBER, Role.DATE, Role.HEADER)
-NARROWEST = 720  # points; with a height of 540, the smallest slide that takes full-sized type
+NARROWEST, LOWEST_ROOM = 720, 310  # points; the least that takes full-sized type
 # As shares of the slide.
 LEAST_WIDTH, LEAST_HEIGHT = 0.5, 0.4  # of the room for an exhibit
 GAP, LOWEST = 0.02, 0.9
@@ -74,9 +74,16 @@ def holding(holder: Any, roles: tuple[Role, ...]) -> list[Any]:
 
 
 def _prepared(deck: Any) -> BlankDeck:
+    samples = [each.slide_layout for each in deck.slides]
     _remove_slides(deck)
     slide = Box(0, 0, deck.slide_width.pt, deck.slide_height.pt)
-    layouts = [each for master in deck.slide_masters for each in master.slide_layouts]
+    # Among several masters, the sample slides show which is for the cover and which for the rest.
+    masters = [*(each.slide_master for each in samples[1:]), *deck.slide_masters]
+    layouts = [
+        each
+        for master in dict.fromkeys(m.part for m in masters)
+        for each in master.slide_master.slide_layouts
+    ]
     titled = [each for each in layouts if _has_level_title(each)]
     roomy = [each for each in titled if _is_roomy(_room(each, slide), slide)]
     if not roomy:
@@ -85,11 +92,12 @@ def _prepared(deck: Any) -> BlankDeck:
             "Add one in PowerPoint, under View > Slide Master."
         )
     content = min(roomy, key=_unfitness)
-    covers = [e for e in titled if e.element.get("type") == "title"]
-    covers += [e for e in titled if holding(e, (Role.CENTER_TITLE, Role.SUBTITLE))]
-    covers += [e for e in titled[:1] if e not in roomy]
-    scale = min(slide.height / HEIGHT, slide.width / NARROWEST)
-    return BlankDeck(deck, [*covers, content][0], content, _room(content, slide), scale)
+    first = [each for each in samples[:1] if each in titled]
+    candidates = first + [e for m in deck.slide_masters for e in m.slide_layouts if e in titled]
+    covers = [*filter(_is_cover, candidates), *(e for e in candidates[:1] if e not in roomy)]
+    room = _room(content, slide)
+    scale = min(slide.height / HEIGHT, slide.width / NARROWEST, room.height / LOWEST_ROOM)
+    return BlankDeck(deck, [*covers, content][0], content, room, scale)
 
 
 def _has_level_title(layout: Any) -> bool:
@@ -97,12 +105,17 @@ def _has_level_title(layout: Any) -> bool:
     return not is_turned and any(each.width and each.height for each in holding(layout, TITLES))
 
 
+def _is_cover(layout: Any) -> bool:
+    has_its_parts = bool(holding(layout, (Role.CENTER_TITLE, Role.SUBTITLE)))
+    return has_its_parts or layout.element.get("type") == "title"
+
+
 def _unfitness(layout: Any) -> tuple[bool, bool, int, bool]:
     """Best is a title and one placeholder for any content, with nothing else to fill."""
     others = len(list(layout.placeholders)) - len(holding(layout, TITLES + IN_THE_MARGIN))
-    is_cover = bool(holding(layout, (Role.CENTER_TITLE, Role.SUBTITLE)))
+
     has_one_body = others == 1 == len(holding(layout, BODIES))
-    return is_cover, not has_one_body, others, layout.element.get("type") != "obj"
+    return _is_cover(layout), not has_one_body, others, layout.element.get("type") != "obj"
 
 
 def _is_roomy(room: Box, slide: Box) -> bool:
@@ -110,15 +123,15 @@ def _is_roomy(room: Box, slide: Box) -> bool:
 
 
 def _room(layout: Any, slide: Box) -> Box:
-    """That of its body, or else all from its title down to its footer."""
-    for body in map(Box.of, holding(layout, BODIES)):
-        if _is_roomy(body, slide):
-            return body
+    """That of its body, or else all below its title; in either case, above its footer."""
     title, gap = Box.of(holding(layout, TITLES)[0]), GAP * slide.height
-    margins = [Box.of(each).top - gap for each in holding(layout, IN_THE_MARGIN)]
-    bottom = min([LOWEST * slide.height, *(top for top in margins if top > slide.height / 2)])
     width = max(title.width, slide.width - 2 * title.left)
-    return Box(title.left, title.bottom + gap, width, bottom - title.bottom - gap)
+    below = replace(title, width=width, height=LOWEST * slide.height - title.top)
+    bodies = [each for each in map(Box.of, holding(layout, BODIES)) if _is_roomy(each, slide)]
+    room = bodies[0] if bodies else below.below(title.height + gap)
+    margins = [Box.of(each).top for each in holding(layout, IN_THE_MARGIN)]
+    bottom = min([room.bottom, *(top for top in margins if top > slide.height / 2)])
+    return replace(room, height=bottom - room.top)
 
 
 def _remove_slides(deck: Any) -> None:

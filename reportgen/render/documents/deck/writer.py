@@ -1,6 +1,7 @@
 """The cover, the slides with their footers and notes, and then their pictures."""
 
 import io
+import re
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -25,8 +26,9 @@ from reportgen.render.documents.office.package import describe, logo
 from reportgen.render.overview.page import OverviewPage
 from reportgen.render.page import Page
 
-COVER_SIZES, BYLINE_SIZES, FOOTER_SIZE = (40, 28, 16), (20, 12), 12
-LOGO = Box(79, 48, 220, 54)
+COVER_SIZES, BYLINE_SIZES, FOOTER_SIZE = (40, 28, 16), (20, 12), 10
+_FOOTER_PROMPT = re.compile(r"(?i)<?((add|insert) (a )?)?footer( text)?>?|<?바닥글( 추가)?>?")
+LOGO = Box(157, 48, 220, 54)
 
 
 def write(manuscript: Manuscript) -> Written:
@@ -70,7 +72,7 @@ def _lettering(page: BasePage) -> Lettering:
     return Lettering(
         blank,
         text.LANGUAGE_TAGS[config.language],
-        text.ANY_FONT if config.report.pptx_template else text.ARIAL,
+        config.report.pptx_template is not None,
         text.HANGUL_FONT if config.language == "ko" and not has_hangul else "",
     )
 
@@ -106,14 +108,17 @@ def _add_footer(lettering: Lettering, slide: Any, title: str, number: int) -> No
     for original in holding(slide.slide_layout, (Role.FOOTER, Role.SLIDE_NUMBER)):
         slide.shapes.clone_placeholder(original)
         shape, frame = slide.shapes[-1], original.text_frame
-        if frame.text.strip():  # the number's field, or the company's own words
+        if frame.text.strip() and not _FOOTER_PROMPT.fullmatch(
+            frame.text.strip()
+        ):  # the number's field, or the company's own words
             body = shape.text_frame._txBody
-            body[2:] = [deepcopy(each._p) for each in frame.paragraphs]
+            body[-1:] = [deepcopy(each._p) for each in frame.paragraphs]
             for shown in body.xpath(".//a:fld[@type='slidenum']/a:t"):
                 shown.text = str(number)
         elif original.placeholder_format.type == Role.FOOTER:
             room = Box.of(original).width - 2 * INSETS["lIns"].pt
-            lettering.write(shape.text_frame, lettering.type(FOOTER_SIZE).shortened(title, room))
+            font = lettering.type(FOOTER_SIZE)
+            lettering.write(shape.text_frame, font.shortened(title, room), font.size)
 
 
 def _finish(lettering: Lettering, slide: Any, lines: list[str]) -> None:

@@ -28,6 +28,8 @@ LEGEND_MARKS: dict[Style, str] = {
 }
 _LINE_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+# LibreOffice parts Hangul from other letters by about a space, which is measured as this mark.
+_SCRIPT_CHANGE, _GAP = re.compile("(?<=[가-힣])(?= ?[^가-힣 ])|(?<=[^가-힣 ])(?= ?[가-힣])"), "\0"
 _MEASURED_AT = 1000
 
 
@@ -44,7 +46,8 @@ def _font() -> ImageFont.FreeTypeFont:
 def _ems(character: str, stretch: float) -> float:
     if unicodedata.east_asian_width(character) in "WF":
         return 1.0
-    return stretch * (SPACE if character == " " else _font().getlength(character) / _MEASURED_AT)
+    is_space = character in (" ", _GAP)
+    return stretch * (SPACE if is_space else _font().getlength(character) / _MEASURED_AT)
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,15 @@ class Type:
         return Type(self.size, self.stretch * BOLD)
 
     def width(self, text: str) -> float:
+        return self._advance(_SCRIPT_CHANGE.sub(_GAP, text))
+
+    def _advance(self, text: str) -> float:
         return self.size * sum(_ems(character, self.stretch) for character in text)
 
     def lines(self, text: str, room: float) -> int:
         """Broken between words, and within one that is wider than a line."""
         count, used, space = 1, 0.0, self.width(" ")
-        for width in map(self.width, clean(text).split(" ")):
+        for width in map(self._advance, _SCRIPT_CHANGE.sub(_GAP, clean(text)).split(" ")):
             if used and used + width > room:
                 count, used = count + 1, 0.0
             more, used = divmod(used + width, max(room, self.size))
