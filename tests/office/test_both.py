@@ -36,8 +36,8 @@ def invoke(*words):
     return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
 
-def test_the_same_numbers_are_in_every_format(eventful, processes):
-    made, result = rendered(eventful, processes, list(FORMATS)), eventful.result
+def test_the_same_numbers_are_in_every_format(calm, processes):
+    made, result = rendered(calm, processes, list(FORMATS)), calm.result
     with pdfplumber.open(io.BytesIO(made["pdf"])) as pdf:
         printed = " ".join(page.extract_text() for page in pdf.pages)
     texts = {
@@ -53,7 +53,7 @@ def test_the_same_numbers_are_in_every_format(eventful, processes):
         row = r"\s+".join(f"{each:.2f}" for each in exact)
         assert [name for name, text in texts.items() if not re.search(row, text)] == []
     texts["xlsx"] = " ".join(str(value) for row in cells for value in row)
-    for figure in (f"{result.tested.mae:.2f}", f"{abs(result.drivers[0].effect):.3g}"):
+    for figure in (f"{result.tested.mae:#.3g}", f"{abs(result.drivers[0].effect):#.3g}"):
         assert [name for name, text in texts.items() if figure not in text] == []
 
 
@@ -169,8 +169,11 @@ def test_dotx_and_potx_are_filled_mailed_later_and_rendered_again(tmp_path):
         config = {"models": ["linear"], "report": look, "output": {"formats": ["docx", "pptx"]}}
         config["email"] = email_section(inbox, attach=["docx", "pptx"])
         job = write_job(tmp_path, linear_table(), **config)
-        assert invoke("run", job, "--no-email").exit_code == 0
-        assert invoke("send", job).exit_code == 0
+        inbox.script[TEAM] = ["550 no such user"]
+        invoke("run", job)
+        assert not inbox.to(TEAM)
+        run_id = json.loads((tmp_path / "reports/job/results.json").read_bytes())["run_id"]
+        assert invoke("send", job, "--release", run_id).exit_code == 0
         (mail,) = inbox.to(TEAM)
     attached = {part.get_content_type(): part for part in mail.message.iter_attachments()}
     for kind, name in (

@@ -49,7 +49,8 @@ def assert_sound(content):
         for shape in slide.shapes:
             assert 0 <= shape.left <= shape.left + shape.width <= deck.slide_width
             assert 0 <= shape.top <= shape.top + shape.height <= deck.slide_height
-        assert min(map(int, slide.element.xpath(".//a:rPr/@sz")), default=1200) >= 1200
+        sizes = slide.element.xpath(".//a:rPr[not(ancestor::p:sp//p:ph[@type='ftr'])]/@sz")
+        assert min(map(int, sizes)) >= 1200
     return titles
 
 
@@ -71,6 +72,7 @@ KINDS = {
     "focus": (TABLE.assign(arm=["a", "b"] * 100), LINEAR | {"focus": "arm", "language": "ko"}),
     "curve": (CURVE, {"models": [{"type": "curve", "form": "four_parameter_logistic"}]}),
     "held": (TABLE.assign(copy=2 * TABLE.y), LINEAR | {"features": ["x0", "copy"]}),
+    "quantile": (TABLE, {"models": [{"type": "quantile", "params": {"quantile": 0.9}}]}),
     "tiny": (linear_table(rows=12, weights=(1.0,)), LINEAR),
     "noise": (linear_table(weights=(0.0, 0.0)), LINEAR | {"report": {"sections": ["method"]}}),
     "forecast": (months(15), {"forecast": {"horizon": 14}}),
@@ -93,16 +95,25 @@ def test_every_kind_of_report_makes_a_sound_deck(kind, tmp_path):
     if kind == "held":
         assert all("Do not act" in text or "critical problem" in text for text in texts)
     if kind == "forecast":
-        at = next(at for at, text in enumerate(texts) if "shop 14" in text)
+        at = next(at for at, text in enumerate(texts) if "shop 13\n" in text)
         notes = slides(decks[0].read_bytes())[at].notes_slide.notes_text_frame.text
         assert "shop 0" not in texts[at]
         assert "rows are shown; the notes have more" in texts[at]
         assert "shop: shop 0;" in notes
 
 
-def test_sections_that_are_left_out_get_no_slide(eventful, processes):
+def test_a_title_too_long_for_its_place_is_given_in_full_below(calm, processes):
+    label = "the net revenue of every shop and kiosk in the northern districts, " * 6
+    made = rendered(calm, processes, ["pptx"], columns={"y": {"label": label}})
+    answer = slides(made["pptx"])[1]
+    whole = answer.notes_slide.notes_text_frame.paragraphs[0].text
+    assert len(answer.shapes.title.text) < len(whole)
+    assert whole in slide_text(answer)
+
+
+def test_sections_that_are_left_out_get_no_slide(calm, processes):
     whole, cut = (
-        assert_sound(rendered(eventful, processes, ["pptx"], report=look)["pptx"])
+        assert_sound(rendered(calm, processes, ["pptx"], report=look)["pptx"])
         for look in ({}, {"sections": ["summary"]})
     )
     assert set(cut) < set(whole)

@@ -48,7 +48,7 @@ def opened(eventful, processes, language="en", **look):
 
 def test_it_has_every_word_of_the_html(files):
     page = lxml.html.fromstring(files["html"].decode()).body
-    written = re.sub(r"(?m)^(Figure|Table) \d+\. ", "", word_text(files["docx"]))
+    written = re.sub(r"(?m)^((Figure|Table) \d+\. |In charts$)", "", word_text(files["docx"]))
     # Sorted, since cells are read row by row.
     assert sorted(re.findall(r"\w+", written)) == sorted(
         re.findall(r"\w+", " ".join(page.itertext()))

@@ -14,6 +14,7 @@ from reportgen.render.documents.workbook import write_workbook
 class Writer:
     write: Callable[[Manuscript], Written]
     whole_tables: bool = False  # it is given every row of every table, and no pictures
+    own_pictures: bool = False  # it has the figures that it shows painted anew
 
 
 def _write_word(manuscript: Manuscript) -> Written:
@@ -34,5 +35,5 @@ WRITERS: dict[Format, Writer] = {
     "html": Writer(write_html),
     "xlsx": Writer(write_workbook, whole_tables=True),
     "docx": Writer(_write_word),
-    "pptx": Writer(_write_deck),
+    "pptx": Writer(_write_deck, own_pictures=True),
 }

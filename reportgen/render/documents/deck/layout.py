@@ -24,7 +24,7 @@ ALONE, BESIDE, CAPTION, FOOTNOTE = 20, 18, 14, 12
 GAP = 14
 FOOTNOTE_LINES = 3
 FIGURE_SHARE, POINTS_SHARE = 0.63, 0.25  # of the width beside points, and the height over a table
-SHORTEST_TITLE = 20  # characters, of one that is cut at the end of a clause
+SHORTEST_TITLE, CLAUSES = 20, 4  # characters and clauses, of one that is cut at the end of a clause
 _CLAUSE_END = re.compile(r"[.:;] (?![^(“‘]*[)”’])| (?=\([^()]*\)\.?$)")
 
 
@@ -61,7 +61,7 @@ class SlideLayout:
         """What a title has no room for becomes the first point."""
         whole = content.title.strip().removesuffix(".")
         ends = [end for end in _CLAUSE_END.finditer(whole) if end.start() >= SHORTEST_TITLE]
-        wordings = [whole, *(whole[: end.start()] for end in reversed(ends))]
+        wordings = [whole, *(whole[: end.start()] for end in reversed(ends[:CLAUSES]))]
         shown = self._lettering.title(self._slide, wordings, TITLE_SIZES)
         if shown == whole:
             return content

@@ -1,12 +1,12 @@
 """The slides of a model's report: the answer, the evidence, and whether to trust it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import get_args
 
-from reportgen.core.focus import Focus, LevelMean
 from reportgen.core.headline import Answer, Aspect
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.blocks.text import Advice, Tile, Tiles
+from reportgen.render.documents.deck.focus_slides import focus_slides
 from reportgen.render.documents.deck.slides import (
     ONLY_IF_SHORT,
     Point,
@@ -20,7 +20,6 @@ from reportgen.render.documents.deck.slides import (
     sentences,
 )
 from reportgen.render.figures import data, drivers, errors, models
-from reportgen.render.figures import focus as focus_figures
 from reportgen.render.figures.subject import FEWEST_BARS
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import changes
@@ -31,7 +30,6 @@ from reportgen.render.sections.summary import SummaryView, summary
 from reportgen.render.sections.trust import TONES, how_well, reason_for, structure_sentences
 from reportgen.render.wording import numbers, subject
 from reportgen.render.wording.findings import for_readers
-from reportgen.render.wording.focus import signed
 
 SHORT_LIST = 3
 
@@ -42,12 +40,13 @@ def model_story(page: Page, sections: Sequence[ReportSection]) -> Story:
     accuracy, basis = _accuracy(page), _basis(page, view)
     ranking = _ranking(page, view, details_of("drivers", sections))
     # Page one's figures that have no slide of their own.
-    told = {each.title for each in (ranking, accuracy, basis) if each}
+    exhibits = [each.exhibit for each in (ranking, accuracy, basis) if each]
+    told = {each.title for each in exhibits if isinstance(each, FigureBlock)}
     figures = view.figures[1:] if page.conclusions.lead == "focus" else view.figures
     shown = [_figure(page, view, each) for each in figures if each.title not in told]
     findings: list[Slide | None] = [_changes(page, view)]
     if not is_faulty:  # no effect of a faulty run is worth a slide
-        findings += _focus(page, page.result.focus) if page.result.focus else []
+        findings += focus_slides(page, page.result.focus) if page.result.focus else []
     leads_with_ranking = page.conclusions.lead in ("drivers", "focus")
     findings += [ranking, *shown] if leads_with_ranking else shown[:1]
     findings += [] if is_faulty else [_scenarios(page)]
@@ -59,8 +58,8 @@ def model_story(page: Page, sections: Sequence[ReportSection]) -> Story:
 
 
 def _told(advice: Advice) -> Point:
-    tone = "critical" if advice.severity == "critical" else "warning"
-    return Point(f"{advice.title}. {advice.text}", tone)
+    text = f"{advice.title}. {advice.text}"
+    return Point(text, "critical" if advice.severity == "critical" else "warning")
 
 
 def _answer(page: Page, view: SummaryView, trust: Slide) -> Slide:
@@ -88,7 +87,7 @@ def _trust(page: Page, details: list[str]) -> Slide:
     if concluded.critical:
         return Slide(say("slides.trust.critical"), None, lines, details=details)
     clauses = []
-    for answer in get_args(Answer):
+    for answer in reversed(get_args(Answer)):  # the worst first
         aspects = [
             a for a in concluded.verdicts.reasons if getattr(concluded.verdicts, a) == answer
         ]
@@ -127,7 +126,8 @@ def _ranking(page: Page, view: SummaryView, details: list[str]) -> Slide | None:
     if figure and len(page.drawings[figure.images[0].src].y.categories) >= FEWEST_BARS:
         return Slide(figure.title, figure, points(*view.drivers), view.caveat, details)
     title = page.say(
-        "slides.drivers",
+        "slides.other_drivers" if page.result.focus else "slides.drivers",
+        focus=page.focus,
         target=page.target,
         columns=page.labels(
             [each.column for each in page.conclusions.headline_drivers], SHORT_LIST
@@ -140,34 +140,6 @@ def _figure(page: Page, view: SummaryView, figure: FigureBlock) -> Slide:
     if page.charts.fitted and figure is view.figures[0]:
         return Slide(figure.title, figure, points(*view.drivers, view.equation), view.caveat)
     return Slide(figure.title, figure, details=[view.caveat, view.basis])
-
-
-def _focus(page: Page, focus: Focus) -> Iterator[Slide]:
-    raw, adjusted = focus.headline.raw, focus.headline.adjusted
-    kind = "adjusted" if focus.allowed_for else "plain"
-    title = page.say(
-        f"slides.focus.{kind}" if focus.is_clear else "slides.focus.uncertain",
-        raw=signed(page, raw, raw.effect),
-        adjusted=signed(page, adjusted, adjusted.effect),
-        low=signed(page, adjusted, adjusted.low),
-        high=signed(page, adjusted, adjusted.high),
-    )
-    is_one_bar = len(focus.models) == 1 and not focus.allowed_for and focus.means
-    section = ONLY_IF_SHORT if is_one_bar else "focus"
-    yield Slide(title, focus_figures.answers(page, focus), section=section)
-    if figure := focus_figures.means(page, focus):
-        lowest, *_, highest = sorted(focus.means, key=lambda each: each.adjusted)
-        digits = min(numbers.digits_to_tell_apart(lowest.adjusted, highest.adjusted), 5)
-
-        def told(mean: LevelMean) -> str:
-            value = subject.level(page, mean.adjusted, digits)
-            level = page.level(mean.level, focus.column)
-            return page.say("slides.focus.level", value=value, level=level)
-
-        key, target = f"slides.focus.means_{kind}", page.subject
-        title = page.say(key, target=target, low=told(lowest), high=told(highest))
-        doubt = "" if focus.is_clear else page.say("overview.verdict.chance")
-        yield Slide(capitalised(title), figure, points(doubt), section="focus")
 
 
 def _scenarios(page: Page) -> Slide | None:
@@ -185,7 +157,14 @@ def _scenarios(page: Page) -> Slide | None:
 
 def _accuracy(page: Page) -> Slide:
     figure = errors.against_outcomes(page)
-    return Slide(figure.title, figure, points(*how_well(page)), section="accuracy")
+    lines, found = how_well(page), page.result.tested
+    if found.basis == "repeated" and not (page.is_binary or page.quantile):  # two errors are named
+        lines.insert(
+            0, page.say("slides.few_tested", rows=found.rows, error=page.amount(found.mae))
+        )
+    # A quantile's figure has a title that states no finding.
+    title = lines.pop(0) if page.quantile and lines else figure.title
+    return Slide(title, figure, points(*lines), section="accuracy")
 
 
 def _models(page: Page) -> Slide:

@@ -49,16 +49,20 @@ class Pen:
         """Numbered by a field, so that Word can renumber it, refer to it and list it."""
         self._captions[kind] += 1
         paragraph = self.paragraph("Caption", inside=inside)
+        paragraph.paragraph_format.keep_with_next = True  # which Word's own style lacks
         self.run(paragraph, self.say(f"office.{kind}"), then=" ")
         # Word's own name for the sequence, which a user's wording must not reach.
         sequence = built_in_phrases(self.say.language)[f"office.{kind}"]
         add_field(paragraph, rf"SEQ {sequence} \* ARABIC", str(self._captions[kind]))
         self.run(paragraph, f". {title}")
 
+    def part_from_table(self) -> None:
+        if self.blank.place.xpath("preceding-sibling::*[1][self::w:tbl]"):
+            self.paragraph("Gap")
+
     def table(self, style: str, rows: int, widths: Sequence[float], title: str) -> list[list[Any]]:
         """Its cells, by row. Each must be given a paragraph. No row splits across pages."""
-        if self.blank.place.xpath("preceding-sibling::*[1][self::w:tbl]"):
-            self.paragraph("Gap")  # Word joins tables that touch
+        self.part_from_table()  # Word joins tables that touch
         made = CT_Tbl.new_tbl(0, len(widths), Pt(sum(widths)))
         self.blank.place.addprevious(made)
         table = Table(made, self.blank.document)

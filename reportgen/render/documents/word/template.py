@@ -27,8 +27,23 @@ MARGIN, EDGE_TO_FOOTER = Mm(19), Mm(10)
 LEAST_ROOM = 250  # points between the margins, either way
 CURRENT_WORD = "15"  # with any less, Word opens in compatibility mode
 # What a body's text refers to, and so goes with that text.
-_OF_THE_BODY = ("image", "hyperlink", "header", "footer", "chart", "oleObject", "package")
-_OF_THE_BODY += ("aFChunk", "diagramData", "diagramLayout", "diagramColors", "diagramQuickStyle")
+_OF_THE_BODY = (
+    "image",
+    "hyperlink",
+    "header",
+    "footer",
+    "chart",
+    "oleObject",
+    "package",
+    "aFChunk",
+)
+_OF_DIAGRAMS = (
+    "diagramDrawing",
+    "diagramData",
+    "diagramLayout",
+    "diagramColors",
+    "diagramQuickStyle",
+)
 _OF_COMMENTS = ("comments", "commentsExtended", "commentsIds", "commentsExtensible", "people")
 
 
@@ -77,13 +92,20 @@ def _prepared(document: Any, config: Config) -> Blank:
         _forget_the_text(document)
         place = body.add_p()
     drop_related(document.part.package.rels, ["thumbnail", "extended-properties"])
-    drop_related(document.part.rels, ["attachedTemplate"])
+    _detach(document.part._settings_part)
     settings = place.xpath("following-sibling::w:p/w:pPr/w:sectPr | following-sibling::w:sectPr")[0]
     for columns in settings.xpath("w:cols"):  # tables and figures need the whole width
         settings.remove(columns)
     section = Section(settings, document.part)
     width, height = _room(section, config)
     return Blank(document, complete_styles(document, config), place, section, width, height)
+
+
+def _detach(settings: Any) -> None:
+    """From a template on its author's disk, which readers' Word would look for."""
+    for link in settings.element.xpath("w:attachedTemplate"):
+        settings.element.remove(link)
+    drop_related(settings.rels, ["attachedTemplate"])
 
 
 def _marked_place(document: Any) -> Any:
@@ -119,11 +141,11 @@ def _forget_the_text(document: Any) -> None:
     """The pictures, comments and notes of a template's old text must not travel with the report."""
     rels = document.part.rels
     in_use = set(document.element.xpath("//@r:id | //@r:embed"))
-    for key in set(related(rels, [*_OF_THE_BODY, "diagramDrawing", *_OF_COMMENTS])) - in_use:
+    for key in set(related(rels, [*_OF_THE_BODY, *_OF_DIAGRAMS, *_OF_COMMENTS])) - in_use:
         rels.pop(key)
     for key in related(rels, ["footnotes", "endnotes"]):
         part = rels[key].target_part
-        notes = parse_xml(part.blob)
+        notes: Any = parse_xml(part.blob)
         for note in notes.xpath("*[not(@w:type) or @w:type='normal']", namespaces=nsmap):
             notes.remove(note)
         part._blob = etree.tostring(notes, encoding="UTF-8", standalone=True)

@@ -15,6 +15,7 @@ from reportgen.render.documents.word.own_sections import own_blocks
 from reportgen.render.documents.word.pen import Pen
 from reportgen.render.documents.word.tables import write_table, write_tiles
 from reportgen.render.documents.word.template import blank_document
+from reportgen.render.sections.first_page import FirstPage
 
 ROLES = {
     "plain": "BodyText",
@@ -37,15 +38,22 @@ def write(manuscript: Manuscript) -> Written:
     for number, section in enumerate(manuscript.sections):
         frame.write_section_title(pen, number, section.title)
         blocks = section.blocks if section.view else own_blocks(manuscript.markup, section.name)
+        if isinstance(section.view, FirstPage):
+            blocks = _words_first(blocks, page.say("office.charts"))
         for block in blocks:
             _write_block(pen, block, manuscript)
-    # A body may not end in a table, so the marker's paragraph gives way to the smallest one.
-    if blank.place.xpath("preceding-sibling::*[1][self::w:tbl]"):
-        pen.paragraph("Gap")
+    pen.part_from_table()  # a body may not end in one
     blank.place.getparent().remove(blank.place)
     content = io.BytesIO()
     blank.document.save(content)
     return Written(content.getvalue())
+
+
+def _words_first(blocks: list[Block], heading: str) -> list[Block]:
+    """Page one was fitted to the PDF. Where it runs over here, a figure goes, and no verdict."""
+    galleries = [block for block in blocks if isinstance(block, Gallery)]
+    words = [block for block in blocks if not isinstance(block, Gallery)]
+    return [*words, text.Heading(heading), *galleries] if galleries else blocks
 
 
 def _write_block(pen: Pen, block: Block, manuscript: Manuscript) -> None:
@@ -65,10 +73,10 @@ def _write_block(pen: Pen, block: Block, manuscript: Manuscript) -> None:
             for advice in block.entries:
                 _write_advice(pen, advice)
         case text.Statistics():
-            line = pen.paragraph("Term")
+            row = pen.paragraph("Term")
             for name, value in block.entries:
-                pen.run(line, name, then="\xa0")
-                pen.run(line, value, "Strong", then="\u2003 ")
+                pen.run(row, name, then="\xa0")
+                pen.run(row, value, "Strong", then="\u2003 ")
         case text.Glossary():
             for term, meaning in block.entries:
                 entry = pen.paragraph("Term")
