@@ -85,6 +85,8 @@ class Look(Settings):
         None, description="Which sections appear, in order."
     )
     templates: LocalPath | None = Field(None, description="Shadows the built-in templates.")
+    docx_template: LocalPath | None = Field(None, description="A .docx or .dotx file to fill.")
+    pptx_template: LocalPath | None = Field(None, description="A .pptx or .potx file to fill.")
 
     @field_validator("accent")
     @classmethod

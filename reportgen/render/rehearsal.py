@@ -3,6 +3,7 @@
 from markupsafe import escape
 
 from reportgen.config.schema import Config
+from reportgen.render.documents.office.readiness import require_office_files
 from reportgen.render.documents.templating import compile_own
 from reportgen.render.painting.drawing import Axis, Drawing
 from reportgen.render.processes import RenderProcesses
@@ -12,6 +13,7 @@ from reportgen.render.wording.phrases import Wording
 
 def try_rendering(config: Config, text: str, processes: RenderProcesses) -> list[str]:
     """Sets the characters of `text` in a figure and a PDF, and returns what would go wrong."""
+    require_office_files(config)
     if config.report.templates:
         compile_own(config.report.templates)
     say = Wording(config.language, config.report.templates)

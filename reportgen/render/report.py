@@ -51,6 +51,8 @@ def render_documents(
     blocks = view.blocks(page.say)
     on_page_one = [address for row in picture_rows(blocks) for address in row]
     others = {key: each for key, each in page.drawings.items() if key not in on_page_one}
+    if all(writer.whole_tables or writer.own_pictures for writer in writers.values()):
+        others = {}
 
     with painting(processes.worker("painter"), others, page.say.large_units()) as painted:
         if config.compute.jobs == 1:

@@ -108,7 +108,7 @@ def _text(
         "# columns:",
         f"#   {_yaml(target)}: {{label: A plain name, unit: its unit}}",
         "",
-        "# output: {formats: [html, pdf, xlsx]}",
+        "# output: {formats: [html, pdf, xlsx, docx, pptx]}",
         "",
         "models: [auto]  # or list your own, such as [linear, additive]",
         "",

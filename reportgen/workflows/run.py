@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from reportgen.config.schema import Config
 from reportgen.data.load import load_dataset
+from reportgen.render.documents.office.readiness import require_office_files
 from reportgen.render.processes import RenderProcesses
 from reportgen.store.folder import OutputFolder
 from reportgen.workflows.job import Finished, ReportJob
@@ -27,6 +28,7 @@ def run_config(
     frame: "pd.DataFrame | None" = None,
     estimators: Sequence[tuple[str, Any]] = (),
 ) -> Finished:
+    require_office_files(config)
     with OutputFolder.of(config).locked() as folder:
         created = now_for(config)
         folder.prune(config.output.keep)  # a lowered `keep` must be able to free a full disk

@@ -27,7 +27,7 @@ LINEAR = {"models": ["linear"]}
 def text_of(path):
     if path.suffix == ".pdf":
         return subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8")
-    if path.suffix == ".xlsx":
+    if path.suffix in (".xlsx", ".docx", ".pptx"):
         with zipfile.ZipFile(path) as book:
             return "".join(book.read(name).decode(errors="replace") for name in book.namelist())
     if path.suffix == ".eml":
@@ -47,7 +47,7 @@ def test_no_output_names_anyone(tmp_path, language, people, models):
         language=language,
         models=models,
         email=MAIL,
-        output={"dir": "out", "formats": ["html", "pdf", "xlsx"]},
+        output={"dir": "out", "formats": ["html", "pdf", "xlsx", "docx", "pptx"]},
         columns={
             "buyer": {"reference": "zq1@example.org", "levels": {"zq2@example.org": "Zqname"}}
         },

@@ -87,11 +87,14 @@ class TableBlock:
 
     @property
     def pieces(self) -> list["TableBlock"]:
+        return self.pieces_within(DENSE_DIGITS)
+
+    def pieces_within(self, digits: float) -> list["TableBlock"]:
         """The table cut to fit the page. Each piece repeats the columns that name its rows."""
         names = list(takewhile(lambda column: not column.is_number, self.columns))
         groups = [list(names)]
         for column in self.columns[len(names) :]:
-            is_full = _least_width([*groups[-1], column]) > DENSE_DIGITS
+            is_full = _least_width([*groups[-1], column]) > digits
             if is_full and len(groups[-1]) > len(names):
                 groups.append(list(names))
             groups[-1].append(column)

@@ -68,7 +68,9 @@ class Drawing:
     y: Axis
     layers: list[Layer] = field(default_factory=list)
     z: Axis | None = None
+    width: float | None = None  # inches, in place of its size's
+    dpi: int = DPI
 
     @property
     def pixels(self) -> tuple[int, int]:
-        return round(WIDTHS[self.size] * DPI), round(self.height * DPI)
+        return round((self.width or WIDTHS[self.size]) * self.dpi), round(self.height * self.dpi)

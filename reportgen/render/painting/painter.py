@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from reportgen.render.painting import lettering
-from reportgen.render.painting.drawing import DPI, GREY, INK, WARM, Axis, Drawing, LargeUnits, Layer
+from reportgen.render.painting.drawing import GREY, INK, WARM, Axis, Drawing, LargeUnits, Layer
 from reportgen.render.painting.ticks import ticks
 from reportgen.render.wording import numbers
 
@@ -92,9 +92,9 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
     text = " ".join(" ".join(words).split())
     families, missing = lettering.families_for(text + "".join(name for _, name in large_units))
     matplotlib.rcParams["font.family"] = families
-    width, height = drawing.pixels
+    (width, height), dpi = drawing.pixels, drawing.dpi
     # A hundredth of a pixel more, since matplotlib rounds the size down.
-    figure = Figure(figsize=((width + 0.01) / DPI, (height + 0.01) / DPI), dpi=DPI)
+    figure = Figure(figsize=((width + 0.01) / dpi, (height + 0.01) / dpi), dpi=dpi)
     canvas = FigureCanvasAgg(figure)
     draw = _solid if drawing.z else _flat
     draw(figure, drawing, large_units)

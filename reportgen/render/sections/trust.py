@@ -21,7 +21,7 @@ def assessments(page: Page) -> list[Assessment]:
     verdicts = page.conclusions.verdicts
     alike: dict[tuple[Answer, str], list[str]] = {}
     for aspect, reason in verdicts.reasons.items():
-        told = getattr(verdicts, aspect), _reason(page, aspect, reason)
+        told = getattr(verdicts, aspect), reason_for(page, aspect, reason)
         alike.setdefault(told, []).append(page.say(f"trust.{aspect}"))
     lines = []
     for (answer, why), (first, *others) in alike.items():
@@ -33,7 +33,7 @@ def assessments(page: Page) -> list[Assessment]:
     return lines
 
 
-def _reason(page: Page, aspect: Aspect, reason: str) -> str:
+def reason_for(page: Page, aspect: Aspect, reason: str) -> str:
     if reason == "missed":
         return " ".join([page.say("trust.missed"), *missed_thresholds(page, plain=True)])
     if finding := next((each for each in page.conclusions.warnings if each.code == reason), None):

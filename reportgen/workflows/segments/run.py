@@ -12,6 +12,7 @@ from reportgen.core.letter import FailedRun
 from reportgen.core.parallel import core_count
 from reportgen.core.segments import HAS_REPORT, Overview
 from reportgen.data.load import load_typed
+from reportgen.render.documents.office.readiness import require_office_files
 from reportgen.render.overview.documents import render_overview
 from reportgen.render.processes import RenderProcesses
 from reportgen.search.cluster import task_runner
@@ -68,6 +69,7 @@ class SegmentsRun:
 
     def run(self, frame: "pd.DataFrame | None" = None) -> FinishedSegments:
         config, journal = self.config, self.journal
+        require_office_files(config)
         with OutputFolder.of(config).locked() as folder:
             created = now_for(config)
             folder.prune(config.output.keep)
