@@ -168,7 +168,9 @@ def test_every_bundled_table_with_default_settings(frame, target):
     for term in table.terms[1:]:
         built = next((each for each in result.terms if each.name == term.name), None)
         x[term.name] = (
-            frame[built.column].astype(str).str.strip().str.removesuffix(".0") == built.part if built else frame[term.name]
+            frame[built.column].astype(str).str.strip().str.removesuffix(".0") == built.part
+            if built
+            else frame[term.name]
         )
     fit = ols(pd.DataFrame(x).assign(y=frame[target]).dropna())
     assert column(table, "estimate") == pytest.approx(fit.params.to_numpy(), rel=1e-5)
