@@ -23,8 +23,9 @@ SILENT_DAYS, SILENT_PERIODS = 28, 3  # a series must lack both to have ended
 MANY_GAPS = 0.05
 LEVEL_NAME = re.compile(
     r"(?<![a-z])(price|rate|ratio|share|percent|pct|index|average|avg|mean|median|temp|temperature"
-    r"|humidity|pressure|level|score|inventory|stock|balance|population|pop|headcount)s?(?![a-z])"
-    r"|%|가격|단가|율|률|지수|평균|기온|온도|습도|재고|잔액|인구"
+    r"|humidity|pressure|level|score|inventory|stock|balance|population|pop|headcount"
+    r"|(?:un)?employ(?:ed|ment|ee)?|debt|outstanding|backlog|capacity|occupancy)s?(?![a-z])"
+    r"|%|취업자|실업자|부채|가격|단가|율|률|지수|평균|기온|온도|습도|재고|잔액|인구"
 )
 
 

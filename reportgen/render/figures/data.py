@@ -1,6 +1,7 @@
 """Figures of the table itself."""
 
 import math
+from dataclasses import replace
 
 from reportgen.core.charts import FeaturePanel
 from reportgen.render.blocks.figures import FigureBlock
@@ -35,7 +36,8 @@ def target_distribution(page: Page) -> FigureBlock:
     note = page.say("figure.target.note") + beyond(
         page, page.result.data.rows_used - sum(bins.counts)
     )
-    drawing = histogram(page, bins, target_axis(page), page.result.data.target_mean)
+    axis = replace(target_axis(page), scale="whole") if page.is_binary else target_axis(page)
+    drawing = histogram(page, bins, axis, page.result.data.target_mean)
     return single(page, "target", drawing, title, note)
 
 

@@ -85,6 +85,8 @@ def _by_verdict(page: OverviewPage) -> list[str]:
                 reasons.setdefault(reason, []).append(entry)
         for code in [code for code in titles if code not in told]:
             warned.setdefault(titles[code], []).append(entry)
+        if (doubt := verdict.reasons["predictions"]) in ("no_better", "unconfirmed"):
+            warned.setdefault(page.say(f"overview.look.{doubt}"), []).append(entry)
         if verdict.reasons["ranges"] == "untested":
             warned.setdefault(page.say("overview.look.untested"), []).append(entry)
     lines = [
