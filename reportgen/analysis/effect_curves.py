@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from reportgen.analysis.claims import fine_grid, level_codes, well_filled
+from reportgen.analysis.claims import FINE_POINTS, fine_grid, level_codes, well_filled
 from reportgen.analysis.contrasts import FEW_ROWS, Probe
 from reportgen.core.charts import Effect
 from reportgen.core.result import ColumnSummary, Structure
 from reportgen.core.table import Column, Floats
 
 LEVELS_DRAWN = 8
+FAR_OUT = 3  # interquartile ranges
 MOST_ROWS = 500
 PREDICTIONS = 5000  # shared among the points
 
@@ -25,7 +26,7 @@ def curve_of(
         codes, names = level_codes(probe.fitted_part(column.name), None)
         grid = np.array(codes)
     else:
-        grid = fine_grid(column, summary)
+        grid = _short_of_outliers(fine_grid(column, summary), summary)
     settings = [{}, *({column.name: value} for value in grid)]
     rows = int(np.clip(PREDICTIONS // len(grid), FEW_ROWS, MOST_ROWS))
     if names:  # the rows of the sentence, so that its difference is the one drawn
@@ -40,6 +41,18 @@ def curve_of(
     if names:
         return _levels_drawn(column, names, means)
     return Effect(column=column.name, kind=column.kind, x=grid.tolist(), y=means.tolist())
+
+
+def _short_of_outliers(grid: Floats, summary: ColumnSummary) -> Floats:
+    """Out there, a line would show the model's form rather than the rows."""
+    reach = FAR_OUT * (summary.q3 - summary.q1)
+    low, high = max(summary.q1 - reach, grid[0]), min(summary.q3 + reach, grid[-1])
+    near = grid[(low <= grid) & (grid <= high)]
+    if len(near) == len(grid) or not low < high:
+        return grid
+    if (summary.distinct or 0) > FINE_POINTS:
+        return np.linspace(low, high, FINE_POINTS)
+    return near if len(near) > 2 else grid
 
 
 def on_the_target(probe: Probe, differences: Effect, average: float) -> Effect:

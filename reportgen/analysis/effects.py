@@ -6,7 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.claims import Lead, extremes, level_codes, level_lead, number_lead
+from reportgen.analysis.claims import (
+    Lead,
+    extremes,
+    level_codes,
+    level_lead,
+    number_lead,
+    well_filled,
+)
 from reportgen.analysis.contrasts import Contrast, Probe, with_settings
 from reportgen.analysis.date_claims import date_parts
 from reportgen.analysis.effect_curves import curve_of, on_the_target
@@ -14,6 +21,7 @@ from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
 from reportgen.analysis.many_tests import SIGNIFICANCE, standing
 from reportgen.analysis.over_time import OverTime
+from reportgen.analysis.rival_marks import rival_facts
 from reportgen.analysis.uncertainty import two_sided
 from reportgen.core.charts import Effect
 from reportgen.core.drivers import Doubt, Driver
@@ -137,6 +145,9 @@ class Explainer:
             return self._date_case(probe, name)
         if column.kind == "category" or probe.reads_as_levels(name):
             codes, levels = level_codes(probe.fitted_part(name), summary.reference)
+            if column.kind == "category":
+                filled = well_filled(probe.fitted_part(name).level_counts()[np.array(codes) + 1])
+                codes, levels = [codes[at] for at in filled], [levels[at] for at in filled]
             if len(codes) < 2:
                 return None
             lead = level_lead(probe, probe.means([{name: code} for code in codes]), levels)
@@ -203,6 +214,7 @@ class Explainer:
             "also": [each.claim(probe) for each in leads[1:]],
             "moves_with": self.importance.followers.get(name, []),
         }
+        facts |= rival_facts(probe, name, self.dataset.columns, self.data)
         curve = case.curve or curve_of(probe, column, summary, self._average, self.structure)
         return driver.model_copy(update=facts), curve
 

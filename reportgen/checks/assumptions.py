@@ -138,7 +138,10 @@ def collinear(evidence: Evidence) -> Judgement:
     # So do a number and its own powers and products.
     parts = (built[t.name] for t in table.terms if t.name in built)
     reused = {
-        part.column for term in parts for part in term.factors or [term] if part.kind != "missing"
+        part.column
+        for term in parts
+        for part in term.factors or [term]
+        if part.kind not in ("missing", "group_mean")
     }
     numbers = [term for term in numbers if term.name not in reused]
     inflated = sorted((t for t in numbers if t.vif > MAX_VIF), key=lambda term: -term.vif)

@@ -44,6 +44,9 @@ class Claim(Record):
     level: str | None = None
     reference: str | None = None
     given: Condition | None = None
+    # Of a 0/1 column: those that exclude it, so that it is compared with the rows that have none.
+    rivals: list[str] = []
+    versus: list[str] = []  # the columns that mark just those rows, if any do
 
 
 class Driver(Claim):

@@ -201,3 +201,33 @@ def test_the_typical_range_is_one_that_rows_get():
     frame["y"] += np.random.default_rng(1).normal(size=2000) * np.where(frame.index % 10, 1, 9)
     lower, _, upper = result_of(frame, models=["linear"]).accuracy.typical_range
     assert (upper - lower) / 2 == pytest.approx(1.645, rel=0.15)
+
+
+@pytest.mark.parametrize("makes", ["abc", "abcd"])
+def test_a_category_spread_over_marks_is_compared_with_the_rows_that_it_really_is(makes):
+    random = np.random.default_rng(0)
+    make = pd.Series(random.choice(list("abcd"), 400))
+    frame = pd.DataFrame({each: 1 * (make == each) for each in makes})
+    frame["y"] = make.map({"a": 3, "b": 20, "c": 12, "d": 0}) + random.normal(size=400)
+    result, view = page_one(frame, models=["linear"])
+    means = frame.y.groupby(make).mean()
+    told = [each for each in result.drivers if each.stated]
+    assert len(told) >= 2
+    for each in told:
+        assert each.effect == pytest.approx(means[each.column] - means[[*each.versus, "d"][0]])
+    assert "the rest" not in " ".join(view.drivers)
+
+
+def test_a_level_of_three_rows_is_not_singled_out():
+    frame = linear_table(rows=200, weights=(1,))
+    frame["town"] = ["tiny"] * 3 + ["north", "south"] * 98 + ["north"]
+    frame["y"] += frame.town.map({"tiny": 40, "north": 0, "south": 2})
+    told = driver(result_of(frame, models=["linear"]), "town")
+    assert {told.level, told.reference} == {"north", "south"}
+
+
+def test_a_family_s_size_is_no_key():
+    random = np.random.default_rng(0)
+    frame = linear_table(rows=1500).assign(family=1 + random.poisson(2, 1500))
+    result = result_of(frame, models=["linear"])
+    assert (result.data.column("family").kind, result.structure.groups) == ("number", None)

@@ -17,6 +17,7 @@ NEARLY_ALL = 0.98
 MOSTLY_ONE_VALUE = 0.9
 SPARSEST = 10  # numbers for each that is used
 COUNT_LIKE = 0.75  # of the rows, at the two lowest values
+RARE, MOST_SIZES = 0.03, 30
 SMOOTH_ERRORS = 2.6  # how far from chance a trend or a wave along the codes must be
 LEAST_SMOOTH = 0.3
 FEWEST_ON_A_SCALE = 6  # fewer values fall into order by chance
@@ -77,6 +78,14 @@ class Key:
     def is_a_count(self) -> bool:
         """Mostly 0 or 1, and ever rarer above: hospital stays, not which hospital."""
         counts = np.bincount(self.codes)
+        # So is a family's size, whose largest values are rare.
+        tails_off = counts[-(len(counts) // 3) :].sum() < RARE * len(self.codes)
+        if (
+            tails_off
+            and FEWEST_ON_A_SCALE <= len(counts) <= MOST_SIZES
+            and not name_hints.is_key(self.name)
+        ):
+            return True
         is_low = np.nanmin(self.column.values) == 0 or counts[0] > len(self.codes) / 2
         return bool(is_low and len(counts) > 2 and counts[:2].sum() > len(self.codes) * COUNT_LIKE)
 

@@ -16,6 +16,7 @@ from reportgen.render.figures.common import (
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import PALE, WARM, Axis, Drawing, Layer, Size
 from reportgen.render.wording import numbers
+from reportgen.render.wording.subject import level
 
 RANKED = 10
 FEWEST_HEAT_COLUMNS = 3
@@ -24,11 +25,12 @@ HEAT_AXIS_HEIGHT, HEAT_ROW_HEIGHT = 0.4, 0.21
 
 def target_distribution(page: Page) -> FigureBlock:
     target, bins = page.columns[page.result.data.target], page.charts.target
+    digits = min(numbers.digits_to_tell_apart(target.q1, target.q3), 5)
     title = page.say(
         "figure.target.title",
         target=page.target,
-        low=page.value(target.q1),
-        high=page.value(target.q3),
+        low=level(page, target.q1, digits),
+        high=level(page, target.q3, digits),
     )
     if page.is_binary:
         share = numbers.percent(page.result.data.target_mean)
@@ -81,7 +83,7 @@ def _panel(page: Page, panel: FeaturePanel, size: Size, height: float) -> Drawin
         size,
         height,
         target_axis(page),
-        Axis(categories=[page.level(level, panel.column) for level in panel.levels]),
+        Axis(categories=[page.level(each, panel.column) for each in panel.levels]),
         layers,
     )
 

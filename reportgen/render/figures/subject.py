@@ -19,7 +19,7 @@ from reportgen.render.wording.subject import average_of, moment
 LOWEST = 1.5  # inches
 FEWEST_BARS, FEWEST_TIMES, MOST_LISTED = 3, 4, 8
 WORTH_A_CURVE = 0.02  # of the first input's importance
-STEADY = 0.9  # of a curve's whole swing, between its ends
+STEADY, MOSTLY = 0.9, 0.7  # of a curve's whole swing, between its ends
 LONG_SPAN = 1000  # days, over which a month is precise enough
 SIMPLE_CHANGES = ("step", "percent_step", "level", "rise")
 
@@ -96,11 +96,12 @@ def _is_set_free(page: Page, driver: Driver) -> bool:
     )
 
 
-def _course(values: Sequence[float]) -> str:
-    rise = values[-1] - values[0]
-    if abs(rise) < STEADY * (max(values) - min(values)):
+def _course(values: Sequence[float], least: float = MOSTLY) -> str:
+    rise, swing = values[-1] - values[0], max(values) - min(values)
+    if abs(rise) < least * swing:
         return "turns"
-    return "rises" if rise > 0 else "falls"
+    direction = "rises" if rise > 0 else "falls"
+    return direction if abs(rise) >= STEADY * swing else f"mostly_{direction}"
 
 
 def _in_percent(page: Page, values: list[float]) -> list[float]:
@@ -166,7 +167,7 @@ def _over_time(page: Page) -> FigureBlock | None:
         notes.append(page.say("figure.over_time.new_rows"))
     roughly = line.times[-1] - line.times[0] > LONG_SPAN
     title = page.say(
-        f"figure.over_time.{_course(values)}",
+        f"figure.over_time.{_course(values, STEADY)}",
         measure=page.say("subject.the", measure=average_of(page, per_unit=False))
         if line.averaged
         else page.target,

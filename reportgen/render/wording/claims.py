@@ -12,6 +12,7 @@ from reportgen.render.wording import numbers
 DAYS_IN_A_MONTH = 28  # with dates this far apart, a season is told by its month
 DAYS_IN_A_THIRD = 10
 MOST_DIGITS = 6
+NAMED_RIVALS = 5
 # Such a column's 0 and 1 stand for two kinds, and neither is the lack of the other.
 TWO_KINDS = re.compile(r"(?i)(?<![a-z])(sex|gender|group|arm|type|class|race)$|성별|구분|유형|그룹")
 PERIODS = ((365, "year"), (28, "month"), (7, "week"), (0, "day"))
@@ -100,6 +101,8 @@ def claim_text(page: Page, column: str, claim: Claim, amount: str = "") -> str:
 def shape_of(page: BasePage, column: str, claim: Claim) -> str:
     """The phrase that tells it."""
     if claim.shape in ("step", "rise") and _is_a_mark(page, column):
+        if claim.rivals:
+            return "flag_against" if 0 < len(claim.versus) <= NAMED_RIVALS else "flag_among"
         return "flag"
     if claim.shape == "level" and page.columns[column].kind == "date":
         return "weekday"
@@ -142,6 +145,8 @@ def change_of(page: BasePage, column: str, claim: Claim) -> dict[str, str]:
         "which": "" if is_the_time else page.say("drivers.which", column=page.label(column)),
         "level": page.level(claim.level, column),
         "reference": page.level(claim.reference, column),
+        "rivals": page.labels([column, *claim.rivals], NAMED_RIVALS),
+        "versus": " / ".join(map(page.label, claim.versus)),
         "step": step,
         "start": start,
         "end": end,
