@@ -215,6 +215,7 @@ class Explainer:
             "moves_with": self.importance.followers.get(name, []),
         }
         facts |= rival_facts(probe, name, self.dataset.columns, self.data)
+        facts["moves_with"] = [e for e in facts["moves_with"] if e not in facts.get("versus", ())]
         curve = case.curve or curve_of(probe, column, summary, self._average, self.structure)
         return driver.model_copy(update=facts), curve
 

@@ -30,7 +30,7 @@ def test_the_overview_has_each_segments_verdicts(regions):
     assert "South: do not go by the predictions." in regions.letter
     assert "North: do not" not in regions.letter
     sheet = pd.read_excel(
-        regions.out / "report.xlsx", "2 What can be relied on", header=2, engine="openpyxl"
+        regions.out / "report.xlsx", "What can be relied on", header=2, engine="openpyxl"
     )
     assert list(sheet.Predictions) == ["yes", "no"]
 

@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 
+import docx
 import numpy as np
 import pandas as pd
+import pptx
 import pytest
 from ruamel.yaml import YAML
 
@@ -38,6 +40,8 @@ def test_every_config_runs(tmp_path, monkeypatch):
         tmp_path / "sales.csv", index=False, sep=";", decimal=","
     )
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    docx.Document().save(tmp_path / "letterhead.dotx")
+    pptx.Presentation().save(tmp_path / "company.pptx")
     paths = []
     for number, text in enumerate(blocks("yaml")):
         keys = set(YAML(typ="safe").load(text))
