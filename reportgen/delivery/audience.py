@@ -6,6 +6,7 @@ from email.utils import make_msgid
 from typing import Self
 
 from reportgen.config.nightly import Email
+from reportgen.config.notify import Hook
 from reportgen.config.schema import Config
 from reportgen.delivery.channel import Channel, MessageKind
 from reportgen.delivery.mail import MailChannel
@@ -32,16 +33,19 @@ class Audience:
         alerts_in_chat = any(hook.takes_alerts for hook in config.notify)
         mail = [MailChannel(email, alerts_go_elsewhere=alerts_in_chat)] if email else []
         return cls(
-            channels=[*mail, *_chat_channels(config)],
+            channels=[*mail, *_chat_channels(config, config.notify)],
             domain=email.sender_domain if email else NO_DOMAIN,
             has_analyst=alerts_in_chat or bool(email and email.alert_to),
         )
 
     @classmethod
     def of_segment(cls, config: Config, segment: str, readers: list[str]) -> Self:
-        """Only mail has readers by segment."""
+        """Only mail has readers by segment. Chat can be owed word that their mail was refused."""
         mail = [MailChannel(config.email.for_segment(readers))] if config.email else []
-        return replace(cls.of(config), channels=mail, segment=segment)
+        no_reports = {"send": "alerts", "when": "always"}
+        hooks = [each.model_copy(update=no_reports) for each in config.notify if each.takes_alerts]
+        channels = [*mail, *_chat_channels(config, hooks)]
+        return replace(cls.of(config), channels=channels, segment=segment)
 
     @property
     def formats(self) -> list[str]:
@@ -71,10 +75,10 @@ def required_email(config: Config) -> Email:
     return config.email
 
 
-def _chat_channels(config: Config) -> list[Channel]:
-    if not config.notify:
+def _chat_channels(config: Config, hooks: Sequence[Hook]) -> list[Channel]:
+    if not hooks:
         return []
     from reportgen.delivery.chat.channel import ChatChannel
 
     paths = [str(each.absolute()) for each in (config.document.path, config.output_dir) if each]
-    return [ChatChannel(hook, paths) for hook in config.notify]
+    return [ChatChannel(hook, paths) for hook in hooks]

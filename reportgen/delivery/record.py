@@ -96,12 +96,17 @@ class DeliveryRecord(Record):
             receipts[name] = Receipt(state=state, at=now, reason=failure.reason)
         return self._with(kind, self.postings[kind], receipts)
 
+    def gone(self, kind: MessageKind, audience: Audience) -> list[str]:
+        """Those who are owed this message, and have left the config."""
+        current = {name.lower() for name in audience.recipients(kind)}
+        owed = self.postings[kind].recipients("pending")
+        return [name for name in owed if name.lower() not in current]
+
     def updated_for(self, audience: Audience) -> Self:
         """With nothing owed to those who have left the config, and alerts owed to the current."""
         record = self.addressed("alert", audience) if self._is_unaddressed else self
         for kind, posting in self.postings.items():
-            current = {name.lower() for name in audience.recipients(kind)}
-            gone = [name for name in posting.recipients("pending") if name.lower() not in current]
+            gone = self.gone(kind, audience)
             record = record._with(kind, posting, dict.fromkeys(gone, Receipt(state="dropped")))
             if gone and kind != "report":
                 record = record.addressed(kind, audience)

@@ -40,7 +40,8 @@ def report_failure_of_file(
 ) -> list[str]:
     """As `report_failure`, for a config that may not load."""
     remains = salvage(path, env_file, out)
-    config, is_whole = remains.config, remains.has_every_channel
+    config = remains.config
+    is_whole = remains.has_every_channel and not remains.would_drop_someone()
     if mail and config and (is_whole or Audience.of(config).recipients("alert")):
         return report_failure(config, cause, code, mail=True, is_whole=is_whole)
     # A mistake in a config that has never run is not worth a folder.

@@ -10,9 +10,11 @@ from pydantic import ValidationError
 from reportgen.config.document import environment_with, read_document
 from reportgen.config.load import salvage_config
 from reportgen.config.schema import Config, Output
-from reportgen.core.errors import ConfigError
-from reportgen.delivery.record import RECORD_FILE
+from reportgen.core.errors import ConfigError, ReportgenError
+from reportgen.delivery.audience import Audience
+from reportgen.delivery.record import RECORD_FILE, DeliveryRecord
 from reportgen.store.folder import OutputFolder
+from reportgen.store.names import MAIL_OWED
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,18 @@ class Remains:
         hooks = self.values.get("notify") or []
         written = bool(self.values.get("email")), len(hooks) if isinstance(hooks, list) else 1
         return written == (bool(self.config.email), len(self.config.notify))
+
+    def would_drop_someone(self) -> bool:
+        """A misspelt or misplaced section looks like one that was removed."""
+        assert self.config
+        audience = Audience.of(self.config)
+        with suppress(OSError, ReportgenError):
+            for run in [*self.folder.runs(), *self.folder.failures()]:
+                with suppress(ReportgenError):
+                    record = run.has(MAIL_OWED) and run.record(RECORD_FILE, DeliveryRecord)
+                    if record and any(record.gone(kind, audience) for kind in record.postings):
+                        return True
+        return False
 
     def has_channels(self) -> bool:
         if self.values is not None:

@@ -11,10 +11,14 @@ import pytest
 import trustme
 
 from reportgen.core.errors import Exit, SetupError
+from reportgen.delivery.audience import Audience
 from reportgen.delivery.chat import channel
 from reportgen.workflows import outbox
+from reportgen.workflows.deliver import send_round
 from tests.chat.server import HANG_UP, STALL, TOKEN, webhook_server
 from tests.delivery.mail_job import ANALYST, SENDER, TEAM, email_section
+
+READER = "north@example.org"
 
 
 def titles(service, room):
@@ -227,6 +231,18 @@ def test_a_broken_config_is_reported_by_its_sound_channels_and_loses_no_post(job
     assert (titles(service, "team"), len(service.posts("ops"))) == (["Prices"], 1)
 
 
+@pytest.mark.parametrize("section", ["email", "notify"])
+def test_a_misspelt_section_loses_nothing_that_waits(job, service, inbox, section):
+    job.configure({"webhook": service.url("team"), "send": "both"}, email=email_section(inbox))
+    sound = job.file.read_text()
+    job.queue()
+    job.file.write_text(sound.replace(f'"{section}"', f'"{section}l"'))
+    assert job.command("run").exit_code == Exit.BAD_INPUT
+    job.file.write_text(sound)
+    job.send()
+    assert (titles(service, "team").count("Prices"), len(inbox.to(TEAM))) == (1, 1)
+
+
 def test_the_alert_about_a_broken_alert_channel_waits_until_that_is_mended(job, service):
     with_alerts(job, service)
     job.night()
@@ -236,6 +252,18 @@ def test_the_alert_about_a_broken_alert_channel_waits_until_that_is_mended(job, 
     job.file.write_text(sound)
     job.send()
     assert titles(service, "ops") == ["Failed: prices"]
+
+
+def test_word_of_a_segments_refused_mail_waits_for_the_alerts_channel(job, service, inbox):
+    email = email_section(inbox, to_by={"north": [READER]})
+    job.configure({"webhook": service.url("ops"), "send": "both"}, email=email, by="region")
+    analysts, job.audience = job.audience, Audience.of_segment(job.config, "north", [READER])
+    job.queue()
+    inbox.script[READER] = ["550 No such user"]
+    service.scripts["ops"] = [(404, {}, "")]
+    for _ in range(2):
+        send_round(job.config, analysts, [(job.folder, job.audience)])
+    assert (titles(service, "ops"), len(inbox.to(ANALYST))) == (["Not delivered: prices"], 1)
 
 
 def test_the_address_is_kept_out_of_everything_even_if_the_server_quotes_it(job, service):
