@@ -43,6 +43,11 @@ class BlendFit(Fit):
             ]
         )
 
+    def along(self, order: Sequence[str], start: Columns, end: Columns, rows: Selection) -> Floats:
+        each = (m.response.restore(m.along(order, start, end, rows)) for m in self.members)
+        weighted = zip(self.weights, map(self.response.clip, each), strict=True)
+        return np.asarray(sum(weight * values for weight, values in weighted))
+
     def for_new_rows(self, everything: Sample) -> Self:
         return replace(self, members=[member.for_new_rows(everything) for member in self.members])
 

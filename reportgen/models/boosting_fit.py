@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from types import ModuleType
 from typing import Any, Self
 
@@ -11,10 +12,13 @@ import numpy as np
 from reportgen.core.errors import SetupError
 from reportgen.core.model_format import SavedBoosting
 from reportgen.core.record import Shape
-from reportgen.core.table import Columns, Floats, Selection
+from reportgen.core.table import Columns, Floats, Selection, count_of
 from reportgen.features.sample import Sample
 from reportgen.models.additive_fit import AdditiveFit
 from reportgen.models.fit import Fit, MatrixFit
+from reportgen.models.tree_walk import Node, read_trees, sums_along
+
+WORTH_A_WALK = 20_000  # predictions; LightGBM itself makes fewer more quickly
 
 
 def lightgbm_library() -> ModuleType:
@@ -33,6 +37,11 @@ class Trees:
     booster: Any
     # A booster keeps the range of trees last asked for, so threads must not ask for different ones.
     lock: Any = field(default_factory=threading.Lock)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        with self.lock:
+            return read_trees(self.booster)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,6 +81,22 @@ class BoostingFit(MatrixFit):
             total = totals[size] = total + first.scale * _sum_of(first.trees, matrix, done, size)
             done = size
         return np.array([totals[fit.size] for fit in fits])
+
+    def along(self, order: Sequence[str], start: Columns, end: Columns, rows: Selection) -> Floats:
+        steps = len(order)
+        if steps * count_of(rows) < WORTH_A_WALK:
+            return super().along(order, start, end, rows)
+        turn_of = {name: at for at, name in enumerate(order)}
+        turns = [turn_of.get(each.sources[0], steps) for each in self.design.encoder.encodings]
+        last = self.design.matrix({**start, **{name: end[name] for name in order}}, rows)
+        first = self.design.matrix(start, slice(0, 1))[0]
+        sums = sums_along(self.trees.nodes[: self.size], first, last, turns, steps)
+        # In case a later release reads its trees in another way.
+        known = _sum_of(self.trees, np.ascontiguousarray(last), 0, self.size)
+        if not np.allclose(sums[-1], known, rtol=0, atol=1e-10):
+            return super().along(order, start, end, rows)
+        begun = self.start.along(order, start, end, rows) if self.start else 0.0
+        return self.centre + begun + self.scale * sums
 
     def for_new_rows(self, everything: Sample) -> Self:
         return replace(self, start=self.start and self.start.for_new_rows(everything))

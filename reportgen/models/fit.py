@@ -118,6 +118,22 @@ class Fit(ABC):
         """What it is the sum of. The fewer columns each reads, the quicker it is explained."""
         return [Part(tuple(self.inputs), lambda c, rows: self.evaluate([self], c, rows)[0])]
 
+    def along(self, order: Sequence[str], start: Columns, end: Columns, rows: Selection) -> Floats:
+        """Steps × rows on its own scale, as these columns change from `start` to `end` in turn.
+
+        All rows of `start` are alike.
+        """
+        columns, parts = dict(start), self.parts()
+        values: dict[int, Floats | float] = {}
+        totals = np.zeros((len(order), count_of(rows)))
+        for name, total in zip(order, totals, strict=True):
+            columns[name] = end[name]
+            for at, part in enumerate(parts):
+                if at not in values or name in part.inputs:
+                    values[at] = part.evaluate(columns, rows)
+                total += values[at]
+        return totals
+
     def attachment(self) -> Any:
         """A library's object that JSON cannot hold, to be stored beside it."""
         return None

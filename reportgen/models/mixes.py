@@ -1,12 +1,15 @@
 """Predictions for rows that take some columns from new rows, and the rest from the middle row."""
 
+from contextlib import suppress
+from itertools import accumulate
+
 import numpy as np
 
 from reportgen.core.table import Columns, Floats, Rows
 from reportgen.models.failure import FitError
 from reportgen.models.middle_row import middle_value, repeated
 from reportgen.models.predictor import Predictor
-from reportgen.models.shapley import shapley_values
+from reportgen.models.shapley import sampled_orders, shapley_values
 
 FEW_COLUMNS = 4  # a part that reads no more has few mixes, so their values are kept
 # The mixes tried for each row: where all parts are kept, and where a mix costs a prediction.
@@ -26,17 +29,18 @@ class Mixes:
         self._bits = {each.name: 1 << at for at, each in enumerate(model.readings)}
         self._parts = [(self._mask(part.inputs), part) for part in model.fit.parts()]
         self._kept: list[dict[int, Floats | float]] = [{} for _ in self._parts]
+        self._walked: dict[int, Floats] = {}
 
     def effects(self) -> Floats:
         """Inputs × rows: each input's Shapley value, in the target's units."""
         is_cheap = all(mask.bit_count() <= FEW_COLUMNS for mask, _ in self._parts)
         budget = CHEAP_MIXES if is_cheap else COSTLY_MIXES
+        for order in [] if is_cheap else sampled_orders(len(self._own), budget):
+            self._walk(order[:-1])
         return shapley_values(self.predict, len(self._own), budget)
 
     def predict(self, mix: int) -> Floats:
-        pairs = zip(self._bits.items(), self._own, self._middle, strict=True)
-        columns = {name: own if mix & bit else middle for (name, bit), own, middle in pairs}
-        response = self._model.fit.response
+        columns, response = self._columns(mix), self._model.fit.response
         try:
             per_unit = response.restore(self._on_its_scale(mix, columns))
         except FitError:  # an estimator may refuse made-up rows
@@ -44,7 +48,21 @@ class Mixes:
         fitted = per_unit * response.exposures(columns, self._rows)
         return self._model.interval.within_limits(fitted)
 
+    def _columns(self, mix: int) -> Columns:
+        pairs = zip(self._bits.items(), self._own, self._middle, strict=True)
+        return {name: own if mix & bit else middle for (name, bit), own, middle in pairs}
+
+    def _walk(self, order: list[int]) -> None:
+        """A fit may find the mixes of one order far more quickly than one by one."""
+        names, mixes = list(self._bits), list(accumulate(1 << at for at in order))
+        start, end = self._columns(0), self._columns(mixes[-1])
+        with suppress(FitError):
+            totals = self._model.fit.along([names[at] for at in order], start, end, self._rows)
+            self._walked.update(zip(mixes, totals, strict=True))
+
     def _on_its_scale(self, mix: int, columns: Columns) -> Floats:
+        if mix in self._walked:
+            return self._walked[mix]
         total = np.zeros(self._rows.stop)
         for (mask, part), kept in zip(self._parts, self._kept, strict=True):
             values = kept.get(mix & mask)

@@ -34,7 +34,8 @@ def shapley_values(worth: Callable[[int], Floats], players: int, budget: int) ->
 @lru_cache(maxsize=8)
 def _weights(players: int, budget: int) -> dict[int, dict[int, float]]:
     """What each coalition's worth counts for each player."""
-    steps = _every_step(players) if 2**players <= budget else _some_orders(players, budget)
+    orders = sampled_orders(players, budget)
+    steps = _steps_of(orders) if orders else _every_step(players)
     weights: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for coalition, player, weight in steps:
         weights[coalition | 1 << player][player] += weight
@@ -49,14 +50,21 @@ def _every_step(players: int) -> Iterator[Step]:
             yield coalition, player, 1 / (players * math.comb(players - 1, coalition.bit_count()))
 
 
-def _some_orders(players: int, budget: int) -> Iterator[Step]:
-    """Each order and its reverse, so that of any two players each comes first as often."""
-    pairs = max(1, budget // (2 * players))
+def sampled_orders(players: int, budget: int) -> list[list[int]]:
+    """None where the budget covers every coalition.
+
+    Each comes with its reverse, so that of any two players each comes first as often.
+    """
+    if 2**players <= budget:
+        return []
     random = np.random.RandomState(0)  # its sequence is the same in every release of numpy
-    for _ in range(pairs):
-        forwards = random.permutation(players).tolist()
-        for order in (forwards, forwards[::-1]):
-            coalition = 0
-            for player in order:
-                yield coalition, player, 1 / (2 * pairs)
-                coalition |= 1 << player
+    drawn = [random.permutation(players).tolist() for _ in range(max(1, budget // (2 * players)))]
+    return [order for forwards in drawn for order in (forwards, forwards[::-1])]
+
+
+def _steps_of(orders: list[list[int]]) -> Iterator[Step]:
+    for order in orders:
+        coalition = 0
+        for player in order:
+            yield coalition, player, 1 / len(orders)
+            coalition |= 1 << player

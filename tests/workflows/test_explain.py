@@ -3,6 +3,7 @@
 import itertools
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,11 @@ from click.testing import CliRunner
 import reportgen
 from reportgen.cli import main
 from reportgen.core.errors import ConfigError
+from reportgen.models import boosting_fit
+from reportgen.models.blend import BlendFit
+from reportgen.models.fit import Fit
 from reportgen.models.middle_row import middle_value
+from reportgen.models.mixes import Mixes
 from reportgen.models.shapley import shapley_values
 from reportgen.workflows.predict import predict_to_frame
 from tests.nightly import test_old_models as format_1
@@ -94,6 +99,40 @@ def test_a_wide_linear_model_gives_slope_times_distance_from_the_median():
     np.testing.assert_allclose(found.reason_1_effect, expected[np.arange(len(x)), first])
     top = x.iloc[:, first[0]]
     assert found.reason_1[0] == f"{top.name} = {top[0]:.7g} (typical: {top.median():.7g})"
+
+
+def wide_table(seed):
+    frame, random = linear_table(seed, 300, weights=range(1, 7)), np.random.default_rng(seed)
+    frame["kind"] = random.choice(list("abcdef" if seed else "abcde"), 300)
+    frame["day"] = pd.date_range("2024-01-01", periods=300)
+    frame["y"] += 9 * frame.kind.isin(["b", "d"]) * frame.x0 + 5 * (frame.day.dt.day_of_week == 2)
+    frame.loc[::7, "x4"], frame.loc[::5, "x3"] = np.nan, 0
+    frame.loc[: 20 * seed - 1, "x5"] = np.nan  # new rows have a gap and a level that are unknown
+    return frame
+
+
+@pytest.mark.parametrize("is_blend", [False, True])
+def test_walking_the_trees_gives_what_lightgbm_predicts_for_each_mix(is_blend, monkeypatch):
+    frame, rows = wide_table(0), wide_table(1)[:60]
+    if is_blend:
+        frame["y"] = (frame.y > 20).astype(int)
+    model = model_of(frame, models=[{"type": "lightgbm", "params": {"n_estimators": 30}}])
+    if is_blend:
+        members = [model.fit, model_of(frame, models=["logistic"]).fit]
+        mean = model.fit.response.plain
+        blend = BlendFit(response=mean, members=members, weights=np.array([0.7, 0.3]))
+        model = replace(model, fit=blend)
+    monkeypatch.setattr(boosting_fit, "WORTH_A_WALK", 0)
+    monkeypatch.setattr(boosting_fit.MatrixFit, "along", only_for_linear_fits)
+    found = predict_to_frame(model, rows, reasons=8)
+    monkeypatch.setattr(Mixes, "_walk", lambda *_: None)
+    pd.testing.assert_frame_equal(found, predict_to_frame(model, rows, reasons=8), atol=1e-10)
+    assert found.reason_3_effect.any()
+
+
+def only_for_linear_fits(fit, *arguments):
+    assert not isinstance(fit, boosting_fit.BoostingFit)
+    return Fit.along(fit, *arguments)
 
 
 def test_sampled_orders_are_exact_for_pairs_and_near_beyond():
