@@ -147,3 +147,16 @@ def test_widths_are_no_less_than_arials():
     # From Adobe's metrics of Helvetica, whose widths Arial has.
     assert Type(1000).width("2,480") >= 4 * 556 + 278
     assert Type(1000).width("the price") >= 278 + 556 + 556 + 278 + 556 + 333 + 222 + 500 + 556
+
+
+def test_a_link_in_the_templates_footer_leads_where_it_did(calm, processes, tmp_path):
+    template, address = pptx.Presentation(), "https://acme.example.org/"
+    for shape in template.slide_layouts[1].placeholders:
+        if shape.placeholder_format.type == pptx.enum.shapes.PP_PLACEHOLDER.FOOTER:
+            shape.text = "Acme"
+            shape.text_frame.paragraphs[0].runs[0].hyperlink.address = address
+    template.save(path := tmp_path / "ours.pptx")
+    content = rendered(calm, processes, ["pptx"], report={"pptx_template": str(path)})["pptx"]
+    for slide in slides(content)[1:]:
+        (key,) = slide.element.xpath(".//a:hlinkClick/@r:id")
+        assert slide.part.rels[key].target_ref == address

@@ -8,12 +8,15 @@ from typing import get_args
 import docx
 import lxml.html
 import pytest
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml.ns import qn
 
 from reportgen.render.blocks.tables import TableBlock, like_numbers, texts
 from reportgen.render.blocks.view import Block, View
 from reportgen.render.documents.deck.slides import in_words
 from reportgen.render.documents.manuscript import Written
+from reportgen.render.documents.word.elements import element
 from reportgen.render.documents.writers import WRITERS, Writer
 from reportgen.render.figures.errors import residual_histogram
 from reportgen.render.sections.outline import BUILDERS
@@ -169,3 +172,31 @@ def test_a_marker_keeps_the_text_around_it(eventful, processes, tmp_path):
     lines = word_text(opened(eventful, processes, docx_template=str(path), **SHORT)[0]).split("\n")
     assert (lines[:2], lines[-1]) == (["Cover", "Predicting y"], "Disclaimer")
     assert "{{" not in "".join(lines)
+
+
+def test_nothing_else_of_an_old_document_travels(eventful, processes, tmp_path):
+    template = docx.Document()
+    package, settings = template.part.package, template.settings.element
+
+    def holding_old_text(name, kind):
+        part = Part(PackURI(name), "application/xml", f"<a>{OLD_TEXT}</a>".encode(), package)
+        return template.part.relate_to(part, f"http://schemas.example.org/relationships/{kind}")
+
+    waterfall = element("drawing")
+    waterfall.set(qn("r:id"), holding_old_text("/word/charts/chartEx1.xml", "chartEx"))
+    template.add_paragraph().add_run()._r.append(waterfall)
+    holding_old_text("/customXml/item9.xml", "customXml")  # as a cover page's abstract is kept
+    settings.append(element("mailMerge", element("query", val=OLD_TEXT)))
+    settings.append(element("docVars", element("docVar", name="client", val=OLD_TEXT)))
+    template.core_properties.category = template.core_properties.content_status = OLD_TEXT
+    template.save(path := tmp_path / "ours.docx")
+    content, _ = opened(eventful, processes, docx_template=str(path), **SHORT)
+    assert [name for name, part in parts(content).items() if OLD_TEXT.encode() in part] == []
+
+
+@pytest.mark.parametrize("repeats", [1, 9])
+def test_an_earlier_report_as_the_template_leaves_no_title(eventful, processes, tmp_path, repeats):
+    old = rendered(eventful, processes, ["docx"], title=OLD_TEXT * repeats, report=SHORT)
+    (path := tmp_path / "ours.docx").write_bytes(old["docx"])
+    _, document = opened(eventful, processes, docx_template=str(path), **SHORT)
+    assert [each.text for each in document.sections[0].footer.paragraphs] == ["Predicting y\t1"]

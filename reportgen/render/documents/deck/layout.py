@@ -46,7 +46,7 @@ class SlideLayout:
         else:
             self._footnote(content.footnote)
             if isinstance(exhibit, Tiles) and exhibit.tiles:
-                self._take(0)
+                self._take(0)  # only a gap
                 height = tables.write_tiles(self._lettering, self._slide, exhibit, self._room)
                 self._take(height + self._gap)
             self._points(content, self._room, ALONE)

@@ -108,17 +108,26 @@ def _add_footer(lettering: Lettering, slide: Any, title: str, number: int) -> No
     for original in holding(slide.slide_layout, (Role.FOOTER, Role.SLIDE_NUMBER)):
         slide.shapes.clone_placeholder(original)
         shape, frame = slide.shapes[-1], original.text_frame
-        if frame.text.strip() and not _FOOTER_PROMPT.fullmatch(
-            frame.text.strip()
-        ):  # the number's field, or the company's own words
+        words = frame.text.strip()  # the number's field, or the company's own
+        if words and not _FOOTER_PROMPT.fullmatch(words):
             body = shape.text_frame._txBody
             body[-1:] = [deepcopy(each._p) for each in frame.paragraphs]
+            _adopt_links(slide, body)
             for shown in body.xpath(".//a:fld[@type='slidenum']/a:t"):
                 shown.text = str(number)
         elif original.placeholder_format.type == Role.FOOTER:
             room = Box.of(original).width - 2 * INSETS["lIns"].pt
             font = lettering.type(FOOTER_SIZE)
             lettering.write(shape.text_frame, font.shortened(title, room), font.size)
+
+
+def _adopt_links(slide: Any, copied: Any) -> None:
+    """What was copied from the layout names its links by the layout's ids."""
+    for node in copied.xpath(".//*[@r:id or @r:embed]"):
+        for attribute in (qn("r:id"), qn("r:embed")):
+            if link := slide.slide_layout.part.rels.get(node.get(attribute)):
+                target = link.target_ref if link.is_external else link.target_part
+                node.set(attribute, slide.part.relate_to(target, link.reltype, link.is_external))
 
 
 def _finish(lettering: Lettering, slide: Any, lines: list[str]) -> None:

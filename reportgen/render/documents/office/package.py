@@ -103,6 +103,7 @@ def describe(properties: Any, page: BasePage) -> None:
     properties.identifier = page.record.run_id
     properties.language = LANGUAGE_TAGS[page.config.language]
     properties.comments = properties.keywords = ""
+    properties.category = properties.content_status = properties.version = ""
     properties.created = properties.modified = page.record.created.astimezone(UTC)
     properties.revision = 1
 

@@ -9,6 +9,7 @@ from docx.enum.text import WD_TAB_ALIGNMENT as Tab
 from docx.shared import Pt
 
 from reportgen.render.documents.office.package import logo
+from reportgen.render.documents.office.text import clean
 from reportgen.render.documents.word.elements import add_field, begin_field, element, field_mark
 from reportgen.render.documents.word.pen import Pen
 
@@ -27,7 +28,7 @@ def add_logo(pen: Pen) -> None:
         picture._inline.docPr.set("id", str(FIRST_BOOKMARK))  # unlike any in the body
 
 
-def number_pages(pen: Pen) -> None:
+def number_pages(pen: Pen, old_title: str) -> None:
     """Unless the template does. A footer of its own keeps its words."""
     section = pen.blank.section
     pairs = [(section.header, section.footer)]
@@ -36,6 +37,22 @@ def number_pages(pen: Pen) -> None:
     for header, footer in pairs:
         if not (_has_page_number(header) or _has_page_number(footer)):
             _write_footer(pen, footer)
+        else:
+            _retitle(pen, footer, old_title)
+
+
+def _retitle(pen: Pen, footer: Any, old_title: str) -> None:
+    """An earlier report may be the template, and its footer names it."""
+    for paragraph in footer._element.xpath("w:p"):
+        if paragraph.style == pen.blank.styles["PageNumber"]:
+            for shown in paragraph.xpath("w:r/w:t")[:1]:
+                start = (shown.text or "").partition("…")[0]
+                if start and old_title.startswith(start):
+                    shown.text = clean(_running_title(pen))
+
+
+def _running_title(pen: Pen) -> str:
+    return pen.type(FOOTER_SIZE).shortened(pen.page.title, TITLE_SHARE * pen.blank.width)
 
 
 def _has_page_number(margin: Any) -> bool:
@@ -49,8 +66,7 @@ def _write_footer(pen: Pen, footer: Any) -> None:
         del footer._element[:]
     paragraph = pen.paragraph("PageNumber", inside=footer)
     if is_empty:
-        title = pen.type(FOOTER_SIZE).shortened(pen.page.title, TITLE_SHARE * pen.blank.width)
-        pen.run(paragraph, title).add_tab()
+        pen.run(paragraph, _running_title(pen)).add_tab()
         paragraph.alignment = Alignment.LEFT
         paragraph.paragraph_format.tab_stops.add_tab_stop(Pt(pen.blank.width), Tab.RIGHT)
     add_field(paragraph, "PAGE", "1")

@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import docx
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsmap, qn
+from docx.oxml.ns import qn
 from docx.section import Section
 from docx.shared import Emu, Mm
-from lxml import etree
 
 from reportgen.config.schema import Config
 from reportgen.render.documents.office.package import (
     UnfitTemplateError,
     company_template,
     drop_related,
-    related,
 )
 from reportgen.render.documents.word.elements import element
+from reportgen.render.documents.word.forgetting import forget_its_origin, forget_the_text
 from reportgen.render.documents.word.styles import complete_styles
 
 PLACE_MARKER = "{{report}}"
@@ -26,25 +24,6 @@ PAPERS = {"A4": (210, 297), "Letter": (215.9, 279.4), "Legal": (215.9, 355.6), "
 MARGIN, EDGE_TO_FOOTER = Mm(19), Mm(10)
 LEAST_ROOM = 250  # points between the margins, either way
 CURRENT_WORD = "15"  # with any less, Word opens in compatibility mode
-# What a body's text refers to, and so goes with that text.
-_OF_THE_BODY = (
-    "image",
-    "hyperlink",
-    "header",
-    "footer",
-    "chart",
-    "oleObject",
-    "package",
-    "aFChunk",
-)
-_OF_DIAGRAMS = (
-    "diagramDrawing",
-    "diagramData",
-    "diagramLayout",
-    "diagramColors",
-    "diagramQuickStyle",
-)
-_OF_COMMENTS = ("comments", "commentsExtended", "commentsIds", "commentsExtensible", "people")
 
 
 @dataclass(frozen=True)
@@ -68,7 +47,7 @@ def _plain(config: Config) -> Any:
     """python-docx's own document, without its look."""
     document = docx.Document()
     del document.styles.element[:]
-    drop_related(document.part.rels, ["numbering", "stylesWithEffects", "customXml"])
+    drop_related(document.part.rels, ["numbering", "stylesWithEffects"])
     settings = document.settings.element
     for setting in settings.xpath("w:compat/w:compatSetting[@w:name='compatibilityMode']"):
         setting.set(qn("w:val"), CURRENT_WORD)
@@ -88,24 +67,15 @@ def _prepared(document: Any, config: Config) -> Blank:
     place = _marked_place(document)
     if place is None:
         _keep_inherited_headers(document)
-        body.clear_content()
-        _forget_the_text(document)
+        forget_the_text(document)
         place = body.add_p()
-    drop_related(document.part.package.rels, ["thumbnail", "extended-properties"])
-    _detach(document.part._settings_part)
+    forget_its_origin(document)
     settings = place.xpath("following-sibling::w:p/w:pPr/w:sectPr | following-sibling::w:sectPr")[0]
     for columns in settings.xpath("w:cols"):  # tables and figures need the whole width
         settings.remove(columns)
     section = Section(settings, document.part)
     width, height = _room(section, config)
     return Blank(document, complete_styles(document, config), place, section, width, height)
-
-
-def _detach(settings: Any) -> None:
-    """From a template on its author's disk, which readers' Word would look for."""
-    for link in settings.element.xpath("w:attachedTemplate"):
-        settings.element.remove(link)
-    drop_related(settings.rels, ["attachedTemplate"])
 
 
 def _marked_place(document: Any) -> Any:
@@ -135,21 +105,6 @@ def _keep_inherited_headers(document: Any) -> None:
         for reference in section.xpath(references):
             if (reference.tag, reference.get(qn("w:type"))) not in own:
                 last.insert(0, deepcopy(reference))
-
-
-def _forget_the_text(document: Any) -> None:
-    """The pictures, comments and notes of a template's old text must not travel with the report."""
-    rels = document.part.rels
-    in_use = set(document.element.xpath("//@r:id | //@r:embed"))
-    for key in set(related(rels, [*_OF_THE_BODY, *_OF_DIAGRAMS, *_OF_COMMENTS])) - in_use:
-        rels.pop(key)
-    for key in related(rels, ["footnotes", "endnotes"]):
-        part = rels[key].target_part
-        notes: Any = parse_xml(part.blob)
-        for note in notes.xpath("*[not(@w:type) or @w:type='normal']", namespaces=nsmap):
-            notes.remove(note)
-        part._blob = etree.tostring(notes, encoding="UTF-8", standalone=True)
-        part.rels.clear()
 
 
 def _room(section: Section, config: Config) -> tuple[float, float]:

@@ -30,9 +30,9 @@ def write(manuscript: Manuscript) -> Written:
     page = manuscript.page
     blank = blank_document(page.config)
     pen = Pen(blank, page)
-    describe(blank.document.core_properties, page)
     frame.add_logo(pen)
-    frame.number_pages(pen)
+    frame.number_pages(pen, blank.document.core_properties.title)
+    describe(blank.document.core_properties, page)
     pen.paragraph("Title", page.title)
     pen.paragraph("Subtitle", page.byline)
     for number, section in enumerate(manuscript.sections):
