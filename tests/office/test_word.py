@@ -21,6 +21,7 @@ from reportgen.render.documents.writers import WRITERS, Writer
 from reportgen.render.figures.errors import residual_histogram
 from reportgen.render.sections.outline import BUILDERS
 from tests.office.files import OLD_TEXT, company_document, parts, picture, rendered, word_text
+from tests.support import linear_table, study_of
 
 pytestmark = pytest.mark.xdist_group("office")
 SHORT = {"sections": ["summary"]}
@@ -200,3 +201,12 @@ def test_an_earlier_report_as_the_template_leaves_no_title(eventful, processes, 
     (path := tmp_path / "ours.docx").write_bytes(old["docx"])
     _, document = opened(eventful, processes, docx_template=str(path), **SHORT)
     assert [each.text for each in document.sections[0].footer.paragraphs] == ["Predicting y\t1"]
+
+
+def test_a_report_whose_only_input_is_private_is_written_without_its_values(processes):
+    frame = linear_table()[["y"]].assign(who=[f"Person {at % 10}" for at in range(200)])
+    config = {"models": ["linear"], "columns": {"who": {"private": True}}}
+    found, _ = study_of(frame.assign(y=frame.y + frame.index % 10 * 3), **config)
+    text = word_text(rendered(found, processes, ["docx"], **config)["docx"])
+    assert "who matters for y" in text
+    assert "Person" not in text

@@ -40,6 +40,8 @@ class Figures:
                     self.figure(each)
 
     def figure(self, figure: FigureBlock) -> None:
+        if not figure.images:  # as where every input is private
+            return
         self._introduce(figure)
         first, *others = figure.images
         if others:
