@@ -4,9 +4,9 @@ import math
 from datetime import date, timedelta
 
 from reportgen.core.findings import SubjectChange
-from reportgen.render.base_page import MONTHS, QUARTERS
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
+from reportgen.render.wording.columns import MONTHS, QUARTERS
 
 
 def average_of(page: Page, per_unit: bool = True) -> str:
