@@ -207,15 +207,19 @@ class Explainer:
         if doubt := self._doubt(name, probe, case.split[-1] if case.split else leads[0]):
             return driver.model_copy(update={"doubt": doubt}), None
         probe = replace(probe, second_opinion=self._over_time[probe].shared_uncertainty(name))
-        facts = dict(leads[0].claim(probe)) | {
-            "stated": True,
-            "split": [each.claim(probe) for each in case.split],
-            "is_reversed": _is_reversed(case.split[-1] if case.split else leads[0], summary),
-            "also": [each.claim(probe) for each in leads[1:]],
-            "moves_with": self.importance.followers.get(name, []),
-        }
-        facts |= rival_facts(probe, name, self.dataset.columns, self.data)
-        facts["moves_with"] = [e for e in facts["moves_with"] if e not in facts.get("versus", ())]
+        rivals = rival_facts(probe, name, self.dataset.columns, self.data)
+        followers = self.importance.followers.get(name, [])
+        facts = (
+            dict(leads[0].claim(probe))
+            | rivals
+            | {
+                "stated": True,
+                "split": [each.claim(probe) for each in case.split],
+                "is_reversed": _is_reversed(case.split[-1] if case.split else leads[0], summary),
+                "also": [each.claim(probe) for each in leads[1:]],
+                "moves_with": [each for each in followers if each not in rivals.get("versus", ())],
+            }
+        )
         curve = case.curve or curve_of(probe, column, summary, self._average, self.structure)
         return driver.model_copy(update=facts), curve
 

@@ -50,6 +50,11 @@ def subject_change(
         return None
     if model and (before.winner.quantile or not model.can_read(dataset.columns)):
         model = None
+    groups = dataset.arrangement.group_codes
+    # New rows of some stores only are no change against the rows of the other stores.
+    alike = old if groups is None else old[np.isin(groups[old], groups[new])]
+    is_of_some = len(new) <= len(alike) < len(old)
+    old = alike if is_of_some else old
     target = before.data.column(dataset.target)
     earlier = averager.average(old) if len(old) else before.data.target_mean
     spread = averager.error(old) * np.sqrt(len(old)) if len(old) else target.std
@@ -88,6 +93,7 @@ def subject_change(
         end=end,
         is_clear=bool((has_moved or is_same_way) and abs(now - earlier) > least),
         is_unexpected=is_unexpected,
+        same_groups=is_of_some,
     )
 
 

@@ -86,6 +86,7 @@ class SubjectChange(Record):
     end: Real
     is_clear: bool  # beyond the usual ups and downs
     is_unexpected: bool = False  # clearly apart from `expected`
+    same_groups: bool = False  # `before` leaves out the groups that have no new row
 
 
 class LoadFault(Record):

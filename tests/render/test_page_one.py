@@ -94,6 +94,17 @@ def test_a_summer_as_cool_as_spring_is_news():
     assert change.expected == pytest.approx(frame.y[233:].mean() / 0.8, abs=2)
 
 
+def test_new_rows_of_some_stores_are_compared_with_those_stores():
+    day, store = np.divmod(np.arange(600), 10)
+    frame = linear_table(rows=600, weights=(1,)).assign(store=store.astype(str))
+    frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D")
+    frame["y"] += 50 * (store < 5)
+    _, earlier = study_of(frame[:590], models=["linear"])
+    page = page_of(frame[:595], earlier, models=["linear"])
+    assert page.result.changes.subject.before == pytest.approx(frame.y[580:585].mean())
+    assert "for the same store" in " ".join(summary(page).changes)
+
+
 def test_a_rate_changes_per_unit_of_its_exposure():
     random = np.random.default_rng(0)
     years = np.append(random.uniform(1, 2, 300), random.uniform(5, 9, 60))
@@ -110,7 +121,10 @@ def test_the_figures_suit_the_table():
     def titles(frame, **config):
         return [each.title for each in summary(page_of(frame, **config)).figures]
 
-    assert "peaked around" in titles(daily(), models=["linear"])[0]
+    level, days = daily(), np.arange(400)
+    shapes = {"not clearly higher": 0, "has risen": days / 50, "peaked": -abs(days - 200) / 20}
+    for title, shape in shapes.items():
+        assert title in titles(level.assign(y=level.y + shape), models=["linear"])[0]
     assert titles(linear_table(weights=(-2,)), models=["linear"]) == [
         "The higher x0 is, the lower y is"
     ]

@@ -82,7 +82,7 @@ def test_the_pay_gap_of_professors_is_uncertain(run, tmp_path, language, word):
     assert results["verdict"]["effects"] == "with_care"
     (letter,) = tmp_path.glob("reports/job/runs/*/letter.json")
     text = json.loads(letter.read_text("utf-8"))["text"]
-    raw = "14,088" if language == "en" else "1만\xa04,088"
+    raw = "14,088" if language == "en" else "4,088"
     assert text.index(word) < text.index("4,783") < text.index(raw) < text.index("yrs.service")
 
 

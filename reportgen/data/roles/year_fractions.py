@@ -6,6 +6,7 @@ from reportgen.config.schema import Config
 from reportgen.core.table import Arrangement, Column, Columns
 from reportgen.data.cells.days import YEAR_FRACTION, days_of_year_fractions, months_of
 from reportgen.data.roles.given import is_automatic
+from reportgen.data.roles.years import FIRST_YEAR, LAST_YEAR
 
 LEAST_YEARS = 2  # under which there is no season to gain
 
@@ -25,7 +26,8 @@ def as_date(config: Config, columns: Columns, found: Arrangement, stepped: bool)
     years = column.values[~column.missing()]
     months, are_exact = months_of(years)
     is_monthly = are_exact.all() and len(np.unique(months % 12)) in (4, 12)
-    if not is_monthly or np.ptp(years) < LEAST_YEARS:
+    are_years = years.min() >= FIRST_YEAR and years.max() <= LAST_YEAR
+    if not (is_monthly and are_years) or np.ptp(years) < LEAST_YEARS:
         return None
     reading = column.reading.model_copy(update={"kind": "date", "date_format": YEAR_FRACTION})
     return Column(reading, days_of_year_fractions(column.values))

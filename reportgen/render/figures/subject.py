@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from reportgen.core.charts import Effect
 from reportgen.core.drivers import Driver
 from reportgen.render.blocks.figures import FigureBlock
@@ -14,13 +16,14 @@ from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
 from reportgen.render.wording import numbers
 from reportgen.render.wording.focus import change_in
-from reportgen.render.wording.subject import average_of, moment
+from reportgen.render.wording.subject import average_of, level, moment
 
 LOWEST = 1.5  # inches
 FEWEST_BARS, FEWEST_TIMES, MOST_LISTED = 3, 4, 8
 WORTH_A_CURVE = 0.02  # of the first input's importance
 STEADY, MOSTLY = 0.9, 0.7  # of a curve's whole swing, between its ends
 LONG_SPAN = 1000  # days, over which a month is precise enough
+STRETCHES, VISIBLE_ERRORS, ROUNDING = 6, 4, 1e-9
 SIMPLE_CHANGES = ("step", "percent_step", "level", "rise")
 
 
@@ -96,9 +99,9 @@ def _is_set_free(page: Page, driver: Driver) -> bool:
     )
 
 
-def _course(values: Sequence[float], least: float = MOSTLY) -> str:
+def _course(values: Sequence[float]) -> str:
     rise, swing = values[-1] - values[0], max(values) - min(values)
-    if abs(rise) < least * swing:
+    if abs(rise) < MOSTLY * swing:
         return "turns"
     direction = "rises" if rise > 0 else "falls"
     return direction if abs(rise) >= STEADY * swing else f"mostly_{direction}"
@@ -150,16 +153,30 @@ def _one_input(page: Page) -> FigureBlock | None:
     return single(page, "one-input", drawing, title, page.say("figure.one_input.note"))
 
 
+def _course_over_time(values: list[float]) -> tuple[str, int]:
+    """By the averages of a few stretches, since single points are noisy; and the peak's place."""
+    stretches = np.array_split(np.array(values), min(STRETCHES, len(values) // 2))
+    means = [float(each.mean()) for each in stretches]
+    scatter = np.sqrt(np.mean([each.var(ddof=1) / len(each) for each in stretches]))
+    visible = max(VISIBLE_ERRORS * scatter, ROUNDING * abs(means[0]))
+    top = means.index(max(means))
+    peak = sum(map(len, stretches[:top])) + int(stretches[top].argmax())
+    if means[top] - max(means[0], means[-1]) > visible:
+        return "turns", peak
+    if abs(means[-1] - means[0]) > visible:
+        return "rises" if means[-1] > means[0] else "falls", peak
+    return "level", peak
+
+
 def _over_time(page: Page) -> FigureBlock | None:
     line, column = page.charts.timeline, page.result.split.column
     if line is None or column is None or len(line.times) < FEWEST_TIMES:
         return None
     values = _in_percent(page, line.actual)
-    peak = values.index(max(values))
-    layers = [
-        Layer("line", line.times, values, page.accent),
-        Layer("marks", [line.times[peak]], [values[peak]], WARM, "diamond"),
-    ]
+    course, peak = _course_over_time(values)
+    layers = [Layer("line", line.times, values, page.accent)]
+    if course == "turns":
+        layers.append(Layer("marks", [line.times[peak]], [values[peak]], WARM, "diamond"))
     notes = [page.say("figure.over_time.averaged" if line.averaged else "figure.over_time.note")]
     change = page.result.changes and page.result.changes.subject
     if change and math.isfinite(change.start):
@@ -167,7 +184,7 @@ def _over_time(page: Page) -> FigureBlock | None:
         notes.append(page.say("figure.over_time.new_rows"))
     roughly = line.times[-1] - line.times[0] > LONG_SPAN
     title = page.say(
-        f"figure.over_time.{_course(values, STEADY)}",
+        f"figure.over_time.{course}",
         measure=page.say("subject.the", measure=average_of(page, per_unit=False))
         if line.averaged
         else page.target,
@@ -209,7 +226,7 @@ def _effects(page: Page) -> FigureBlock | None:
 
 def _scenarios(page: Page) -> FigureBlock | None:
     shown, left_out = page.top(page.result.scenarios, MOST_LISTED)
-    if len(shown) < 2:
+    if len({level(page, each.prediction, 5) for each in shown}) < 2:
         return None
     rows = {each.name: (each.prediction, each.lower, each.upper) for each in shown}
     label = page.say("axis.probability") if page.is_binary else page.prediction_heading

@@ -16,6 +16,7 @@ from reportgen.render.wording.claims import effect_sentences
 from reportgen.render.wording.focus import answer, qualifications
 
 TILES, DESCRIBED = 3, 8
+SLIGHT = 0.01  # a smaller change is told in the target's units
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,15 @@ def _scenarios(page: Page, scenarios: list[Scenario]) -> Opening:
 def _change(page: Page, change: SubjectChange) -> Opening:
     say, told = page.say, subject.levels(page, change)
     dates, measure = subject.when(page, change), subject.average_of(page)
-    earlier = say("subject.just_before" if dates else "subject.earlier", rows=change.rows)
+    earlier = subject.earlier_rows(page, change)
     gap = change.now - change.before
     size = page.amount(abs(gap))
-    if not page.is_binary and min(change.now, change.before) > 0:
+    is_in_points = page.is_binary or page.unit() == "%"
+    if (
+        not is_in_points
+        and min(change.now, change.before) > 0
+        and abs(gap) > SLIGHT * change.before
+    ):
         size = numbers.percent(abs(gap) / change.before)
     shown = [
         Tile(

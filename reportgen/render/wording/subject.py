@@ -8,6 +8,8 @@ from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 from reportgen.render.wording.columns import MONTHS, QUARTERS
 
+MOST_DIGITS = 7
+
 
 def average_of(page: Page, per_unit: bool = True) -> str:
     """What the mean of the target is called."""
@@ -48,7 +50,10 @@ def moment(page: Page, time: float, to_the_month: bool = False) -> str:
 
 def levels(page: Page, change: SubjectChange) -> dict[str, str]:
     """With the digits that tell them apart."""
-    digits = min(numbers.digits_to_tell_apart(change.before, change.now), 4)
+    is_news = change.is_clear or change.is_unexpected
+    digits = min(
+        numbers.digits_to_tell_apart(change.before, change.now), MOST_DIGITS if is_news else 4
+    )
     return {key: level(page, getattr(change, key), digits) for key in ("now", "before", "expected")}
 
 
@@ -59,6 +64,14 @@ def when(page: Page, change: SubjectChange) -> str:
     return start if start == end else page.say("list.range", low=start, high=end)
 
 
+def earlier_rows(page: Page, change: SubjectChange) -> str:
+    key = "subject.just_before" if math.isfinite(change.start) else "subject.earlier"
+    rows, groups = page.say(key, rows=change.rows), page.result.structure.groups
+    if change.same_groups and groups:
+        return page.say("subject.same_groups", rows=rows, column=page.label(groups))
+    return rows
+
+
 def change_sentence(page: Page, change: SubjectChange) -> str:
     dates = when(page, change)
     direction = "rose" if change.now > change.before else "fell"
@@ -67,7 +80,7 @@ def change_sentence(page: Page, change: SubjectChange) -> str:
     return page.say(
         f"subject.{direction}",
         rows=page.say("subject.dated" if dates else "subject.rows", rows=change.rows, dates=dates),
-        earlier=page.say("subject.just_before" if dates else "subject.earlier", rows=change.rows),
+        earlier=earlier_rows(page, change),
         measure=average_of(page),
         **levels(page, change),
     )
