@@ -3,6 +3,7 @@
 import math
 
 from reportgen.checks.fit import beats_its_rule, range_fell_short
+from reportgen.checks.news import for_the_analyst, new_findings_of, news_of, routine_of
 from reportgen.checks.ties import ties_of
 from reportgen.checks.verdicts import cautions_of, verdicts_of
 from reportgen.core.charts import LearningCurve
@@ -16,7 +17,6 @@ from reportgen.core.conclusions import (
     Topic,
 )
 from reportgen.core.drivers import Driver
-from reportgen.core.findings import Finding
 from reportgen.core.headline import Verdicts
 from reportgen.core.record import MetricName, TransformName, metric_sign
 from reportgen.core.result import Accuracy, ModelResult, Result
@@ -30,15 +30,8 @@ RANKINGS: dict[Strength, float] = {"closely": 0.9, "well": 0.8, "partly": 0.7}  
 SHORT_EQUATION_INPUTS = 2
 SHORT_EQUATION_TERMS = 6
 PLAIN_TERMS = ("intercept", "number", "function", "product", "parameter")  # none is a code
-NOTABLE_LOSS_OF_ROWS = 0.1
 # How many times the last error the one before must be, for a learning curve to be still falling.
 STILL_FALLING = 1.04
-FOR_THE_ANALYST = ("stale_data",)  # no news to the readers, but `alert_to` hears of it
-MENDABLE = (
-    *("sentinel_values", "unread_target", "influential", "collinear"),
-    *("model_failed", "not_converged", "grid_edge"),
-)
-TOLD_AS_CHANGES = ("drift", "degraded")  # findings that a topic of the news already covers
 
 
 def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusions:
@@ -49,9 +42,9 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
     stated = _in_telling_order(
         [d for d in result.drivers if d.stated or d.shape == "matters"], result
     )
-    news, focus = _news(result), result.focus and result.focus.column
+    news, focus = news_of(result), result.focus and result.focus.column
     holding = [each for each in critical if each.code in result.gate.critical]
-    verdicts, new_findings = verdicts_of(result), _new_findings(result)
+    verdicts, new_findings = verdicts_of(result), new_findings_of(result)
     return Conclusions(
         has_model=result.best != BASELINE,
         choice_reason=_choice_reason(result),
@@ -76,11 +69,11 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
         headline_drivers=[] if critical else [d for d in stated if d.column != focus],
         equation_is_the_answer=not critical and _has_short_equation(result),
         news=news,
-        routine=_routine(result, news),
+        routine=routine_of(result, news),
         new_findings=new_findings,
         worth_mailing=result.changes is None or bool(news),
         holding=holding,
-        for_the_analyst=[each for each in _for_the_analyst(result) if each not in holding],
+        for_the_analyst=[each for each in for_the_analyst(result) if each not in holding],
     )
 
 
@@ -93,17 +86,6 @@ def _lead(result: Result, verdicts: Verdicts, news: list[Topic], stated: list[Dr
         "drivers": stated,
     }
     return next((lead for lead, evidence in candidates.items() if evidence), "accuracy")
-
-
-def _for_the_analyst(result: Result) -> list[Finding]:
-    """What the analyst can mend is told on its first night only."""
-    known = result.changes.findings_before if result.changes else []
-    return [
-        each
-        for each in result.findings
-        if each.code in FOR_THE_ANALYST
-        or (each.code in MENDABLE and each.severity != "info" and each.code not in known)
-    ]
 
 
 def _choice_reason(result: Result) -> ChoiceReason:
@@ -231,48 +213,3 @@ def _has_short_equation(result: Result) -> bool:
         return False
     most = 1 if result.winner.automatic else SHORT_EQUATION_INPUTS
     return len(result.drivers) <= most and len(table.terms) <= SHORT_EQUATION_TERMS
-
-
-def _news(result: Result) -> list[Topic]:
-    changes = result.changes
-    if changes is None:
-        return []
-    happened: dict[Topic, object] = {
-        "focus": changes.focus_before,
-        "subject": changes.subject and (changes.subject.is_clear or changes.subject.is_unexpected),
-        "live": changes.live and changes.live.worse,
-        "accuracy": changes.accuracy in ("better", "worse"),
-        "drift": changes.shifts,
-        "moved": changes.moved,
-        "findings": _new_findings(result),
-        "winner": changes.new_winner,
-        "shrunk": not changes.steps_changed
-        and result.data.rows_used < (1 - NOTABLE_LOSS_OF_ROWS) * changes.rows_before,
-        "columns_added": changes.columns_added,
-        "columns_removed": changes.columns_removed,
-        "levels_added": changes.levels_added,
-        "levels_removed": changes.levels_removed,
-        "incomparable": not changes.comparable,
-    }
-    return [topic for topic, evidence in happened.items() if evidence]
-
-
-def _routine(result: Result, news: list[Topic]) -> list[Topic]:
-    """What was measured, and is no news."""
-    changes = result.changes
-    if changes is None:
-        return []
-    measured: dict[Topic, object] = {
-        "rows": True,
-        "subject": changes.subject,
-        "accuracy": changes.accuracy,
-        "live": changes.live,
-    }
-    return [topic for topic, evidence in measured.items() if evidence and topic not in news]
-
-
-def _new_findings(result: Result) -> list[Finding]:
-    if result.changes is None:
-        return []
-    known = {*FOR_THE_ANALYST, *TOLD_AS_CHANGES, *result.changes.findings_before}
-    return [each for each in result.findings if each.severity != "info" and each.code not in known]

@@ -35,6 +35,8 @@ _STATA_PREFIX = re.compile(r"(?P<prefix>c|i|ib\d+)\.(?P<name>.+)")
 
 
 def key_hint(key: str, section: object) -> str | None:
+    if (section, key) == ("report", "template"):
+        return "Write docx_template or pptx_template for such a file, or templates for a folder."
     return _FORECAST_BY if (section, key) == ("forecast", "by") else _KEYS.get(key.lower())
 
 

@@ -38,6 +38,11 @@ def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
         elif each["type"] == "literal_error" and isinstance(each["input"], str):
             choices = each["ctx"]["expected"].split("'")[1::2]
             yield place, f"'{each['input']}' is not allowed. {suggest(each['input'], choices)}"
+        elif each["type"] == "model_type" and place[0] == "notify":
+            yield (
+                place,
+                'should name its service, as in `- slack: "${URL}"`, or teams or webhook.',
+            )
         elif each["type"] in ("model_type", "dict_type"):
             yield place, "should hold keys and values, with a space after each colon."
         elif _is_only_quoted(each["type"], each["input"]):

@@ -10,11 +10,12 @@ from reportgen.render.page import Page
 
 
 def report_digest(page: Page, blocks: Iterable[Block | None]) -> Digest:
-    """Where there is news, also what changed: under `when: changed`, that is why it comes."""
+    """With what changed, where that is news, and always with how the last forecast did."""
     concluded = page.conclusions
     changes = page.say("forecast.section.changes" if page.result.forecast else "summary.changes")
     # A headline that states an effect needs the caveat under the other effects.
-    digest = digest_of(page, blocks, changes if concluded.news else "", concluded.lead == "drivers")
+    told = changes if concluded.news or page.result.forecast else ""
+    digest = digest_of(page, blocks, told, concluded.lead == "drivers")
     return digest.model_copy(update={"verdict": concluded.verdicts.model_dump(exclude={"reasons"})})
 
 

@@ -47,8 +47,9 @@ def beyond(page: Page, rows: int) -> str:
     return " " + page.say("figure.beyond", rows=rows) if rows else ""
 
 
-def features(page: Page) -> FigureBlock:
-    panels = page.charts.features
+def features(page: Page) -> FigureBlock | None:
+    if not (panels := page.charts.features):
+        return None
     size, height = panel_size(len(panels))
     images = [
         page.panel(

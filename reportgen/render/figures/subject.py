@@ -5,25 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-
 from reportgen.core.charts import Effect
 from reportgen.core.drivers import Driver
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.figures import data, drivers, errors, focus
-from reportgen.render.figures.common import AXIS_HEIGHT, ROW_HEIGHT, column_axis, single
+from reportgen.render.figures.common import AXIS_HEIGHT, ROW_HEIGHT, single
+from reportgen.render.figures.over_time import in_percent, over_time
 from reportgen.render.page import Page
-from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
+from reportgen.render.painting.drawing import GREY, Axis, Drawing, Layer, Size
 from reportgen.render.wording import numbers
 from reportgen.render.wording.focus import change_in
-from reportgen.render.wording.subject import average_of, level, moment
+from reportgen.render.wording.subject import level
 
 LOWEST = 1.5  # inches
-FEWEST_BARS, FEWEST_TIMES, MOST_LISTED = 3, 4, 8
+FEWEST_BARS, MOST_LISTED = 3, 8
 WORTH_A_CURVE = 0.02  # of the first input's importance
 STEADY, MOSTLY = 0.9, 0.7  # of a curve's whole swing, between its ends
-LONG_SPAN = 1000  # days, over which a month is precise enough
-STRETCHES, VISIBLE_ERRORS, ROUNDING = 6, 4, 1e-9
 SIMPLE_CHANGES = ("step", "percent_step", "level", "rise")
 
 
@@ -52,7 +49,7 @@ def _list_height(drawing: Drawing) -> float:
 
 def _rows(page: Page) -> list[list[FigureBlock]]:
     lead, question = page.conclusions.lead, page.result.focus
-    wide = _one_input(page) or _over_time(page)
+    wide = _one_input(page) or over_time(page)
     if lead == "focus" and question:
         rows = [[focus.lead(page, question)], [wide] if wide else _in_pairs(page)]
     elif lead == "scenarios" and (compared := _scenarios(page)):
@@ -107,18 +104,8 @@ def _course(values: Sequence[float]) -> str:
     return direction if abs(rise) >= STEADY * swing else f"mostly_{direction}"
 
 
-def _in_percent(page: Page, values: list[float]) -> list[float]:
-    return [100 * each for each in values] if page.is_binary else values
-
-
-def _outcome_axis(page: Page) -> Axis:
-    if page.is_binary:
-        return Axis(page.say("axis.observed", **page.outcomes))
-    return Axis(page.titled(page.target))
-
-
 def _curve(page: Page, effect: Effect) -> FigureBlock:
-    effect = effect.model_copy(update={"y": _in_percent(page, effect.y)})
+    effect = effect.model_copy(update={"y": in_percent(page, effect.y)})
     if effect.levels and effect.kind != "date":
         y, levels = zip(
             *sorted(zip(effect.y, effect.levels, strict=True), reverse=True), strict=True
@@ -151,48 +138,6 @@ def _one_input(page: Page) -> FigureBlock | None:
         page, [Layer("line", line.x, line.y, page.accent)], "full", LOWEST
     )
     return single(page, "one-input", drawing, title, page.say("figure.one_input.note"))
-
-
-def _course_over_time(values: list[float]) -> tuple[str, int]:
-    """By the averages of a few stretches, since single points are noisy; and the peak's place."""
-    stretches = np.array_split(np.array(values), min(STRETCHES, len(values) // 2))
-    means = [float(each.mean()) for each in stretches]
-    scatter = np.sqrt(np.mean([each.var(ddof=1) / len(each) for each in stretches]))
-    visible = max(VISIBLE_ERRORS * scatter, ROUNDING * abs(means[0]))
-    top = means.index(max(means))
-    peak = sum(map(len, stretches[:top])) + int(stretches[top].argmax())
-    if means[top] - max(means[0], means[-1]) > visible:
-        return "turns", peak
-    if abs(means[-1] - means[0]) > visible:
-        return "rises" if means[-1] > means[0] else "falls", peak
-    return "level", peak
-
-
-def _over_time(page: Page) -> FigureBlock | None:
-    line, column = page.charts.timeline, page.result.split.column
-    if line is None or column is None or len(line.times) < FEWEST_TIMES:
-        return None
-    values = _in_percent(page, line.actual)
-    course, peak = _course_over_time(values)
-    layers = [Layer("line", line.times, values, page.accent)]
-    if course == "turns":
-        layers.append(Layer("marks", [line.times[peak]], [values[peak]], WARM, "diamond"))
-    notes = [page.say("figure.over_time.averaged" if line.averaged else "figure.over_time.note")]
-    change = page.result.changes and page.result.changes.subject
-    if change and math.isfinite(change.start):
-        layers.append(Layer("upright", x=[change.start], colour=GREY, style="dashed"))
-        notes.append(page.say("figure.over_time.new_rows"))
-    roughly = line.times[-1] - line.times[0] > LONG_SPAN
-    title = page.say(
-        f"figure.over_time.{course}",
-        measure=page.say("subject.the", measure=average_of(page, per_unit=False))
-        if line.averaged
-        else page.target,
-        start=moment(page, line.times[0], roughly),
-        peak=moment(page, line.times[peak], roughly),
-    )
-    drawing = Drawing("full", LOWEST, column_axis(page, column), _outcome_axis(page), layers)
-    return single(page, "over-time", drawing, title, " ".join(notes))
 
 
 def _with_spans(

@@ -1,8 +1,6 @@
 """Coefficient tables on all rows, and each model's coefficients from the training rows."""
 
 import math
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reportgen.core.inference import Inference, TermEstimate
@@ -25,7 +23,8 @@ from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import models as figures
 from reportgen.render.page import Page
 from reportgen.render.sections import paper
-from reportgen.render.sections.families import family_notes, left_side, separations
+from reportgen.render.sections.equations import ranks_of, table_equation, training_equations
+from reportgen.render.sections.families import family_notes, separations
 from reportgen.render.wording import numbers, ties
 from reportgen.render.wording.calibration import lack_of_fit_sentences
 from reportgen.render.wording.phrases import Wording
@@ -33,9 +32,6 @@ from reportgen.render.wording.phrases import Wording
 TERMS = 25
 COMPARED_TERMS = 15
 COMPARED_MODELS = 5
-EQUATION_TERMS = 12
-EQUATION_DIGITS = 6
-DIGITS_WITH_POWERS = 10  # powers of a raw number cancel each other, so they need more to add up
 LISTED_TERMS = 12
 HUGE_T = 1e5
 HUGE_VIF = 1000
@@ -133,7 +129,7 @@ def coefficients(page: Page) -> CoefficientsView:
         tables=[_inference(page, t, t is ranked[0] or page.whole, t in shown) for t in ranked],
         without_table=_without_table(page),
         train_rows=result.split.train_rows,
-        equations=_training_equations(page, fitted[0]) if fitted else [],
+        equations=training_equations(page, fitted[0]) if fitted else [],
         compared=_compared(page, [model for model in fitted if model.type != "curve"]),
         figures=[
             figures.side_by_side(page) if fitted and (has_penalised or not plot) else None,
@@ -154,63 +150,6 @@ def _without_table(page: Page) -> list[str]:
         elif model.link and model.coefficients and not model.converged and model.name not in tabled:
             lines.append(page.say("family.unsettled_table", model=name))
     return lines
-
-
-def _training_equations(page: Page, model: ModelResult) -> list[tuple[str, str]]:
-    has_table = any(table.model == model.name for table in page.result.inference)
-    if has_table and not page.result.split.test_rows:
-        return []  # it would repeat the equation from all rows
-    equation = _equation(page, model, model.all_coefficients)
-    return [
-        (
-            page.model(model.name),
-            _with_unlisted(page, equation, [*model.withheld, *model.fixed_effects]),
-        )
-    ]
-
-
-def _ranks(page: Page) -> dict[str, int]:
-    """The intercept, then the terms with the largest standardised coefficients."""
-    largest = [name for weights in page.charts.standardised.values() for name in weights]
-    return {name: at for at, name in enumerate(dict.fromkeys([INTERCEPT, *largest]))}
-
-
-def _equation(page: Page, model: ModelResult | Inference, values: dict[str, float]) -> str:
-    left, formula = left_side(page, model), model.formula
-    if model.type == "curve":
-        parameters = (
-            f"{name} = {numbers.trimmed(v, EQUATION_DIGITS)}" for name, v in values.items()
-        )
-        return page.say(
-            "coefficients.where", equation=f"{left} = {formula}", values="; ".join(parameters)
-        )
-    terms = [(name, value) for name, value in values.items() if value]
-    if len(terms) > EQUATION_TERMS + 1:
-        rank = _ranks(page)
-        terms.sort(key=lambda term: rank.get(term[0], len(rank)))
-    digits = DIGITS_WITH_POWERS if any("^" in name for name in values) else EQUATION_DIGITS
-    parts = [_summand(page, name, value, digits) for name, value in terms[: EQUATION_TERMS + 1]]
-    if len(terms) > len(parts):
-        parts.append(page.say("coefficients.more_terms", count=len(terms) - len(parts)))
-    # The first term has no plus, and no space after its minus.
-    right = re.sub(r"^\+\xa0|(?<=^−)\xa0", "", " ".join(parts))
-    return f"{left} = {right or 0}"
-
-
-def _summand(page: Page, term: str, value: float, digits: int) -> str:
-    sign = "−" if value < 0 else "+"
-    number = f"{sign}\xa0{numbers.trimmed(abs(value), digits)}"
-    return number if term == INTERCEPT else f"{number}\xa0×\xa0{page.term(term)}"
-
-
-def table_equation(page: Page, table: Inference) -> str:
-    values = {term.name: term.estimate for term in table.terms}
-    return _with_unlisted(page, _equation(page, table, values), table.absorbed)
-
-
-def _with_unlisted(page: Page, equation: str, columns: Iterable[str]) -> str:
-    effects = (page.say("coefficients.level_effect", column=page.label(c)) for c in columns)
-    return " + ".join([equation, *effects])
 
 
 def _inference(page: Page, table: Inference, with_anova: bool, in_full: bool) -> InferenceView:
@@ -327,7 +266,7 @@ def _compared(page: Page, ranked: list[ModelResult]) -> TableBlock | None:
     values = [model.all_coefficients for model in models]
     names = list(dict.fromkeys(name for each in values for name in each))
     if len(names) > COMPARED_TERMS and not page.whole:
-        rank = _ranks(page)
+        rank = ranks_of(page)
         names.sort(key=lambda name: rank.get(name, len(rank)))
     shown, left_out = page.top(names, COMPARED_TERMS)
     columns = [texts(page.say("heading.term"), [page.term(name) for name in shown])]

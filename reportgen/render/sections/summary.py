@@ -22,7 +22,7 @@ from reportgen.render.blocks.view import Block, Composition
 from reportgen.render.figures.subject import page_one_figures
 from reportgen.render.page import Page
 from reportgen.render.sections.changes import headlines
-from reportgen.render.sections.coefficients import table_equation
+from reportgen.render.sections.equations import table_equation
 from reportgen.render.sections.first_page import FirstPage
 from reportgen.render.sections.opening import opening
 from reportgen.render.sections.trust import assessments, how_well

@@ -67,7 +67,7 @@ def _answer(page: Page, view: SummaryView, trust: Slide) -> Slide:
     if not view.critical:
         answers = [getattr(page.conclusions.verdicts, each) for each in get_args(Aspect)]
         tone = TONES[max(answers, key=get_args(Answer).index)]
-        why = "".join(f" {each.title}." for each in view.warnings)
+        why = "".join(f" {each.badge}: {each.title}." for each in view.warnings)
         lines.insert(0, Point(f"{trust.title}.{why}", tone))
     others = view.drivers[view.opens_with_driver :][: 1 if view.answer else 2]
     others = [] if view.critical or page.conclusions.lead == "focus" else others
@@ -111,11 +111,15 @@ def _changes(page: Page, view: SummaryView) -> Slide | None:
     news, found = [line for line in view.changes if line != view.verdict], changes(page)
     if not (found and news and page.conclusions.news):
         return None
-    history = found.history if {"accuracy", "live"} & set(page.conclusions.news) else None
+    history = found.history if "accuracy" in page.conclusions.news else None
     if history is None and len(news) == 1:  # the answer's slide says it
         return None
+    title = news[0]
+    if history and page.result.changes:  # the title must be about its chart
+        title = page.say(f"changes.plain.{page.result.changes.accuracy}")
     since = page.say("changes.since", date=found.since)
-    return Slide(news[0], history, points(*news[1:]), since, section="changes")
+    rest = [line for line in news if line != title]
+    return Slide(title, history, points(*rest), since, section="changes")
 
 
 def _ranking(page: Page, view: SummaryView, details: list[str]) -> Slide | None:

@@ -15,6 +15,8 @@ from reportgen.render.documents.word.elements import TWIPS, add_field, element
 from reportgen.render.documents.word.template import Blank
 from reportgen.render.wording.phrases import built_in_phrases
 
+SAFER = 1.1  # Word breaks a number that is wider than its cell
+
 
 class Pen:
     """Styles are set by id, since python-docx searches all of them for each name."""
@@ -24,7 +26,7 @@ class Pen:
         self._captions = Counter[str]()
 
     def type(self, size: float) -> Type:
-        return Type(size, ANY_FONT if self.page.config.report.docx_template else ARIAL)
+        return Type(size, ANY_FONT * SAFER if self.page.config.report.docx_template else ARIAL)
 
     def paragraph(self, style: str, text: str = "", inside: Any = None) -> Paragraph:
         """In the body, or `inside` a cell, header or footer."""
