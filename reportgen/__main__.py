@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import threading
 from contextlib import suppress
 
 
@@ -26,6 +27,7 @@ def start() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    threading.excepthook = _report_thread_error
     from reportgen.cli import main
 
     try:
@@ -39,6 +41,13 @@ def start() -> None:
         # Everything is written and closed. Unloading the libraries would add a tenth of a small
         # run, and after Ctrl-C it would wait for fits that nobody wants.
         os._exit(end.code if isinstance(end.code, int) else 1)
+
+
+def _report_thread_error(error: "threading.ExceptHookArgs") -> None:
+    """After Ctrl-C, joblib's own thread may look up a job that was just cancelled."""
+    is_joblibs = error.thread is not None and error.thread.name == "ExecutorManagerThread"
+    if not (is_joblibs and error.exc_type is KeyError):
+        threading.__excepthook__(error)
 
 
 def _end_workers() -> None:

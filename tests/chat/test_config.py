@@ -21,7 +21,7 @@ def load(tmp_path, notify, **options):
         (f"[{{slack: 'https://me:{TOKEN}@127.0.0.1/'}}]", "without a login"),
         (f"[{{slak: {URL}}}]", "Did you mean 'slack'"),
         (f"[{{slack:{URL}}}]", "space after each colon"),
-        (URL, "should hold keys and values"),
+        (URL, "should name its service"),
         ("[{slack: }]", "needs slack, teams or webhook"),
         (f"[{{slack: {URL}, teams: {URL}}}]", "its own dash"),
         (f"[{{slack: {URL}}}, {{slack: {URL}, send: both}}]", "would post twice"),
