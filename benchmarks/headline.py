@@ -1,8 +1,8 @@
-"""Times `reportgen run` beside the plain script that does the same job.
+"""Times `reportgen run` beside a plain script that does the same job.
 
-    python benchmarks/headline.py PATH/TO/plain_script.py [--tables california 200k 1m 10m]
+    python benchmarks/headline.py [--tables 20k 200k 1m 10m] [--csv TABLE TARGET] [--script PATH]
 
-`job.yaml` must lie beside the script. Prints a Markdown table.
+The script is plain_report.py, or any other with its arguments. Prints a Markdown table.
 """
 
 import argparse
@@ -13,62 +13,44 @@ from itertools import count
 from pathlib import Path
 
 import pandas as pd
+import plain_report
 import tables
 from measure import REPORTGEN, Command, alternate, compile_bytecode
-from ruamel.yaml import YAML
 
-SHAPES = {"200k": (200_000, 50), "1m": (1_000_000, 50), "10m": (10_000_000, 20)}
-TOO_LARGE_FOR_THE_SCRIPT = {"10m"}
+SHAPES = {"20k": (20_000, 8), "200k": (200_000, 50), "1m": (1_000_000, 50), "10m": (10_000_000, 20)}
+MOST_ROWS_FOR_THE_SCRIPT = 1_000_000
+MODELS = [{"type": name, "grid": grid} for name, grid in plain_report.GRIDS.items()]
 
 
-def compare(name: str, script: Path, folder: Path, repeats: int) -> str:
-    job = YAML(typ="safe").load(script.with_name("job.yaml"))
-    if name in SHAPES:
-        job |= {"data": str(folder / "table.parquet"), "target": "y"}
-        tables.numbers(*SHAPES[name]).to_parquet(job["data"])
-        rows, columns = SHAPES[name]
-    else:
-        job["data"] = str((script.parent / job["data"]).resolve())
-        rows, columns = pd.read_csv(job["data"]).drop(columns=job["target"]).shape
+def compare(
+    table: Path, target: str, shape: tuple[int, int], script: Path, folder: Path, repeats: int
+) -> str:
+    rows, columns = shape
+    job = {"data": str(table.resolve()), "target": target, "models": MODELS}
     (folder / "job.yaml").write_text(json.dumps(job))
     runs = count()
 
     def plain(search: str) -> Command:
-        return [
-            sys.executable,
-            script,
-            job["data"],
-            job["target"],
-            folder / "plain",
-            "--search",
-            search,
-        ]
+        return [sys.executable, script, table, target, folder / "plain", "--search", search]
 
-    commands = {
-        "ours": lambda: [
-            *REPORTGEN,
-            "run",
-            folder / "job.yaml",
-            "--out",
-            folder / f"run{next(runs)}",
-        ]
-    }
-    if name not in TOO_LARGE_FOR_THE_SCRIPT:
+    def ours() -> Command:
+        return [*REPORTGEN, "run", folder / "job.yaml", "--out", folder / f"run{next(runs)}"]
+
+    commands = {"ours": ours}
+    if rows <= MOST_ROWS_FOR_THE_SCRIPT:
         commands |= {"grid": lambda: plain("grid"), "path": lambda: plain("path")}
     measured = alternate(commands, repeats)
-    ours = measured["ours"]
-    cells = [f"{rows:,} × {columns}", f"{ours.seconds:.2f} s"]
+    own = measured["ours"]
+    cells = [f"{rows:,} × {columns}", f"{own.seconds:.2f} s"]
     for search in ("grid", "path"):
         other = measured.get(search)
         cells.append(
-            f"{other.seconds:.1f} s, **{other.seconds / ours.seconds:.1f}x**"
-            if other
-            else "not run"
+            f"{other.seconds:.1f} s, **{other.seconds / own.seconds:.1f}x**" if other else "not run"
         )
     table_megabytes = rows * (columns + 1) * 8 / 1e6
-    multiple = f", {ours.megabytes / table_megabytes:.1f}x the table" * (rows >= 1_000_000)
+    multiple = f", {own.megabytes / table_megabytes:.1f}x the table" * (rows >= 1_000_000)
     cells += [
-        f"{ours.megabytes:,.0f} MB{multiple}",
+        f"{own.megabytes:,.0f} MB{multiple}",
         f"{measured['grid'].megabytes:,.0f} MB" if "grid" in measured else "",
     ]
     return f"| {' | '.join(cells)} |"
@@ -76,18 +58,25 @@ def compare(name: str, script: Path, folder: Path, repeats: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("script", type=Path)
-    parser.add_argument(
-        "--tables", nargs="+", choices=["california", *SHAPES], default=["california", *SHAPES]
-    )
+    parser.add_argument("--script", type=Path, default=Path(plain_report.__file__))
+    parser.add_argument("--tables", nargs="*", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--csv", nargs=2, metavar=("TABLE", "TARGET"), help="a table of numbers")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     compile_bytecode()
     print("| Table | reportgen | `--search grid` | `--search path` | Peak memory | Of `grid` |")
     print("|---|---|---|---|---|---|")
+    script, repeats = arguments.script, arguments.repeats
+    if arguments.csv:
+        table, target = Path(arguments.csv[0]), arguments.csv[1]
+        shape = pd.read_csv(table).drop(columns=target).shape
+        with tempfile.TemporaryDirectory() as folder:
+            print(compare(table, target, shape, script, Path(folder), repeats), flush=True)
     for name in arguments.tables:
         with tempfile.TemporaryDirectory() as folder:
-            print(compare(name, arguments.script, Path(folder), arguments.repeats), flush=True)
+            table = Path(folder, "table.parquet")
+            tables.numbers(*SHAPES[name]).to_parquet(table)
+            print(compare(table, "y", SHAPES[name], script, Path(folder), repeats), flush=True)
 
 
 if __name__ == "__main__":

@@ -35,3 +35,57 @@ def bent(rows: int, columns: int) -> pd.DataFrame:
     table = numbers(rows, columns)
     table["y"] += table.x0**2 + table.x0 * table.x1 / 10 + 3 * np.sin(table.x2 / 100)
     return table
+
+
+def planted(rows: int, columns: int) -> pd.DataFrame:
+    """Straight, but for a sine in x1 and a product of x4 and x8, which have no slope of their own."""
+    table = numbers(rows, columns, seed=9)
+    wave, first, second = (
+        (table[n] - table[n].mean()) / table[n].std() for n in ("x1", "x4", "x8")
+    )
+    table["y"] += 2 * np.sin(3 * wave) + 1.5 * first * second
+    return table
+
+
+def categories(rows: int, columns: int, levels: int, name_length: int = 0) -> pd.DataFrame:
+    """A third of the columns matter."""
+    random, table = np.random.default_rng(10), {}
+    y = 50 + 2 * random.normal(size=rows)
+    for index in range(columns):
+        codes = random.integers(levels, size=rows)
+        y += random.normal(size=levels)[codes] * (index % 3 == 0)
+        names = [f"level {level}".rjust(name_length, "w") for level in range(levels)]
+        table[f"c{index}"] = np.array(names)[codes]
+    return pd.DataFrame({**table, "y": y})
+
+
+def firms(rows: int, count: int) -> pd.DataFrame:
+    """Ten numbers, and an effect for each firm and each of 20 years."""
+    random, table = np.random.default_rng(11), numbers(rows, 10)
+    firm, year = np.arange(rows) // 20 % count, np.arange(rows) % 20
+    table["y"] += random.normal(size=count)[firm] + random.normal(size=20)[year]
+    return table.assign(firm=firm, year=2000 + year)
+
+
+def monthly(series: int, months: int = 72) -> pd.DataFrame:
+    """Each series has its own level, season and drift."""
+    random, steps = np.random.default_rng(12), np.arange(months)
+    level, swing, phase = random.random((3, series, 1))
+    walks = np.cumsum(random.normal(0.002, 0.02, (series, months)), axis=1)
+    season = 0.3 * swing * np.sin(2 * np.pi * (steps / 12 + phase))
+    values = np.exp(4 + 3 * level + walks + season + random.normal(0, 0.05, walks.shape))
+    return pd.DataFrame(
+        {
+            "item": np.repeat([f"item {at}" for at in range(series)], months),
+            "month": np.tile(pd.date_range("2019-01-01", periods=months, freq="MS"), series),
+            "y": values.ravel().round(1),
+        }
+    )
+
+
+def with_dates(rows: int, dates: int) -> pd.DataFrame:
+    random, table = np.random.default_rng(13), numbers(rows, 8)
+    for index in range(dates):
+        days = pd.to_timedelta(random.integers(1500, size=rows), "D")
+        table[f"day{index}"] = pd.Timestamp("2020-01-01") + days
+    return table
