@@ -38,7 +38,7 @@ def bent(rows: int, columns: int) -> pd.DataFrame:
 
 
 def planted(rows: int, columns: int) -> pd.DataFrame:
-    """Straight, but for a sine in x1 and a product of x4 and x8, which have no slope of their own."""
+    """Straight, but for a sine in x1 and a product of x4 and x8, none of which has a slope."""
     table = numbers(rows, columns, seed=9)
     wave, first, second = (
         (table[n] - table[n].mean()) / table[n].std() for n in ("x1", "x4", "x8")
