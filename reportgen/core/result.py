@@ -233,6 +233,7 @@ class Choice(Record):
     passed_over: list[str] = []  # a little ahead, but unable to follow the trend
     screened_out: list[str] = []  # no better than a simpler model on a sample of a large table
     screening_rows: int = 0
+    fold_rows: dict[str, int] = {}  # of the models that learnt from only so many in each fold
 
 
 class SourceRow(Record):

@@ -36,6 +36,7 @@ class Absorber:
     ) -> None:
         self.columns, self.rows, self.encodings = columns, rows, encodings
         self.weights = np.ones(len(rows)) if weights is None else weights
+        self.is_weighted = weights is not None
         self._roots = None if weights is None else np.sqrt(weights)
         sizes = [encoding.slot_count for encoding in encodings]
         self._starts = np.cumsum([1, *sizes])

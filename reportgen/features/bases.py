@@ -9,6 +9,8 @@ from reportgen.core.model_format import SavedPart, SavedProduct, SavedSpline, Sa
 from reportgen.core.table import Columns, Floats, Rows, Selection
 from reportgen.features.encodings import CategoryEncoding, ColumnEncoding, DateEncoding, Encoding
 
+MANY_KNOTS = 16
+
 
 class SplineEncoding(SavedSpline, ColumnEncoding):
     """Running sums of quadratic B-splines. Each rises from 0 to 1, and is flat beyond the data.
@@ -19,7 +21,10 @@ class SplineEncoding(SavedSpline, ColumnEncoding):
     @classmethod
     def learn(cls, column: str, values: Floats, inner_knots: int) -> Self:
         """`values` have no gaps, and are not all the same."""
-        knots = np.unique(np.quantile(values, np.linspace(0, 1, inner_knots + 2)))
+        shares = np.linspace(0, 1, inner_knots + 2)
+        if inner_knots >= MANY_KNOTS:  # enough to follow the tails, where values lie far apart
+            shares = (1 - np.cos(np.pi * shares)) / 2
+        knots = np.unique(np.quantile(values, shares))
         if len(knots) < 3:  # nearly all the rows share one value
             knots = np.unique(np.quantile(np.unique(values), [0, 0.5, 1]))
         return cls(column=column, fill=float(np.median(values)), knots=tuple(knots.tolist()))

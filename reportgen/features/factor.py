@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from reportgen.core.table import Floats, Rows
 # Cross-products square the condition number; past this they would keep under ten digits.
 MAX_CROSS_PRODUCT_CONDITION = 1e6
 ALIAS_TOLERANCE = 1e-10
+HEAD_ROWS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,38 +54,54 @@ def factor_of(
     RᵀR = Σ w (m − m̄)(m − m̄)ᵀ over the rows m: by Cholesky where that keeps its digits, else by QR.
     """
     weight = count if weights is None else float(weights.sum())
-    roots = None if weights is None else np.sqrt(weights)
 
-    def about(centre: Floats, matrix: Floats, rows: slice) -> Floats:
-        matrix -= centre
-        if roots is not None:
-            matrix *= roots[rows, None]
-        return matrix
+    def reduced(centre: Floats, rows: slice) -> Floats:
+        return triangular(_about(centre, block(rows), weights, rows))
 
-    first = slice(0, min(count, max(256, width)))
-    head = block(first)
-    # This is exact for a constant column.
-    shift = head[0] + np.average(head - head[0], 0, None if weights is None else weights[first])
-    if count <= len(head):
-        return Factor(count, shift, triangular(about(shift, head, first)), weight)
-
-    def products(rows: slice) -> Floats:
-        shifted = about(shift, block(rows), rows)
-        totals = shifted.sum(axis=0) if roots is None else roots[rows] @ shifted
-        return np.vstack([shifted.T @ shifted, totals])
-
-    totals = over_blocks(count, width, products)
-    offset = totals[-1] / weight
-    mean = shift + offset
-    root = _cholesky_root(totals[:-1] - weight * np.outer(offset, offset))
+    if count <= max(HEAD_ROWS, width):
+        head = block(slice(0, count))
+        mean = _mean_of_head(head, weights)
+        return Factor(count, mean, triangular(_about(mean, head, weights, slice(None))), weight)
+    mean, products = centred_products(count, width, block, weights)
+    root = _cholesky_root(products)
     if root is None:
         root = over_blocks(
             count,
             width,
-            lambda rows: triangular(about(mean, block(rows), rows)),
+            partial(reduced, mean),
             merge=lambda first, second: triangular(np.vstack([first, second])),
         )
     return Factor(count, mean, root, weight)
+
+
+def centred_products(
+    count: int, width: int, block: Callable[[slice], Floats], weights: Floats | None
+) -> tuple[Floats, Floats]:
+    """m̄ and Σ w (m − m̄)(m − m̄)ᵀ in one pass, which is taken about the first rows' mean."""
+    shift = _mean_of_head(block(slice(0, min(count, max(HEAD_ROWS, width)))), weights)
+
+    def products(rows: slice) -> Floats:
+        shifted = _about(shift, block(rows), weights, rows)
+        totals = shifted.sum(axis=0) if weights is None else np.sqrt(weights[rows]) @ shifted
+        return np.vstack([shifted.T @ shifted, totals])
+
+    totals = over_blocks(count, width, products)
+    weight = count if weights is None else weights.sum()
+    offset = totals[-1] / weight
+    return shift + offset, totals[:-1] - weight * np.outer(offset, offset)
+
+
+def _mean_of_head(head: Floats, weights: Floats | None) -> Floats:
+    """Exact for a constant column."""
+    own = None if weights is None else weights[: len(head)]
+    return head[0] + np.average(head - head[0], 0, own)
+
+
+def _about(centre: Floats, matrix: Floats, weights: Floats | None, rows: slice) -> Floats:
+    matrix -= centre
+    if weights is not None:
+        matrix *= np.sqrt(weights[rows, None])
+    return matrix
 
 
 def combine(parts: list[Factor]) -> Factor:

@@ -7,13 +7,13 @@ import numpy as np
 from reportgen.core.table import Floats
 from reportgen.features.absorber import Absorber, Block
 from reportgen.features.design import Design
-from reportgen.features.encoder import Recipe
+from reportgen.features.encoder import Encoder, Recipe, TermBlock
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.additive_fit import AdditiveFit
 from reportgen.models.additive_terms import Terms, main_terms
-from reportgen.models.family import Candidate, Family, FitOrError, Params, Standings
+from reportgen.models.family import Candidate, Family, FitOrError, Params, Setup, Standings
 from reportgen.models.fit import scaled_predictions
 from reportgen.models.interactions import find_products
 from reportgen.models.newton import reweight
@@ -25,6 +25,8 @@ STEPS_BEFORE_UPDATES = 2  # under a link, until the rows' weights mean something
 SETTLED = 0.005
 SMOOTHINGS = (1, 10, 100)  # the evidence asks for too little where rows depend on each other
 MAX_INTERACTIONS = 10
+ROWS_PER_TERM, FEWEST_FOLD_ROWS = 1000, 100_000
+PILOT_ROWS = 100_000  # of a sample over twice as large, for the fit that interactions are sought in
 KEPT_CELLS = 3_000_000
 NOTABLE_SHARE = 0.02  # of the squared residuals, for an interaction to be named
 
@@ -46,6 +48,20 @@ class Additive(Family):
             for each in own.candidates
             if each.response in (own.best.response, own.candidates[0].response)
         ]
+
+    def narrowed(self, sample: Sample, best: Candidate) -> Setup:
+        """Least squares' squared error exceeds its floor by the share terms / rows, so a fold
+        needs only so many rows for each."""
+        response = best.response
+        estimate = _estimate(sample, best.recipe, response, best.params["interactions"])
+        straight, encoder = estimate.all_but_straight(), estimate.terms.design.encoder
+        setup = replace(self.setup, recipe=replace(self.setup.recipe, straight=straight))
+        if response.link or response.weights or response.exposure:  # few rows may carry the fit
+            return setup
+        spared = [block for name in straight for block in _curves(encoder, name)]
+        terms = encoder.width - sum(block.encoding.width for block in spared)
+        terms += sum(len(sample.columns[each.column].levels) for each in encoder.absorbed)
+        return replace(setup, fold_rows=max(ROWS_PER_TERM * terms, FEWEST_FOLD_ROWS))
 
     def other_params(self, params: Params, tuned: str) -> Params:
         # Two points are no curve to draw.
@@ -86,30 +102,50 @@ class _Estimate:
             pairs=self._notable_pairs(weights),
         )
 
+    def all_but_straight(self) -> tuple[str, ...]:
+        """The numbers whose curves explain no more, beyond their line, than chance would."""
+        weights, encoder = self.fit(smoothing=1).weights, self.terms.design.encoder
+        products = self.system.products
+        noise = self.system.unexplained(weights) / len(products.absorber.rows)
+
+        def bends(name: str, curve: slice) -> bool:
+            line = encoder.own_block(name).span.start
+            along = np.square(products.matrix[line, curve] @ weights[curve])
+            beyond = self._size(weights, curve) - along / (products.matrix[line, line] or np.inf)
+            return bool(beyond > noise * (curve.stop - curve.start))
+
+        curves = {name: _curves(encoder, name) for name in encoder.blocks_by_column}
+        return tuple(n for n, own in curves.items() if not any(bends(n, e.span) for e in own))
+
+    def _size(self, weights: Floats, span: slice) -> float:
+        return float(weights[span] @ self.system.products.matrix[span, span] @ weights[span])
+
     def _notable_pairs(self, weights: Floats) -> tuple[tuple[str, str], ...]:
         sizes = {}
         for block in self.terms.design.encoder.blocks:
             if len(block.encoding.sources) == 2:
-                own, span = weights[block.span], block.span
                 first, second = block.encoding.sources
-                sizes[first, second] = own @ self.system.products.matrix[span, span] @ own
+                sizes[first, second] = self._size(weights, block.span)
         least = NOTABLE_SHARE * self.system.unexplained(weights)
         return tuple(pair for pair in sorted(sizes, key=lambda p: -sizes[p]) if sizes[pair] > least)
 
 
+def _curves(encoder: Encoder, name: str) -> list[TermBlock]:
+    """A number's splines and steps."""
+    return [each for each in encoder.blocks_by_column[name][1:] if each.encoding.sources == (name,)]
+
+
 def _estimate(sample: Sample, recipe: Recipe, response: Response, interactions: int) -> _Estimate:
     def estimate() -> _Estimate:
+        terms = sample.once(("terms", recipe), lambda: main_terms(sample, recipe, response))
         if not interactions:
-            terms = sample.once(("terms", recipe), lambda: main_terms(sample, recipe, response))
             return _find_penalties(sample, terms, recipe, response)
-        alone = _estimate(sample, recipe, response, 0)
-        start = alone.fit(1)
-        products = find_products(start, sample, recipe, interactions)
+        pilot = sample.thinned(PILOT_ROWS) if len(sample) > 2 * PILOT_ROWS else sample
+        start = main_effects(pilot, recipe, response)
+        products = find_products(start, pilot, recipe, interactions)
         if not products:
-            return alone
-        return _find_penalties(
-            sample, alone.terms.plus(products, "product"), recipe, response, start
-        )
+            return _estimate(sample, recipe, response, 0)
+        return _find_penalties(sample, terms.plus(products, "product"), recipe, response, start)
 
     return sample.once(("additive", recipe, response, interactions), estimate)
 

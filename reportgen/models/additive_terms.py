@@ -13,15 +13,20 @@ from reportgen.features.encoder import Encoder, Recipe
 from reportgen.features.encodings import CategoryEncoding, DateEncoding, Encoding, NumberEncoding
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
+from reportgen.models.family import Candidate
+from reportgen.models.fit import scaled_predictions
+from reportgen.models.ridge import ridge_weights
+from reportgen.models.standardised import Standardised
 
 LEARNING_ROWS = 20_000  # for knots; ranges and levels come from every row
 MAX_SPLINES = 50
+CELLS_WORTH_A_TEST, TESTED_ROWS, TESTED_BANDS, SIGNIFICANCE = 500_000, 100_000, 16, 0.01
 MAX_STEPS = 32
 MIN_ROWS_PER_STEP = 5
 HARMONICS = 6
 # A number's straight part stops too, this share of its range beyond all but its tails.
 REACH, TAIL = 0.25, 0.005
-INNER_KNOTS = ((1500, 9), (300, 6), (0, 4))  # from so many rows
+INNER_KNOTS = ((15_000, 16), (1500, 9), (300, 6), (0, 4))  # from so many rows
 
 GroupKind = Literal["line", "spline", "steps", "levels", "wave", "product"]
 
@@ -49,6 +54,8 @@ def main_terms(sample: Sample, recipe: Recipe, response: Response) -> Terms:
     groups: list[Group] = []
     rows = sample.ascending()
     bending = _numbers_that_may_bend(sample, recipe, response)
+    if len(sample) >= LEARNING_ROWS and len(sample) * len(bending) > CELLS_WORTH_A_TEST:
+        bending = _seen_to_bend(bending, sample.thinned(TESTED_ROWS), recipe, response.plain)
     plain = sample.encoder(replace(recipe, harmonics=HARMONICS))
     for name in recipe.features:
         column, own = sample.columns[name], plain.own_block(name).encoding
@@ -85,7 +92,7 @@ def _number_terms(
     distinct = np.unique(values)
     line = NumberEncoding.learn(column, rows, indicator=len(values) < len(rows))
     if len(distinct) and not extrapolates:
-        low, high = np.quantile(values, [TAIL, 1 - TAIL])
+        low, high = np.quantile(values[:: 1 + len(values) // TESTED_ROWS], [TAIL, 1 - TAIL])
         if low == high:
             low, high = distinct[0], distinct[-1]
         reach = float(low - REACH * (high - low)), float(high + REACH * (high - low))
@@ -113,6 +120,7 @@ def _date_groups(date: DateEncoding) -> list[Group]:
 def _numbers_that_may_bend(sample: Sample, recipe: Recipe, response: Response) -> set[str]:
     """All of them, or in a wide table those whose bands tell most about the target."""
     numbers = [name for name in recipe.features if sample.columns[name].kind == "number"]
+    numbers = [name for name in numbers if name not in recipe.straight]
     if len(numbers) <= MAX_SPLINES:
         return set(numbers)
     few = sample.thinned(LEARNING_ROWS)
@@ -123,3 +131,17 @@ def _numbers_that_may_bend(sample: Sample, recipe: Recipe, response: Response) -
         return float(np.nan_to_num(between_bands(bands, y).share))
 
     return set(sorted(numbers, key=share_explained)[-MAX_SPLINES:])
+
+
+def _seen_to_bend(names: set[str], sample: Sample, recipe: Recipe, response: Response) -> set[str]:
+    """A curve that so many rows do not show in a straight fit's errors is not worth its terms."""
+    problem = Standardised.of(sample, Candidate(recipe, response, {}))
+    straight, rows = problem.fit(ridge_weights(problem, 1 / len(sample))), sample.ascending()
+    fitted = scaled_predictions(straight, sample.columns, rows)
+    errors = response.scaled(sample.columns, rows) - fitted
+
+    def bends(name: str) -> bool:
+        bands = bands_of(sample.columns[name].values[rows], TESTED_BANDS)
+        return not between_bands(bands, errors).p_value > SIGNIFICANCE
+
+    return set(filter(bends, names))

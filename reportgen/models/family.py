@@ -14,7 +14,7 @@ from reportgen.core.record import MetricName, TransformName
 from reportgen.core.table import Floats
 from reportgen.features.encoder import Recipe
 from reportgen.features.response import Response
-from reportgen.features.sample import Sample
+from reportgen.features.sample import Fold, Sample
 from reportgen.metrics import total
 from reportgen.models.catalogue import find_class, model_type
 from reportgen.models.failure import FitError, models_own
@@ -43,6 +43,7 @@ class Setup:
     transforms: tuple[TransformName, ...] = ()  # to try beside the response's own scale
     scale_from: str | None = None  # the model whose best scale it takes instead
     automatic: bool = False  # `auto` put it there
+    fold_rows: int | None = None  # the most that it learns from in a fold
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,13 @@ class Family(ABC):
     def follow_up(self, sample: Sample, standings: Standings) -> list[Candidate]:
         """More candidates, in the light of the scores so far. The search ends when none has any."""
         return []
+
+    def narrowed(self, sample: Sample, best: Candidate) -> Setup:
+        """For a large table, without what this sample of it shows to be needless."""
+        return self.setup
+
+    def learnt_in(self, fold: Fold) -> Sample:
+        return fold.train.thinned(self.setup.fold_rows or len(fold.train))
 
     def scales(self) -> list[Response]:
         response = self.setup.response

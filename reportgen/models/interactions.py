@@ -20,7 +20,7 @@ from reportgen.models.additive_terms import present_values, spline_for
 from reportgen.models.fit import scaled_predictions
 
 SCREENING_ROWS = 20_000
-COLUMNS_PAIRED = 12
+COLUMNS_PAIRED, COLUMNS_GLANCED_AT = 12, 100
 BANDS, LEVEL_BANDS = 4, 8
 LEVELS = 12
 KNOTS_BESIDE_A_SPLINE, KNOTS_BESIDE_LEVELS = 3, 8
@@ -32,10 +32,13 @@ def find_products(fit: AdditiveFit, sample: Sample, recipe: Recipe, most: int) -
     few = sample.thinned(SCREENING_ROWS)
     columns, rows = few.columns, few.ascending()
     added = fit.contributions(columns, rows)
-    strongest = sorted(added, key=lambda name: -added[name].std())[:COLUMNS_PAIRED]
+    strongest = sorted(added, key=lambda name: -added[name].std())[:COLUMNS_GLANCED_AT]
     bands = {name: _bands(columns[name], rows, added[name]) for name in strongest}
-    pairs = list(itertools.combinations([name for name in bands if np.ptp(bands[name])], 2))
-    residuals = _residuals(fit, few)
+    bands = {name: each for name, each in bands.items() if np.ptp(each)}
+    paired = [name for name in strongest[:COLUMNS_PAIRED] if name in bands]
+    pairs, residuals = list(itertools.combinations(paired, 2)), _residuals(fit, few)
+    if len(bands) > len(paired):
+        pairs += [pair for pair in _glaring(bands, residuals)[:most] if pair not in pairs]
     shares = {}
     for first, second in pairs:
         cells = bands[first] * (LEVEL_BANDS + 1) + bands[second]
@@ -48,6 +51,18 @@ def find_products(fit: AdditiveFit, sample: Sample, recipe: Recipe, most: int) -
     chosen = sorted(shares, key=lambda pair: -shares[pair])[:most]
     products = [_product(pair, few, recipe) for pair in chosen]
     return [each for each in products if each.width]  # a date without cycles has no part
+
+
+def _glaring(bands: dict[str, Rows], residuals: Floats) -> list[tuple[str, str]]:
+    """Two columns may act together and do nothing alone, so every pair gets one quick test."""
+    scores, names = np.column_stack(list(bands.values())).astype(float), list(bands)
+    scores -= scores.mean(axis=0)
+    pulls = scores * (residuals - residuals.mean())[:, None]
+    statistics = np.square(pulls.T @ scores) / (np.square(pulls).T @ np.square(scores))
+    firsts, seconds = np.triu_indices(len(names), 1)
+    statistics = np.nan_to_num(statistics[firsts, seconds])
+    clear = np.count_nonzero(special.chdtrc(1, statistics) < SIGNIFICANCE / len(statistics))
+    return [(names[firsts[at]], names[seconds[at]]) for at in np.argsort(-statistics)[:clear]]
 
 
 def _residuals(fit: AdditiveFit, sample: Sample) -> Floats:

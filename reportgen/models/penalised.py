@@ -8,6 +8,7 @@ from scipy.linalg import cho_solve, lapack
 from reportgen.core.parallel import over_blocks
 from reportgen.core.table import Floats
 from reportgen.features.absorber import Absorber, Block
+from reportgen.features.factor import centred_products
 from reportgen.models.additive_terms import Group, GroupKind
 
 # As if so many rows had shown no effect: lines start nearly free, and everything else doubtful.
@@ -34,6 +35,10 @@ class Products:
 
     @classmethod
     def of(cls, absorber: Absorber, block: Block, width: int) -> "Products":
+        if not absorber.encodings:
+            weights = absorber.weights if absorber.is_weighted else None
+            mean, matrix = centred_products(len(absorber.rows), width, block, weights)
+            return cls(absorber, block, mean[None], matrix)
         effects = absorber.effects(block, width)
 
         def products(part: slice) -> Floats:

@@ -5,6 +5,8 @@ import numpy as np
 from reportgen.core.parallel import parallel_map
 from reportgen.core.record import metric_sign
 from reportgen.core.table import Floats
+from reportgen.features.response import Response
+from reportgen.features.sample import Sample
 from reportgen.models.blend import Blend
 from reportgen.models.catalogue import BLEND, Tier, model_type
 from reportgen.models.family import Setup
@@ -21,21 +23,19 @@ def blend_of(models: list[Tuned], plan: Plan) -> Tuned | None:
     members, split = _members(models, plan), plan.partition
     if len(members) < 2:
         return None
-    limits = {"lower": plan.structure.lower, "upper": plan.structure.upper}
-    response = plan.response.model_copy(update=limits)
+    response = _within_limits(plan)
 
     def held_predictions(at: int) -> Floats:
-        held = split.folds[at].held
-        return response.clip(np.array([m.results[m.chosen][at].predictions(held) for m in members]))
+        results = [member.results[member.chosen][at] for member in members]
+        return _predictions(results, split.folds[at].held, response)
 
     predicted = parallel_map(held_predictions, range(len(split.folds)))
-
-    def error_products(at: int) -> Floats:
-        held = split.folds[at].held
-        errors, weights = predicted[at] - held.actual(response), held.weights(response)
-        return (errors if weights is None else errors * weights) @ errors.T
-
-    products = np.array([error_products(at) for at in range(len(split.folds))])
+    products = np.array(
+        [
+            _error_products(each, fold.held, response)
+            for each, fold in zip(predicted, split.folds, strict=True)
+        ]
+    )
     counts = np.array([len(fold.held) for fold in split.folds])
 
     def fold_result(at: int) -> FoldResult:
@@ -63,6 +63,28 @@ def blend_of(models: list[Tuned], plan: Plan) -> Tuned | None:
         outcome=fit,
         predicted=fit.weights @ response.clip(np.array([member.predicted for member in used])),
     )
+
+
+def blended_score(results: list[FoldResult], held: Sample, plan: Plan) -> float:
+    """With the weights that suit these very rows, which flatters it little where they are many."""
+    response = _within_limits(plan)
+    predicted = _predictions(results, held, response)
+    blended = _weights(_error_products(predicted, held, response), len(held)) @ predicted
+    return float(score_predictions(blended[None], held, response, plan.metric).scores[0])
+
+
+def _within_limits(plan: Plan) -> Response:
+    limits = {"lower": plan.structure.lower, "upper": plan.structure.upper}
+    return plan.response.model_copy(update=limits)
+
+
+def _predictions(results: list[FoldResult], held: Sample, response: Response) -> Floats:
+    return response.clip(np.array([each.predictions(held) for each in results]))
+
+
+def _error_products(predicted: Floats, held: Sample, response: Response) -> Floats:
+    errors, weights = predicted - held.actual(response), held.weights(response)
+    return (errors if weights is None else errors * weights) @ errors.T
 
 
 def _members(models: list[Tuned], plan: Plan) -> list[Tuned]:

@@ -85,6 +85,11 @@ def choose(models: list[Tuned], plan: Plan, incumbent: Incumbent | None) -> Comp
         passed_over=[m.name for m in passed_over if mean_loss(m) < mean_loss(winner)],
         screened_out=plan.screened_out,
         screening_rows=plan.screening_rows,
+        fold_rows={
+            model.name: rows
+            for model in contenders
+            if (rows := model.family.setup.fold_rows) and rows < len(plan.partition.folds[-1].train)
+        },
     )
     return Comparison(contenders, baseline, winner, choice, apart)
 

@@ -51,7 +51,7 @@ def cross_validate(
 
 def run_task(folds: list[Fold], task: Task) -> list[FoldResult]:
     fold = folds[task.fold]
-    outcomes = task.family.fit(fold.train, task.candidates)
+    outcomes = task.family.fit(task.family.learnt_in(fold), task.candidates)
     fits = [each for each in outcomes if not isinstance(each, FitError)]
     try:
         scored = iter(_score(fits, fold, task) if fits else [])
@@ -69,7 +69,7 @@ def _score(fits: list[Fit], fold: Fold, task: Task) -> list[FoldResult]:
     else:
         predicted = predict_together(fits, fold.held.columns, fold.held.ascending())
         scores, errors = score_predictions(predicted, fold.held, fits[0].response, task.metric)
-    train_scores = training_scores(fits, fold.train, task.metric)
+    train_scores = training_scores(fits, task.family.learnt_in(fold), task.metric)
 
     def result(at: int) -> FoldResult:
         if not np.isfinite(scores[at]):

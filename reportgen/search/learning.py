@@ -20,7 +20,7 @@ def learning_curve(model: Tuned, split: Partition, metric: MetricName) -> Learni
     is_cheap = model.family.is_quick and len(split.train) * fit.width < CELLS_FOR_EVERY_FOLD
     fold_count = MAX_FOLDS if is_cheap and split.times is None else 1
     folds, results = split.folds[-fold_count:], model.results[model.chosen][-fold_count:]
-    full = min(len(fold.train) for fold in folds)
+    full = min(len(model.family.learnt_in(fold)) for fold in folds)
     sizes = _sizes(full, fit.term_count() or 0)
     if len(sizes) < 2:
         return None

@@ -119,6 +119,8 @@ def _remarks(page: Page) -> list[str]:
     if choice.screened_out:
         names = page.models(choice.screened_out)
         lines.append(page.say("models.screened_out", models=names, rows=choice.screening_rows))
+    for name, rows in choice.fold_rows.items():
+        lines.append(page.say("models.fold_rows", model=page.model(name), rows=rows))
     return lines
 
 
