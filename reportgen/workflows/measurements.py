@@ -1,12 +1,12 @@
-"""Measurements that are only limits, such as >2.0, for a model that is read backwards."""
+"""Cells of new rows that are only limits, such as >2.0."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from reportgen.core.names import find_name
-from reportgen.core.table import Columns
+from reportgen.core.table import Column, Columns, Floats
 from reportgen.data.batches import Batch
 from reportgen.data.cells.limits import at_limits, has_limits
 from reportgen.models.inverse import ABOVE, BELOW
@@ -20,10 +20,8 @@ def with_limits(
 ) -> tuple[Columns, dict[str, Flags]]:
     """The rows with their derived columns, and those whose target lies above or below its value."""
     given, sides = dict(batch.columns), {}
-    for name, column in batch.columns.items():
-        if has_limits(column):
-            cells = batch.raw.column(batch.names.index(find_name(name, batch.names) or name))
-            given[name], sides[name] = at_limits(column, cells)
+    for name, column, side in _limited(batch):
+        given[name], sides[name] = column, side
     columns = derive(given)
     above, below = np.zeros((2, len(batch)), bool)
     for name, side in sides.items():  # a derived target may turn the side, as 1 / x does
@@ -32,3 +30,16 @@ def with_limits(
         moved = derive(given | {name: beyond})[target].values - columns[target].values
         above, below = above | (moved > 0), below | (moved < 0)
     return columns, {ABOVE: above, BELOW: below}
+
+
+def limit_cautions(batch: Batch, inputs: Collection[str]) -> dict[str, Flags]:
+    """An input that is a limit is read as in training, but the row's true value is not known."""
+    limited = ((name, side) for name, _, side in _limited(batch) if name in inputs)
+    return {f"a limit, not a measured value: {name}": side != 0 for name, side in limited}
+
+
+def _limited(batch: Batch) -> Iterator[tuple[str, Column, Floats]]:
+    for name, column in batch.columns.items():
+        if has_limits(column):
+            cells = batch.raw.column(batch.names.index(find_name(name, batch.names) or name))
+            yield name, *at_limits(column, cells)

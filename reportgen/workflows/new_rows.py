@@ -20,7 +20,7 @@ from reportgen.data.steps.new_columns import HashOf, doubtful_sources, outside_w
 from reportgen.models.inverse import Inverse
 from reportgen.models.predictor import OUTSIDE_WHERE, Flags, Predictor
 from reportgen.models.reasons import Added, explained
-from reportgen.workflows.measurements import with_limits
+from reportgen.workflows.measurements import limit_cautions, with_limits
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +67,8 @@ def predictions(
         if needs.inverse:
             columns, cautions = with_limits(batch, model.target, derive)
         else:
-            columns, cautions = derive(batch.columns), {}
+            columns = derive(batch.columns)
+            cautions = limit_cautions(batch, [each.name for each in needed])
         if steps := needs.steps:
             cautions |= doubtful_sources(steps, [each.name for each in needs.wanted], columns)
             cautions[OUTSIDE_WHERE] = outside_where(steps, columns, len(batch), hash_of)

@@ -41,3 +41,11 @@ def test_a_model_that_lacks_fit_says_so_when_read_backwards():
     found, _ = study_of(pd.DataFrame({"x": X, "y": X**2 + NOISE}), models=["linear"])
     read = predict_to_frame(found.predictor, pd.DataFrame({"y": [20.0]}), inverse=True)
     assert "lack-of-fit" in read.caution[0]
+
+
+@pytest.mark.parametrize("config", [{}, {"derive": {"twice": "2 * x"}, "features": ["twice"]}])
+def test_an_input_that_is_only_a_limit_is_named(config):
+    found, _ = study_of(pd.DataFrame({"x": X, "y": X + NOISE}), models=["linear"], **config)
+    new = pd.DataFrame({"x": ["2.0", ">2.0", "<4"]})
+    cautions = predict_to_frame(found.predictor, new).caution.tolist()
+    assert cautions == ["", *["a limit, not a measured value: x"] * 2]
