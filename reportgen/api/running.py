@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.api.reports import Report
 from reportgen.api.segmented import SegmentedReport
+from reportgen.config.document import Mistake
 from reportgen.config.load import Need, load_config
 from reportgen.config.schema import Config
+from reportgen.config.sound_part import SoundPart
 from reportgen.core.errors import ConfigError, exit_code_of
 from reportgen.render.processes import RenderProcesses
 
@@ -31,10 +33,7 @@ def run(
     compared with the config's models, on the same prepared features. A config with `by` gives a
     `SegmentedReport`.
     """
-    needs: list[Need] = ["data"] if data is None else []
-    if email:
-        needs.append("email")
-    settings = _load(config, needs, Path(out) if out else None)
+    settings = _load(config, data, email, Path(out) if out else None)
     with RenderProcesses() as processes, warnings.catch_warnings():
         processes.warm_up(settings)
         from reportgen.core.scratch import sweep
@@ -62,14 +61,26 @@ def run(
     return Report(finished, settings)
 
 
-def _load(config: str | Path | Mapping[str, Any], needs: list[Need], out: Path | None) -> Config:
+def _load(
+    config: str | Path | Mapping[str, Any],
+    frame: "pd.DataFrame | None",
+    mail: bool,
+    out: Path | None,
+) -> Config:
+    def check_names(values: dict[str, Any], sound: SoundPart) -> list[Mistake]:
+        from reportgen.workflows.name_check import name_mistakes
+
+        return name_mistakes(values, sound, frame)
+
+    needs: list[Need] = ["data"] if frame is None else []
+    if mail:
+        needs.append("email")
     try:
-        return load_config(config, needs=needs, out=out)
+        return load_config(config, needs=needs, out=out, check_names=check_names)
     except ConfigError as error:
         if not isinstance(config, Mapping):
             from reportgen.workflows.failed_run import report_failure_of_file
 
-            mail = "email" in needs
             report_failure_of_file(Path(config), None, out, str(error), error.exit_code, mail=mail)
         raise
 

@@ -14,6 +14,7 @@ from reportgen.core.errors import Exit, exit_code_of
 from reportgen.core.secrets import redact
 
 if TYPE_CHECKING:
+    from reportgen.config.document import Mistake
     from reportgen.config.schema import Config
 
 
@@ -61,12 +62,12 @@ def read_config(
 ) -> "Config":
     from reportgen.config.load import load_config
 
-    def peek(*arguments: Any) -> list[str] | None:
-        from reportgen.data.sources.peek import peek_names
+    def check_names(*arguments: Any) -> "list[Mistake]":
+        from reportgen.workflows.name_check import name_mistakes
 
-        return peek_names(*arguments)
+        return name_mistakes(*arguments)
 
-    config = load_config(path, needs=needs, env_file=env_file, out=out, peek_names=peek)
+    config = load_config(path, needs=needs, env_file=env_file, out=out, check_names=check_names)
     keep_out_of_errors(config.document.secrets)
     return config
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -33,13 +34,48 @@ SHORTEST_SECRET = 3  # masking a header's `1` would hide line numbers
 Place = tuple[str | int, ...]
 Mistake = tuple[Place, str]
 
-_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # Libraries look for these in the process's own environment.
 _FOR_LIBRARIES = re.compile(
     r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|PG[A-Z]+"
     r"|(AWS|AZURE|GOOGLE|GCSFS|FSSPEC)_\w+|WEASYPRINT_DLL_DIRECTORIES"
 )
+
+
+class MistakesError(ConfigError):
+    mistakes: list[Mistake]
+
+
+@contextmanager
+def noting(mistakes: list[Mistake]) -> Iterator[None]:
+    """Adds the config's mistakes that the block raises, so that they can be told with others."""
+    try:
+        yield
+    except MistakesError as error:
+        mistakes += error.mistakes
+
+
+class Faults:
+    """The places of values that cannot be used. What only follows from those is not told."""
+
+    def __init__(self, places: Iterable[Place]) -> None:
+        self._places: set[Place] = set()
+        self._holders: set[Place] = set()
+        self.add(places)
+
+    def add(self, places: Iterable[Place]) -> None:
+        for place in places:
+            self._places.add(place)
+            self._holders.update(_down_to(place))
+
+    def touch(self, *place: str | int) -> bool:
+        """Whether the place holds a fault, or lies in one."""
+        return place in self._holders or not self._places.isdisjoint(_down_to(place))
+
+
+def _down_to(place: Place) -> list[Place]:
+    return [place[: depth + 1] for depth in range(len(place))]
 
 
 @dataclass
@@ -61,6 +97,7 @@ class Document:
 
     def error(self, mistakes: Iterable[Mistake]) -> ConfigError:
         """One error that lists every mistake, each with its file, line and key."""
+        mistakes = list(mistakes)
         located = sorted({(self._line(place), self._key(place), text) for place, text in mistakes})
         lines = [
             f"{self.path or 'config'}{f':{line}' if line else ''}: {key}{': ' if key else ''}{text}"
@@ -68,7 +105,9 @@ class Document:
         ]
         if len(located) > MAX_MISTAKES:
             lines.append(f"... and {len(located) - MAX_MISTAKES:,} more.")
-        return ConfigError(self.redact("\n".join(lines)))
+        error = MistakesError(self.redact("\n".join(lines)))
+        error.mistakes = mistakes
+        return error
 
     def redact(self, text: str) -> str:
         return mask_run_ons(_schema(), redact(text, self.secrets))
@@ -77,7 +116,7 @@ class Document:
         """The values as written, fit to store beside a run."""
 
         def mask(value: Any, place: Place) -> Any:
-            if value is None or _VARIABLE.fullmatch(str(value)):
+            if value is None or VARIABLE.fullmatch(str(value)):
                 return value
             if place in self.address_names:
                 return self.address_names[place]
@@ -89,7 +128,7 @@ class Document:
                 return value
             return mask_run_ons(_schema(), redact(str(value)))
 
-        return _map_scalars(self.values, mask)
+        return map_scalars(self.values, mask)
 
     def expand(self, environment: Mapping[str, str]) -> tuple[Any, list[Mistake]]:
         """The values with `${NAME}` replaced, and the variables that are not set."""
@@ -98,16 +137,16 @@ class Document:
         def substitute(value: Any, place: Place) -> Any:
             if not isinstance(value, str):
                 return value
-            for name in _VARIABLE.findall(value):
+            for name in VARIABLE.findall(value):
                 if name not in environment:
                     remedy = "Set it, or name a file that does with --env-file."
                     unset.append((place, f"the environment variable {name} is not set. {remedy}"))
-            text = _VARIABLE.sub(lambda match: environment.get(match[1], match[0]), value)
-            filled = {environment[name] for name in _VARIABLE.findall(value) if name in environment}
+            text = VARIABLE.sub(lambda match: environment.get(match[1], match[0]), value)
+            filled = {environment[name] for name in VARIABLE.findall(value) if name in environment}
             self._note_secrets(place, str(text), filled)
             return value if text == value else _plain_scalar(text)
 
-        return _map_scalars(self.values, substitute), unset
+        return map_scalars(self.values, substitute), unset
 
     def _note_secrets(self, place: Place, text: str, filled: set[str]) -> None:
         """`filled` are the parts of `text` that came from the environment."""
@@ -239,13 +278,13 @@ def _plain_scalar(text: str) -> str:
     return scalar
 
 
-def _map_scalars(value: Any, change: Any, place: Place = ()) -> Any:
+def map_scalars(value: Any, change: Any, place: Place = ()) -> Any:
     if isinstance(value, Mapping):
-        return {key: _map_scalars(item, change, (*place, key)) for key, item in value.items()}
+        return {key: map_scalars(item, change, (*place, key)) for key, item in value.items()}
     if hasattr(value, "tolist"):  # numpy and pandas values, in a config given from Python
         value = value.tolist()
     if isinstance(value, list | tuple | range):
-        return [_map_scalars(item, change, (*place, index)) for index, item in enumerate(value)]
+        return [map_scalars(item, change, (*place, index)) for index, item in enumerate(value)]
     return change(value, place)
 
 

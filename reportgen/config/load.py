@@ -1,24 +1,26 @@
 """From a path or a dict to a validated config."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from reportgen.config.document import Document, Mistake, Place, environment_with, read_document
-from reportgen.config.mistakes import conflicts, model_mistakes, schema_mistakes
+from reportgen.config.mistakes import conflicts, model_mistakes
 from reportgen.config.notify import MAX_HOOKS
-from reportgen.config.references import column_mistakes
+from reportgen.config.references import role_conflicts
 from reportgen.config.schema import Config
-from reportgen.config.source import Source
-from reportgen.core.errors import ConfigError, ReportgenError
+from reportgen.config.segment_config import by_mistakes
+from reportgen.config.sound_part import UNKNOWN_TARGET, SoundPart, sound_part
+from reportgen.core.errors import ConfigError
 from reportgen.core.secrets import MASK
 
 Need = Literal["data", "email"]
 _NEEDED_FOR: dict[str, Need] = {"data": "data", "email": "email", "notify": "email"}
-PeekNames = Callable[[Source, str], Collection[str] | None]
+CheckNames = Callable[[dict[str, Any], SoundPart], list[Mistake]]
 
 
 def load_config(
@@ -27,12 +29,12 @@ def load_config(
     needs: Collection[Need] = ("data", "email"),
     env_file: Path | None = None,
     out: Path | None = None,
-    peek_names: PeekNames | None = None,
+    check_names: CheckNames | None = None,
 ) -> Config:
     """Raises one ConfigError that lists every mistake.
 
     A section outside `needs` is left out where its variables are unset, so that `predict` works
-    without the database's or the mail's password. `peek_names` lets unknown columns join the list.
+    without the database's or the mail's password. `check_names` adds unknown columns to a list.
     """
     document = _open(origin)
     values, unset = document.expand(environment_with(env_file))
@@ -41,21 +43,25 @@ def load_config(
             del values[section]
             document.values[section] = MASK  # unchecked, it may hold a secret under any key
     mistakes = [(place, text) for place, text in unset if place[0] in values]
-    unknowable = {place for place, _ in mistakes}
-    mistakes += model_mistakes(values)
-    try:
-        config = _validate(values, document)
-    except ValidationError as error:
-        mistakes += [each for each in schema_mistakes(error) if each[0] not in unknowable]
-    else:
-        mistakes += conflicts(config)
-        if "data" in needs and not config.data.has_origin:
-            mistakes.append((("data",), "name the table: a path, or one of url, sql and builtin."))
+    lacking = [place for place, _ in mistakes]
+    sound = sound_part(values, partial(_validate, document=document), lacking)
+    mistakes += [*model_mistakes(values), *sound.mistakes, *_broken_rules(sound, needs)]
     if mistakes:
-        raise document.error(mistakes + _unknown_columns(values, document, peek_names))
+        raise document.error(mistakes + (check_names(values, sound) if check_names else []))
+    config = sound.config
     if out is None:
         return config
     return config.model_copy(update={"output": config.output.model_copy(update={"dir": out})})
+
+
+def _broken_rules(sound: SoundPart, needs: Collection[Need]) -> Iterator[Mistake]:
+    config, faults = sound.config, sound.faults
+    yield from conflicts(config, faults)
+    if not faults.touch("target"):
+        yield from role_conflicts(config)
+        yield from by_mistakes(config, {}) if config.by else ()
+    if "data" in needs and not (config.data.has_origin or faults.touch("data")):
+        yield ("data",), "name the table: a path, or one of url, sql and builtin."
 
 
 def salvage_config(origin: Path, env_file: Path | None = None) -> Config | None:
@@ -63,14 +69,14 @@ def salvage_config(origin: Path, env_file: Path | None = None) -> Config | None:
 
     def is_sound(section: str, value: Any) -> bool:
         with suppress(ValidationError):
-            return _validate({"target": "unknown", section: value}, document).has_channels
+            return _validate({"target": UNKNOWN_TARGET, section: value}, document).has_channels
         return False
 
     with suppress(ConfigError):
         document = _open(origin)
         values, unset = document.expand(environment_with(env_file))
         lacking = {place[:depth] for place, _ in unset for depth in (1, 2)}
-        sound: dict[str, Any] = {"target": "unknown", "notify": []}
+        sound: dict[str, Any] = {"target": UNKNOWN_TARGET, "notify": []}
         if ("email",) not in lacking and is_sound("email", values.get("email")):
             sound["email"] = values["email"]
         hooks = values.get("notify")
@@ -100,13 +106,3 @@ def _validate(values: dict[str, Any], document: Document) -> Config:
     config = Config.model_validate(values, context=context)
     config._document = document
     return config
-
-
-def _unknown_columns(
-    values: dict[str, Any], document: Document, peek_names: PeekNames | None
-) -> list[Mistake]:
-    with suppress(ValidationError, ReportgenError):
-        source = Source.model_validate(values.get("data"), context={"folder": document.folder})
-        if peek_names and (names := peek_names(source, str(values.get("target")))):
-            return column_mistakes(values, names)
-    return []

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
 
-from reportgen.config.candidates import ModelSpec
-from reportgen.config.document import Mistake, Place
+from reportgen.config.document import VARIABLE, Faults, Mistake, Place
 from reportgen.config.fields import typed
 from reportgen.config.forecast import forecast_conflicts
 from reportgen.config.habits import foreign_type, key_hint
@@ -20,36 +20,35 @@ STRAY_KEY = "Put a space after each colon, and quotes around a value that holds 
 QUOTED = {"int_type": r"-?\d+", "float_type": r"-?\d*\.?\d+", "bool_type": r"(?i)true|false"}
 
 
-def schema_mistakes(error: ValidationError) -> Iterator[Mistake]:
-    for each in error.errors():
-        place = tuple(key for key in each["loc"] if key != "[key]")
-        if each["type"] == "extra_forbidden" and each["input"] is None and len(place) > 1:
-            yield place, f"unknown key. {_hint(str(place[-1]), place[:-1])} {STRAY_KEY}"
-        elif each["type"] == "extra_forbidden":
-            yield place, f"unknown key. {_hint(str(place[-1]), place[:-1])}"
-        elif each["type"] == "missing" and place[-1:] == ("type",) and "formula" in each["input"]:
-            yield place, "is required. Add it beside the formula, as in type: linear."
-        elif each["type"] == "missing":
-            yield place, "is required. Add it."
-        elif each["input"] is None:
-            yield place, "has no value. Give one, or remove the key. A # starts a comment."
-        elif each["type"] == "value_error":
-            yield place, each["msg"].removeprefix("Value error, ")
-        elif each["type"] == "literal_error" and isinstance(each["input"], str):
-            choices = each["ctx"]["expected"].split("'")[1::2]
-            yield place, f"'{each['input']}' is not allowed. {suggest(each['input'], choices)}"
-        elif each["type"] == "model_type" and place[0] == "notify":
-            yield (
-                place,
-                'should name its service, as in `- slack: "${URL}"`, or teams or webhook.',
-            )
-        elif each["type"] in ("model_type", "dict_type"):
-            yield place, "should hold keys and values, with a space after each colon."
-        elif _is_only_quoted(each["type"], each["input"]):
-            yield place, "is text, because of its quotes. Remove them."
-        else:
-            wanted = each["msg"].replace("valid integer", "whole number").replace("valid ", "")
-            yield place, f"{wanted.removeprefix('Input ')}."
+def schema_mistake(error: ErrorDetails) -> Mistake:
+    place = tuple(key for key in error["loc"] if key != "[key]")
+    return place, _in_words(error, place)
+
+
+def _in_words(error: ErrorDetails, place: Place) -> str:
+    fault, given = error["type"], error["input"]
+    if fault == "extra_forbidden":
+        text = f"unknown key. {_hint(str(place[-1]), place[:-1])}"
+        return f"{text} {STRAY_KEY}" if given is None and len(place) > 1 else text
+    if fault == "missing" and place[-1:] == ("type",) and "formula" in given:
+        return "is required. Add it beside the formula, as in type: linear."
+    if fault == "missing":
+        return "is required. Add it."
+    if given is None:
+        return "has no value. Give one, or remove the key. A # starts a comment."
+    if fault == "value_error":
+        return error["msg"].removeprefix("Value error, ")
+    if fault == "literal_error" and isinstance(given, str):
+        choices = error["ctx"]["expected"].split("'")[1::2]
+        return f"'{given}' is not allowed. {suggest(given, choices)}"
+    if fault == "model_type" and place[0] == "notify":
+        return 'should name its service, as in `- slack: "${URL}"`, or teams or webhook.'
+    if fault in ("model_type", "dict_type"):
+        return "should hold keys and values, with a space after each colon."
+    if _is_only_quoted(fault, given):
+        return "is text, because of its quotes. Remove them."
+    wanted = error["msg"].replace("valid integer", "whole number").replace("valid ", "")
+    return f"{wanted.removeprefix('Input ')}."
 
 
 def _is_only_quoted(fault: str, given: Any) -> bool:
@@ -65,23 +64,28 @@ def model_mistakes(values: dict[str, Any]) -> Iterator[Mistake]:
             if name in names:
                 yield (*place, "name"), f"'{name}' is taken. Give each model its own name."
             names.add(name)
-        if not isinstance(entry.get("type"), str):
+        if not isinstance(entry.get("type"), str) or _is_unset(entry["type"]):
             continue
-        if mistake := foreign_type(entry["type"]) or type_mistake(entry["type"]):
+        if mistake := _type_mistake(entry["type"]):
             yield (*place, "type"), mistake
             continue
         for key in ("params", "grid"):
             for name, given in entry[key].items() if isinstance(entry.get(key), dict) else ():
                 is_choice = key == "grid" and isinstance(given, list)
                 for value in typed(given) if is_choice else [typed(given)]:
-                    if mistake := parameter_mistake(entry["type"], name, value):
+                    mistake = parameter_mistake(entry["type"], name, value)
+                    if mistake and not _is_unset(value):
                         yield (*place, key, name), mistake
                         break
-        try:
-            spec = ModelSpec.model_validate(entry)
-        except ValidationError:
-            continue
-        yield from (((*place, *keys), text) for keys, text in spec.conflicts())
+
+
+def _is_unset(value: Any) -> bool:
+    """Its variable is told of already."""
+    return isinstance(value, str) and bool(VARIABLE.search(value))
+
+
+def _type_mistake(name: str) -> str | None:
+    return foreign_type(name) or type_mistake(name)
 
 
 def model_entries(values: dict[str, Any]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -91,21 +95,27 @@ def model_entries(values: dict[str, Any]) -> Iterator[tuple[int, dict[str, Any]]
             yield index, {"type": entry} if isinstance(entry, str) else entry
 
 
-def conflicts(config: Config) -> Iterator[Mistake]:
-    """Sections that are each valid but do not go together."""
+def conflicts(config: Config, faults: Faults) -> Iterator[Mistake]:
+    """Keys that are each valid but do not go together. One with a fault is not absent."""
     split, look = config.split, config.report
     yield from forecast_conflicts(config)
-    if split.method == "group" and split.column is None:
+    for index, spec in enumerate(config.models):
+        if not _type_mistake(spec.type):
+            for keys, text in spec.conflicts():
+                if not faults.touch("models", index, *keys):
+                    yield ("models", index, *keys), text
+    if split.method == "group" and split.column is None and not faults.touch("split", "column"):
         yield ("split", "method"), "a group split needs `column`, the column that names the groups."
     if split.method == "random" and split.column is not None:
         yield ("split", "column"), "a random split takes no column. Use method time or group."
     for key in ("min", "max"):
         if getattr(config.gate, key) and split.test_size == 0:
             yield ("gate", key), "judges test scores, but split.test_size is 0. Raise that."
+    has_faulty_formats = faults.touch("output", "formats") or faults.touch("email", "attach")
     for name in config.email.attach if config.email else []:
-        if name not in config.output.formats:
+        if name not in config.output.formats and not has_faulty_formats:
             yield ("email", "attach"), f"the mail attaches {name}. Add it to output.formats."
-    if config.email and config.email.to_by is not None and config.by is None:
+    if config.email and config.email.to_by is not None and not (config.by or faults.touch("by")):
         yield ("email", "to_by"), "needs `by`, the column whose values these are. Add that."
     if look.templates and not look.templates.is_dir():
         yield ("report", "templates"), f"there is no folder {look.templates}."
@@ -116,7 +126,7 @@ def conflicts(config: Config) -> Iterator[Mistake]:
     own = look.templates.glob("sections/*.html.j2") if look.templates else []
     sections = [*get_args(SectionName), *(path.name.removesuffix(".html.j2") for path in own)]
     for index, section in enumerate(look.sections or []):
-        if section not in sections:
+        if section not in sections and not faults.touch("report", "templates"):
             hint = suggest(section, sections)
             yield ("report", "sections", index), f"unknown section '{section}'. {hint}"
 

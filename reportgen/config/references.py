@@ -1,6 +1,6 @@
 """Where a config names columns, and matching those names to a table's."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,12 +11,13 @@ from reportgen.config.document import Mistake, Place
 from reportgen.config.habits import stata_hint
 from reportgen.config.mistakes import model_entries
 from reportgen.config.schema import NO_GROUPS, Config
-from reportgen.core.names import find_name, suggest_column
+from reportgen.core.names import find_name, fold_name, suggest_column
 from reportgen.features.model_formula import Formula, formula_of
 from reportgen.features.notation import FormulaError, names_in, parse
 from reportgen.models.formula import TOKEN
 
 ENCODING_HINT = "If the table's names look garbled, set data.encoding."
+_NAMING_KEYS = ("type", "features", "formula", "start")  # a fault in another hides no column
 
 
 def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mistake]:
@@ -102,7 +103,7 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
             },
         }
     )
-    if mistakes := list(_role_conflicts(bound, names)):
+    if mistakes := list(role_conflicts(bound, names)):
         raise config.document.error(mistakes)
     return bound
 
@@ -114,7 +115,12 @@ def model_columns(spec: ModelSpec, names: Collection[str]) -> list[str]:
     return [name for name in spec.formula_names if name in names] or spec.features or []
 
 
-def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]:
+def role_conflicts(config: Config, names: Collection[str] = ()) -> Iterator[Mistake]:
+    """Columns in roles that do not go together. Without the table's `names`, the certain ones."""
+
+    def is_among(name: str, listed: list[str]) -> bool:
+        return name in listed or (not names and fold_name(name) in map(fold_name, listed))
+
     if config.target in config.exclude:
         yield ("exclude",), f"'{config.target}' is the target. Remove it from this list."
     if config.target == config.split.column:
@@ -140,7 +146,10 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
         place: Place = ("models", index, "formula" if spec.formula else "features")
         wanted[place] = model_columns(spec, names)
         if formula := bound_formula(spec, names):
-            yield from ((place, problem) for problem in _formula_conflicts(formula, spec, config))
+            problems = _formula_conflicts(formula, spec, config.target, is_among)
+            yield from ((place, problem) for problem in problems)
+        elif not names or spec.type != "curve":
+            continue
         elif spec.formula and not set(spec.formula_names) & set(names):
             yield place, f"names no column of the table. {suggest_column(spec.formula, names)}"
         elif spec.formula and not spec.start and set(spec.formula_names) <= set(names):
@@ -151,23 +160,26 @@ def _role_conflicts(config: Config, names: Collection[str]) -> Iterator[Mistake]
                 yield place, f"'{name}' is the target, and cannot predict itself. Remove it."
             elif name in config.exclude:
                 yield place, f"'{name}' is also in exclude. Keep it in one place."
-            elif config.features and name not in config.features:
+            elif config.features and not is_among(name, config.features):
                 yield place, f"'{name}' is not among the features. Add it there."
 
 
-def _formula_conflicts(formula: Formula, spec: ModelSpec, config: Config) -> Iterator[str]:
-    if formula.target and formula.target.name != config.target:
-        problem = f"its left side is '{formula.target.name}', but the target is '{config.target}'."
+def _formula_conflicts(
+    formula: Formula, spec: ModelSpec, target: str, is_among: Callable[[str, list[str]], bool]
+) -> Iterator[str]:
+    if formula.target and not is_among(formula.target.name, [target]):
+        problem = f"its left side is '{formula.target.name}', but the target is '{target}'."
         yield f"{problem} Make them the same."
     for name in formula.columns:
-        if spec.features and name not in spec.features:
+        if spec.features and not is_among(name, spec.features):
             yield f"'{name}' is not among this model's features. Add it there."
 
 
 def _valid_models(values: dict[str, Any]) -> Iterator[tuple[int, ModelSpec]]:
     for index, entry in model_entries(values):
+        naming = {key: entry[key] for key in _NAMING_KEYS if key in entry}
         with suppress(ValidationError):
-            yield index, ModelSpec.model_validate(entry)
+            yield index, ModelSpec.model_validate(naming)
 
 
 def _references(values: dict[str, Any]) -> Iterator[tuple[Place, Any]]:

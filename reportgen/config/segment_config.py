@@ -23,7 +23,7 @@ def by_mistakes(config: Config, columns: Columns) -> Iterator[Mistake]:
     constant = f"'{name}' is the `by` column, and has one value in each segment."
     if name == config.target:
         yield ("by",), f"'{name}' is the target. Segment by another column."
-    elif columns[name].reading.private:
+    elif name in columns and columns[name].reading.private:
         problem = (
             f"'{name}' is private, but a segment's value shows in its title, its folder and the "
             f"overview. Choose another column, or allow that with columns.{name}.private: false."

@@ -2,7 +2,9 @@ import json
 import os
 import re
 from contextlib import suppress
+from functools import partial
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ from reportgen.config.load import load_config
 from reportgen.config.references import bind_columns
 from reportgen.config.schema import Config
 from reportgen.core.errors import ConfigError
+from reportgen.workflows.name_check import name_mistakes
 from tests.support import ROOT
 
 START = "data: t.csv\ntarget: y\n"
@@ -42,7 +45,9 @@ models:
 columns: {area: {lable: x}}
 """
     with pytest.raises(ConfigError) as error:
-        load(text, peek_names=lambda source, target: ["price", "area"])
+        load(
+            text, check_names=partial(name_mistakes, frame=pd.DataFrame(columns=["price", "area"]))
+        )
     lines = [line.split("c.yaml:")[1] for line in str(error.value).splitlines()]
     expected = [
         ("2: target", "Did you mean 'price'?"),
@@ -178,7 +183,8 @@ VALUES = st.recursive(
 def test_any_values_give_a_config_or_a_refusal(values):
     with suppress(ConfigError):
         config = load_config(
-            {"data": "t.csv", "target": "y", **values}, peek_names=lambda *_: ["x", "y"]
+            {"data": "t.csv", "target": "y", **values},
+            check_names=partial(name_mistakes, frame=pd.DataFrame(columns=["x", "y"])),
         )
         assert bind_columns(config, ["x", "y"]).target == "y"
 
