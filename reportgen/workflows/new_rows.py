@@ -17,6 +17,7 @@ from reportgen.data.output.table import Piece
 from reportgen.data.private.hashes import loose_hash, on_known_hashes
 from reportgen.data.segments import as_labels
 from reportgen.data.steps.new_columns import HashOf, doubtful_sources, outside_where, with_derived
+from reportgen.features.response import Response
 from reportgen.models.inverse import Inverse
 from reportgen.models.predictor import OUTSIDE_WHERE, Flags, Predictor
 from reportgen.models.reasons import Added, explained
@@ -148,18 +149,29 @@ def _measured(model: Predictor) -> ColumnReading:
     """The target's reading, where the model can be read backwards."""
     if model.inverse:
         return model.inverse.target
-    names = [each.name for each in model.readings]
+    names, response = [each.name for each in model.readings], model.fit.response
+    if response.quantile or response.exposure or response.link:
+        raise DataError(
+            f"'{model.name}' cannot be read backwards: it {_unlike_a_reading(response)}. An "
+            "inverse prediction needs a line or a curve through measurements, such as `linear`."
+        )
     if len(names) > 1:
         problem = f"has {len(names)} inputs. Name one, as in features: [{names[0]}], and run again."
     elif not names:
         problem = "uses no input, since no other model did better than the mean."
     elif model.readings[0].kind != "number":
         problem = f"has the {model.readings[0].kind} '{names[0]}' as its input."
-    elif model.fit.response.link:
-        problem = "predicts a chance or a rate, of which one row is no measurement."
     else:
         problem = "was stored without what that needs. Run the config again."
     raise DataError(
         f"An inverse prediction needs a model with one number as its input, but '{model.name}' "
         f"{problem}"
     )
+
+
+def _unlike_a_reading(response: Response) -> str:
+    if response.quantile:
+        return "predicts a quantile, and says nothing of how single measurements scatter"
+    if response.exposure:
+        return "predicts a rate per unit of its `exposure`"
+    return "predicts a chance" if response.link == "logit" else "is fitted under a log link"
