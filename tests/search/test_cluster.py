@@ -46,6 +46,10 @@ def cluster(tmp_path):
         yield json.loads(file.read_text())["address"], client, workers
 
 
+def numbers_of(result):
+    return result.model_dump_json(exclude={"created"})
+
+
 def test_a_cluster_gives_the_same_numbers_and_survives_a_lost_worker(cluster):
     address, client, workers = cluster
     grid = {"max_depth": [2, 4, 6], "n_estimators": [10, 30]}
@@ -66,18 +70,31 @@ def test_a_cluster_gives_the_same_numbers_and_survives_a_lost_worker(cluster):
     killer.join()
     assert busy_at_kill
     local = result_of(frame, models=models)
-    assert remote.model_dump_json(exclude={"created"}) == local.model_dump_json(exclude={"created"})
+    assert numbers_of(remote) == numbers_of(local)
 
 
-def test_formulas_weights_and_an_exposure_travel_to_the_workers(cluster):
-    models = [
-        {"type": kind, "formula": "claims ~ ns(x, 3) * g + z | firm"}
-        for kind in ("lasso", "negative_binomial")
-    ]
-    config = {"target": "claims", "models": models, "weights": "w", "exposure": "e"}
-    remote = result_of(made_up(), compute={"scheduler": cluster[0]}, **config)
-    local = result_of(made_up(), **config)
-    assert remote.model_dump_json(exclude={"created"}) == local.model_dump_json(exclude={"created"})
+def test_every_family_travels_to_the_workers(cluster):
+    def with_formula(*kinds):
+        return [{"type": kind, "formula": "~ ns(x, 3) * g + z | firm"} for kind in kinds]
+
+    quantile = {"type": "quantile", "formula": "~ x + g", "params": {"quantile": 0.8}}
+    jobs = {
+        "claims": {
+            "models": with_formula("lasso", "poisson", "negative_binomial"),
+            "exposure": "e",
+        },
+        "amount": {"models": ["auto", quantile, *with_formula("gamma", "linear")]},
+        "event": {"models": with_formula("logistic")},
+    }
+    shared = {"features": ["x", "z", "g", "firm"], "weights": "w", "cv": {"folds": 2}}
+    fitted = set()
+    for target, job in jobs.items():
+        config = {"target": target, **shared, **job}
+        remote = result_of(made_up(), compute={"scheduler": cluster[0]}, **config)
+        local = result_of(made_up(), **config)
+        assert numbers_of(remote) == numbers_of(local)
+        fitted |= {model.type for model in remote.models if not model.failure}
+    assert fitted >= {"additive", "kernel", "lightgbm", "blend", "gamma", "quantile", "logistic"}
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
