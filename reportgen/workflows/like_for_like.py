@@ -9,7 +9,7 @@ from reportgen.analysis.losses import LOST_ERRORS, LOST_SHARE
 from reportgen.core.expression import parse_expression
 from reportgen.core.findings import Changes, LoadFault
 from reportgen.core.reading import Step
-from reportgen.core.result import Result
+from reportgen.core.result import DataSummary, Result
 from reportgen.core.table import Dataset
 
 
@@ -29,12 +29,11 @@ def like_for_like(
 ) -> Changes | None:
     """Without what follows from a new `where` or `derive`, or from reading times as local."""
     target = [now.data.target]
-    if changes is None or _definitions(now, target) != _definitions(before, target):
+    if changes is None or _is_redefined(target, now.data, before.data):
         return None
     changes = _without_dropped_steps(changes, before)
-    used = [each.name for each in before.data.columns if each.used]
-    shared = [each.name for each in now.data.columns if each.name in used]
-    if _where(now) != _where(before) or _definitions(now, shared) != _definitions(before, shared):
+    shared = list(_relied_on(now.data) & _relied_on(before.data))
+    if selects_other_rows(now.data, before.data) or _is_redefined(shared, now.data, before.data):
         unjudged: dict[str, Any] = {
             **dict.fromkeys(("rows_added", "rows_removed", "accuracy", "live", "subject")),
             **dict.fromkeys(("comparable", "new_winner", "drift_tested"), False),
@@ -58,6 +57,23 @@ def like_for_like(
     return changes.model_copy(update={"moved": []}) if reclocked else changes
 
 
+def selects_other_rows(now: DataSummary, before: DataSummary) -> bool:
+    """By another `where`, or by weights or an exposure that only one has, and that drop rows."""
+    own, former = ({each.column for each in data.weighting} for data in (now, before))
+    changed = (each for each in (*now.weighting, *before.weighting) if each.column in own ^ former)
+    drops_rows = any(each.blank_rows or each.zero_rows for each in changed)
+    return drops_rows or _where(now) != _where(before)
+
+
+def _relied_on(data: DataSummary) -> set[str]:
+    used = {each.name for each in data.columns if each.used}
+    return used | {each.column for each in data.weighting}
+
+
+def _is_redefined(names: list[str], now: DataSummary, before: DataSummary) -> bool:
+    return _definitions(now, names) != _definitions(before, names)
+
+
 def _clocks(result: Result) -> dict[str, bool]:
     dates = (each for each in result.data.columns if each.kind == "date")
     return {each.name: each.reading.local_time for each in dates}
@@ -67,18 +83,18 @@ def _meaning(step: Step) -> Any:
     return step.digest or parse_expression(step.expression)
 
 
-def _definitions(result: Result, names: list[str]) -> dict[str, Any]:
-    if (steps := result.data.source.steps) is None:
+def _definitions(data: DataSummary, names: list[str]) -> dict[str, Any]:
+    if (steps := data.source.steps) is None:
         return {}
     derived = [name for name in steps.behind(names) if name in steps.derived]
     return {name: _meaning(steps.derived[name]) for name in derived}
 
 
-def _where(result: Result) -> Any:
-    steps = result.data.source.steps
+def _where(data: DataSummary) -> Any:
+    steps = data.source.steps
     if steps is None or steps.where is None:
         return None
-    return _meaning(steps.where), _definitions(result, steps.where.inputs)
+    return _meaning(steps.where), _definitions(data, steps.where.inputs)
 
 
 def _lost_at_source(changes: Changes, now: Result, before: Result) -> list[LoadFault]:

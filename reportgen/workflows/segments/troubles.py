@@ -6,6 +6,7 @@ from reportgen.checks.data import UNREAD_SHARE
 from reportgen.config.schema import Config
 from reportgen.core.segments import Overview
 from reportgen.delivery.alerts import release_command
+from reportgen.workflows.like_for_like import selects_other_rows
 from reportgen.workflows.segments.one import Outcome
 
 NOTHING_SOUND = "No segment has a report whose figures can be trusted."
@@ -22,6 +23,8 @@ def troubles(
     lines = grouped((e.value, f"failed. {e.error}") for e in overview.with_status("failed"))
     lines += _holds(config, overview, outcomes, mails)
     gone = "in the table at the last run, but not in this one. Check the load."
+    if earlier and selects_other_rows(overview.data, earlier.data):
+        gone = "in the last run, but not among the rows that the config now selects."
     lines += grouped((each.value, gone) for each in overview.with_status("vanished"))
     # That a small segment is still small is in every overview, and no cause for a daily alert.
     known = {each.dir for each in earlier.with_status("too_small")} if earlier else set()
