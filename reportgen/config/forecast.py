@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from reportgen.config.document import Mistake
 from reportgen.config.fields import Flag, Settings, Text, Texts, Whole
 from reportgen.core.forecast import Combine, Unit
+from reportgen.core.names import find_name
 from reportgen.models.catalogue import AUTO
 
 if TYPE_CHECKING:
@@ -78,6 +79,10 @@ def forecast_conflicts(config: "Config") -> Iterator[Mistake]:
         yield ("models",), "a forecast chooses among its own methods by backtests. Remove this key."
     if config.target_kind == "binary":
         yield ("target_kind",), "a forecast is of an amount or a count. Remove this key."
+    target = find_name(config.target, config.columns)
+    if target and (config.columns[target].event or "1").lower() not in ("1", "true"):
+        problem = "a forecast adds up the target's own numbers. Derive a column of 1 and 0."
+        yield ("columns", target, "event"), problem
     for bound in ("min", "max"):
         for score in sorted(set(getattr(config.gate, bound)) - set(SCORES)):
             yield ("gate", bound, score), f"a forecast is scored by {', '.join(SCORES)}. Use one."

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PrivateAttr, field_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator
 
 from reportgen.config.candidates import ModelSpec
 from reportgen.config.document import Document
@@ -156,6 +156,13 @@ class Config(Settings):
     notify: Hooks = Field([], description="The Slack, Teams and other webhooks to post to.")
 
     _document: Document = PrivateAttr(default_factory=Document)
+
+    @field_validator("forecast")
+    @classmethod
+    def _shares_do_not_add_up(cls, ahead: Ahead | None, info: ValidationInfo) -> Ahead | None:
+        if ahead and ahead.combine is None and info.data.get("target_kind") == "share":
+            return ahead.model_copy(update={"combine": "mean"})
+        return ahead
 
     @property
     def document(self) -> Document:

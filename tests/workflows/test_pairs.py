@@ -8,6 +8,7 @@ import statsmodels.formula.api as smf
 
 from reportgen.core.errors import ConfigError, DataError
 from reportgen.workflows.predict import predict_to_frame
+from tests.forecast import support as forecasts
 from tests.models.tables import made_up
 from tests.segments.regions import Regions, sales
 from tests.support import alarms, prepared_for, result_of, study_of
@@ -60,6 +61,10 @@ def test_a_focus_is_weighted_with(config, expected):
     [
         ({"forecast": {"horizon": 2}, "weights": "w"}, "weights: does not go with `forecast`"),
         ({"forecast": {"horizon": 2}, "focus": "x"}, "focus: does not go with `forecast`"),
+        (
+            {"forecast": {"horizon": 2}, "target": "event", "columns": {"event": {"event": 0}}},
+            "columns.event.event: a forecast adds up",
+        ),
         ({"by": "g", "groups": "g"}, "groups: 'g' is the `by` column"),
         ({"weights": "w", "models": CURVE}, r"models\[0\].type: curve cannot weight"),
         ({"exposure": "e", "models": QUANTILE}, r"models\[0\].type: a quantile does not grow"),
@@ -106,6 +111,12 @@ def test_an_edit_between_nights_is_not_blamed_on_the_data(first, second):
     result = study_of(TABLE, earlier, **shared, **second)[0].result
     assert result.changes.steps_changed
     assert not alarms(result) & {"bad_load", "degraded"}
+
+
+def test_a_forecast_averages_a_share():
+    frame = forecasts.sales(periods=12).assign(y=lambda rows: rows.y / rows.y.max())
+    prepared = forecasts.prepared_for(frame, {"horizon": 2}, target_kind="share")
+    assert prepared.panel.combine == "mean"
 
 
 def test_weights_that_go_blank_under_the_same_config_are_a_bad_load():
