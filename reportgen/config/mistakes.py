@@ -73,7 +73,7 @@ def model_mistakes(values: dict[str, Any]) -> Iterator[Mistake]:
             for name, given in entry[key].items() if isinstance(entry.get(key), dict) else ():
                 is_choice = key == "grid" and isinstance(given, list)
                 for value in typed(given) if is_choice else [typed(given)]:
-                    mistake = parameter_mistake(entry["type"], name, value)
+                    mistake = parameter_mistake(entry["type"], str(name), value)
                     if mistake and not _is_unset(value):
                         yield (*place, key, name), mistake
                         break

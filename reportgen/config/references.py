@@ -117,10 +117,9 @@ def model_columns(spec: ModelSpec, names: Collection[str]) -> list[str]:
 
 def role_conflicts(config: Config, names: Collection[str] = ()) -> Iterator[Mistake]:
     """Columns in roles that do not go together. Without the table's `names`, the certain ones."""
-
-    def is_among(name: str, listed: list[str]) -> bool:
-        return name in listed or (not names and fold_name(name) in map(fold_name, listed))
-
+    # Only the table can tell whether `area` and `Area` are two columns.
+    spell: Callable[[str], str] = str if names else fold_name
+    features = set(map(spell, config.features or ()))
     if config.target in config.exclude:
         yield ("exclude",), f"'{config.target}' is the target. Remove it from this list."
     if config.target == config.split.column:
@@ -146,7 +145,7 @@ def role_conflicts(config: Config, names: Collection[str] = ()) -> Iterator[Mist
         place: Place = ("models", index, "formula" if spec.formula else "features")
         wanted[place] = model_columns(spec, names)
         if formula := bound_formula(spec, names):
-            problems = _formula_conflicts(formula, spec, config.target, is_among)
+            problems = _formula_conflicts(formula, spec, config.target, spell)
             yield from ((place, problem) for problem in problems)
         elif not names or spec.type != "curve":
             continue
@@ -160,18 +159,19 @@ def role_conflicts(config: Config, names: Collection[str] = ()) -> Iterator[Mist
                 yield place, f"'{name}' is the target, and cannot predict itself. Remove it."
             elif name in config.exclude:
                 yield place, f"'{name}' is also in exclude. Keep it in one place."
-            elif config.features and not is_among(name, config.features):
+            elif features and spell(name) not in features:
                 yield place, f"'{name}' is not among the features. Add it there."
 
 
 def _formula_conflicts(
-    formula: Formula, spec: ModelSpec, target: str, is_among: Callable[[str, list[str]], bool]
+    formula: Formula, spec: ModelSpec, target: str, spell: Callable[[str], str]
 ) -> Iterator[str]:
-    if formula.target and not is_among(formula.target.name, [target]):
+    if formula.target and spell(formula.target.name) != spell(target):
         problem = f"its left side is '{formula.target.name}', but the target is '{target}'."
         yield f"{problem} Make them the same."
+    features = set(map(spell, spec.features or ()))
     for name in formula.columns:
-        if spec.features and not is_among(name, spec.features):
+        if features and spell(name) not in features:
             yield f"'{name}' is not among this model's features. Add it there."
 
 

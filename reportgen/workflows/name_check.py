@@ -7,7 +7,6 @@ from reportgen.config.document import Mistake, noting
 from reportgen.config.references import column_mistakes
 from reportgen.config.sound_part import SoundPart
 from reportgen.core.errors import ReportgenError
-from reportgen.data.sources.dataframe import read_frame
 from reportgen.data.sources.peek import peek_names
 from reportgen.data.steps.binding import bind_steps, stand_ins
 
@@ -34,6 +33,8 @@ def name_mistakes(
 def _names(sound: SoundPart, frame: "pd.DataFrame | None") -> list[str] | None:
     with suppress(ReportgenError):
         if frame is not None:
+            from reportgen.data.sources.dataframe import read_frame  # which loads Arrow
+
             return list(read_frame(frame).names())
         # Even an unknown key may have been meant to say where the header is.
         is_told = any(place[:1] == ("data",) for place, _ in sound.mistakes)

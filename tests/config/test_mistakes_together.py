@@ -85,6 +85,10 @@ def test_one_run_tells_of_mistakes_of_every_kind(tmp_path):
         ({"target": None, "models": {"type": "linear", "formula": "y ~ x"}}, ["target"]),
         ({"data": {"path": ["a.csv"]}}, ["data.path"]),
         ({"forecast": {"horizon": 3, "evry": "day"}, "weights": "w"}, ["forecast.evry", "weights"]),
+        (
+            {"models": {"type": "ridge", "params": {1: 2}}},
+            ["models[0].params[1]", "models[0].params[1]"],
+        ),
         ({None: 1, "cv": {2.5: 1}}, ["None", "cv.2.5"]),
     ],
 )
