@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.config.document import Mistake
 from reportgen.config.references import model_columns
 from reportgen.config.schema import Config
 from reportgen.config.source import ColumnOptions
 from reportgen.core.names import find_name
-from reportgen.core.table import Columns
+
+if TYPE_CHECKING:
+    from reportgen.core.table import Columns
 
 # Left out of the stored config, since they may name other segments or their readers.
 _ABOUT_OTHERS = ("by", "email", "notify", "where", "derive", "data")
 
 
-def by_mistakes(config: Config, columns: Columns) -> Iterator[Mistake]:
+def by_mistakes(config: Config, columns: "Columns") -> Iterator[Mistake]:
     """Within a segment the `by` column is constant, so nothing else can use it."""
     assert config.by
     name = config.by.column
@@ -48,7 +50,7 @@ def by_mistakes(config: Config, columns: Columns) -> Iterator[Mistake]:
 
 
 def segment_config(
-    config: Config, title: str, folder: Path, columns: Columns, scenarios: list[str]
+    config: Config, title: str, folder: Path, columns: "Columns", scenarios: list[str]
 ) -> Config:
     """`columns` are the segment's, and `scenarios` those that its rows can answer."""
     assert config.by
