@@ -23,7 +23,7 @@ class Recipe:
     indicators: bool = False
     harmonics: int = 2  # of each yearly or daily wave
     extrapolates: bool = False  # new rows come later, and are expected beyond the old ones' range
-    straight: tuple[str, ...] = ()  # numbers that were seen not to bend
+    bends: tuple[tuple[str, ...], ...] | None = None  # an additive fit's curves and pairs
     extras: tuple[Encoding, ...] = ()  # already learnt, such as curves; they follow the features
     formula: Formula | None = None  # its terms that the features can make stand in their place
 

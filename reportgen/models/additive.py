@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.core.table import Floats
 from reportgen.features.absorber import Absorber, Block
 from reportgen.features.design import Design
-from reportgen.features.encoder import Encoder, Recipe, TermBlock
+from reportgen.features.encoder import Recipe, TermBlock
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
@@ -15,7 +15,7 @@ from reportgen.models.additive_fit import AdditiveFit
 from reportgen.models.additive_terms import Terms, main_terms
 from reportgen.models.family import Candidate, Family, FitOrError, Params, Setup, Standings
 from reportgen.models.fit import scaled_predictions
-from reportgen.models.interactions import find_products
+from reportgen.models.interactions import find_products, products_of
 from reportgen.models.newton import reweight
 from reportgen.models.penalised import Penalties, Products, System
 from reportgen.models.reduced import level_penalties
@@ -26,7 +26,6 @@ SETTLED = 0.005
 SMOOTHINGS = (1, 10, 100)  # the evidence asks for too little where rows depend on each other
 MAX_INTERACTIONS = 10
 ROWS_PER_TERM, FEWEST_FOLD_ROWS = 1000, 100_000
-PILOT_ROWS = 100_000  # of a sample over twice as large, for the fit that interactions are sought in
 KEPT_CELLS = 3_000_000
 NOTABLE_SHARE = 0.02  # of the squared residuals, for an interaction to be named
 
@@ -54,12 +53,17 @@ class Additive(Family):
         needs only so many rows for each."""
         response = best.response
         estimate = _estimate(sample, best.recipe, response, best.params["interactions"])
-        straight, encoder = estimate.all_but_straight(), estimate.terms.design.encoder
-        setup = replace(self.setup, recipe=replace(self.setup.recipe, straight=straight))
+        encoder, needed = estimate.terms.design.encoder, estimate.needed_bends()
+        bends = tuple(dict.fromkeys(block.encoding.sources for block in needed))
+        setup = replace(
+            self.setup,
+            recipe=replace(self.setup.recipe, bends=bends),
+            params={"interactions": sum(len(names) == 2 for names in bends)},
+        )
         if response.link or response.weights or response.exposure:  # few rows may carry the fit
             return setup
-        spared = [block for name in straight for block in _curves(encoder, name)]
-        terms = encoder.width - sum(block.encoding.width for block in spared)
+        blocks = [*needed, *map(encoder.own_block, best.recipe.features)]
+        terms = sum(block.encoding.width for block in blocks)
         terms += sum(len(sample.columns[each.column].levels) for each in encoder.absorbed)
         return replace(setup, fold_rows=max(ROWS_PER_TERM * terms, FEWEST_FOLD_ROWS))
 
@@ -102,20 +106,24 @@ class _Estimate:
             pairs=self._notable_pairs(weights),
         )
 
-    def all_but_straight(self) -> tuple[str, ...]:
-        """The numbers whose curves explain no more, beyond their line, than chance would."""
+    def needed_bends(self) -> list[TermBlock]:
+        """The curves and products that explain more, beyond a line, than chance would."""
         weights, encoder = self.fit(smoothing=1).weights, self.terms.design.encoder
         products = self.system.products
         noise = self.system.unexplained(weights) / len(products.absorber.rows)
 
-        def bends(name: str, curve: slice) -> bool:
-            line = encoder.own_block(name).span.start
-            along = np.square(products.matrix[line, curve] @ weights[curve])
-            beyond = self._size(weights, curve) - along / (products.matrix[line, line] or np.inf)
-            return bool(beyond > noise * (curve.stop - curve.start))
+        def is_needed(block: TermBlock) -> bool:
+            own = encoder.own_block(block.encoding.sources[0])
+            if block is own:
+                return False
+            size = self._size(weights, block.span)
+            if len(block.encoding.sources) == 1:
+                with_line = products.matrix[own.span.start]
+                along = np.square(with_line[block.span] @ weights[block.span])
+                size -= along / (with_line[own.span.start] or np.inf)
+            return bool(size > noise * block.encoding.width)
 
-        curves = {name: _curves(encoder, name) for name in encoder.blocks_by_column}
-        return tuple(n for n, own in curves.items() if not any(bends(n, e.span) for e in own))
+        return list(filter(is_needed, encoder.blocks))
 
     def _size(self, weights: Floats, span: slice) -> float:
         return float(weights[span] @ self.system.products.matrix[span, span] @ weights[span])
@@ -130,19 +138,18 @@ class _Estimate:
         return tuple(pair for pair in sorted(sizes, key=lambda p: -sizes[p]) if sizes[pair] > least)
 
 
-def _curves(encoder: Encoder, name: str) -> list[TermBlock]:
-    """A number's splines and steps."""
-    return [each for each in encoder.blocks_by_column[name][1:] if each.encoding.sources == (name,)]
-
-
 def _estimate(sample: Sample, recipe: Recipe, response: Response, interactions: int) -> _Estimate:
     def estimate() -> _Estimate:
         terms = sample.once(("terms", recipe), lambda: main_terms(sample, recipe, response))
         if not interactions:
             return _find_penalties(sample, terms, recipe, response)
-        pilot = sample.thinned(PILOT_ROWS) if len(sample) > 2 * PILOT_ROWS else sample
-        start = main_effects(pilot, recipe, response)
-        products = find_products(start, pilot, recipe, interactions)
+        start = None
+        if recipe.bends is None:
+            start = main_effects(sample, recipe, response)
+            products = find_products(start, sample, recipe, interactions)
+        else:
+            pairs = [names for names in recipe.bends if len(names) == 2]
+            products = products_of(pairs, sample, recipe)
         if not products:
             return _estimate(sample, recipe, response, 0)
         return _find_penalties(sample, terms.plus(products, "product"), recipe, response, start)

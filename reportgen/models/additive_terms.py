@@ -53,9 +53,7 @@ def main_terms(sample: Sample, recipe: Recipe, response: Response) -> Terms:
     encodings: list[Encoding] = []
     groups: list[Group] = []
     rows = sample.ascending()
-    bending = _numbers_that_may_bend(sample, recipe, response)
-    if len(sample) >= LEARNING_ROWS and len(sample) * len(bending) > CELLS_WORTH_A_TEST:
-        bending = _seen_to_bend(bending, sample.thinned(TESTED_ROWS), recipe, response.plain)
+    bending = _bending(sample, recipe, response)
     plain = sample.encoder(replace(recipe, harmonics=HARMONICS))
     for name in recipe.features:
         column, own = sample.columns[name], plain.own_block(name).encoding
@@ -117,10 +115,18 @@ def _date_groups(date: DateEncoding) -> list[Group]:
     return [trend, *waves, Group("levels", len(date.weekdays))]
 
 
+def _bending(sample: Sample, recipe: Recipe, response: Response) -> set[str]:
+    if recipe.bends is not None:
+        return {names[0] for names in recipe.bends if len(names) == 1}
+    names = _numbers_that_may_bend(sample, recipe, response)
+    if len(sample) < LEARNING_ROWS or len(sample) * len(names) <= CELLS_WORTH_A_TEST:
+        return names
+    return _seen_to_bend(names, sample.thinned(TESTED_ROWS), recipe, response.plain)
+
+
 def _numbers_that_may_bend(sample: Sample, recipe: Recipe, response: Response) -> set[str]:
     """All of them, or in a wide table those whose bands tell most about the target."""
     numbers = [name for name in recipe.features if sample.columns[name].kind == "number"]
-    numbers = [name for name in numbers if name not in recipe.straight]
     if len(numbers) <= MAX_SPLINES:
         return set(numbers)
     few = sample.thinned(LEARNING_ROWS)

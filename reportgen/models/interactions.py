@@ -1,6 +1,7 @@
 """Which pairs of columns act together, judged by what an additive fit leaves in their cells."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +50,11 @@ def find_products(fit: AdditiveFit, sample: Sample, recipe: Recipe, most: int) -
         if share > MIN_SHARE:
             shares[first, second] = share
     chosen = sorted(shares, key=lambda pair: -shares[pair])[:most]
-    products = [_product(pair, few, recipe) for pair in chosen]
+    return products_of(chosen, sample, recipe)
+
+
+def products_of(pairs: Sequence[Sequence[str]], sample: Sample, recipe: Recipe) -> list[Encoding]:
+    products = [_product(pair, sample.thinned(SCREENING_ROWS), recipe) for pair in pairs]
     return [each for each in products if each.width]  # a date without cycles has no part
 
 
@@ -110,7 +115,7 @@ def _left_in_product(first: Any, second: Any, residuals: Floats) -> tuple[float,
     return float(share), float(special.chdtrc(1, pulls.sum() ** 2 / (pulls @ pulls)))
 
 
-def _product(pair: tuple[str, str], sample: Sample, recipe: Recipe) -> ProductEncoding:
+def _product(pair: Sequence[str], sample: Sample, recipe: Recipe) -> ProductEncoding:
     first, second = (_part(name, KNOTS_BESIDE_A_SPLINE, sample, recipe) for name in pair)
     # Beside a flag or a few levels, a number can afford to bend as finely as it does alone.
     if second.width <= 3:

@@ -8,7 +8,7 @@ from reportgen.core.record import metric_sign
 from reportgen.features.sample import Fold, Sample
 from reportgen.metrics import perfect_loss
 from reportgen.models.catalogue import Tier, model_type
-from reportgen.models.family import Family, family_for
+from reportgen.models.family import Family, Setup, family_for
 from reportgen.models.plan import Plan
 from reportgen.search.blending import blended_score
 from reportgen.search.choose import TIE_SHARE
@@ -50,10 +50,12 @@ def screen(plan: Plan) -> Plan:
     # One that failed here may only have had too few rows.
     out = {m.family.setup.name for m in able if _is_costly(m.family) and m not in useful}
     out -= {family.setup.scale_from for family in automatic if family.setup.name not in out}
-    narrowed = {model.family: _narrowed(model, train) for model in useful[1:]}
+    setups = {family.setup.name: family.setup for family in plan.contenders}
+    for model in useful[1:]:
+        setups[model.family.setup.name] = _narrowed(model, train, setups)
     return replace(
         plan,
-        contenders=[narrowed.get(f, f) for f in plan.contenders if f.setup.name not in out],
+        contenders=[family_for(setup) for name, setup in setups.items() if name not in out],
         screened_out=[family.setup.name for family in automatic if family.setup.name in out],
         screening_rows=len(train),
     )
@@ -72,12 +74,12 @@ def _loss(models: list[Tried], folds: list[Fold], plan: Plan) -> float:
     return float(metric_sign(plan.metric) * np.mean(scores) - perfect_loss(plan.metric))
 
 
-def _narrowed(model: Tried, train: Sample) -> Family:
+def _narrowed(model: Tried, train: Sample, others: dict[str, Setup]) -> Setup:
     """To the scales that tie with its best, and to whatever else it finds that it needs."""
     standing = model.standing()
     setup = model.family.narrowed(train, standing.best)
     if setup.scale_from:
-        return model.family
+        return replace(setup, recipe=others[setup.scale_from].recipe)
     limit = standing.best_loss + TIE_SHARE * standing.size_of_loss
     hopeful = {
         candidate.response.transform
@@ -85,4 +87,4 @@ def _narrowed(model: Tried, train: Sample) -> Family:
         if loss <= limit
     }
     transforms = tuple(each for each in setup.transforms if each in hopeful)
-    return family_for(replace(setup, transforms=transforms))
+    return replace(setup, transforms=transforms)
