@@ -5,7 +5,7 @@ columns M have the effects A = (ZᵀWZ + Λ)⁻¹ ZᵀWM. Least squares on what 
 √W (M − ZA) above √Λ A, gives the other weights just as it would with every level in the design.
 """
 
-import itertools
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -38,14 +38,23 @@ class Absorber:
         self.weights = np.ones(len(rows)) if weights is None else weights
         self.is_weighted = weights is not None
         self._roots = None if weights is None else np.sqrt(weights)
-        sizes = [encoding.slot_count for encoding in encodings]
-        self._starts = np.cumsum([1, *sizes])
-        self._penalties = np.repeat([0.0, *penalties], [1, *sizes])
+        self._starts = np.cumsum([1, *(encoding.slot_count for encoding in encodings)])
+        self._penalties = self._by_level(penalties)
         self._places = self.places(rows)
         self._counts = np.zeros(len(self._penalties))
         self._counts[0] = self.weights.sum()
         for places in self._places:
             self._counts += np.bincount(places, self.weights, len(self._counts))
+        self._crossed = [self._with_later(at) for at in range(len(encodings) - 1)]
+
+    def with_penalties(self, penalties: Sequence[float]) -> "Absorber":
+        """It shares the counts of the levels, which cost more than a solution does."""
+        other = copy.copy(self)
+        other._penalties = self._by_level(penalties)
+        return other
+
+    def _by_level(self, penalties: Sequence[float]) -> Floats:
+        return np.repeat([0.0, *penalties], np.diff(self._starts, prepend=0))
 
     def places(self, rows: Selection) -> list[Rows]:
         """For each category, each row's column of Z."""
@@ -63,7 +72,7 @@ class Absorber:
             shifted -= first
             if not self.encodings:
                 return (self.weights[part] @ shifted)[None]
-            return self._indicators[part].T @ (shifted * self.weights[part, None])
+            return self._indicators(part).T @ (shifted * self.weights[part, None])
 
         effects = self._solve(over_blocks(len(self.rows), width, totals))
         effects[0] += first
@@ -118,58 +127,68 @@ class Absorber:
 
         seen, islands = np.count_nonzero(self._counts[1:]), 0
         if len(self.encodings) > 1:
-            links = coo_array(self._crossed[0][2])
+            links = coo_array(self._crossed[0][:, : self.encodings[1].slot_count])
             parts, _ = connected_components(block_array([[None, links], [links.T, None]]))
             islands = parts - np.count_nonzero(self._counts[1 : self._starts[2]] == 0)
         return int(seen - islands) - max(len(self.encodings) - 2, 0)
 
-    @cached_property
-    def _indicators(self) -> Any:
+    def _indicators(self, part: slice) -> Any:
         from scipy.sparse import csr_array
 
-        places = np.column_stack([np.zeros(len(self.rows), np.intp), *self._places])
+        count = len(self.rows[part])
+        places = np.column_stack([np.zeros(count, np.intp), *(each[part] for each in self._places)])
         starts = np.arange(0, places.size + 1, places.shape[1])
-        shape = len(self.rows), len(self._counts)
+        shape = count, len(self._counts)
         return csr_array((np.ones(places.size), places.ravel(), starts), shape=shape)
 
-    @cached_property
-    def _crossed(self) -> list[tuple[slice, slice, Any]]:
-        """For each pair of categories: their columns of Z, and the weight of each cell."""
-        from scipy.sparse import coo_array
+    def _with_later(self, at: int) -> Any:
+        """The weight of each cell, of one category's levels × those of all the later ones."""
+        start, stop = self._starts[at : at + 2]
+        own, later = self._places[at] - start, self._places[at + 1 :]
+        shape = stop - start, self._starts[-1] - stop
+        if shape[0] * shape[1] > CELLS_PER_ROW * len(own) * len(later):
+            from scipy.sparse import coo_array
 
-        spans = [slice(*ends) for ends in itertools.pairwise(self._starts)]
-        slots = [places - span.start for places, span in zip(self._places, spans, strict=True)]
-        crossed = []
-        for a, b in itertools.combinations(range(len(spans)), 2):
-            shape = self.encodings[a].slot_count, self.encodings[b].slot_count
-            cells = coo_array((self.weights, (slots[a], slots[b])), shape=shape)
-            is_full = shape[0] * shape[1] <= CELLS_PER_ROW * len(self.rows)
-            crossed.append((spans[a], spans[b], cells.toarray() if is_full else cells.tocsr()))
-        return crossed
+            cells = np.tile(own, len(later)), np.concatenate(later) - stop
+            return coo_array((np.tile(self.weights, len(later)), cells), shape=shape).tocsr()
+        tables, weights = [], self.weights if self.is_weighted else None
+        for places, first, end in zip(
+            later, self._starts[at + 1 :], self._starts[at + 2 :], strict=False
+        ):
+            cells = (places - first) * shape[0] + own
+            tables.append(np.bincount(cells, weights, (end - first) * shape[0]))
+        return np.concatenate(tables, dtype=float).reshape(shape, order="F")
 
     def _normal_times(self, effects: Floats) -> Floats:
-        """(ZᵀWZ + Λ) a, from the levels' weights alone and in pairs."""
-        product = (self._counts + self._penalties) * effects
+        """(ZᵀWZ + Λ) A, from the levels' weights alone and in pairs."""
+        product = (self._counts + self._penalties)[:, None] * effects
         product[0] += self._counts[1:] @ effects[1:]
-        product[1:] += self._counts[1:] * effects[0]
-        for first, second, cells in self._crossed:
-            product[first] += cells @ effects[second]
-            product[second] += effects[first] @ cells
+        product[1:] += np.outer(self._counts[1:], effects[0])
+        for start, stop, cells in zip(self._starts, self._starts[1:], self._crossed, strict=False):
+            product[start:stop] += cells @ effects[stop:]
+            product[stop:] += cells.T @ effects[start:stop]
         return product
 
     def _solve(self, totals: Floats) -> Floats:
-        if not self.encodings:
+        """All columns as one system, in which each is scaled so as to be solved equally well."""
+        if not self.encodings or not totals.size:
             return totals / self._counts[0]
         from scipy.sparse import diags_array
         from scipy.sparse.linalg import LinearOperator, cg
 
+        def times(effects: Floats) -> Floats:
+            return self._normal_times(effects.reshape(totals.shape)).ravel()
+
         # Without penalties the system is singular, and any of its solutions will do.
-        diagonal = self._counts + self._penalties
-        settings = {"M": diags_array(1 / np.where(diagonal > 0, diagonal, 1)), "rtol": TOLERANCE}
-        normal = LinearOperator((len(totals),) * 2, self._normal_times, dtype=float)
-        effects = np.empty_like(totals)
-        for at, column in enumerate(totals.T):
-            effects[:, at], unfinished = cg(normal, column, maxiter=MAX_ITERATIONS, **settings)
-            if unfinished:
-                raise np.linalg.LinAlgError("the effects of its categories' levels did not settle")
-        return effects
+        diagonal = np.repeat(self._counts + self._penalties, totals.shape[1])
+        norms = np.maximum(np.linalg.norm(totals, axis=0), 1e-300)
+        effects, unfinished = cg(
+            LinearOperator((totals.size,) * 2, times, dtype=float),
+            (totals / norms).ravel(),
+            rtol=TOLERANCE,
+            maxiter=MAX_ITERATIONS,
+            M=diags_array(1 / np.where(diagonal > 0, diagonal, 1)),
+        )
+        if unfinished:
+            raise np.linalg.LinAlgError("the effects of its categories' levels did not settle")
+        return effects.reshape(totals.shape) * norms

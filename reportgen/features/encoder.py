@@ -19,6 +19,7 @@ class Recipe:
     features: tuple[str, ...]
     references: tuple[tuple[str, str], ...] = ()
     cycles: tuple[tuple[str, tuple[Cycle, ...]], ...] = ()
+    absorbed: tuple[str, ...] = ()  # categories, beside those whose own levels are too many
     trends: tuple[str, ...] = ()
     indicators: bool = False
     harmonics: int = 2  # of each yearly or daily wave
@@ -61,7 +62,8 @@ class Encoder:
                 return DateEncoding.learn(
                     column, rows, cycles.get(name, ()), trend, recipe.harmonics
                 )
-            return CategoryEncoding.learn(column, rows, references.get(name))
+            absorbed = True if name in recipe.absorbed else None
+            return CategoryEncoding.learn(column, rows, references.get(name), absorbed=absorbed)
 
         return cls((*map(learn_one, recipe.features), *recipe.extras))
 

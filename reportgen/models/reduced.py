@@ -34,8 +34,7 @@ class Reduced:
         def absorb() -> Reduced:
             rows = sample.ascending()
             penalties = level_penalties(sample, design, response) if shrunk else [0] * len(absorbed)
-            weights = response.fit_weights(sample.columns, rows)
-            absorber = Absorber(sample.columns, rows, absorbed, penalties, weights)
+            absorber = absorber_of(sample, design, response).with_penalties(penalties)
             return cls.by(absorber, design, response, response.scaled(sample.columns, rows))
 
         shrunk = shrunk and not all(each.fixed for each in absorbed)
@@ -61,6 +60,18 @@ class Reduced:
             level_effects=levels,
             **details,
         )
+
+
+def absorber_of(sample: Sample, design: Design, response: Response) -> Absorber:
+    """Without penalties."""
+    absorbed = tuple(design.encoder.absorbed)
+
+    def count() -> Absorber:
+        weights = response.fit_weights(sample.columns, sample.ascending())
+        return Absorber(sample.columns, sample.ascending(), absorbed, [0] * len(absorbed), weights)
+
+    is_weighted = response.weights or response.exposure
+    return sample.once(("absorber", absorbed, response.values_key if is_weighted else None), count)
 
 
 def has_intercept(design: Design, params: dict[str, Any]) -> bool:

@@ -17,7 +17,8 @@ CELLS_FOR_EVERY_FOLD = 100_000
 
 def learning_curve(model: Tuned, split: Partition, metric: MetricName) -> LearningCurve | None:
     fit = model.fitted()
-    is_cheap = model.family.is_quick and len(split.train) * fit.width < CELLS_FOR_EVERY_FOLD
+    cells = len(split.train) * max(fit.width, len(fit.inputs))
+    is_cheap = model.family.is_quick and cells < CELLS_FOR_EVERY_FOLD
     fold_count = MAX_FOLDS if is_cheap and split.times is None else 1
     folds, results = split.folds[-fold_count:], model.results[model.chosen][-fold_count:]
     full = min(len(model.family.learnt_in(fold)) for fold in folds)
