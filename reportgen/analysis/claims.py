@@ -60,7 +60,15 @@ def fine_grid(column: Column, summary: ColumnSummary) -> Floats:
         low, high = central_range(values)
     if (summary.distinct or 0) <= FINE_POINTS:
         return np.unique(values[(low <= values) & (values <= high)])
-    return np.linspace(low, high, FINE_POINTS)
+    grid = np.linspace(low, high, FINE_POINTS)
+    return grid if (values % 1).any() else np.unique(grid.round())
+
+
+def inner_grid(column: Column, summary: ColumnSummary) -> Floats:
+    """The ends of a curve rest on few rows, so its shape is judged short of them."""
+    low, high = np.quantile(present(column), [0.02, 0.98], method="nearest")
+    grid = fine_grid(column, summary)
+    return np.union1d(grid[(low < grid) & (grid < high)], [low, high])
 
 
 def number_lead(
@@ -101,10 +109,7 @@ def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Set
     def means_at(points: Any) -> Means:
         return probe.means([given | {column.name: point} for point in points])
 
-    # The ends of a curve rest on few rows, so its shape is judged short of them.
-    low, high = np.quantile(present(column), [0.02, 0.98], method="nearest")
-    grid = fine_grid(column, summary)
-    grid = np.union1d(grid[(low < grid) & (grid < high)], [low, high])
+    grid = inner_grid(column, summary)
     curve = means_at(grid)
     if _is_flat(curve) and (lead := _tail_lead(probe, column, given)):
         return lead

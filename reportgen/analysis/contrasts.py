@@ -68,6 +68,7 @@ class Probe:
     uncertainty: Uncertainty
     confidence: float
     second_opinion: Uncertainty | None = None  # an interval is the wider of the two
+    averaged: np.ndarray | None = None  # which of the fit's rows a mean is over, if not all
 
     @property
     def fit(self) -> MatrixFit:
@@ -93,7 +94,7 @@ class Probe:
         return column if len(self._rows) == len(column.values) else column.take(self._rows)
 
     def _some_rows(self, count: int) -> Rows:
-        return self._rows[spread_out(len(self._rows), count)]
+        return self._averaged_rows[spread_out(len(self._averaged_rows), count)]
 
     @property
     def _columns(self) -> Columns:
@@ -101,11 +102,17 @@ class Probe:
 
     def means(self, settings: list[Setting], in_units: bool = False, rows: int = 0) -> Means:
         """In the target's units, or as logs where differences are told in percent."""
-        as_fitted = self.in_percent and not in_units
-        count = min(rows or self.rows_needed(settings, as_fitted), len(self._rows))
+        return self._means(settings, self.in_percent and not in_units, rows)
+
+    def as_fitted(self, contrast: Contrast) -> Contrast:
+        """The same on the model's own scale, such as the log-odds."""
+        return self._means(contrast.settings, as_fitted=True).contrast(contrast.weights)
+
+    def _means(self, settings: list[Setting], as_fitted: bool, rows: int = 0) -> Means:
+        count = min(rows or self.rows_needed(settings, as_fitted), len(self._averaged_rows))
         columns = with_settings(self.background(count), settings)
         fitted = self.fit.evaluate([self.fit], columns, slice(0, count * len(settings)))[0]
-        unit = self._log_of_base if as_fitted else 1.0
+        unit = self._log_of_base if as_fitted and self.in_percent else 1.0
         values, slopes = unit * fitted, np.full(len(fitted), unit)
         if not as_fitted and self._is_bent_back:
             restore = self._response.restore
@@ -151,6 +158,10 @@ class Probe:
     @cached_property
     def _rows(self) -> Rows:
         return self.uncertainty.table.fitted_rows.ascending()
+
+    @cached_property
+    def _averaged_rows(self) -> Rows:
+        return self._rows if self.averaged is None else self._rows[self.averaged]
 
     @property
     def _is_bent_back(self) -> bool:

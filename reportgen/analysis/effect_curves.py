@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from reportgen.analysis.claims import FINE_POINTS, fine_grid, level_codes, well_filled
-from reportgen.analysis.contrasts import FEW_ROWS, Probe
+from reportgen.analysis.claims import FINE_POINTS, Lead, fine_grid, inner_grid
+from reportgen.analysis.contrasts import FEW_ROWS, MANY_ROWS, Probe, Setting
+from reportgen.analysis.levels import Levels
 from reportgen.core.charts import Effect
 from reportgen.core.result import ColumnSummary, Structure
 from reportgen.core.table import Column, Floats
@@ -15,32 +16,48 @@ PREDICTIONS = 5000  # shared among the points
 
 
 def curve_of(
-    probe: Probe, column: Column, summary: ColumnSummary, average: float, structure: Structure
+    probe: Probe,
+    column: Column,
+    summary: ColumnSummary,
+    lead: Lead,
+    average: float,
+    structure: Structure,
 ) -> Effect:
-    names: list[str] = []
-    if column.kind == "category":
-        codes, names = level_codes(probe.fitted_part(column.name), summary.reference)
-        shown = well_filled(column.level_counts()[np.array(codes) + 1])
-        grid, names = np.array(codes)[shown], [names[at] for at in shown]
-    elif probe.reads_as_levels(column.name):
-        codes, names = level_codes(probe.fitted_part(column.name), None)
-        grid = np.array(codes)
+    if lead.facts["shape"] == "swing":  # so that it marks the points that the sentence names
+        grid = inner_grid(column, summary)
     else:
         grid = _short_of_outliers(fine_grid(column, summary), summary)
-    settings = [{}, *({column.name: value} for value in grid)]
+    settings = [{column.name: value} for value in grid]
     rows = int(np.clip(PREDICTIONS // len(grid), FEW_ROWS, MOST_ROWS))
-    if names:  # the rows of the sentence, so that its difference is the one drawn
-        rows = probe.rows_needed(settings[1:], as_fitted=False)
-    usual, *values = probe.means(settings, in_units=True, rows=rows).values
-    # The rows that stand in for the table have an average of their own.
-    means = np.array(values)
-    is_relative = probe.in_percent or structure.target_kind == "binary"
-    if len(column.values) > rows and not probe.fit.response.quantile:
-        means = means * average / usual if is_relative else means + average - usual
-    means = np.clip(means, structure.lower, structure.upper)
-    if names:
-        return _levels_drawn(column, names, means)
+    means = _placed(probe, settings, rows, column, average, structure)
     return Effect(column=column.name, kind=column.kind, x=grid.tolist(), y=means.tolist())
+
+
+def curve_of_levels(levels: Levels, column: Column, average: float, structure: Structure) -> Effect:
+    # The rows of the sentence, so that its difference is the one drawn.
+    rows = levels.probe.rows_needed(levels.settings, as_fitted=False)
+    if levels.probe.averaged is not None:  # they have no known average to be placed about
+        rows = MANY_ROWS
+    means = _placed(levels.probe, levels.settings, rows, column, average, structure)
+    return _levels_drawn(column, levels.names, means)
+
+
+def _placed(
+    probe: Probe,
+    settings: list[Setting],
+    rows: int,
+    column: Column,
+    average: float,
+    structure: Structure,
+) -> Floats:
+    usual, *values = probe.means([{}, *settings], in_units=True, rows=rows).values
+    means = np.array(values)
+    # The rows that stand in for the table have an average of their own.
+    stands_in = len(column.values) > rows and probe.averaged is None
+    if stands_in and not probe.fit.response.quantile:
+        is_relative = probe.in_percent or structure.target_kind == "binary"
+        means = means * average / usual if is_relative else means + average - usual
+    return np.clip(means, structure.lower, structure.upper)
 
 
 def _short_of_outliers(grid: Floats, summary: ColumnSummary) -> Floats:

@@ -6,23 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.claims import (
-    Lead,
-    extremes,
-    level_codes,
-    level_lead,
-    number_lead,
-    well_filled,
-)
+from reportgen.analysis.claims import Lead, extremes, number_lead
 from reportgen.analysis.contrasts import Contrast, Probe, with_settings
 from reportgen.analysis.date_claims import date_parts
-from reportgen.analysis.effect_curves import curve_of, on_the_target
+from reportgen.analysis.effect_curves import curve_of, curve_of_levels, on_the_target
 from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
+from reportgen.analysis.levels import Levels, levels_of
 from reportgen.analysis.many_tests import SIGNIFICANCE, standing
 from reportgen.analysis.over_time import OverTime
 from reportgen.analysis.rival_marks import rival_facts
-from reportgen.analysis.uncertainty import two_sided
+from reportgen.analysis.uncertainty import Uncertainty, two_sided
 from reportgen.core.charts import Effect
 from reportgen.core.drivers import Doubt, Driver
 from reportgen.core.result import ColumnSummary, DataSummary, Structure
@@ -34,7 +28,7 @@ TESTED_COLUMNS, CURVES_DRAWN = 12, 6
 NEGLIGIBLE = 1e-7  # of the target's spread: an exact fit's rounding
 MANY_GROUPS = 10  # the rows cluster by them, so two of them cannot be compared
 WINNERS_ROWS = 100
-SUGGESTIVE, PLAINLY = 0.05, 0.01
+SUGGESTIVE, PLAINLY, PLAINLY_APART = 0.05, 0.01, 0.001
 NOTABLE_CORRELATION = 0.2
 SECOND_PART = 0.1  # of a date's largest effect, for another to be worth telling
 WORTH_NAMING = 0.05  # of all the importance, for a column that no figure sums up
@@ -55,6 +49,7 @@ class _Case:
     leads: list[Lead] = field(default_factory=list)  # the first is the main one
     split: list[Lead] = field(default_factory=list)
     curve: Effect | None = None
+    levels: Levels | None = None  # those that were compared
 
     @property
     def p_alone(self) -> float:
@@ -80,12 +75,7 @@ class Explainer:
     lean: dict[str, Probe]  # for some columns: without those that follow them
 
     def explain(self) -> Explanation:
-        followers = {name for names in self.importance.followers.values() for name in names}
-        tested = [name for name in self.importance.ranked if name not in followers]
-        tested = [
-            name for at, name in enumerate(tested) if at < TESTED_COLUMNS or self._nested(name)
-        ]
-        cases = {name: case for name in tested if (case := self._case(name))}
+        cases = {name: case for name in self._tested if (case := self._case(name))}
         tried = [self.dataset.columns[name] for name in self.importance.by_column]
         clear = standing({name: case.p_value for name, case in cases.items()}, tried)
         drivers, curves = [], []
@@ -94,21 +84,30 @@ class Explainer:
             if name in clear:
                 driver, curve = self._stated(driver, cases[name], clear[name])
                 curves += [curve] if curve else []
-            elif self._matters_all_the_same(name):
-                driver = driver.model_copy(update={"shape": "matters"})
-            elif self._matters_with_its_set(driver, clear):
-                driver = driver.model_copy(
-                    update={"shape": "matters", "moves_with": driver.overlaps}
-                )
+            elif self._matters_without_a_figure(driver, clear):
+                driver = _matters(driver)
             elif name in cases and not self._is_hidden_by_its_set(name):
                 doubt = "suggestive" if cases[name].p_alone < SUGGESTIVE else "chance"
                 driver = driver.model_copy(update={"doubt": doubt})
+            if driver.doubt == "disputed" and self._matters_all_the_same(name):
+                driver = _matters(driver)
             drivers.append(driver)
         return Explanation(told_once(_sets_once(drivers)), curves[:CURVES_DRAWN])
+
+    @cached_property
+    def _tested(self) -> list[str]:
+        followers = {name for names in self.importance.followers.values() for name in names}
+        names = [name for name in self.importance.ranked if name not in followers]
+        return [name for at, name in enumerate(names) if at < TESTED_COLUMNS or self._nested(name)]
 
     def _nested(self, name: str) -> bool:
         """The groups' key makes up for the loss of such a column, however much it matters."""
         return name in self.structure.nested[:TESTED_COLUMNS]
+
+    def _matters_without_a_figure(self, driver: Driver, clear: Collection[str]) -> bool:
+        if set(driver.overlaps) & set(clear):
+            return False
+        return self._matters_all_the_same(driver.column) or self._matters_with_its_set(driver)
 
     def _matters_all_the_same(self, name: str) -> bool:
         """Only the chosen model's own unseen rows can show this."""
@@ -116,13 +115,13 @@ class Explainer:
         is_large = self.importance.by_column[name] > WORTH_NAMING * total
         return name in self.importance.shown_on_unseen_rows and is_large
 
-    def _matters_with_its_set(self, driver: Driver, clear: Collection[str]) -> bool:
+    def _matters_with_its_set(self, driver: Driver) -> bool:
         """Where the rows are not independent, the set's own test would be too bold."""
         if not self.probe or self.probe.uncertainty.covariance.kind != "HC3":
             return False
         p_value = self.importance.set_p_values.get(driver.column, 1.0)
         is_plain = p_value * len(self.importance.by_column) < PLAINLY
-        return is_plain and bool(driver.overlaps) and not set(driver.overlaps) & set(clear)
+        return is_plain and bool(driver.overlaps)
 
     def _is_hidden_by_its_set(self, name: str) -> bool:
         """Beside columns that repeat it, a test says nothing against it."""
@@ -143,21 +142,36 @@ class Explainer:
             return None
         if column.kind == "date":
             return self._date_case(probe, name)
+        levels = None
         if column.kind == "category" or probe.reads_as_levels(name):
-            codes, levels = level_codes(probe.fitted_part(name), summary.reference)
-            if column.kind == "category":
-                filled = well_filled(probe.fitted_part(name).level_counts()[np.array(codes) + 1])
-                codes, levels = [codes[at] for at in filled], [levels[at] for at in filled]
-            if len(codes) < 2:
+            levels = self._levels(probe, name)
+            if len(levels.names) < 2:
                 return None
-            lead = level_lead(probe, probe.means([{name: code} for code in codes]), levels)
+            probe, lead = levels.probe, levels.lead()
         elif (summary.distinct or 0) < 2:
             return None
         else:
             lead = number_lead(probe, column, summary, {})
         split = split_leads(probe, lead, name, self.dataset.columns, self.data)
-        p_value = self._p_value(probe, split[-1] if split else lead)
-        return _Case(p_value, probe, [lead], split)
+        tested = split[-1] if split else lead
+        p_value = self._p_value(probe, tested)
+        if probe.fit.response.link == "logit" and self._is_hidden_by_its_set(name):
+            # With a near twin held equal, the chances run to 0 and 1, where they seem certain.
+            in_log_odds = replace(tested, contrast=probe.as_fitted(tested.contrast))
+            p_value = max(p_value, in_log_odds.p_value(probe))
+        return _Case(p_value, probe, [lead], split, levels=levels)
+
+    def _levels(self, probe: Probe, name: str) -> Levels:
+        """A shared level is told by the first column that has it, and only for want of another."""
+        levels = levels_of(probe, name, self.data.column(name).reference)
+        if not levels.partners:
+            return levels
+        own = levels.unshared()
+        is_plain = len(own.names) > 1 and own.lead().p_value(own.probe) < PLAINLY_APART
+        sharing = {name, *levels.partners}
+        categories = (e for e in self._tested if self.dataset.columns[e].kind == "category")
+        is_first = name == next((each for each in categories if each in sharing), name)
+        return levels if is_first and not is_plain else own
 
     def _date_case(self, probe: Probe, name: str) -> _Case | None:
         parts = list(date_parts(probe, self.dataset.columns[name]))
@@ -206,9 +220,11 @@ class Explainer:
             return driver.model_copy(update={"shape": "matters", "moves_with": partners}), None
         if doubt := self._doubt(name, probe, case.split[-1] if case.split else leads[0]):
             return driver.model_copy(update={"doubt": doubt}), None
-        probe = replace(probe, second_opinion=self._over_time[probe].shared_uncertainty(name))
+        over_time = self._over_time[probe.uncertainty]
+        probe = replace(probe, second_opinion=over_time.shared_uncertainty(name))
         rivals = rival_facts(probe, name, self.dataset.columns, self.data)
-        followers = self.importance.followers.get(name, [])
+        moved = (each for setting in leads[0].contrast.settings for each in setting if each != name)
+        followers = dict.fromkeys([*self.importance.followers.get(name, []), *moved])
         facts = (
             dict(leads[0].claim(probe))
             | rivals
@@ -220,7 +236,12 @@ class Explainer:
                 "moves_with": [each for each in followers if each not in rivals.get("versus", ())],
             }
         )
-        curve = case.curve or curve_of(probe, column, summary, self._average, self.structure)
+        if case.levels:
+            curve = curve_of_levels(case.levels, column, self._average, self.structure)
+        else:
+            curve = case.curve or curve_of(
+                probe, column, summary, leads[0], self._average, self.structure
+            )
         return driver.model_copy(update=facts), curve
 
     def _cancelling(self, name: str, probe: Probe, lead: Lead) -> list[str]:
@@ -233,14 +254,15 @@ class Explainer:
 
     def _doubt(self, name: str, probe: Probe, lead: Lead) -> Doubt | None:
         contrast = lead.contrast
-        over_time = self._over_time[probe].p_value(name, contrast.value, contrast.gradient)
-        if not lead.choices * over_time < SIGNIFICANCE_OVER_TIME:
+        over_time = self._over_time[probe.uncertainty]
+        p_value = over_time.p_value(name, contrast.value, contrast.gradient)
+        if not lead.choices * p_value < SIGNIFICANCE_OVER_TIME:
             return "drift"
         return None if self._winner_agrees(name, probe, contrast) else "disputed"
 
     @cached_property
-    def _over_time(self) -> dict[Probe, OverTime]:
-        return {probe: OverTime(probe.uncertainty, self.dataset) for probe in self._probes}
+    def _over_time(self) -> dict[Uncertainty, OverTime]:
+        return {e.uncertainty: OverTime(e.uncertainty, self.dataset) for e in self._probes}
 
     @property
     def _probes(self) -> list[Probe]:
@@ -258,6 +280,11 @@ class Explainer:
         predicted = self.winner.predict(with_settings(background, contrast.settings), count)
         change = contrast.weights @ predicted.reshape(len(contrast.settings), -1).mean(axis=1)
         return bool(change * np.sign(contrast.value) > NEGLIGIBLE * self._spread)
+
+
+def _matters(driver: Driver) -> Driver:
+    update = {"shape": "matters", "moves_with": driver.overlaps, "doubt": None}
+    return driver.model_copy(update=update)
 
 
 def _sets_once(drivers: list[Driver]) -> list[Driver]:

@@ -34,7 +34,8 @@ class Importance:
 
     @cached_property
     def ranked(self) -> list[str]:
-        return sorted(self.by_column, key=lambda name: -self.by_column[name])
+        members = {name for each in self.sets for name in each[1:]}
+        return sorted(self.by_column, key=lambda name: (-self.by_column[name], name in members))
 
     def driver(self, name: str) -> Driver:
         overlaps = next((each[1:] for each in self.sets if each[0] == name), [])
@@ -55,29 +56,38 @@ def importance_of(refits: Refits, winner_explains: float, features: list[str]) -
     sees_more = winner_explains > max(MIN_EXPLAINED, worth.explained / NEARLY_AS_WELL)
     if sees_more and refits.final.shape == "flexible":
         held, fit = refits.unseen_by
-        method, (by_column, shown) = "permutation", permutation_importance(fit, held)
-    sets = worth.sets if method == "loss" else []
+        method, (by_column, shown) = "permutation", permutation_importance(fit, held, worth.sets)
     return Importance(
-        method, by_column, sets, worth.followers, worth.p_values, worth.set_p_values, shown
+        method, by_column, worth.sets, worth.followers, worth.p_values, worth.set_p_values, shown
     )
 
 
-def permutation_importance(fit: Fit, held: Sample) -> tuple[dict[str, float], set[str]]:
+def permutation_importance(
+    fit: Fit, held: Sample, sets: list[list[str]]
+) -> tuple[dict[str, float], set[str]]:
     """How much the RMSE on held-out rows rises when a column is shuffled.
 
+    The first of an overlapping set is shuffled along with the others, which would stand in for it.
     Of many columns, only those that matter most on a few rows are measured on more.
     """
-    leading = fit.inputs
+    leading = {name: [name] for name in fit.inputs}
+    leading |= {each[0]: [name for name in each if name in fit.inputs] for each in sets}
     rough: dict[str, float] = {}
     if len(leading) > COLUMNS_MEASURED_WELL:
         rough, _ = _shuffle(fit, held, leading, SCREENING_ROWS)
-        leading = sorted(rough, key=lambda name: -rough[name])[:COLUMNS_MEASURED_WELL]
+        best = sorted(rough, key=lambda name: -rough[name])[:COLUMNS_MEASURED_WELL]
+        leading = {name: leading[name] for name in best}
     rises, clear = _shuffle(fit, held, leading, PERMUTED_ROWS)
-    return rough | rises, clear
+    rises = rough | rises
+    for first, *others in sets:
+        # Shuffled alone, a member makes rows that cannot occur, and may seem to outweigh its set.
+        rises |= {name: min(rises.get(name, 0.0), rises[first]) for name in others}
+        clear -= set(others)
+    return rises, clear
 
 
 def _shuffle(
-    fit: Fit, held: Sample, names: list[str], budget: int
+    fit: Fit, held: Sample, shuffled_with: dict[str, list[str]], budget: int
 ) -> tuple[dict[str, float], set[str]]:
     """Each column's rise in RMSE, and the columns whose rise is beyond noise."""
     rows = held.ascending()[spread_out(len(held), budget)]
@@ -86,7 +96,12 @@ def _shuffle(
     random = np.random.default_rng(0)
     repeats = int(np.clip(budget // len(rows), 1, MAX_REPEATS))
     orders = [random.permutation(len(rows)) for _ in range(repeats)]
-    variants = [(name, table[name].values[order]) for name in names for order in orders]
+    names = list(shuffled_with)
+    variants = [
+        {each: table[each].values[order] for each in shuffled_with[name]}
+        for name in names
+        for order in orders
+    ]
     shuffled = np.square(predict_variants(fit, table, variants) - actual)
     shuffled = shuffled.reshape(len(names), repeats, len(rows))
     squares = np.square(fit.predict(table, len(rows)) - actual)

@@ -1,7 +1,7 @@
 """An effect that depends on another column, told for two of that column's values."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from reportgen.analysis.claims import MIN_LEVEL_ROWS, Lead, level_codes, number_
 from reportgen.analysis.contrasts import Contrast, Probe
 from reportgen.core.drivers import Condition, Driver
 from reportgen.core.result import DataSummary
-from reportgen.core.table import Column, Columns
+from reportgen.core.table import Column, Columns, Floats
 
 SIGNIFICANCE = 0.01
 MATERIAL = 0.4  # the gap between the two effects, against the larger
@@ -32,46 +32,79 @@ def split_leads(
     return found
 
 
+@dataclass(frozen=True)
+class _Side:
+    """A value of the partner, and what the column itself holds in the rows at or near it."""
+
+    value: float
+    condition: Condition
+    own: Floats
+
+
 def _clearest_split(probe: Probe, lead: Lead, name: str) -> list[Lead]:
     best: list[Lead] = []
-    least = SIGNIFICANCE
+    least, column = SIGNIFICANCE, probe.fitted_part(name)
     for partner in probe.partners(name):
-        leads = [
-            _under(probe, lead, value, condition)
-            for value, condition in _conditions(probe.fitted_part(partner))
-            if not probe.absorbs(partner)
-        ]
-        if len(leads) < 2:
+        if probe.absorbs(partner):
             continue
-        leads.sort(key=lambda each: each.contrast.value)
-        low, high = leads[0].contrast, leads[-1].contrast
+        sides = list(_sides(probe.fitted_part(partner), column))
+        if lead.facts["shape"] == "level":
+            codes = [setting[name] for setting in lead.contrast.settings]
+            sides = [side for side in sides if np.isin(codes, side.own).all()]
+        if len(sides) < 2:
+            continue
+        sides.sort(key=lambda side: _under(probe, lead, side).contrast.value)
+        ends = [sides[0], sides[-1]]
+        if not (shared := _within_both(lead, name, ends)):
+            continue
+        leads = [replace(_under(probe, shared, side), choices=len(sides)) for side in ends]
+        low, high = (each.contrast for each in leads)
         gap = Contrast([], np.empty(0), high.value - low.value, high.gradient - low.gradient)
-        pairs = len(leads) * (len(leads) - 1) // 2
-        is_material = gap.value > MATERIAL * max(abs(low.value), abs(high.value))
+        pairs = len(sides) * (len(sides) - 1) // 2
+        is_material = abs(gap.value) > MATERIAL * max(abs(low.value), abs(high.value))
         if is_material and (p_value := pairs * probe.p_value(gap)) < least:
-            best, least = [replace(leads[at], choices=len(leads)) for at in (0, -1)], p_value
+            best, least = leads, p_value
     return sorted(best, key=lambda each: abs(each.contrast.value))
 
 
-def _conditions(partner: Column) -> Iterator[tuple[float, Condition]]:
-    if partner.kind == "category":
-        counts = partner.level_counts()
+def _sides(partner: Column, column: Column) -> Iterator[_Side]:
+    known = ~column.missing() | (column.kind == "category")
+    if partner.kind == "category" and not partner.reading.private:
         codes, names = level_codes(partner, None)
         for code, level in zip(codes[:MOST_LEVELS], names, strict=False):
-            if counts[code + 1] >= MIN_LEVEL_ROWS and not partner.reading.private:
-                yield code, Condition(column=partner.name, level=level)
+            own = column.values[known & (partner.values == code)]
+            if len(own) >= MIN_LEVEL_ROWS:
+                yield _Side(code, Condition(column=partner.name, level=level), own)
     elif partner.kind == "number":
         values = present(partner)
-        ends = np.quantile(values, [0.15, 0.85], method="nearest")
-        for value in ends if np.ptp(ends) else (values.min(), values.max()):
-            yield value, Condition(column=partner.name, value=value)
+        low, middle, high = np.quantile(values, [0.15, 0.5, 0.85], method="nearest")
+        if low == high:
+            low, high = values.min(), values.max()
+        for value in (low, high):
+            is_near = np.sign(partner.values - middle) == np.sign(value - middle)
+            if len(own := column.values[known & is_near]):
+                yield _Side(value, Condition(column=partner.name, value=value), own)
 
 
-def _under(probe: Probe, lead: Lead, value: float, condition: Condition) -> Lead:
+def _within_both(lead: Lead, name: str, sides: list[_Side]) -> Lead | None:
+    """A comparison of two numbers, drawn in to those that the rows of both sides reach."""
+    if lead.facts["shape"] not in ("rise", "swing"):
+        return lead
+    low, high = max(side.own.min() for side in sides), min(side.own.max() for side in sides)
+    start, end = np.clip([lead.facts["start"], lead.facts["end"]], low, high)
+    if start == end:
+        return None
+    contrast = replace(
+        lead.contrast, settings=[{name: start}, {name: end}], weights=np.array([-1.0, 1.0])
+    )
+    return replace(lead, contrast=contrast, facts=lead.facts | {"start": start, "end": end})
+
+
+def _under(probe: Probe, lead: Lead, side: _Side) -> Lead:
     """The same change in the column, with its partner held at a value."""
-    given = {condition.column: value}
+    given = {side.condition.column: side.value}
     means = probe.means([each | given for each in lead.contrast.settings])
-    return Lead(means.contrast(lead.contrast.weights), lead.facts | {"given": condition})
+    return Lead(means.contrast(lead.contrast.weights), lead.facts | {"given": side.condition})
 
 
 def told_once(drivers: list[Driver]) -> list[Driver]:

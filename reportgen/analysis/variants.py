@@ -1,4 +1,4 @@
-"""Predictions for some rows with one column changed, so that every term made of it moves too."""
+"""Predictions for some rows with some columns changed, and every term made of them."""
 
 import math
 from dataclasses import replace
@@ -10,7 +10,7 @@ from reportgen.core.parallel import BLOCK_CELLS, parallel_map
 from reportgen.core.table import Columns, Floats
 from reportgen.models.fit import Fit
 
-Variant = tuple[str, Any]  # a column, and its new values: one for each row, or one for all
+Variant = dict[str, Any]  # some columns' new values: one for each row, or one for all
 
 
 def predict_variants(fit: Fit, table: Columns, variants: list[Variant]) -> Floats:
@@ -22,8 +22,9 @@ def predict_variants(fit: Fit, table: Columns, variants: list[Variant]) -> Float
     def predict(first: int) -> Floats:
         batch = variants[first : first + stacked]
         copies = {name: np.tile(column.values, (len(batch), 1)) for name, column in table.items()}
-        for at, (name, values) in enumerate(batch):
-            copies[name][at] = values
+        for at, variant in enumerate(batch):
+            for name, values in variant.items():
+                copies[name][at] = values
         columns = {name: replace(table[name], values=each.ravel()) for name, each in copies.items()}
         return fit.predict(columns, len(batch) * rows).reshape(len(batch), rows)
 
