@@ -59,6 +59,26 @@ def guesses(columns: Values, y: Floats) -> Iterator[Rule]:
         yield _sum_rule(terms)
 
 
+def guesses_of_totals(columns: Values, y: Floats) -> Iterator[Rule]:
+    """Sums in which a blank is nil, or whose total is in other units, such as thousands."""
+    filled = _singles({name: np.nan_to_num(values) for name, values in columns.items()})
+    weights = _weights(filled, y)
+    leading = max(weights, key=lambda name: abs(weights[name]) * filled[name].std(), default=None)
+    if leading is None or not weights[leading]:
+        return
+    unit = 10.0 ** round(math.log10(abs(weights[leading])))
+    if len(terms := _whole_weights(filled, y / unit)) > 1:
+        yield _total_of(_sum_rule(terms), unit)
+
+
+def _total_of(rule: Rule, unit: float) -> Rule:
+    def compute(values: Values) -> Floats:
+        return unit * rule.compute({name: np.nan_to_num(values[name]) for name in rule.columns})
+
+    scaling = f"× {unit:,.0f}" if unit > 1 else f"÷ {1 / unit:,.0f}"
+    return Rule(rule.text if unit == 1 else f"({rule.text}) {scaling}", rule.columns, compute)
+
+
 def _averages(columns: Values, y: Floats) -> Iterator[Rule]:
     for count in range(2, min(len(columns), MOST_AVERAGED) + 1):
         if len(terms := _whole_weights(_singles(columns), count * y)) == count:
@@ -144,6 +164,11 @@ def _sum_rule(terms: list[tuple[int, Product]]) -> Rule:
 
 def _whole_weights(candidates: dict[Product, Floats], y: Floats) -> list[tuple[int, Product]]:
     """The candidates whose least-squares weight is 1 or -1."""
+    signs = {name: np.round(weight) for name, weight in _weights(candidates, y).items()}
+    return [(int(sign), name) for name, sign in signs.items() if abs(sign) == 1]
+
+
+def _weights(candidates: dict[Product, Floats], y: Floats) -> dict[Product, float]:
     usable = np.isfinite(y)
     names: list[Product] = []
     for name, values in candidates.items():
@@ -152,7 +177,7 @@ def _whole_weights(candidates: dict[Product, Floats], y: Floats) -> list[tuple[i
             usable = left
             names.append(name)
     if not names:
-        return []
+        return {}
     matrix, y = np.column_stack([candidates[name][usable] for name in names]), y[usable]
     kept = independent_columns(matrix)
     norms = np.linalg.norm(matrix[:, kept], axis=0)
@@ -162,8 +187,7 @@ def _whole_weights(candidates: dict[Product, Floats], y: Floats) -> list[tuple[i
     if len(y) > 2 * len(kept):  # once more, without the rows that may be mistyped
         close = misses <= np.quantile(misses, 0.95)
         weights = np.linalg.lstsq(unit[close], y[close])[0]
-    signs = np.round(weights / norms)
-    return [(int(sign), names[at]) for sign, at in zip(signs, kept, strict=True) if abs(sign) == 1]
+    return {names[at]: weight for at, weight in zip(kept, weights / norms, strict=True)}
 
 
 def _short_expressions(columns: Values, y: Floats, joins: int = 2) -> Iterator[Rule]:

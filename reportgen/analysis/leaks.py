@@ -1,16 +1,19 @@
 """Columns that copy the target, on its scale or another, or give it exactly by arithmetic."""
 
 from collections.abc import Collection, Iterable
+from itertools import chain
 
 import numpy as np
 
 from reportgen.analysis.leak_copies import Pair
+from reportgen.analysis.leak_parts import parts_of
 from reportgen.analysis.leak_rules import (
     EXACT_SHARE,
     MIN_ROWS,
     Rule,
     Values,
     guesses,
+    guesses_of_totals,
     guesses_with_logs,
     rounding_step,
 )
@@ -42,11 +45,14 @@ def find_leak(dataset: Dataset, data: DataSummary, inputs: Collection[str]) -> L
                 return Leak(rule.columns, "copy" if rule.text in few else "arithmetic", rule.text)
         return None
 
-    if leak := first_to_hold(guesses(few, y)):
+    if leak := first_to_hold(chain(guesses_of_totals(few, y), guesses(few, y))):
         return leak
     if copies := _rescaled_copies(dataset, list(few), rows, len(inputs) == 1):
         return Leak(copies, "monotone", ", ".join(copies))
-    return first_to_hold(guesses_with_logs(few, y)) or _threshold(everything, dataset)
+    if leak := first_to_hold(guesses_with_logs(few, y)) or _threshold(everything, dataset):
+        return leak
+    parts = parts_of(few, y)
+    return Leak(parts, "parts", " + ".join(parts)) if parts else None
 
 
 def _threshold(columns: Values, dataset: Dataset) -> Leak | None:

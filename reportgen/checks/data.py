@@ -30,7 +30,9 @@ def leak(evidence: Evidence) -> Judgement:
     found = evidence.measured.leak
     if found is None:
         return Pass()
-    return Flag("critical", {"expression": found.expression}, found.columns, found.kind)
+    # Parts that fall short of the whole may be known beforehand, as a salary is before its bonus.
+    severity: Severity = "warning" if found.kind == "parts" else "critical"
+    return Flag(severity, {"expression": found.expression}, found.columns, found.kind)
 
 
 def near_perfect(evidence: Evidence) -> Judgement:

@@ -21,9 +21,14 @@ def for_the_analyst(result: Result) -> list[Finding]:
     return [
         each
         for each in result.findings
-        if each.code in FOR_THE_ANALYST
-        or (each.code in MENDABLE and each.severity != "info" and each.code not in known)
+        if each.code in FOR_THE_ANALYST or (_is_mendable(each) and each.code not in known)
     ]
+
+
+def _is_mendable(finding: Finding) -> bool:
+    if finding.code == "leak":  # a critical one holds the mail, unless it was accepted
+        return finding.severity == "warning"
+    return finding.code in MENDABLE and finding.severity != "info"
 
 
 def news_of(result: Result) -> list[Topic]:

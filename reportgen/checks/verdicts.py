@@ -12,6 +12,7 @@ USELESS_RANGE = 0.75  # of what it promises
 
 _OF_THE_DATA: tuple[FindingCode, ...] = (
     "bad_load",  # a mere warning only in a forecast
+    "leak",  # a mere warning for parts of the target
     "sentinel_values",
     "stale_data",
     "unread_target",
