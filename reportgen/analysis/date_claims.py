@@ -50,6 +50,14 @@ def date_parts(probe: Probe, column: Column) -> Iterator[DatePart]:
         yield _wave(column, _means(probe, column, grid), np.eye(len(grid)), grid, "hours")
 
 
+def daily_pace(probe: Probe, column: Column) -> float:
+    """The trend's, in the units of the probe's differences."""
+    first = next(date_parts(probe, column), None)
+    if first is None or first.lead.facts["shape"] != "trend":
+        return 0.0
+    return float(first.lead.contrast.value / first.lead.facts["step"])
+
+
 def _calendar_functions(probe: Probe, name: str) -> set[str]:
     """Those that a formula takes of the date, as in `C(month(d))`."""
     formula = probe.uncertainty.table.candidate.recipe.formula

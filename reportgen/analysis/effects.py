@@ -12,6 +12,7 @@ from reportgen.analysis.date_claims import date_parts
 from reportgen.analysis.effect_curves import curve_of, curve_of_levels, on_the_target
 from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
+from reportgen.analysis.level_shift import level_shift, with_shift
 from reportgen.analysis.levels import Levels, levels_of
 from reportgen.analysis.many_tests import SIGNIFICANCE, standing
 from reportgen.analysis.over_time import OverTime
@@ -92,7 +93,23 @@ class Explainer:
             if driver.doubt == "disputed" and self._matters_all_the_same(name):
                 driver = _matters(driver)
             drivers.append(driver)
+        if (time := self.structure.time) and time in self.dataset.features:
+            drivers, curves = self._with_any_shift(time, drivers, curves)
         return Explanation(told_once(_sets_once(drivers)), curves[:CURVES_DRAWN])
+
+    def _with_any_shift(
+        self, time: str, drivers: list[Driver], curves: list[Effect]
+    ) -> tuple[list[Driver], list[Effect]]:
+        probe = self.lean.get(time, self.probe)
+        if not (probe and (shift := level_shift(probe, self.dataset))):
+            return drivers, curves
+        is_a_date = self.dataset.columns[time].kind == "date"
+        if time not in self.importance.by_column:  # the chosen model does without it
+            drivers = [*drivers, Driver(column=time, importance=0)]
+        return (
+            [with_shift(e, shift, is_a_date) if e.column == time else e for e in drivers],
+            [each for each in curves if each.column != time or each.part or each.levels],
+        )
 
     @cached_property
     def _tested(self) -> list[str]:

@@ -14,6 +14,7 @@ ClaimShape = Literal[
     "rise",  # `end` against `start`
     "swing",  # the same, where they are the highest and the lowest point
     "trend",  # `step` days later
+    "shift",  # from the time `start` on, against the time before
     "season",  # `end` against `start`, as times of the year; the dates are `step` days apart
     "hours",  # the same, as times of the day
     "matters",  # no figure is given

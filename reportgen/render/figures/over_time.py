@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from reportgen.core.drivers import Claim
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.figures.common import (
     HALF_HEIGHT,
@@ -44,12 +45,20 @@ def _course_over_time(values: list[float]) -> tuple[str, int]:
     return "level", peak
 
 
+def shift_of(page: Page) -> Claim | None:
+    claims = (each for driver in page.conclusions.stated_drivers for each in (driver, *driver.also))
+    return next((each for each in claims if each.shape == "shift"), None)
+
+
 def over_time(page: Page) -> FigureBlock | None:
     line, column = page.charts.timeline, page.result.split.column
     if line is None or column is None or len(line.times) < FEWEST_TIMES:
         return None
     values = in_percent(page, line.actual)
     course, peak = _course_over_time(values)
+    start = line.times[0]
+    if shift := shift_of(page):
+        course, start = "shifts", shift.start
     layers = [Layer("line", line.times, values, page.accent)]
     if course == "turns":
         layers.append(Layer("marks", [line.times[peak]], [values[peak]], WARM, "diamond"))
@@ -64,7 +73,7 @@ def over_time(page: Page) -> FigureBlock | None:
         measure=page.say("subject.the", measure=average_of(page, per_unit=False))
         if line.averaged
         else page.target,
-        start=moment(page, line.times[0], roughly),
+        start=moment(page, start, roughly),
         peak=moment(page, line.times[peak], roughly),
     )
     drawing = Drawing("full", HALF_HEIGHT, column_axis(page, column), _outcome_axis(page), layers)

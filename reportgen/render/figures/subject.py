@@ -10,7 +10,7 @@ from reportgen.core.drivers import Driver
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.figures import data, drivers, errors, focus
 from reportgen.render.figures.common import AXIS_HEIGHT, ROW_HEIGHT, single
-from reportgen.render.figures.over_time import in_percent, over_time
+from reportgen.render.figures.over_time import in_percent, over_time, shift_of
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, Axis, Drawing, Layer, Size
 from reportgen.render.wording import numbers
@@ -49,7 +49,7 @@ def _list_height(drawing: Drawing) -> float:
 
 def _rows(page: Page) -> list[list[FigureBlock]]:
     lead, question = page.conclusions.lead, page.result.focus
-    wide = _one_input(page) or over_time(page)
+    wide = over_time(page) if shift_of(page) else _one_input(page) or over_time(page)
     if lead == "focus" and question:
         rows = [[focus.lead(page, question)], [wide] if wide else _in_pairs(page)]
     elif lead == "scenarios" and (compared := _scenarios(page)):

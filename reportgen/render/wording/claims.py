@@ -8,6 +8,7 @@ from reportgen.core.drivers import Claim, Condition, Driver
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
+from reportgen.render.wording.subject import moment
 
 DAYS_IN_A_MONTH = 28  # with dates this far apart, a season is told by its month
 DAYS_IN_A_THIRD = 10
@@ -89,12 +90,16 @@ def size(page: Page, claim: Claim, value: float, with_unit: bool = True) -> str:
 def claim_text(page: Page, column: str, claim: Claim, amount: str = "") -> str:
     """Without its interval or its full stop."""
     direction = page.say("drivers.higher" if claim.effect > 0 else "drivers.lower")
+    if claim.shape == "shift":
+        change = {"start": moment(page, claim.start)}
+    else:
+        change = change_of(page, column, claim)
     return page.say(
         f"drivers.{shape_of(page, column, claim)}",
         target=page.subject,
         amount=amount or size(page, claim, abs(claim.effect)),
         direction=direction,
-        **change_of(page, column, claim),
+        **change,
     )
 
 

@@ -1,0 +1,125 @@
+"""One move to a new level, which a regression on time would tell as a steady trend."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from reportgen.analysis.contrasts import Probe, with_settings
+from reportgen.analysis.date_claims import daily_pace
+from reportgen.analysis.sampling import spread_out
+from reportgen.analysis.uncertainty import two_sided
+from reportgen.core.drivers import Claim, Driver
+from reportgen.core.table import Dataset, Floats
+
+MOST_ROWS = 20_000
+FEWEST_PERIODS, FEWEST_ON_A_SIDE = 20, 5
+SIGNIFICANCE = 0.001
+LEAD_OVER_A_CURVE = 8  # twice the log of the likelihoods' ratio
+WANDERS = 0.7  # of a residual, left in the next: a series that only wanders has such steps too
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class _Course:
+    """The target in each period, with every effect taken out but the trend over time."""
+
+    times: Floats
+    values: Floats  # ratios, where differences are told in percent
+
+
+def level_shift(probe: Probe, dataset: Dataset) -> Claim | None:
+    """Where one step follows the periods clearly better than a line or a parabola does."""
+    course = _course(probe, dataset)
+    if course is None:
+        return None
+    values, count = course.values, len(course.values)
+    at = _best_break(values)
+    sides = values[:at], values[at:]
+    left = np.concatenate([side - side.mean() for side in sides])
+    parabola = np.polynomial.Polynomial.fit(course.times, values, 2)
+    stepped, curved = left @ left, np.square(values - parabola(course.times)).sum()
+    if not curved > max(stepped, ROUNDING * (values @ values)):
+        return None
+    kept = _persistence(left)
+    if kept > WANDERS:
+        return None
+    independent = count * (1 - kept) / (1 + kept)
+    levels = np.array([side.mean() for side in sides])
+    errors = np.sqrt([side.var(ddof=1) / len(side) * count / independent for side in sides])
+    if probe.in_percent:
+        levels, errors = np.log(levels), errors / levels
+    size, error = levels[1] - levels[0], float(np.hypot(*errors))
+    freedom = max(min(map(len, sides)) * independent / count, FEWEST_ON_A_SIDE - 1)
+    is_clear = count * two_sided(np.divide(size, error), independent) < SIGNIFICANCE
+    if not (is_clear and curved > stepped * math.exp(LEAD_OVER_A_CURVE / independent)):
+        return None
+    margin = special.stdtrit(freedom, (1 + probe.confidence) / 2) * error
+    return Claim(
+        shape="shift",
+        start=course.times[at],
+        effect=probe.told(size),
+        low=probe.told(size - margin),
+        high=probe.told(size + margin),
+        percent=probe.in_percent,
+    )
+
+
+def with_shift(driver: Driver, shift: Claim, is_a_date: bool) -> Driver:
+    """In place of the trend. A date keeps its season, its weekdays and its hours."""
+    claims = [Claim(**driver.model_dump(include=set(Claim.model_fields))), *driver.also]
+    claims = claims if driver.stated and is_a_date else []
+    claims = [shift if each.shape == "trend" else each for each in claims]
+    first, *also = claims if shift in claims else [shift, *claims]
+    kept = driver.model_dump(include={"column", "importance", "overlaps"})
+    moves_with = driver.moves_with if driver.stated else []
+    return Driver(**kept, **dict(first), stated=True, also=also, moves_with=moves_with)
+
+
+def _persistence(left: Floats) -> float:
+    """How much of a residual is left in the next, or as much as would explain their slow swings."""
+    variance, window = left @ left or np.inf, math.isqrt(len(left))
+    slow = np.square(np.convolve(left, np.ones(window))).sum() / window / variance
+    kept = max(left[1:] @ left[:-1] / variance, (slow - 1) / (slow + 1), 0)
+    return float(kept + (2 + 4 * kept) / len(left))  # fitting the step takes some of it out
+
+
+def _best_break(values: Floats) -> int:
+    """The first period of the later level."""
+    count = len(values)
+    before = np.arange(FEWEST_ON_A_SIDE, count - FEWEST_ON_A_SIDE + 1)
+    totals = np.cumsum(values - values.mean())[before - 1]
+    return int(before[np.argmax(np.square(totals) / (before * (count - before)))])
+
+
+def _course(probe: Probe, dataset: Dataset) -> _Course | None:
+    times, name, fit = dataset.arrangement.times, dataset.arrangement.time, probe.fit
+    if times is None or name is None or probe.absorbs(name) or fit.response.quantile:
+        return None
+    rows = probe.uncertainty.table.fitted_rows.ascending()
+    rows = rows[np.isfinite(times[rows])]
+    rows = rows[spread_out(len(rows), MOST_ROWS)]
+    periods, places = np.unique(times[rows], return_inverse=True)
+    if len(periods) < FEWEST_PERIODS:
+        return None
+    columns = {each: dataset.columns[each].take(rows) for each in fit.needs}
+    if name not in fit.inputs:
+        expected = fit.predict(columns, len(rows))
+    elif columns[name].kind == "date":
+        trend = daily_pace(probe, dataset.columns[name]) * (times[rows] - periods.mean())
+        predicted = fit.predict(columns, len(rows))
+        expected = predicted * np.exp(-trend) if probe.in_percent else predicted - trend
+    else:
+        middle = np.quantile(columns[name].values, 0.5, method="nearest")
+        expected = fit.predict(with_settings(columns, [{name: middle}]), len(rows))
+    weights = dataset.weights(rows)
+    weights = np.ones(len(rows)) if weights is None else weights
+    actual = np.bincount(places, weights * dataset.y[rows])
+    if probe.in_percent:
+        values = actual / np.bincount(places, weights * expected)
+    else:
+        exposures = fit.response.exposures(dataset.columns, rows)
+        gaps = actual - np.bincount(places, weights * expected)
+        values = gaps / np.bincount(places, weights * exposures)
+    return _Course(periods, values) if np.isfinite(values).all() else None
