@@ -13,7 +13,7 @@ from reportgen.analysis.effect_curves import curve_of, curve_of_levels, on_the_t
 from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
 from reportgen.analysis.level_shift import level_shift, with_shift
-from reportgen.analysis.levels import Levels, levels_of
+from reportgen.analysis.levels import Levels, levels_of, moved_along
 from reportgen.analysis.many_tests import SIGNIFICANCE, standing
 from reportgen.analysis.over_time import OverTime
 from reportgen.analysis.rival_marks import rival_facts
@@ -181,11 +181,11 @@ class Explainer:
     def _levels(self, probe: Probe, name: str) -> Levels:
         """A shared level is told by the first column that has it, and only for want of another."""
         levels = levels_of(probe, name, self.data.column(name).reference)
-        if not levels.partners:
+        if not (partners := moved_along(levels.settings)):
             return levels
         own = levels.unshared()
         is_plain = len(own.names) > 1 and own.lead().p_value(own.probe) < PLAINLY_APART
-        sharing = {name, *levels.partners}
+        sharing = {name, *partners}
         categories = (e for e in self._tested if self.dataset.columns[e].kind == "category")
         is_first = name == next((each for each in categories if each in sharing), name)
         return levels if is_first and not is_plain else own
@@ -240,7 +240,7 @@ class Explainer:
         over_time = self._over_time[probe.uncertainty]
         probe = replace(probe, second_opinion=over_time.shared_uncertainty(name))
         rivals = rival_facts(probe, name, self.dataset.columns, self.data)
-        moved = (each for setting in leads[0].contrast.settings for each in setting if each != name)
+        moved = moved_along(leads[0].contrast.settings)
         followers = dict.fromkeys([*self.importance.followers.get(name, []), *moved])
         facts = (
             dict(leads[0].claim(probe))

@@ -10,6 +10,7 @@ from reportgen.analysis.effects import Explanation
 from reportgen.analysis.focus_means import added_variable, level_means
 from reportgen.analysis.focus_question import Question, Reply
 from reportgen.analysis.joint_claims import split_leads
+from reportgen.analysis.levels import moved_along
 from reportgen.analysis.over_time import OverTime
 from reportgen.core.charts import AddedVariable
 from reportgen.core.drivers import Driver
@@ -41,7 +42,9 @@ class Inquiry:
         is_clear = [each == "clear" for each in findings]
         at = reply.leading(is_clear)
         raw_is_clear = [each == "clear" for each in self._findings(raw, raw_probe)]
-        split = split_leads(probe, reply.lead(at), name, self.dataset.columns, self.data)
+        lead, columns = reply.lead(at), self.dataset.columns
+        split = split_leads(question.averaging(probe), lead, name, columns, self.data)
+        moved = moved_along(lead.contrast.settings)
         response = probe.fit.response
         focus = Focus(
             column=name,
@@ -65,8 +68,8 @@ class Inquiry:
             quantile=response.quantile,
             rows=len(chosen.fit.table.fitted_rows),
             covariance=probe.uncertainty.covariance.kind,
-            allowed_for=chosen.fit.allowed_for,
-            inseparable=chosen.fit.inseparable,
+            allowed_for=[each for each in chosen.fit.allowed_for if each not in moved],
+            inseparable=[*chosen.fit.inseparable, *moved],
             models=[self._in_model(each, question.only(at)) for each in self.fits.fits],
         )
         return focus, added_variable(name, chosen.fit.table) if focus.allowed_for else None

@@ -15,7 +15,7 @@ def level_means(question: Question, probe: Probe, raw: Probe) -> list[LevelMean]
     """An adjusted mean is the average prediction, were every row of that level."""
     if not question.levels:
         return []
-    means = average_over_rows(probe, question.settings, in_percent=False)
+    means = average_over_rows(question.averaging(probe), question.settings, in_percent=False)
     tested = Multiplicity().test(probe.uncertainty, means.values, means.gradients, probe.confidence)
     # The errors of absorbed levels cancel in a difference, but a mean would need them.
     margins = tested.margins * (np.nan if probe.fit.design.encoder.absorbed else 1)
@@ -27,7 +27,7 @@ def level_means(question: Question, probe: Probe, raw: Probe) -> list[LevelMean]
     highest = 1 if response.link == "logit" else np.inf
     found = []
     for at, setting in enumerate(question.settings):
-        ((name, code),) = setting.items()
+        name, code = next(iter(setting.items()))
         own = sample.columns[name].values[rows] == code
         observed = np.average(rates[own], weights=None if weights is None else weights[own])
         if response.quantile:

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.analysis.claims import Lead, level_codes, number_lead
 from reportgen.analysis.comparisons import Multiplicity, Tested
 from reportgen.analysis.contrasts import Means, Probe, Setting
+from reportgen.analysis.levels import level_settings, short_of_shared
 from reportgen.core.drivers import Claim
 from reportgen.core.result import ColumnSummary
 from reportgen.core.table import Floats
@@ -45,6 +46,7 @@ class Question:
     multiplicity: Multiplicity
     levels: list[str]  # of the settings; none for a number
     control: str | None = None
+    whole: list[Setting] | None = None  # the settings of the question that this is a part of
 
     @classmethod
     def about(cls, probe: Probe, summary: ColumnSummary, in_percent: bool) -> "Question":
@@ -68,7 +70,7 @@ class Question:
             for one, other in zip(second, first, strict=True)
         ]
         weights = np.eye(len(codes))[second] - np.eye(len(codes))[first]
-        settings = [{name: code} for code in codes]
+        settings = level_settings(probe, name, codes)
         pairs = Multiplicity(len(codes))
         return cls(settings, weights, facts, in_percent, pairs, list(levels), control)
 
@@ -93,10 +95,13 @@ class Question:
         used = np.flatnonzero(self.weights[at])
         settings = [self.settings[each] for each in used]
         weights, facts = self.weights[at, used][None], [self.facts[at]]
-        return replace(self, settings=settings, weights=weights, facts=facts)
+        return replace(self, settings=settings, weights=weights, facts=facts, whole=self.settings)
+
+    def averaging(self, probe: Probe) -> Probe:
+        return short_of_shared(probe, self.whole or self.settings)
 
     def put_to(self, probe: Probe) -> "Reply":
-        means = average_over_rows(probe, self.settings, self.in_percent)
+        means = average_over_rows(self.averaging(probe), self.settings, self.in_percent)
         estimates, gradients = self.weights @ means.values, self.weights @ means.gradients
         rounding = ROUNDING * (np.abs(self.weights) @ np.abs(means.values))
         estimates = np.where(np.abs(estimates) < rounding, 0, estimates)

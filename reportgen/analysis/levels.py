@@ -4,7 +4,8 @@ A level may mark the very rows that another input marks, as "no internet" does i
 customer's services. No row could change it and keep that input equal, so the two change together.
 """
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,9 @@ MOST_ROWS, MOST_MARKS = 20_000, 20
 
 @dataclass(frozen=True)
 class Levels:
-    probe: Probe  # it averages over the rows that have no shared level
-    settings: list[Setting]  # that of a shared level sets the other inputs too
+    probe: Probe
+    settings: list[Setting]
     names: list[str]
-    partners: list[str] = field(default_factory=list)  # the inputs that share a level
 
     def lead(self) -> Lead:
         return level_lead(self.probe, self.probe.means(self.settings), self.names)
@@ -35,24 +35,37 @@ class Levels:
 def levels_of(probe: Probe, name: str, reference: str | None) -> Levels:
     column = probe.fitted_part(name)
     codes, names = level_codes(column, reference)
-    if column.kind != "category":
-        return Levels(probe, [{name: code} for code in codes], names)
-    filled = well_filled(column.level_counts()[np.array(codes) + 1])
-    codes, names = [codes[at] for at in filled], [names[at] for at in filled]
-    shared = _shared_levels(probe, name)
-    if not shared or set(codes) <= set(shared):
-        return Levels(probe, [{name: code} for code in codes], names)
-    return Levels(
-        replace(probe, averaged=~np.isin(column.values, list(shared))),
-        [{name: code} | shared.get(code, {}) for code in codes],
-        names,
-        list(dict.fromkeys(other for setting in shared.values() for other in setting)),
-    )
+    if column.kind == "category":
+        filled = well_filled(column.level_counts()[np.array(codes) + 1])
+        codes, names = [codes[at] for at in filled], [names[at] for at in filled]
+    settings = level_settings(probe, name, codes)
+    return Levels(short_of_shared(probe, settings), settings, names)
+
+
+def level_settings(probe: Probe, name: str, codes: Sequence[Any]) -> list[Setting]:
+    """Each sets the column, and then any inputs that share the level."""
+    shared = _shared_levels(probe, name) if probe.fitted_part(name).kind == "category" else {}
+    if set(codes) <= set(shared):  # no rows would be left to compare them on
+        shared = {}
+    return [{name: code} | shared.get(code, {}) for code in codes]
+
+
+def short_of_shared(probe: Probe, settings: list[Setting]) -> Probe:
+    """It averages over the rows that have no shared level, since they could have any other."""
+    name = next(iter(settings[0]))
+    if shared := [setting[name] for setting in settings if len(setting) > 1]:
+        return replace(probe, averaged=~np.isin(probe.fitted_part(name).values, shared))
+    return probe
+
+
+def moved_along(settings: list[Setting]) -> list[str]:
+    """The inputs that change with the column."""
+    return list(dict.fromkeys(name for setting in settings for name in list(setting)[1:]))
 
 
 def _shared_levels(probe: Probe, name: str) -> dict[int, Setting]:
     """By the level's code, the other inputs' values that mark just its rows."""
-    columns = probe.background(MOST_ROWS)
+    columns = probe.background(MOST_ROWS, [name, *probe.fit.inputs])
     own = columns.pop(name)
     counts = own.level_counts()
     found: dict[int, Setting] = {}

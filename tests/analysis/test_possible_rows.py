@@ -98,3 +98,14 @@ def test_a_curve_marks_the_points_that_its_sentence_names():
     told, curve = driver(found.result, "age"), found.analysis.charts.effects[0]
     assert (told.start, told.end) == (curve.x[np.argmin(curve.y)], curve.x[np.argmax(curve.y)])
     assert told.end == round(told.end) == pytest.approx(60, abs=2)
+
+
+def test_a_focus_with_a_shared_level_has_one_answer_in_any_order_of_the_columns():
+    frame = services(fibre=3, offline=-6)
+    frame["films"] = frame.tv.where(frame.index % 3 > 0, frame.tv.replace("yes", "no"))
+    plain = frame.groupby("line").y.mean()
+    for order in (["line", "tv", "films"], ["films", "tv", "line"]):
+        focus = result_of(frame[[*order, "y"]], focus="line", models=["linear"]).focus
+        adjusted = {each.level: each.adjusted for each in focus.means}
+        assert adjusted == pytest.approx(plain.to_dict(), abs=0.15)
+        assert set(focus.inseparable) == {"tv", "films"}
