@@ -104,6 +104,8 @@ def _text(
         "# Leave out any column that is not known until the target is.",
         "exclude: []",
         "",
+        *_questions(dataset.arrangement),
+        "",
         "# Names and units for the readers.",
         "# columns:",
         f"#   {_yaml(target)}: {{label: A plain name, unit: its unit}}",
@@ -145,6 +147,13 @@ def _how_the_rows_came_about(found: Arrangement) -> list[str]:
         f"# The rows repeat by {_yaml(found.groups)}, in {found.group_count:,} groups. If not:",
         "# groups: none",
     ]
+
+
+def _questions(found: Arrangement) -> list[str]:
+    lines = ["# To put one column's effect on page one, such as a pay gap:", "# focus: NAME"]
+    if found.time is not None:
+        lines += ["# To forecast the coming periods instead:", "# forecast: {horizon: 4}"]
+    return [*lines, "# For a report on each region or store:", "# by: NAME"]
 
 
 def _privacy(use: ColumnUse) -> str:
