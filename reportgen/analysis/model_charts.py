@@ -19,6 +19,7 @@ CURVE_POINTS = 120
 SURFACE_POINTS = 20
 TIMELINE_POINTS = 400
 QUANTILES = 200
+FEWEST_DILUTIONS, CROWDED = 5, 0.1
 
 
 def standardised_coefficients(models: list[Tuned], train: Sample) -> dict[str, dict[str, float]]:
@@ -112,7 +113,11 @@ def fitted_curves(models: list[Tuned], dataset: Dataset) -> Fitted | None:
     if not (columns := _number_features(dataset, 1)):
         return None
     (column,) = columns
-    grid = np.linspace(np.nanmin(column.values), np.nanmax(column.values), CURVE_POINTS)
+    ends = np.nanmin(column.values), np.nanmax(column.values)
+    # A straight line must look straight, so only a named curve gets a log axis.
+    is_a_curve = any(model.family.setup.form for model in models)
+    is_geometric = is_a_curve and bool(ends[0] > 0) and _is_geometric(column.values)
+    grid = np.geomspace(*ends, CURVE_POINTS) if is_geometric else np.linspace(*ends, CURVE_POINTS)
 
     def line(name: str, fit: Fit) -> Line:
         predicted = fit.predict({column.name: Column(column.reading, grid)}, len(grid))
@@ -130,7 +135,16 @@ def fitted_curves(models: list[Tuned], dataset: Dataset) -> Fitted | None:
             for at, fit in degrees
             if by_degree and fit
         ],
+        is_geometric=is_geometric,
     )
+
+
+def _is_geometric(values: Floats) -> bool:
+    """On a plain axis, half of its different values would crowd into the first tenth."""
+    distinct = np.unique(values[values > 0])
+    if len(distinct) < FEWEST_DILUTIONS:
+        return False
+    return bool(np.median(distinct) - distinct[0] < CROWDED * np.ptp(distinct))
 
 
 def fitted_surface(model: Tuned, dataset: Dataset) -> Surface | None:

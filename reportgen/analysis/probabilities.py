@@ -59,4 +59,5 @@ def calibration(actual: Floats, predicted: Floats, confidence: float) -> Calibra
         y=rates.tolist(),
         low=(middle - margin).tolist(),
         high=(middle + margin).tolist(),
+        rows=rows.tolist(),
     )

@@ -70,6 +70,7 @@ class Fitted(Record):
     points: Points
     models: list[Line]
     degrees: list[Line]
+    is_geometric: bool = False  # its values go by ratios, as dilutions do, so they need a log axis
 
 
 class Surface(Record):
@@ -86,6 +87,7 @@ class Calibration(Points):
 
     low: Values
     high: Values
+    rows: list[int] = []
 
 
 class AddedVariable(Points):

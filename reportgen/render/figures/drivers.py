@@ -14,6 +14,7 @@ from reportgen.render.figures.common import (
     single,
     target_axis,
 )
+from reportgen.render.figures.over_time import in_percent
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, WARM, Axis, Drawing, Layer, Size
 from reportgen.render.wording import numbers, ties
@@ -65,18 +66,19 @@ def _with_overlaps(page: Page, driver: Driver) -> str:
 
 
 def effects(page: Page) -> FigureBlock | None:
-    curves = page.charts.effects
+    curves = [e.model_copy(update={"y": in_percent(page, e.y)}) for e in page.charts.effects]
     if not curves:
         return None
     size, height = panel_size(len(curves))
     limits = min(min(each.y) for each in curves), max(max(each.y) for each in curves)
+    label = page.say("axis.probability") if page.is_binary else page.prediction_heading
     images = []
     for at, effect in enumerate(curves):
         ends, heading = _extremes(page, effect)
-        predicted = Axis(page.prediction_heading, limits=limits)
+        predicted = Axis(label, limits=limits)
         drawing = effect_drawing(page, effect, ends, predicted, size, height)
         images.append(page.panel(f"effect-{at}", drawing, heading, heading))
-    widest = max(curves, key=lambda effect: max(effect.y) - min(effect.y))
+    widest = max(page.charts.effects, key=lambda effect: max(effect.y) - min(effect.y))
     title = page.say(
         "figure.effects.title",
         column=page.label(widest.column),
@@ -186,7 +188,10 @@ def over_points(page: Page, lines: list[Layer], size: Size, height: float) -> Dr
     margin = (high - low) / MARGINS_IN_RANGE
     y = Axis(target_axis(page).label, limits=(low - margin, high + margin))
     dots = Layer("dots", fitted.points.x, fitted.points.y, GREY)
-    return Drawing(size, height, column_axis(page, fitted.column), y, [dots, *lines])
+    x = column_axis(page, fitted.column)
+    return Drawing(
+        size, height, replace(x, scale="log") if fitted.is_geometric else x, y, [dots, *lines]
+    )
 
 
 def surface(page: Page) -> FigureBlock | None:

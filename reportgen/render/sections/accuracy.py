@@ -8,6 +8,7 @@ from reportgen.render.blocks.figures import FigureBlock, gallery
 from reportgen.render.blocks.tables import (
     TableBlock,
     counts,
+    fixed_numbers,
     like_numbers,
     texts,
     unlike_numbers,
@@ -127,9 +128,12 @@ def _segments(page: Page) -> TableBlock | None:
         digits = numbers.digits_to_tell_apart(segment.low, segment.high)
         return say(
             "list.range",
-            low=numbers.rounded(segment.low, digits),
-            high=numbers.rounded(segment.high, digits),
+            low=prediction(segment.low, digits),
+            high=prediction(segment.high, digits),
         )
+
+    def prediction(value: float, digits: int) -> str:
+        return numbers.percent(value) if page.is_binary else numbers.rounded(value, digits)
 
     kinds = [say("axis.prediction") if s.column is None else page.label(s.column) for s in segments]
     columns = [
@@ -143,7 +147,8 @@ def _segments(page: Page) -> TableBlock | None:
         ),
     ]
     if page.is_binary:  # a single outcome has no typical miss, and lies in no range
-        columns = [*columns[:3], columns[4]]
+        points = [100 * segment.bias for segment in segments]
+        columns = [*columns[:3], fixed_numbers(say("heading.bias_points"), points, decimals=1)]
     note = f"{say('table.segments.note')} {left_out}"
     if page.quantile:  # it is meant to miss, and to one side
         columns, note = [*columns[:3], columns[5]], left_out

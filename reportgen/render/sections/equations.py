@@ -29,9 +29,13 @@ def training_equations(page: Page, model: ModelResult) -> list[tuple[str, str]]:
 
 
 def ranks_of(page: Page) -> dict[str, int]:
-    """The intercept, then the terms with the largest standardised coefficients."""
+    """The intercept, the terms with the largest standardised coefficients, then the clearest."""
     largest = [name for weights in page.charts.standardised.values() for name in weights]
-    return {name: at for at, name in enumerate(dict.fromkeys([INTERCEPT, *largest]))}
+    table = page.result.main_table
+    tested = [term for term in table.terms if term.std_error > 0] if table else []
+    tested.sort(key=lambda term: -abs(term.estimate) / term.std_error)
+    names = dict.fromkeys([INTERCEPT, *largest, *(term.name for term in tested)])
+    return {name: at for at, name in enumerate(names)}
 
 
 def _equation(page: Page, model: ModelResult | Inference, values: dict[str, float]) -> str:

@@ -1,11 +1,16 @@
 """The key figures of a page one that answers a focus."""
 
+from dataclasses import replace
+
 from reportgen.core.drivers import Claim
 from reportgen.core.focus import Focus
 from reportgen.render.blocks.text import Tile
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 from reportgen.render.wording.focus import signed
+from reportgen.render.wording.subject import level
+
+MOST_DIGITS = 5
 
 
 def focus_tiles(page: Page, focus: Focus) -> list[Tile]:
@@ -15,7 +20,21 @@ def focus_tiles(page: Page, focus: Focus) -> list[Tile]:
         tiles = [_tile(page, "raw", found.raw, 0), _tile(page, "adjusted", found.adjusted, count)]
     else:
         tiles = [_tile(page, "plain", found.adjusted, 0)]
+    if averages := _plain_averages(page, focus):
+        tiles[0] = replace(tiles[0], detail=f"{averages} {tiles[0].detail}")
     return [*tiles, _across_models(page, focus) or _finding(page, focus)]
+
+
+def _plain_averages(page: Page, focus: Focus) -> str:
+    """Without them, a reader cannot tell whether a difference in units is a large one."""
+    claim, means = focus.headline.raw, {each.level: each.raw for each in focus.means}
+    if claim.percent or focus.quantile or claim.level not in means or claim.reference not in means:
+        return ""
+    first, second = means[claim.level], means[claim.reference]
+    digits = min(numbers.digits_to_tell_apart(first, second), MOST_DIGITS)
+    return page.say(
+        "focus.tile.averages", first=level(page, first, digits), second=level(page, second, digits)
+    )
 
 
 def _tile(page: Page, kind: str, claim: Claim, count: int) -> Tile:

@@ -42,18 +42,23 @@ def method(page: Page) -> MethodView:
             search,
             say("method.binary_uncertainty" if page.is_binary else "method.uncertainty"),
         ],
-        glossary=_glossary(say),
+        glossary=_glossary(page),
         run_id=result.run_id,
         versions=", ".join(f"{name} {version}" for name, version in result.versions.items()),
     )
 
 
-def _glossary(say: Wording) -> list[tuple[str, str]]:
+def _glossary(page: Page) -> list[tuple[str, str]]:
+    """Less the terms that this report does not use."""
+    say, unused = page.say, ["relative"] if page.is_binary else ["auc", "chances"]
+    if not any("alpha" in model.params for model in page.result.models):
+        unused.append("alpha")
     entries = [
         key.removesuffix(".term")
         for key in say.phrases
         if key.startswith("glossary.") and key.endswith(".term")
     ]
+    entries = [key for key in entries if key.removeprefix("glossary.") not in unused]
     return [(say(f"{key}.term"), say(f"{key}.text")) for key in entries]
 
 

@@ -79,5 +79,9 @@ def _likeliest_tile(page: Page) -> Tile:
     if bands is None or len(bands.y) < 2 or not page.conclusions.has_model:
         return Tile(say("tile.likeliest"), numbers.UNDEFINED, say("tile.likeliest_unknown"))
     least = numbers.percent(bands.y[0])
-    detail = say("tile.likeliest_detail", least=least, **page.outcomes)
+    if bands.rows:
+        sizes = {"top": bands.rows[-1], "bottom": bands.rows[0]}
+        detail = say("tile.likeliest_counted", least=least, **sizes, **page.outcomes)
+    else:
+        detail = say("tile.likeliest_detail", least=least, **page.outcomes)
     return Tile(say("tile.likeliest"), numbers.percent(bands.y[-1]), detail)

@@ -68,9 +68,10 @@ def _extremes(page: Page, driver: Driver) -> list[str]:
 
 def _holds_others_equal(page: Page, driver: Driver) -> bool:
     model, focus = page.result.effects_model, page.result.focus
+    named = 1 if driver.split else 0  # the column that the effect depends on
     if focus and focus.column == driver.column:
-        return bool(focus.allowed_for)
-    has_others = len(page.result.drivers) > 1 + len(driver.moves_with)
+        return len(focus.allowed_for) > named
+    has_others = len(page.result.drivers) > 1 + named + len(driver.moves_with)
     return has_others and not (model and model.is_selected)
 
 
@@ -206,7 +207,8 @@ def _split(page: Page, driver: Driver) -> list[str]:
     first, second = sorted(driver.split, key=lambda each: (is_unsure(each), -abs(each.effect)))
     changes = [change_of(page, driver.column, each) for each in driver.split]
     is_alike = first.shape == second.shape and changes[0] == changes[1]
-    return [part(first, "part"), part(second, "other_part" if is_alike else "part")]
+    opening = "part_equal" if _holds_others_equal(page, driver) and not is_unsure(first) else "part"
+    return [part(first, opening), part(second, "other_part" if is_alike else "part")]
 
 
 def _condition(page: Page, given: Condition) -> str:
