@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.claims import FINE_POINTS, Lead, fine_grid, inner_grid
+from reportgen.analysis.claims import FINE_POINTS, fine_grid, inner_grid
 from reportgen.analysis.contrasts import FEW_ROWS, MANY_ROWS, Probe, Setting
 from reportgen.analysis.levels import Levels
 from reportgen.core.charts import Effect
@@ -19,11 +19,11 @@ def curve_of(
     probe: Probe,
     column: Column,
     summary: ColumnSummary,
-    lead: Lead,
+    is_a_swing: bool,
     average: float,
     structure: Structure,
 ) -> Effect:
-    if lead.facts["shape"] == "swing":  # so that it marks the points that the sentence names
+    if is_a_swing:  # so that it marks the points that the sentence names
         grid = inner_grid(column, summary)
     else:
         grid = _short_of_outliers(fine_grid(column, summary), summary)

@@ -256,8 +256,9 @@ class Explainer:
         if case.levels:
             curve = curve_of_levels(case.levels, column, self._average, self.structure)
         else:
+            is_a_swing = facts["shape"] == "swing" and not case.split
             curve = case.curve or curve_of(
-                probe, column, summary, leads[0], self._average, self.structure
+                probe, column, summary, is_a_swing, self._average, self.structure
             )
         return driver.model_copy(update=facts), curve
 

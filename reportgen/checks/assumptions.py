@@ -54,11 +54,13 @@ def heteroscedastic(evidence: Evidence) -> Judgement:
     found = _judge(residuals.fan, FAN_RATIO, "ratio")
     if not isinstance(found, Flag):
         return found
-    is_left = isinstance(_judge(residuals.fan_left, FAN_RATIO, "ratio"), Flag)
+    left = _judge(residuals.fan_left, FAN_RATIO, "ratio")
     accuracy = evidence.result.accuracy
     follows = accuracy.range_follows or accuracy.range_follows_prediction
-    if is_left or not follows or range_fell_short(accuracy):
+    if not follows or range_fell_short(accuracy):
         return found
+    if isinstance(left, Flag):  # the range allows for the widest fan, so this is what to warn of
+        return replace(left, variant="left" if left.columns else "left_prediction")
     variant = "allowed_for" if found.columns else "allowed_for_prediction"
     return replace(found, severity="info", variant=variant)
 

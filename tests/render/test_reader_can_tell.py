@@ -77,3 +77,16 @@ def test_dilutions_are_drawn_on_a_log_axis():
         page = page_of(frame, models=[model], split={"test_size": 0})
         figure = summary(page).figures[0]
         assert page.drawings[figure.images[0].src].x.scale == scale
+
+
+def test_a_warning_of_uneven_errors_names_what_the_range_leaves_out():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"size": random.uniform(1, 10, 3000), "shore": np.arange(3000) < 240})
+    spread = frame["size"] * np.where(frame.shore, 3, 1)
+    frame["y"] = 100 + 20 * frame["size"] + spread * random.normal(size=3000)
+    # The range follows only the model's own inputs.
+    page = page_of(
+        frame, models=[{"type": "linear", "formula": "y ~ size"}], features=list(frame)[:2]
+    )
+    (warning,) = (each for each in summary(page).warnings if each.code == "heteroscedastic")
+    assert warning.text.startswith("For some values of shore,")

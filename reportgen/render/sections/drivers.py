@@ -12,6 +12,7 @@ from reportgen.render.blocks.text import (
 )
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import drivers as figures
+from reportgen.render.figures.over_time import shift_of
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 from reportgen.render.wording.claims import effect_sentence
@@ -86,6 +87,8 @@ def _source(page: Page) -> str:
         parts.append(say("drivers.with_pairs", pairs=pairs))
     if (focus := page.result.focus) and focus.is_clear and focus.model != model.name:
         parts.append(say("focus.source", column=page.label(focus.column)))
+    if shift_of(page):
+        parts.append(say("drivers.shift_source"))
     if model.is_selected:
         parts.append(say("drivers.selected"))
     level, errors = page.result.accuracy.confidence, say(f"robust.{model.covariance}")
