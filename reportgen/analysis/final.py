@@ -26,7 +26,7 @@ def predictor_for(
         fit=fit,
         interval=interval,
         steps=steps,
-        inverse=inverse_of(fit, everything.columns),
+        inverse=None if plan.structure.event else inverse_of(fit, everything.columns),
     )
     return with_middles(model, everything.columns)
 

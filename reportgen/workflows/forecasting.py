@@ -27,6 +27,7 @@ from reportgen.forecast.review import Hindsight, is_comparable
 from reportgen.forecast.series import Series
 from reportgen.workflows.forecast_result import describe_rows, scored_result
 from reportgen.workflows.journal import Journal
+from reportgen.workflows.like_for_like import like_for_like
 from reportgen.workflows.study import cores
 
 
@@ -188,6 +189,9 @@ def _with_hindsight(result: Result, earlier: Result, prepared: PreparedForecast)
         live=None,
         load_faults=losses or faults,
     )
+    judged = like_for_like(changes, result, earlier, dataset)
+    if judged is None or judged.steps_changed:
+        return result.model_copy(update={"changes": judged})
     if comparable and earlier.forecast.periods == forecast.periods:
         forecast = forecast.model_copy(update={"total_before": earlier.forecast.total.prediction})
-    return result.model_copy(update={"forecast": forecast, "changes": changes})
+    return result.model_copy(update={"forecast": forecast, "changes": judged})

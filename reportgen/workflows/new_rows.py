@@ -161,6 +161,8 @@ def _measured(model: Predictor) -> ColumnReading:
         problem = "uses no input, since no other model did better than the mean."
     elif model.readings[0].kind != "number":
         problem = f"has the {model.readings[0].kind} '{names[0]}' as its input."
+    elif (model.interval.lower, model.interval.upper) == (0, 1):
+        problem = "predicts a chance, of which one row is no measurement."
     else:
         problem = "was stored without what that needs. Run the config again."
     raise DataError(

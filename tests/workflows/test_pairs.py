@@ -83,6 +83,7 @@ def test_a_pair_is_refused_before_any_fitting(config, refusal):
     [
         ({"models": QUANTILE}, "predicts a quantile"),
         ({"models": "linear", "exposure": "e", "target": "claims"}, "per unit of its `exposure`"),
+        ({"models": "linear", "target": "event"}, "predicts a chance"),
         ({"models": "gamma"}, "log link"),
         ({"models": "logistic", "target": "event"}, "predicts a chance"),
     ],

@@ -32,7 +32,7 @@ def review_lines(page: Page) -> list[str]:
     if changes is None:
         return []
     if not changes.comparable:
-        return [say("forecast.review.incomparable")]
+        return [say("steps.changed" if changes.steps_changed else "forecast.review.incomparable")]
     found, lines = forecast.review, []
     if found is None or not found.is_new:
         lines.append(
