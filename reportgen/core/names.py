@@ -1,12 +1,16 @@
 """Matching what a user typed to the names that exist."""
 
 import difflib
+import heapq
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
+from itertools import pairwise
 
 from reportgen.core.personal import are_cells
 
 MAX_LISTED = 12
+MAX_COMPARED = 200  # names that difflib weighs, at some 30 microseconds each
 
 
 def fold_name(name: str) -> str:
@@ -19,9 +23,16 @@ def find_name(typed: str, names: Collection[str]) -> str | None:
     """The one name that `typed` means, or None where none or several fit."""
     if typed in names:
         return typed
-    folded = fold_name(typed)
-    matches = [name for name in names if fold_name(name) == folded]
+    matches = _spellings(tuple(names)).get(fold_name(typed), [])
     return matches[0] if len(matches) == 1 else None
+
+
+@lru_cache(maxsize=4)  # one table's names are searched for each name in a config
+def _spellings(names: tuple[str, ...]) -> dict[str, list[str]]:
+    by_fold: dict[str, list[str]] = {}
+    for name in names:
+        by_fold.setdefault(fold_name(name), []).append(name)
+    return by_fold
 
 
 def suggest_column(typed: str, names: Collection[str]) -> str:
@@ -34,11 +45,23 @@ def suggest_column(typed: str, names: Collection[str]) -> str:
 
 def suggest(typed: str, names: Collection[str]) -> str:
     """A sentence offering the nearest names, or else the choices."""
-    folded = {name: fold_name(name) for name in names}
-    nearest = difflib.get_close_matches(fold_name(typed), set(folded.values()), n=1)
+    folded, spellings = fold_name(typed), _spellings(tuple(names))
+    nearest = difflib.get_close_matches(folded, shortlist(folded, spellings), n=1)
     if nearest:
-        offers = " or ".join(f"'{name}'" for name in names if folded[name] == nearest[0])
+        offers = " or ".join(f"'{name}'" for name in spellings[nearest[0]])
         return f"Did you mean {offers}?"
     listed = ", ".join(name[:60] for name in list(names)[:MAX_LISTED])
     more = f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else ""
     return f"Choose from: {listed}{more}." if names else "There is nothing to choose from."
+
+
+def shortlist(typed: str, names: Collection[str]) -> list[str]:
+    """Those of many names that share the most pairs of letters with `typed`, for their length."""
+    if len(names) <= MAX_COMPARED:
+        return list(names)
+    pairs = set(pairwise(typed))
+
+    def likeness(name: str) -> float:
+        return len(pairs.intersection(pairwise(name))) / (1 + len(typed) + len(name))
+
+    return heapq.nlargest(MAX_COMPARED, names, key=likeness)

@@ -89,7 +89,7 @@ class NewRowReader:
     def _find_columns(self, raw: RawTable) -> dict[str, int]:
         names = {name: index for index, name in enumerate(raw.names())}
         # The training table's `x` and `X` cannot both be this table's `x`.
-        spare = [name for name in names if name not in self.stored]
+        spare = dict.fromkeys(name for name in names if name not in self.stored)
         found = {name: name if name in names else find_name(name, spare) for name in self.stored}
         if lacking := [name for name, match in found.items() if match is None]:
             listed = ", ".join(f"'{name}'" for name in lacking[:20])

@@ -58,10 +58,10 @@ def _likeliest_row(rows: Sequence[Row], wanted: Collection[str]) -> int:
     # Long preambles are common and long footnotes are not, so the later rows set the width.
     counts = [count for count in filled if count] or [0]
     usual = median_high(sorted(counts[len(counts) // 2 :])[len(counts) // 4 :])
-    folded = set(map(fold_name, wanted))
+    exact, folded = set(wanted), set(map(fold_name, wanted))
 
     def merit(index: int) -> tuple[int, bool, bool]:
-        words = [cell for cell in rows[index] if not is_figure(cell) or cell.strip() in wanted]
+        words = [cell for cell in rows[index] if not is_figure(cell) or cell.strip() in exact]
         spans = filled[index] >= usual - 1 and len(rows[index]) >= usual > 1
         # Only an index column's name may be left out of a narrow header.
         unnamed_index = spans and is_blank(rows[index][0])

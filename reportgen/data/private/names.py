@@ -1,6 +1,7 @@
 """What a column's name says about whether it identifies people, in English and Korean."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from reportgen.core.names import fold_name
@@ -87,7 +88,11 @@ _QUANTITY = re.compile(r"^(?:n|num|number|no|count|total|avg|mean|pct|has|is|per
 
 def hint_of(name: str) -> Hint | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no")
-    words = "_".join(re.findall(r"[^\W\d_]+", fold_name(spaced)))
+    return _hint_in("_".join(re.findall(r"[^\W\d_]+", fold_name(spaced))))
+
+
+@lru_cache(maxsize=1024)  # a wide table's names mostly differ in their numbers alone
+def _hint_in(words: str) -> Hint | None:
     words = _SPELLING.sub("", words)
     if _QUANTITY.search(words) or _OF_A_THING.search(words) or "_per_" in words:
         return None

@@ -135,7 +135,7 @@ class Reader:
 
     def _check_alike(self, files: dict[str, RawTable]) -> None:
         """A name that every file lacks is the config's mistake, and is reported there."""
-        names = {file: table.names() for file, table in files.items()}
+        names = {file: dict.fromkeys(table.names()) for file, table in files.items()}
         for wanted in self.wanted:
             lacking = [file for file in files if find_name(wanted, names[file]) is None]
             if 0 < len(lacking) < len(files):

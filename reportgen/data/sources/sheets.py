@@ -6,7 +6,7 @@ from typing import Any
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
-from reportgen.core.names import find_name, suggest
+from reportgen.core.names import find_name, fold_name, suggest
 from reportgen.core.reading import SourceReading
 from reportgen.data.layout.header import SAMPLE_ROWS, find_header
 from reportgen.data.layout.word_rows import holds_figures
@@ -67,7 +67,8 @@ def _search(sheet: Sheet, header_row: int | None, wanted: Collection[str]) -> Fo
     header = find_header(rows[:1] if header_row else rows, wanted)
     # A cover sheet or a list of variables may name the target too, but not above its numbers.
     below = rows[header.row + 1 :]
-    columns = [index for index, name in enumerate(header.names) if find_name(name.strip(), wanted)]
+    folded = set(map(fold_name, wanted))
+    columns = [index for index, name in enumerate(header.names) if fold_name(name) in folded]
     has_figures = len(below) > 2 and any(holds_figures(below, index) for index in columns)
     merit = header.names_found, has_figures, sheet.is_visible
     return Found(sheet, header.names, above + header.row, merit)

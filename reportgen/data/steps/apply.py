@@ -1,7 +1,5 @@
 """`derive` and `where` on the training table, with a record of what they did."""
 
-import difflib
-import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,19 +9,18 @@ from reportgen.config.schema import Config
 from reportgen.config.source import ColumnOptions
 from reportgen.core.errors import DataError
 from reportgen.core.expression import ExpressionError, parse_expression, rewritten
-from reportgen.core.names import fold_name, suggest
 from reportgen.core.reading import Step, Steps
 from reportgen.core.secrets import MASK
 from reportgen.core.table import Column, Columns
 from reportgen.data.cells.labels import without_unused_levels
 from reportgen.data.cells.request import CellError, Request
 from reportgen.data.steps.binding import names_in, without_the_answer
+from reportgen.data.steps.literals import check_literals
 from reportgen.data.steps.new_columns import as_column
 from reportgen.data.steps.operands import Operand
-from reportgen.data.steps.walker import Unmatched, Walker
+from reportgen.data.steps.walker import Walker
 from reportgen.data.typed import TypedTable
 
-NEARLY_THE_SAME = 0.75
 MOST_LEVELS_KEPT = 1000
 
 
@@ -123,8 +120,7 @@ class _Run:
             found = walker.value(parse_expression(expression))
             if place == ("where",):
                 found.truth()
-            for each in walker.unmatched:
-                _check_literal(each, selects=place == ("where",) and not each.excludes)
+            check_literals(walker.unmatched, is_where=place == ("where",))
         except ExpressionError as error:
             raise self.config.document.error([(place, str(error))]) from None
         hidden = {node.span: node.word.strip() for node in walker.private_literals}
@@ -138,29 +134,6 @@ class _Run:
             plain=(expression, hidden) if hidden else None,
         )
         return step, found
-
-
-def _check_literal(found: Unmatched, selects: bool) -> None:
-    """A level to be left out, or to be flagged, may well be absent tonight. A slip is not."""
-    word, text = found.literal.word, found.text
-    owner = f"'{text.node.word}'" if text.node.kind == "column" else "what it is compared with"
-    if text.private:
-        if selects:
-            raise found.literal.error(f"this is no value of {owner}. Check its spelling.")
-        return
-    near = [level for level in text.levels if _is_slip(fold_name(word), fold_name(level))]
-    if near or selects:
-        offer = suggest(word, near or text.levels)
-        if text.node.kind == "column" and len(text.levels) > len(text.values) / 2 and not near:
-            offer = "Check its spelling."  # identifiers and free text are never listed
-        raise found.literal.error(f"'{word}' is no value of {owner}. {offer}")
-
-
-def _is_slip(typed: str, level: str) -> bool:
-    """'Test' is no slip for 'West', nor 'Store 13' for 'Store 12'."""
-    if typed[:1] != level[:1] or re.findall(r"\d+", typed) != re.findall(r"\d+", level):
-        return False
-    return difflib.SequenceMatcher(None, typed, level).ratio() >= NEARLY_THE_SAME
 
 
 def _check_target(config: Config, target: Column) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from reportgen.config.document import Mistake, Place
+from reportgen.config.document import MAX_MISTAKES, Mistake, Place
 from reportgen.config.schema import Config
 from reportgen.core.expression import parse_expression, rewritten
 from reportgen.core.names import find_name, suggest_column
@@ -29,11 +29,13 @@ def stand_ins(config: Config) -> list[str]:
 
 
 def bind_steps(config: Config, source_names: Collection[str]) -> Config:
-    names, mistakes = list(source_names), list[Mistake]()
+    names, mistakes = dict.fromkeys(source_names), list[Mistake]()
 
     def bind(place: Place, expression: str) -> str:
         changes = {}
         for node in parse_expression(expression).columns():
+            if len(mistakes) >= MAX_MISTAKES:  # no more are shown, and each costs a search
+                raise config.document.error(mistakes)
             if (name := find_name(node.word, names)) is None:
                 mistakes.append((place, str(node.error(_unknown(node.word, names, config)))))
             elif name != node.word:
@@ -45,14 +47,14 @@ def bind_steps(config: Config, source_names: Collection[str]) -> Config:
         if find_name(name, names):
             mistakes.append((("derive", name), "is a column already. Give the new one a new name."))
         derive[name] = bind(("derive", name), expression)
-        names.append(name)
+        names[name] = None
     where = config.where and bind(("where",), config.where)
     if mistakes:
         raise config.document.error(mistakes)
     return config.model_copy(update={"derive": derive, "where": where})
 
 
-def _unknown(typed: str, names: list[str], config: Config) -> str:
+def _unknown(typed: str, names: Collection[str], config: Config) -> str:
     if find_name(typed, config.derive):
         return f"'{typed}' is not derived yet. Derive it on an earlier line."
     return (
