@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.core.reading import ColumnReading
+from reportgen.core.record import Kind
 from reportgen.core.table import Column, Floats
 from reportgen.data.arrays import (
     MIXED,
@@ -28,7 +30,8 @@ from reportgen.data.cells.days import TICKS, Dates, dates_from_numbers, native_d
 from reportgen.data.cells.distinct import Distinct, Shapes
 from reportgen.data.cells.durations import read_durations
 from reportgen.data.cells.labels import read_labels
-from reportgen.data.cells.plain_numbers import read_plain
+from reportgen.data.cells.numerals import numeral_of
+from reportgen.data.cells.plain_numbers import PLAIN, read_plain
 from reportgen.data.cells.quantities import Quantities, read_quantities
 from reportgen.data.cells.request import PLAIN_CONVENTIONS, CellError, Request, are_few
 from reportgen.data.cells.strays import check_strays
@@ -214,13 +217,22 @@ def _without_markers(cells: Cells, markers: tuple[str, ...]) -> tuple[Cells, int
 
 def _without_marked_values(found: Quantities | Dates, request: Request) -> tuple[Floats, int]:
     """Blanks the cells that equal a marker in value, as -200,0 does -200."""
-    values = []
-    for marker in request.markers:
-        kind: Any = "number" if isinstance(found, Quantities) else "date"
-        with suppress(CellError):
-            asked = Request(request.name, kind, conventions=PLAIN_CONVENTIONS)
-            values.append(read_column(from_texts([marker]), asked).values[0])
-    if not values:
+    if not request.markers:
         return found.values, 0
-    marked = np.isin(found.values, values)
+    kind: Kind = "number" if isinstance(found, Quantities) else "date"
+    marked = np.isin(found.values, _marker_values(request.markers, request.name, kind))
     return np.where(marked, np.nan, found.values), int(marked.sum())
+
+
+@lru_cache(maxsize=64)  # asked at each reading of the column, and for each batch of new rows
+def _marker_values(markers: tuple[str, ...], name: str, kind: Kind) -> Floats:
+    """Each is read by itself, since one marker's format says nothing of the next one's."""
+    request = Request(name, kind, conventions=PLAIN_CONVENTIONS)
+    values = []
+    for marker in markers:
+        if kind == "number" and marker.isascii() and PLAIN["."].fullmatch(marker):
+            values.append(float(marker))
+        elif any(map(str.isdigit, marker)) or numeral_of(marker):
+            with suppress(CellError):
+                values.append(read_column(from_texts([marker]), request).values[0])
+    return np.array(values)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -18,7 +19,7 @@ from reportgen.data.cells.request import Request
 from reportgen.data.markers import MISSING
 
 WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
-NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
+NUMBER = re.compile(r"(-?)(\d+)(?:[.,](\d*))?")
 
 
 def read_labels(distinct: Distinct, request: Request) -> Column:
@@ -74,9 +75,12 @@ class KnownLevels:
     def __init__(self, levels: Sequence[str]) -> None:
         self.levels = tuple(levels)
         self._exact = {level: index for index, level in enumerate(levels)}
-        keys = [loose_key(level) for level in levels]
+
+    @cached_property
+    def _loose(self) -> dict[str, int]:
+        keys = [loose_key(level) for level in self.levels]
         repeats = Counter(keys)
-        self._loose = {key: index for index, key in enumerate(keys) if repeats[key] == 1}
+        return {key: index for index, key in enumerate(keys) if repeats[key] == 1}
 
     def code_of(self, level: str) -> int | None:
         code = self._exact.get(level)
@@ -98,7 +102,8 @@ class KnownLevels:
 def loose_key(label: str) -> str:
     """The same for 020, 20 and 20.0, and for true and 1."""
     if number := NUMBER.fullmatch(label):
-        return f"{number[1]}{number[2]}.{number[3] or ''}"
+        sign, whole, fraction = number.groups("")
+        return f"{sign}{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}"
     key = _word_key(label)
     return {"true": "1.", "false": "0."}.get(key, key)
 

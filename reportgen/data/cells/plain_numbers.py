@@ -15,7 +15,7 @@ from reportgen.data.cells.request import AmbiguousError, Mark, Request, are_few
 from reportgen.data.markers import MISSING_QUANTITY
 
 SAMPLE = 32
-PLAIN = {mark: re.compile(rf"-?\d*[{mark}]?\d+(?:[eE][-+]?\d+)?") for mark in ".,"}
+PLAIN = {mark: re.compile(rf"-?(?:\d*[{mark}])?\d+(?:[eE][-+]?\d+)?") for mark in ".,"}
 MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{1,3}")
 MARKERS = frozenset(spelling for each in MISSING_QUANTITY for spelling in (each, each.upper()))
 
