@@ -34,20 +34,25 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def load_dataset(config: Config, frame: "pd.DataFrame | None" = None) -> tuple[Config, Dataset]:
-    config, typed = load_typed(config, frame)
+def load_dataset(
+    config: Config, frame: "pd.DataFrame | None" = None, most_terms: int | None = None
+) -> tuple[Config, Dataset]:
+    """A table that is sure to make over `most_terms` terms is refused as soon as that shows."""
+    config, typed = load_typed(config, frame, most_terms)
     return config, give_roles(config, typed, spend=True)
 
 
-def load_typed(config: Config, frame: "pd.DataFrame | None" = None) -> tuple[Config, TypedTable]:
+def load_typed(
+    config: Config, frame: "pd.DataFrame | None" = None, most_terms: int | None = None
+) -> tuple[Config, TypedTable]:
     """The config with its columns spelled as the table spells them, and the table."""
     with ExitStack() as cleanup:
         cleanup.callback(pa.default_memory_pool().release_unused)
         reader = Reader(config.data, stand_ins(config), cleanup, config.compute.jobs)
-        return _typed(config, reader.whole() if frame is None else read_frame(frame))
+        return _typed(config, reader.whole() if frame is None else read_frame(frame), most_terms)
 
 
-def _typed(config: Config, raw: RawTable) -> tuple[Config, TypedTable]:
+def _typed(config: Config, raw: RawTable, most_terms: int | None) -> tuple[Config, TypedTable]:
     check_width(len(raw.header), raw.source.name)
     if not len(raw):
         raise DataError(f"{raw.source.name}: has no rows below its header. Check what writes it.")
@@ -57,7 +62,7 @@ def _typed(config: Config, raw: RawTable) -> tuple[Config, TypedTable]:
         if not (is_blank(raw.header[index]) and blank_cells(raw.column(index)).all())
     }
     config = bind_columns(bind_steps(config, positions), [*positions, *config.derive])
-    typed = type_columns(config, raw, positions)
+    typed = type_columns(config, raw, positions, most_terms)
     labelled = labelled_for_steps(config, typed, raw, positions)
     summaries = _summaries(typed, stand_ins(config), raw, positions)
     counts = {

@@ -9,6 +9,7 @@ from reportgen.data.load import load_dataset
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.rehearsal import try_rendering
 from reportgen.search.cluster import task_runner
+from reportgen.search.plan import MAX_ENCODED_TERMS
 from reportgen.store.folder import OutputFolder
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import Prepared, prepare
@@ -25,7 +26,7 @@ def check_all(
     texts = [config.title or "", *(f"{o.label} {o.unit}" for o in config.columns.values())]
 
     def data() -> str:
-        bound, dataset = load_dataset(config)
+        bound, dataset = load_dataset(config, most_terms=MAX_ENCODED_TERMS)
         if config.forecast:
             from reportgen.workflows.forecasting import forecast_plan
 
@@ -63,9 +64,12 @@ def check_all(
     yield "config", True, str(config.document.path)
     for topic, attempt in topics:
         try:
-            yield topic, True, attempt()
+            with Journal().stage(topic):  # which keeps libraries' warnings off the terminal
+                found = attempt()
         except ReportgenError as error:
             yield topic, False, str(error)
+        else:
+            yield topic, True, found
 
 
 def _plan(prepared: Prepared) -> str:
@@ -80,10 +84,9 @@ def _plan(prepared: Prepared) -> str:
         lines.append(f"`where` kept {steps.rows_kept:,} of the source's {steps.rows_before:,} rows")
     if aside:
         names = [f"{use.reading.name} ({use.role.replace('_', ' ')})" for use in aside]
-        more = " ..." if len(names) > MAX_LISTED else ""
-        lines.append(f"set aside: {', '.join(names[:MAX_LISTED])}{more}")
+        lines.append(f"set aside: {_listed(names)}")
     if dataset.private:
-        lines.append(f"kept private: {', '.join(dataset.private)}")
+        lines.append(f"kept private: {_listed(dataset.private)}")
     by_column = f" by {split.column}" if split.column else ""
     lines.append(
         f"{split.method} split{by_column}: {split.train_rows:,} training rows, "
@@ -93,6 +96,10 @@ def _plan(prepared: Prepared) -> str:
         f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}"
     )
     return "\n".join(lines)
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:MAX_LISTED]) + (" ..." if len(names) > MAX_LISTED else "")
 
 
 def _cluster(config: Config) -> str:

@@ -23,13 +23,17 @@ from reportgen.data.raw import RawTable
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles
 from reportgen.data.segments import read_by_column
 from reportgen.data.steps.binding import names_in
+from reportgen.data.too_wide import FeatureCount, can_be_counted
 from reportgen.data.typed import TypedTable
 from reportgen.data.values import LARGEST_WHOLE
 
+COLUMNS_AT_ONCE = 1000
 _NO_OPTIONS = ColumnOptions.model_construct()
 
 
-def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> TypedTable:
+def type_columns(
+    config: Config, raw: RawTable, positions: dict[str, int], most_terms: int | None
+) -> TypedTable:
     """Every column once, then the ambiguous ones again in the light of the others."""
     roles = given_roles(config, positions)
 
@@ -57,7 +61,18 @@ def type_columns(config: Config, raw: RawTable, positions: dict[str, int]) -> Ty
             lambda name: read(name, conventions), names, len(raw), config.compute.jobs
         )
 
-    by_name = read_each(list(positions), Conventions())
+    count = None
+    if most_terms and len(positions) > most_terms and can_be_counted(config):
+        target = read(config.target, Conventions())
+        if isinstance(target, Column):
+            count = FeatureCount(config, target, most_terms, raw.source.name)
+    names = list(positions)
+    by_name: dict[str, ColumnOrError] = {}
+    for start in range(0, len(names), COLUMNS_AT_ONCE):
+        batch = read_each(names[start : start + COLUMNS_AT_ONCE], Conventions())
+        by_name |= batch
+        if count:
+            count.add(batch.values())
     told = {name for name, options in config.columns.items() if options.decimal}
     settled = [each.reading for each in by_name.values() if isinstance(each, Column)]
     witnesses = [reading for reading in settled if reading.name not in told]
