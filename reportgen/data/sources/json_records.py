@@ -1,6 +1,8 @@
 """JSON Lines, and a list of records in a JSON document."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -14,12 +16,17 @@ from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
 from reportgen.data.layout.column_names import check_width
 from reportgen.data.raw import RawTable, numbered
+from reportgen.data.sources.sparse import check_sparse, is_sparse
 from reportgen.data.sources.text import MAX_LINE, TextFile, open_text, text_blocks
 from reportgen.data.values import from_values
 
 LARGE_BLOCK = 2**20  # below this, Python's parser is quick enough
 MAX_WRAPPERS = 5  # objects around the list of rows
 MAX_NESTING = 10  # objects within a row that are flattened; deeper ones stay as text
+MAX_SPARSE_FIELDS = 1000  # with more, an object is a mapping from ids, and stays as text too
+SAMPLED_LINES = 50  # one in so many
+MAX_RARE_KEYS = 5  # among those lines
+KEY = re.compile(r'"([^"]*)"\s*:')
 
 
 def read_json(text: TextFile, wanted: Collection[str]) -> Iterator[RawTable]:
@@ -99,7 +106,8 @@ def _blocks(blocks: Iterator[str], source: SourceReading) -> Iterator[RawTable]:
     first = 1
     for block in blocks:
         lines = block.removesuffix("\n").split("\n")
-        table = _parse_uniform(block) if len(block) > LARGE_BLOCK else None
+        is_quick = len(block) > LARGE_BLOCK and _share_their_keys(lines[::SAMPLED_LINES])
+        table = _parse_uniform(block) if is_quick else None
         if table is not None and len(table) == len(lines):
             yield RawTable(table.column_names, table.column, numbered(len(table), first), source)
         else:
@@ -107,6 +115,12 @@ def _blocks(blocks: Iterator[str], source: SourceReading) -> Iterator[RawTable]:
             records = {number: _parse(line, number, source) for number, line in filled}
             yield _from_records(records, source)
         first += len(lines)
+
+
+def _share_their_keys(lines: list[str]) -> bool:
+    """Arrow would make a column for every key, however many the rows keep bringing."""
+    keys = Counter(key for line in lines for key in KEY.findall(line))
+    return len(lines) == 1 or sum(count == 1 for count in keys.values()) <= MAX_RARE_KEYS
 
 
 def _parse_uniform(block: str) -> Any:
@@ -153,7 +167,9 @@ def _from_records(records: dict[int, Any], source: SourceReading) -> RawTable:
                 f"{source.name}, line {number}: is not an object. Write each row as "
                 '{"column": value, ...}.'
             )
-    check_width(len(set().union(*records.values())), source.name)
+    width = len(set().union(*records.values()))
+    check_width(width, source.name)
+    check_sparse(len(records), width, sum(map(len, records.values())), source.name)
     names, columns = [], []
     for name, values in _columns(list(records.values()), "", depth=0):
         names.append(name)
@@ -175,8 +191,17 @@ def _columns(
         if depth >= MAX_NESTING or dict not in map(type, values):
             yield prefix + key, values
             continue
+        objects = [value if isinstance(value, dict) else {} for value in values]
+        if _are_mappings(objects):
+            yield prefix + key, values
+            continue
         others = [None if isinstance(value, dict) else value for value in values]
         if any(value is not None for value in others):
             yield prefix + key, others
-        objects = [value if isinstance(value, dict) else {} for value in values]
         yield from _columns(objects, f"{prefix}{key}.", depth + 1)
+
+
+def _are_mappings(objects: list[dict[str, Any]]) -> bool:
+    """Whether the keys are data, as in {"u1043": 2}, and no names of columns."""
+    fields = len(set().union(*objects))
+    return fields > MAX_SPARSE_FIELDS and is_sparse(fields * len(objects), sum(map(len, objects)))

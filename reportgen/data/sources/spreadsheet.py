@@ -15,7 +15,7 @@ from reportgen.data.raw import RawTable
 from reportgen.data.sources.files import LocalFile, damaged
 from reportgen.data.sources.scratch import scratch_folder
 from reportgen.data.sources.sheets import Sheet, choose_sheet, sheets_to_search, table_of
-from reportgen.data.sources.xlsx_markup import check_extent, read_markup, too_large
+from reportgen.data.sources.xlsx_markup import MAX_CELLS, check_extent, read_markup, too_large
 
 
 def read_spreadsheet(file: LocalFile, source: Source, wanted: Collection[str]) -> RawTable:
@@ -34,6 +34,8 @@ def read_spreadsheet(file: LocalFile, source: Source, wanted: Collection[str]) -
         markup = read_markup(file, found.sheet.name)
     for row, column in markup.uncalculated:
         if column < len(found.names):
+            if row * len(found.names) > MAX_CELLS:  # calamine saw no value there
+                raise too_large(file, f"to row {row + 1:,}")
             rows += [[""] * len(found.names) for _ in range(len(rows), row + 1)]
             rows[row][column] = UNCALCULATED
     hidden = sum(found.header_row < row < len(rows) for row in markup.hidden_rows)
