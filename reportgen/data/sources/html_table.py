@@ -15,6 +15,7 @@ from reportgen.data.sources.text import TextFile, open_text, text_blocks
 
 MAX_CELLS = 20_000_000
 MAX_SPAN = 1000  # columns, as in browsers
+LINE_BREAKS = ("br", "p", "div")
 
 
 def read_html(text: TextFile, source: Source, wanted: Collection[str]) -> RawTable:
@@ -68,15 +69,33 @@ def _span(cell: Any, attribute: str) -> int:
 
 
 def _text(cell: Any) -> str:
-    """As a reader sees it. A raised 1 is a footnote, and must not join the number before it."""
-    for inner in list(cell.iterdescendants()):
-        style = (inner.get("style") or "").replace(" ", "")
-        if inner.tag in ("script", "style", etree.Comment) or "display:none" in style:
-            inner.clear(keep_tail=True)
-        elif inner.tag in ("br", "p", "div"):
-            inner.tail = f" {inner.tail or ''}"
-        elif inner.tag == "sup" and (inner.text or "").strip().isdigit():
-            before = (inner.getparent().text or "").rstrip()
-            if not before[-1:].isalpha():  # but m2 is a unit
-                inner.text = f"[{inner.text.strip()}]"
-    return " ".join("".join(cell.itertext()).split())
+    """As a reader sees it."""
+    if not len(cell):
+        return " ".join((cell.text or "").split())
+    pieces: list[str] = []
+    walk = etree.iterwalk(cell, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        gap = " " if element.tag in LINE_BREAKS else ""
+        if event != "start":
+            piece = "" if element is cell else gap + (element.tail or "")
+        elif element is not cell and _is_hidden(element):
+            walk.skip_subtree()
+            continue
+        else:
+            piece = gap + _own_text(element, before=pieces[-1] if pieces else "")
+        if piece:
+            pieces.append(piece)
+    return " ".join("".join(pieces).split())
+
+
+def _is_hidden(element: Any) -> bool:
+    style = element.get("style", "").replace(" ", "")
+    return element.tag in ("script", "style") or "display:none" in style
+
+
+def _own_text(element: Any, before: str) -> str:
+    """A raised 1 is a footnote, and must not join the number before it. But m2 is a unit."""
+    text: str = element.text or ""
+    if element.tag == "sup" and text.strip().isdigit() and not before.rstrip()[-1:].isalpha():
+        return f"[{text.strip()}]"
+    return text

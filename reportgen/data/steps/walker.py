@@ -73,8 +73,10 @@ class Walker:
             found = 1.0 * self._chosen_levels(left, literals, negated)[left.values]
             items = [each for each in items if not (each.is_literal or _is_flag(each))]
         for item in items:
-            equal = _same_text(left, item) if left.type == "text" else None
-            equal = _ordered(node, "==", left, item).values if equal is None else equal
+            if left.type == item.type == "text":
+                equal = _same_text(left, item)
+            else:
+                equal = _ordered(node, "==", left, item).values
             found = np.where((found == 1) | (equal == 1), 1.0, found + equal)
         return Operand("test", found, node)
 
