@@ -1,5 +1,6 @@
 """A table's cells as its source holds them, before any is given a meaning."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -109,13 +110,22 @@ def stack(parts: Sequence[RawTable]) -> RawTable:
         return parts[0]
     header, positions = _align(parts)
 
+    starts = np.cumsum([0, *map(len, parts)]).tolist()
+    holders = defaultdict(list)  # the parts that have each column
+    for number, at in enumerate(positions):
+        for index in at:
+            holders[index].append(number)
+
     def column(index: int) -> Cells:
-        return concatenate(
-            [
-                part.column(at[index]) if index in at else pa.nulls(len(part))
-                for part, at in zip(parts, positions, strict=True)
-            ]
-        )
+        pieces, filled = [], 0
+        for number in holders[index]:
+            if starts[number] > filled:
+                pieces.append(pa.nulls(starts[number] - filled))
+            pieces.append(parts[number].column(positions[number][index]))
+            filled = starts[number + 1]
+        if starts[-1] > filled:
+            pieces.append(pa.nulls(starts[-1] - filled))
+        return concatenate(pieces)
 
     counts = {key: sum(getattr(part.source, key) for part in parts) for key in COUNTS}
     rows = np.concatenate([part.row_numbers for part in parts])

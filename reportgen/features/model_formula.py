@@ -9,6 +9,7 @@ from reportgen.features.variables import Variable, arithmetic, number_in, variab
 
 MAX_TERMS = 5000
 MAX_PRODUCTS_TRIED = 4 * MAX_TERMS
+MAX_TERMS_SEEN = 40 * MAX_TERMS  # with repeats, as in . + . + .
 MAX_ORDER = 10
 MAX_FIXED_EFFECTS = 10
 LEFT_SIDES: dict[str, TransformName] = {
@@ -111,11 +112,18 @@ def _distinct(terms: Iterable[Product]) -> list[Product]:
 class _Expander:
     def __init__(self, features: Sequence[str]) -> None:
         self.features, self.has_intercept, self.has_dot = features, True, False
+        self.seen = 0
 
     def terms(self, node: Node) -> list[Product]:
         if isinstance(node, Constant) and node.value in (0, 1):
             self.has_intercept = node.value == 1
             return []
+        terms = self._expanded(node)
+        self.seen += len(terms)
+        _check_count(self.seen, MAX_TERMS_SEEN, node)
+        return terms
+
+    def _expanded(self, node: Node) -> list[Product]:
         match node:
             case Call("."):
                 self.has_dot = True

@@ -4,6 +4,7 @@ import difflib
 import json
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from reportgen.config.load import load_config
@@ -14,6 +15,7 @@ from reportgen.data.cells.labels import loose_key
 from reportgen.data.load import load_dataset
 from reportgen.data.sources import json_records
 from reportgen.data.steps import literals
+from reportgen.features import model_formula
 
 
 @pytest.fixture
@@ -119,3 +121,20 @@ def test_a_long_run_of_digits_is_passed_once(read_cells):
     assert read_cells([*range(20), f"{run}!"]).reading.stray_cells == 1
     assert loose_key(f"{run}!") == f"{run}!"
     assert loose_key(f"{run}20.5{run}") == loose_key("20,50") != loose_key("2.5")
+
+
+def test_files_that_lack_a_column_are_padded_together(load, save, calls_of):
+    for n in range(30):
+        path = save(f"y,x,k{n}\n{n},{n % 4},7\n", f"{n:02}.csv")
+    paddings = calls_of(pa, "nulls")
+    dataset = load(path.with_name("*.csv"))
+    assert np.flatnonzero(~dataset.columns["k12"].missing()).tolist() == [12]
+    assert len(paddings) < 30 * 29  # one for each file that lacks each column
+
+
+def test_a_formula_cannot_repeat_its_terms_without_end(monkeypatch):
+    monkeypatch.setattr(model_formula, "MAX_TERMS_SEEN", 1000)
+    features = [f"x{number}" for number in range(100)]
+    assert len(model_formula.formula_of("y ~ . + . - x3", features).terms) == 99
+    with pytest.raises(ValueError, match="too many terms"):
+        model_formula.formula_of("y ~ ." + " + ." * 20, features)
