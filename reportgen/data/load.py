@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from reportgen.config.document import Mistake, noting
 from reportgen.config.references import bind_columns
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
@@ -61,7 +62,7 @@ def _typed(config: Config, raw: RawTable, most_terms: int | None) -> tuple[Confi
         for index, name in enumerate(raw.names())
         if not (is_blank(raw.header[index]) and blank_cells(raw.column(index)).all())
     }
-    config = bind_columns(bind_steps(config, positions), [*positions, *config.derive])
+    config = _bound(config, list(positions))
     typed = type_columns(config, raw, positions, most_terms)
     labelled = labelled_for_steps(config, typed, raw, positions)
     summaries = _summaries(typed, stand_ins(config), raw, positions)
@@ -75,6 +76,17 @@ def _typed(config: Config, raw: RawTable, most_terms: int | None) -> tuple[Confi
         return config, typed
     rows = np.flatnonzero(~summaries)
     return apply_steps(config, typed, {name: each.take(rows) for name, each in labelled.items()})
+
+
+def _bound(config: Config, names: list[str]) -> Config:
+    mistakes: list[Mistake] = []
+    with noting(mistakes):
+        config = bind_steps(config, names)
+    with noting(mistakes):
+        config = bind_columns(config, [*names, *config.derive])
+    if mistakes:
+        raise config.document.error(mistakes)
+    return config
 
 
 def _summaries(

@@ -9,6 +9,7 @@ from reportgen.config.schema import Config
 from reportgen.data.load import load_dataset
 from reportgen.render.documents.office.readiness import require_office_files
 from reportgen.render.processes import RenderProcesses
+from reportgen.search.plan import MAX_ENCODED_TERMS
 from reportgen.store.folder import OutputFolder
 from reportgen.workflows.job import Finished, ReportJob
 from reportgen.workflows.journal import Journal
@@ -33,7 +34,7 @@ def run_config(
         created = now_for(config)
         folder.prune(config.output.keep)  # a lowered `keep` must be able to free a full disk
         with journal.stage("Reading the table"):
-            config, dataset = load_dataset(config, frame)
+            config, dataset = load_dataset(config, frame, MAX_ENCODED_TERMS)
         audience = _audience(config) if mail else None
         job = ReportJob(config, dataset, folder, audience, estimators)
         return job.run(created, processes, journal)

@@ -11,6 +11,7 @@ from reportgen.analysis.withholding import withheld_charts, withheld_result
 from reportgen.checks.card import judge
 from reportgen.checks.conclusions import conclude
 from reportgen.checks.forecast import conclude_forecast
+from reportgen.config.document import Mistake, noting
 from reportgen.config.private import without_private_values
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts
@@ -75,14 +76,19 @@ def prepare(
     key = key or new_key()
     dataset = with_hashes(dataset, key)
     with journal.stage("Planning"), cores(config):
+        mistakes: list[Mistake] = []
         if config.data.max_age and dataset.newest_date is None:
             problem = "needs a date column. Add one to the table, or set its `kind: date`."
-            raise config.document.error([(("data", "max_age"), problem)])
-        scenarios = read_scenarios(config, dataset)
+            mistakes.append((("data", "max_age"), problem))
+        with noting(mistakes):
+            scenarios = read_scenarios(config, dataset)
         config = without_private_values(config, dataset.private, dataset.table.source.steps)
         former_event = earlier.result.structure.event if earlier else None
-        dataset, structure = settle_target(config, dataset, former_event)
-        plan = make_plan(config, dataset, structure, estimators)
+        with noting(mistakes):
+            dataset, structure = settle_target(config, dataset, former_event)
+            plan = make_plan(config, dataset, structure, estimators)
+        if mistakes:
+            raise config.document.error(mistakes)
         return Prepared(config, dataset, plan, scenarios, key)
 
 

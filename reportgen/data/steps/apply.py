@@ -82,6 +82,7 @@ class _Run:
         step, found = self._evaluate(("where",), expression)
         truth = np.broadcast_to(found.values, len(self.typed))
         if not (truth == 1).any():
+            self._require_values(step.inputs, "where")
             raise DataError(
                 f"{self.typed.source.name}: none of its {len(truth):,} rows meets `where` "
                 f"({step.shown}). Loosen it, or check the data."
@@ -110,6 +111,15 @@ class _Run:
                     seen[name] = list(levels)
         return step.model_copy(update={"seen": seen})
 
+    def _require_values(self, names: list[str], key: object) -> None:
+        """An empty column is the likelier cause where an expression fails, or keeps no row."""
+        for name in names:
+            if name in self.typed.columns and self.columns[name].missing().all():
+                raise DataError(
+                    f"{self.typed.source.name}, column '{name}': has no values, but `{key}` "
+                    "relies on it. Check what writes it, or use another column."
+                )
+
     def _evaluate(self, place: Place, expression: str) -> tuple[Step, Operand]:
         inputs, walker = names_in(expression), Walker(self.columns)
         self.read |= dict.fromkeys(inputs)
@@ -122,6 +132,7 @@ class _Run:
                 found.truth()
             check_literals(walker.unmatched, is_where=place == ("where",))
         except ExpressionError as error:
+            self._require_values(inputs, place[0])
             raise self.config.document.error([(place, str(error))]) from None
         hidden = {node.span: node.word.strip() for node in walker.private_literals}
         shown = rewritten(expression, dict.fromkeys(hidden, f"'{MASK}'"))
