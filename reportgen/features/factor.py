@@ -123,6 +123,8 @@ def triangular(matrix: Floats) -> Floats:
 
 
 def r_factor(matrix: Floats) -> Floats:
+    if len(matrix) <= matrix.shape[1] + 1 and not np.tril(matrix, -1).any():
+        return matrix[: matrix.shape[1]]
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 

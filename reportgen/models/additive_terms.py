@@ -118,16 +118,16 @@ def _date_groups(date: DateEncoding) -> list[Group]:
 def _bending(sample: Sample, recipe: Recipe, response: Response) -> set[str]:
     if recipe.bends is not None:
         return {names[0] for names in recipe.bends if len(names) == 1}
-    names = _numbers_that_may_bend(sample, recipe, response)
+    names = telling_numbers(sample, recipe, response, MAX_SPLINES)
     if len(sample) < LEARNING_ROWS or len(sample) * len(names) <= CELLS_WORTH_A_TEST:
         return names
     return _seen_to_bend(names, sample.thinned(TESTED_ROWS), recipe, response.plain)
 
 
-def _numbers_that_may_bend(sample: Sample, recipe: Recipe, response: Response) -> set[str]:
+def telling_numbers(sample: Sample, recipe: Recipe, response: Response, most: int) -> set[str]:
     """All of them, or in a wide table those whose bands tell most about the target."""
     numbers = [name for name in recipe.features if sample.columns[name].kind == "number"]
-    if len(numbers) <= MAX_SPLINES:
+    if len(numbers) <= most:
         return set(numbers)
     few = sample.thinned(LEARNING_ROWS)
     y, rows = few.actual(response), few.ascending()
@@ -136,7 +136,7 @@ def _numbers_that_may_bend(sample: Sample, recipe: Recipe, response: Response) -
         bands = bands_of(sample.columns[name].values[rows], 8)
         return float(np.nan_to_num(between_bands(bands, y).share))
 
-    return set(sorted(numbers, key=share_explained)[-MAX_SPLINES:])
+    return set(sorted(numbers, key=share_explained)[-most:])
 
 
 def _seen_to_bend(names: set[str], sample: Sample, recipe: Recipe, response: Response) -> set[str]:

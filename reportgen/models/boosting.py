@@ -14,6 +14,7 @@ from reportgen.features.encoder import Encoder, Recipe
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.sample import Sample
 from reportgen.models.additive import main_effects
+from reportgen.models.additive_terms import telling_numbers
 from reportgen.models.boosting_fit import BoostingFit, Trees, lightgbm_library
 from reportgen.models.failure import models_own
 from reportgen.models.family import Candidate, Family, FitOrError, Params, Setup, Standings
@@ -25,6 +26,7 @@ SIZES_PER_ROUND = 2
 WORTH_MORE_TREES = 0.005  # the gain since half as many; past MANY_TREES it takes twice that
 MANY_TREES = 400
 LEAVES = ((100_000, 63), (5000, 31), (400, 16), (0, 8))  # from so many rows
+MOST_NUMBERS = 200
 CELLS_WORTH_THREADS = 1_000_000
 SAMPLED_COLUMNS, MANY_COLUMNS = 0.6, 12
 OBJECTIVES = {None: "regression", "logit": "binary", "log": "poisson"}
@@ -88,10 +90,19 @@ class Boosting(Family):
                 booster.update()
         return [replace(begun, size=size) for size in sizes]
 
+    def _affordable(self, sample: Sample, candidate: Candidate) -> Recipe:
+        """Every leaf costs a pass over every column, so `auto` gives it only the likelier ones."""
+        recipe = candidate.recipe
+        if not self.setup.automatic:
+            return recipe
+        kept = telling_numbers(sample, recipe, candidate.response, MOST_NUMBERS)
+        kept |= {name for name in recipe.features if sample.columns[name].kind != "number"}
+        return recipe.only(tuple(name for name in recipe.features if name in kept))
+
     def _begin(self, sample: Sample, candidate: Candidate) -> BoostingFit:
         library, recipe, response = lightgbm_library(), candidate.recipe, candidate.response
         columns, rows = sample.columns, sample.ascending()
-        design = _raw_design(sample, recipe)
+        design = _raw_design(sample, self._affordable(sample, candidate))
         outcomes = Outcomes.of(response, columns, rows)
         y, begin = outcomes.y, np.full(len(rows), outcomes.constant)
         start = main_effects(sample, recipe, response) if recipe.extrapolates else None

@@ -8,15 +8,17 @@ from sklearn.linear_model import enet_path
 
 from reportgen.core.table import Floats
 from reportgen.features.sample import Sample
-from reportgen.models.family import Candidate, Family, FitOrError, Params
+from reportgen.models.family import Candidate, Family, FitOrError, Params, Standings
 from reportgen.models.ridge import ridge_weights
-from reportgen.models.standardised import Standardised
+from reportgen.models.standardised import MANY_TERMS, Standardised
 
 DEFAULT_L1_RATIOS = (0.2, 0.5, 0.8)
 SKLEARN_TOLERANCE = 1e-4
 TIGHT_TOLERANCE = 1e-10
 MAX_TERMS_FOR_TIGHT_TOLERANCE = 100
 MAX_ITERATIONS = 5000
+FIRST_PENALTY = 0.009  # for a standardised target
+ALIKE = 1.001  # the ratio of two penalties that differ by rounding
 
 
 class Lasso(Family):
@@ -34,6 +36,28 @@ class Lasso(Family):
             return [{}]
         penalties = self.standard_penalties(sample)
         return [{"alpha": penalty * self.target_spread} for penalty in penalties]
+
+    def candidates(self, sample: Sample) -> list[Candidate]:
+        """Among many terms the weak penalties take nearly all the time, so they must wait."""
+        grid = super().candidates(sample)
+        if self.is_given("alpha") or sample.design(self.setup.recipe).width <= MANY_TERMS:
+            return grid
+        least = FIRST_PENALTY * self.target_spread
+        return [each for each in grid if self._l1(each) >= least] or grid
+
+    def follow_up(self, sample: Sample, standings: Standings) -> list[Candidate]:
+        """The next weaker penalty, for as long as the weakest is the best."""
+        own = standings[self.setup.name]
+        weakest = min(map(self._l1, own.candidates))
+        if self.is_given("alpha") or self._l1(own.best) > weakest * ALIKE:
+            return []
+        weaker = [each for each in super().candidates(sample) if self._l1(each) * ALIKE < weakest]
+        strongest = max(map(self._l1, weaker), default=0)
+        return [each for each in weaker if self._l1(each) * ALIKE >= strongest]
+
+    def _l1(self, candidate: Candidate) -> float:
+        params = candidate.params
+        return float(params["alpha"] * params.get("l1_ratio", self.default_l1_ratio))
 
     def fit_batch(self, sample: Sample, candidates: list[Candidate]) -> list[FitOrError]:
         fits: dict[int, FitOrError] = {}
@@ -55,7 +79,7 @@ class Lasso(Family):
         if alpha * ratio == 0 and not params.get("positive"):
             return ridge_weights(problem, alpha), True
         settings = params | {"l1_ratio": ratio}
-        if len(x) >= x.shape[1]:
+        if x.shape[1] <= min(len(x), MANY_TERMS):
             return _descend(x, y, problem.products, start, settings)
         return _descend_on_few_terms(x, y, start, settings)
 
@@ -63,7 +87,7 @@ class Lasso(Family):
 def _descend_on_few_terms(
     x: Floats, y: Floats, start: Floats, params: Params
 ) -> tuple[Floats, bool]:
-    """With more terms than rows most stay zero. A term moves only where |xⱼᵀ(y − xw)| > αρ, so
+    """Among many terms most stay zero. A term moves only where |xⱼᵀ(y − xw)| > αρ, so
     this solves for those, and widens their set until no other term pulls that hard."""
     weights, converged, working = start.copy(), True, start != 0
     is_solved = not working.any()

@@ -8,13 +8,14 @@ import numpy as np
 
 from reportgen.core.table import Floats
 from reportgen.features.design import Design
-from reportgen.features.factor import Factor
+from reportgen.features.factor import MAX_CROSS_PRODUCT_CONDITION, Factor
 from reportgen.features.sample import Sample
 from reportgen.models.family import Candidate
 from reportgen.models.linear_fit import LinearFit
 from reportgen.models.reduced import Reduced, has_intercept
 
 RARE_LEVEL_ROWS = 5
+MANY_TERMS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,11 @@ class Standardised:
     @cached_property
     def spectrum(self) -> tuple[Floats, Floats, Floats]:
         """Of x = U S Vᵀ, for the singular values above rounding: S, Vᵀ and Uᵀy."""
+        if len(self.x) > self.x.shape[1] > MANY_TERMS:  # several times quicker, where it is as good
+            squares, directions = np.linalg.eigh(self.products)
+            if squares[0] * MAX_CROSS_PRODUCT_CONDITION > squares[-1]:
+                values = np.sqrt(squares)
+                return values, directions.T, self.y @ self.x @ directions / values
         left, values, right = np.linalg.svd(self.x, full_matrices=False)
         real = values > 1e-13 * values.max(initial=0)
         return values[real], right[real], (self.y @ left)[real]

@@ -17,6 +17,7 @@ from reportgen.search.split import forward_folds, parts_in_time_order, rows_to_s
 
 ROWS_THAT_CAN_SPARE_A_CYCLE = 300
 PENALTY_PER_ROW = 1e-3
+OTHER_DATES = 2  # without a trend, that a date is judged beside
 
 
 class _LightRidge(Ridge):
@@ -49,8 +50,12 @@ def _settle(recipe: Recipe, date: str, folds: list[Fold], plan: Plan) -> Recipe:
     """A trend must help, since a wrong one is extrapolated. A cycle must only do no harm."""
     judge = _LightRidge(Setup("date terms", "ridge", recipe, plan.response))
 
+    # With every other date in every fit, the cost would grow with the cube of their number.
+    others = [name for name, _ in recipe.cycles if name not in (date, *recipe.trends)]
+    beside = tuple(name for name in recipe.features if name not in others[OTHER_DATES:])
+
     def better_of(current: Recipe, other: Recipe) -> Recipe:
-        candidates = [Candidate(each, plan.response, {}) for each in (current, other)]
+        candidates = [Candidate(each.only(beside), plan.response, {}) for each in (current, other)]
         (results,) = cross_validate([(judge, candidates)], folds, "rmse")
         kept, changed = np.array([[fold.score for fold in each] for each in results])
         return other if is_ahead(changed, kept) else current
