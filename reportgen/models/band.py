@@ -11,10 +11,7 @@ from reportgen.core.calibration import Band, SavedInverse
 from reportgen.core.table import Columns, Floats
 from reportgen.models.curve_fit import CurveFit
 from reportgen.models.fit import Fit
-
-FANS_AT = 0.01  # the p-value below which the noise is taken to change along the curve
-QUIETEST = 0.05  # of the mean noise
-REWEIGHTINGS = 5
+from reportgen.models.noise import noise_of
 
 
 def inverse_of(fit: Fit, columns: Columns) -> SavedInverse | None:
@@ -26,7 +23,8 @@ def inverse_of(fit: Fit, columns: Columns) -> SavedInverse | None:
     x, target = columns[fit.inputs[0]], columns[fit.response.column]
     rows = np.flatnonzero(~x.missing())
     known = {each.name: each.take(rows) for each in (x, target)}
-    return SavedInverse(target=target.reading, band=_band(fit, known, len(rows)))
+    band = _band(fit, known, len(rows), fit.response.row_weights(columns, rows))
+    return SavedInverse(target=target.reading, band=band)
 
 
 def reach(band: Band, fit: Fit, columns: Columns, fitted: Floats, level: float) -> Floats:
@@ -51,7 +49,7 @@ def _slopes(fit: Fit, columns: Columns, count: int) -> Floats | None:
     return np.column_stack([np.ones(count), matrix])
 
 
-def _band(fit: Fit, columns: Columns, count: int) -> Band | None:
+def _band(fit: Fit, columns: Columns, count: int, weights: Floats | None) -> Band | None:
     if (slopes := _slopes(fit, columns, count)) is None:
         return None
     fitted = fit.evaluate([fit], columns, slice(0, count))[0]
@@ -65,33 +63,14 @@ def _band(fit: Fit, columns: Columns, count: int) -> Band | None:
     if count <= rank:
         return None
     basis, inverse = basis[:, :rank], turn[:rank].T / sizes[:rank] / norms[:, None]
-    free = np.maximum(1 - np.square(basis).sum(axis=1), 1e-6)
+    noise = noise_of(basis, fitted, residuals)
     ends = float(fitted.min()), float(fitted.max())
-    shape = _noise_shape(fitted, np.abs(residuals) / np.sqrt(free))
-    relative = np.interp(fitted, ends, shape)
-    # A residual holds its own row's noise, and some of every other row's by way of the fit.
-    root = np.asarray(np.linalg.qr(basis * relative[:, None], mode="r"))
-    expected = np.square(relative) * (2 * free - 1) + np.square(basis @ root.T).sum(axis=1)
-    weights = relative**-2.0
-    size = np.sqrt(weights @ np.square(residuals) / (weights @ expected))
+    # The fit misses by each row's noise times that row's pull on it.
+    pulls = basis
+    if weights is not None:
+        weighted = basis * weights[:, None]
+        pulls = weighted @ np.linalg.pinv(basis.T @ weighted)
+    root = np.asarray(np.linalg.qr(pulls * np.interp(fitted, ends, noise)[:, None], mode="r"))
     return Band(
-        error_map=(size * inverse @ root.T).tolist(),
-        fitted=ends,
-        noise=(size * shape[0], size * shape[1]),
-        freedom=count - rank,
+        error_map=(inverse @ root.T).tolist(), fitted=ends, noise=noise, freedom=count - rank
     )
-
-
-def _noise_shape(fitted: Floats, misses: Floats) -> Floats:
-    """The noise at the lowest and the highest fitted value, up to a factor."""
-    along = (fitted - fitted.min()) / np.ptp(fitted)
-    correlation = np.corrcoef(along, np.sqrt(misses))[0, 1]
-    t = abs(correlation) * np.sqrt((len(fitted) - 2) / (1 - correlation**2))
-    shape = np.ones(2)
-    if not 2 * special.stdtr(len(fitted) - 2, -t) < FANS_AT:
-        return shape
-    shares, misses = np.column_stack([1 - along, along]), misses / misses.mean()
-    for _ in range(REWEIGHTINGS):
-        noise = shares @ shape
-        shape = np.maximum(np.linalg.lstsq(shares / noise[:, None], misses / noise)[0], QUIETEST)
-    return shape

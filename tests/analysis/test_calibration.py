@@ -8,6 +8,7 @@ from scipy import optimize, stats
 from statsmodels.stats.anova import anova_lm
 
 from reportgen.core.errors import DataError
+from reportgen.models.noise import noise_of
 from reportgen.workflows.predict import predict_to_frame
 from tests.support import linear_table, reportgen, study_of, write_job
 
@@ -77,7 +78,8 @@ def test_a_sigmoid_with_blanks_agrees_with_scipy(ends, unit):
 )
 def test_lack_of_fit_and_limits_agree_with_statsmodels(model, formula):
     x = np.repeat(np.arange(1.0, 8), 3)
-    frame = noisy(x, 3 * x + 0.1 * x**2, 0.2)
+    bend = 0 if formula.endswith("- 1") else 0.1  # its misses would pass for noise that grows
+    frame = noisy(x, 3 * x + bend * x**2, 0.2)
     found, theirs = fitted(frame, [model]), smf.ols(formula, frame).fit()
     test = found.result.main_table.lack_of_fit
     known = anova_lm(theirs, smf.ols("y ~ C(x)", frame).fit()).iloc[1]
@@ -123,3 +125,36 @@ def test_a_flexible_model_is_read_by_its_own_range():
 def test_several_inputs_are_refused():
     with pytest.raises(DataError, match="has 3 inputs"):
         read_off(fitted(linear_table(), ["linear"]), 20)
+
+
+@pytest.mark.parametrize("is_proportional", [False, True])
+def test_a_dozen_standards_give_a_band_that_holds_at_both_ends(is_proportional):
+    def noise_at(x):
+        return 0.05 * x if is_proportional else np.ones(len(x))
+
+    x, random = np.repeat([1.0, 2, 5, 10, 20, 50, 100], 2), np.random.default_rng(0)
+    basis, _ = np.linalg.qr(np.column_stack([np.ones(len(x)), x]))
+    held = []
+    for _ in range(150):
+        y = x + noise_at(x) * random.normal(size=len(x))
+        line = basis @ (basis.T @ y)
+        noise = np.interp(x, (1, 100), noise_of(basis, line, y - line))
+        own_error = np.linalg.norm(basis @ basis.T * noise, axis=1)
+        misses = x + noise_at(x) * random.normal(size=len(x)) - line
+        held.append(np.abs(misses) < stats.t.ppf(0.95, 12) * np.hypot(own_error, noise))
+    assert np.reshape(held, (-1, 7, 2)).mean(axis=(0, 2)) == pytest.approx([0.9] * 7, abs=0.07)
+
+
+def test_a_weighted_line_is_read_with_its_own_error():
+    x = np.repeat([1.0, 2, 5, 10, 20, 50, 100], 6)
+    frame = noisy(x, 10 * x, 0.5 * x).assign(w=x**-2)
+    config = {"models": ["linear"], "weights": "w", "split": {"test_size": 0}}
+    row = read_off(study_of(frame, **config)[0], 20).iloc[0]
+    theirs = smf.wls("y ~ x", frame, weights=frame.w).fit()
+    band = (
+        theirs.get_prediction(pd.DataFrame({"x": [2]}), weights=0.25)
+        .summary_frame(alpha=0.1)
+        .iloc[0]
+    )
+    expected = (band.obs_ci_upper - band.obs_ci_lower) / theirs.params.x
+    assert row.upper - row.lower == pytest.approx(expected, rel=0.3)
