@@ -23,7 +23,9 @@ UNBOUNDED_NAME = re.compile(
     r"price|value|per.?share|share[a-z]|change|growth|return|increase|증가|증감|성장|수익|변화",
     re.IGNORECASE,
 )
-ROWS_AT_A_LIMIT, ROWS_NEAR_A_LIMIT, NEAR = 3, 10, 0.97
+ROWS_AT_A_LIMIT, ROWS_NEAR_A_LIMIT, NEAR = 3, 10, 0.03  # of the way to the lowest value
+SHORTEST_SCALE, LONGEST_SCALE = 3, 10
+ROWS_DUE_BEYOND = 8  # that the next point would have, were the counts to carry on
 NEAR_ZERO = 0.05  # of the largest value
 MAX_TYPICAL_COUNT = 1000  # a larger whole number is as likely a rounded amount
 
@@ -115,7 +117,25 @@ def _found(column: Column) -> Structure:
     starts_near_zero = y.min() <= max(1, NEAR_ZERO * highest)
     is_count = is_whole and starts_near_zero and not column.reading.symbol
     is_count = is_count and np.median(y) <= MAX_TYPICAL_COUNT
-    return Structure(target_kind="count" if is_count else "number", lower=0)
+    kind: TargetKind = "count" if is_count else "number"
+    lower, upper = _ends_of_a_scale(y) if is_whole else (0, None)
+    return Structure(target_kind=kind, lower=lower, upper=upper)
+
+
+def _ends_of_a_scale(y: Floats) -> tuple[float, float | None]:
+    """A count tails off, but a rating stops with its last point well filled."""
+    if y.max() > LONGEST_SCALE:
+        return 0, None
+    counts = np.bincount(y.astype(int))
+    if len(counts) < SHORTEST_SCALE or not counts[-SHORTEST_SCALE:].all():
+        return 0, None
+
+    def stops_short(last: int, neighbour: int) -> bool:
+        return bool(last * min(last / max(neighbour, 1), 1) >= ROWS_DUE_BEYOND)
+
+    if not stops_short(counts[-1], counts[-2]):
+        return 0, None
+    return int(not counts[0] and stops_short(counts[1], counts[2])), len(counts) - 1
 
 
 def _is_named_a_share(column: Column) -> bool:
@@ -127,7 +147,8 @@ def _is_named_a_share(column: Column) -> bool:
 
 def _crowds_against(y: Floats, limit: float) -> bool:
     """So many rows would not stop just short of a round number by chance."""
-    at_it, near_it = np.count_nonzero(y == limit), np.count_nonzero(y >= NEAR * limit)
+    at_it = np.count_nonzero(y == limit)
+    near_it = np.count_nonzero(y >= limit - NEAR * (limit - y.min()))
     return bool(at_it >= ROWS_AT_A_LIMIT or near_it >= ROWS_NEAR_A_LIMIT)
 
 
