@@ -6,7 +6,8 @@ from typing import Literal
 from reportgen.core.calibration import LackOfFit
 from reportgen.core.record import Link, Real, Record, TransformName
 
-MissingTreatment = Literal["none", "complete_rows", "imputed"]
+# `mixed` leaves out the rows with some gaps, and fills the other gaps.
+MissingTreatment = Literal["none", "complete_rows", "imputed", "mixed"]
 CovarianceKind = Literal["HC3", "HAC", "cluster"]
 
 

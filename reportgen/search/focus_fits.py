@@ -16,9 +16,10 @@ from reportgen.models.plan import Plan
 from reportgen.models.readable import Readable
 from reportgen.models.tuned import TableFit
 from reportgen.search.focus_columns import copies_of, predictors_of
+from reportgen.search.gaps import TableRows, gaps_in
 from reportgen.search.readable import TYPE_BY_LINK
 from reportgen.search.readable_terms import MAX_TERMS
-from reportgen.search.table_fits import TableRows, table_fit
+from reportgen.search.table_fits import table_fit
 
 LOGS = ("log", "log2", "log10")
 SPARE_ROWS = 3
@@ -136,8 +137,11 @@ class _Finder:
         structure = self.plan.structure
         # What never varies within a group is compared between groups, whatever stands in for them.
         key = structure.groups if self.column in structure.nested else None
-        others = [each for each in table.linearised.fit.inputs if each not in (self.column, key)]
-        return FocusFit(name, table, others, inseparable)
+        entangled = gaps_in([table.candidate.recipe], self.plan).entangled.get(self.column, [])
+        filled = [each for each in entangled if each != self.column]
+        unheld = (self.column, key, *filled)
+        others = [each for each in table.linearised.fit.inputs if each not in unheld]
+        return FocusFit(name, table, others, [*inseparable, *filled])
 
     def _loses_a_level(self, table: TableFit) -> bool:
         return any(self.column in each.columns for each in table.linearised.separation)
@@ -159,7 +163,8 @@ class _Finder:
     def _answerer(self, fit: FocusFit, basis: Basis, in_percent: bool) -> Answerer | None:
         table = fit.table
         recipe, response = table.candidate.recipe, table.candidate.response
-        if not (fit.allowed_for or (response.transform and not in_percent)):
+        has_filled = set(fit.inseparable) & set(recipe.features)
+        if not (fit.allowed_for or has_filled or (response.transform and not in_percent)):
             return Answerer(fit, basis, table, in_percent)
         recipe = _without(recipe, set(table.linearised.fit.inputs) - {self.column})
         recipe = recipe.only((self.column,))

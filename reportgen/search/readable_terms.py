@@ -17,6 +17,7 @@ from reportgen.features.sample import Sample
 from reportgen.models.plan import Plan
 from reportgen.models.readable import Worth
 from reportgen.search.bends import add_curves, add_pairs
+from reportgen.search.gaps import gaps_in
 from reportgen.search.stepwise import Stepwise
 from reportgen.search.worth import Correlations, worth_of
 
@@ -31,7 +32,7 @@ Block = tuple[tuple[str, ...], Floats]  # some terms, after the columns that the
 
 @dataclass(frozen=True, eq=False)
 class Builder:
-    """Works on a sample of a large table. What it chooses is then fitted to every row."""
+    """Works on a sample of a large table. What it chooses is then fitted to all its rows."""
 
     plan: Plan
     recipe: Recipe
@@ -40,9 +41,9 @@ class Builder:
 
     @cached_property
     def sample(self) -> Sample:
-        everything = self.plan.partition.everything
-        width = everything.design(self.recipe).width
-        return everything.thinned(int(np.clip(MOST_CELLS // (width + 1), FEWEST_ROWS, MOST_ROWS)))
+        rows, _ = gaps_in([self.recipe], self.plan).rows
+        width = self.plan.partition.everything.design(self.recipe).width
+        return rows.thinned(int(np.clip(MOST_CELLS // (width + 1), FEWEST_ROWS, MOST_ROWS)))
 
     @cached_property
     def y(self) -> Floats:

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.core.inference import MissingTreatment
-from reportgen.core.table import Rows
 from reportgen.features.encoder import Recipe
 from reportgen.features.extras import GroupMean
 from reportgen.features.sample import Sample
@@ -15,12 +13,10 @@ from reportgen.models.family import Candidate, Family, Setup, family_for
 from reportgen.models.least_squares import MAX_TERMS
 from reportgen.models.plan import Plan
 from reportgen.models.tuned import Comparison, TableFit
+from reportgen.search.gaps import TableRows, gaps_in
 
-MAX_LOST_SHARE = 0.1
 BALANCED = 1e-6  # the spread of a term's group means, against its own
 GROUPS_PER_TERM = 3
-
-TableRows = tuple[Sample, MissingTreatment]
 
 
 def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
@@ -55,11 +51,10 @@ def _on_the_same_rows(fits: list[TableFit], plan: Plan) -> list[TableFit]:
     """Else a coefficient could differ between two tables only because their rows do."""
     if all(each.sample is fits[0].sample for each in fits):
         return fits
-    everything = plan.partition.everything
-    sample, missing = _rows_for([each.candidate.recipe for each in fits], everything)
+    sample, missing = gaps_in([each.candidate.recipe for each in fits], plan).rows
 
     def again(fit: TableFit) -> TableFit:
-        if len(fit.sample) == len(sample):
+        if np.array_equal(fit.sample.ascending(), sample.ascending()):
             return fit
         return table_fit(fit.family, fit.candidate, plan, fit.added, rows=(sample, missing)) or fit
 
@@ -76,13 +71,10 @@ def table_fit(
     rows: TableRows | None = None,
 ) -> TableFit | None:
     """One of `fitted` serves again where it is the same regression."""
-    everything, recipe = plan.partition.everything, candidate.recipe
-    sample, missing = rows or everything.once(
-        ("table", recipe), lambda: _rows_for([recipe], everything)
-    )
-    recipe = replace(recipe, indicators=missing == "imputed")
+    sample, missing = rows or gaps_in([candidate.recipe], plan).rows
+    recipe = replace(candidate.recipe, indicators=missing in ("imputed", "mixed"))
     if not (recipe.formula or family.formula or keeps_key):
-        recipe = _between_groups(recipe, plan)
+        recipe = _between_groups(recipe, plan, sample)
     candidate = replace(candidate, recipe=recipe)
     for each in fitted:
         if (type(each.family), _essence(each.candidate)) == (type(family), _essence(candidate)):
@@ -102,57 +94,29 @@ def _essence(candidate: Candidate) -> tuple[object, ...]:
     return candidate.recipe, params, response.values_key, response.link, response.quantile
 
 
-def _between_groups(recipe: Recipe, plan: Plan) -> Recipe:
+def _between_groups(recipe: Recipe, plan: Plan, sample: Sample) -> Recipe:
     """An effect for each group would swallow a column that never varies within one.
 
     The groups' means of the other terms take the key's place, which leaves those terms' weights
     as they were (Mundlak, 1978).
     """
-    structure, everything = plan.structure, plan.partition.everything
+    structure, columns = plan.structure, sample.columns
     key, nested = structure.groups, set(structure.nested) & set(recipe.features)
-    if key not in recipe.features or not nested or everything.columns[key].kind != "category":
+    if key not in recipe.features or not nested or columns[key].kind != "category":
         return recipe
     if key == plan.focus:
         return recipe
     recipe = recipe.only(tuple(name for name in recipe.features if name != key))
-    encodings = everything.encoder(replace(recipe, extras=())).encodings
-    rows, means = everything.ascending(), []
+    encodings = sample.encoder(replace(recipe, extras=())).encodings
+    rows, means = sample.ascending(), []
+    keys = {key: columns[key].take(rows)}
     for encoding in (each for each in encodings if each.sources[0] not in nested):
-        matrix = encoding.matrix(everything.columns, rows)
+        matrix = encoding.matrix(columns, rows)
         for term, values in zip(encoding.terms, matrix.T, strict=True):
-            mean = GroupMean.of_term(term, values, everything.columns, key)
+            mean = GroupMean.of_term(term, values, keys, key)
             if np.std(mean.means) > BALANCED * values.std():
                 means.append(mean)
     between = len(means) + sum(each.width for each in encodings if each.sources[0] in nested)
     if GROUPS_PER_TERM * between > structure.group_count:
         return recipe
     return replace(recipe, extras=(*recipe.extras, *means))
-
-
-def _rows_for(recipes: Sequence[Recipe], everything: Sample) -> TableRows:
-    encoders = {name: everything.encoder(each) for each in recipes for name in each.features}
-    columns = [everything.columns[name] for name in encoders]
-    gapped = [
-        each
-        for each in columns
-        if each.kind != "category" and each.has_gaps
-        if encoders[each.name].own_block(each.name).encoding.width
-    ]
-    if not gapped:
-        return everything, "none"
-    complete = np.ones(len(everything), bool)
-    for column in gapped:
-        complete &= ~column.missing()
-    loses_many = np.count_nonzero(~complete) >= MAX_LOST_SHARE * len(complete)
-    loses_a_level = any(
-        _level_count(each.values[complete]) < _level_count(each.values)
-        for each in columns
-        if each.kind == "category"
-    )
-    if loses_many or loses_a_level:
-        return everything, "imputed"
-    return everything.of(np.flatnonzero(complete)), "complete_rows"
-
-
-def _level_count(codes: Rows) -> int:
-    return int(np.count_nonzero(np.bincount(codes + 1)))

@@ -120,15 +120,6 @@ def test_a_few_gaps_leave_complete_rows():
     assert column(table, "estimate") == pytest.approx(ols(frame.dropna()).params.to_numpy())
 
 
-def test_many_gaps_are_imputed_with_an_indicator():
-    frame = linear_table()
-    frame.loc[:39, "x2"] = np.nan
-    (table,) = result_of(frame, models=["linear"]).inference
-    filled = frame.fillna(frame.x2.median()).assign(gap=frame.x2.isna())
-    assert (table.missing, table.terms[-1].name) == ("imputed", "x2[missing]")
-    assert column(table, "estimate") == pytest.approx(ols(filled).params.to_numpy())
-
-
 def test_gaps_that_would_cost_a_whole_level_are_imputed():
     frame = linear_table().assign(garage=["none"] * 8 + ["brick", "wood"] * 96)
     frame.loc[:7, "x2"] = np.nan

@@ -148,7 +148,7 @@ def test_the_public_tables_show_their_known_faults(shared_data):
     assert (marker.severity, marker.values) == ("critical", {"marker": -200, "rows": 366})
     assert run("SeoulBikeData.csv", "Rented Bike Count").winner.test.r2 > 0.5
     assert run("winequality-red.csv", "quality").split.repeats_excessive
-    assert run("AmesHousing.tsv", "SalePrice").inference[0].missing == "imputed"
+    assert run("AmesHousing.tsv", "SalePrice").inference[0].missing == "mixed"
 
 
 @pytest.mark.parametrize(
