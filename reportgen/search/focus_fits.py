@@ -19,6 +19,7 @@ from reportgen.search.focus_columns import copies_of, predictors_of
 from reportgen.search.gaps import TableRows, gaps_in
 from reportgen.search.readable import TYPE_BY_LINK
 from reportgen.search.readable_terms import MAX_TERMS
+from reportgen.search.small_levels import overstates
 from reportgen.search.table_fits import table_fit
 
 LOGS = ("log", "log2", "log10")
@@ -48,8 +49,8 @@ class _Finder:
         tables = [each for each in self.tables if self._has_focus(each)]
         if not any(map(_is_listed, tables)):
             return None
-        fits = [fit for each in tables if (fit := self._usable(each.family.setup.name, each))]
-        listed = [fit for fit in fits if _is_listed(fit.table)]
+        found = [(fit, _is_listed(each)) for each in tables if (fit := self._of_listed(each))]
+        fits, listed = [fit for fit, _ in found], [fit for fit, is_listed in found if is_listed]
         if not listed:
             return None
         quantiles = [fit.table.candidate.response.quantile for fit in listed]
@@ -58,6 +59,7 @@ class _Finder:
         best = max(able, key=self._allowance)
         ties = sum(self._allowance(each) == self._allowance(best) for each in able)
         basis: Basis = "only" if len(able) == 1 else "most" if ties == 1 else "first"
+        basis = basis if best.name else "fallback"
         first = self._answerer(best, basis, _has_log_scale(best.table))
         return FocusFits(self.column, fits, first) if first else None
 
@@ -112,6 +114,13 @@ class _Finder:
         in_percent = _has_log_scale(fit.table) and (self._is_amount or bool(response.link))
         return self._answerer(fit, "selected" if readable.is_selected else "bent", in_percent)
 
+    def _of_listed(self, table: TableFit) -> FocusFit | None:
+        """Least squares on the same terms stands in for a model that overstates."""
+        if not overstates(table):
+            return self._usable(table.family.setup.name, table)
+        straight = self._fitted(table.candidate.recipe, self.plan.response)
+        return self._usable(None, straight) if straight else None
+
     def _has_focus(self, table: TableFit) -> bool:
         encodings = table.linearised.fit.design.encoder.encodings
         own = [each for each in encodings if self.column in each.sources]
@@ -121,6 +130,8 @@ class _Finder:
     def _usable(self, name: str | None, table: TableFit) -> FocusFit | None:
         """Without the columns that only restate the focus, unless a formula insists on them."""
         if table.linearised.rank >= len(table.fitted_rows):  # it has no errors
+            return None
+        if overstates(table):
             return None
         recipe, response = table.candidate.recipe, table.candidate.response
         others = restating(self.column, table.sample, table.sample.design(recipe), response)
