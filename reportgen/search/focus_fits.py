@@ -155,7 +155,15 @@ class _Finder:
         return FocusFit(name, table, others, [*inseparable, *filled])
 
     def _loses_a_level(self, table: TableFit) -> bool:
-        return any(self.column in each.columns for each in table.linearised.separation)
+        separation = table.linearised.separation
+        if any(self.column in each.columns for each in separation):
+            return True
+        if not separation or self._is_amount:
+            return False
+        # Several terms together can settle a whole level too.
+        values = table.sample.columns[self.column].values
+        before, after = (np.unique(values[each.rows]) for each in (table.sample, table.fitted_rows))
+        return len(after) < len(before)
 
     @cached_property
     def _is_amount(self) -> bool:
