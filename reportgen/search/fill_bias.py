@@ -18,7 +18,8 @@ from reportgen.features.sample import Sample
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 5000, 20_000, 2_000_000
 MOST_WORK = 1e10  # each column that is measured costs the cube of the terms
 SPARE_ROWS = 5
-CLEAR_EFFECT, CLEAR_TIE = 1.5, 2.5  # in standard errors
+CLEAR_EFFECT = 1.5  # in standard errors
+CHANCE_TIES = 0.2  # about how often some unrelated term may seem tied to the column, at most
 
 Flags = NDArray[np.bool_]
 
@@ -84,7 +85,8 @@ class Filled:
             return Bias(np.zeros(len(self._gram)), 0.0)
         # What each other term would take over, were the column left out.
         taken = -inverse[:, own] @ pull
-        is_tied = np.square(taken) * spare > CLEAR_TIE**2 * explained * np.diag(inverse)
+        beyond_chance = 2 * np.log(len(inverse) / CHANCE_TIES)
+        is_tied = np.square(taken) * spare > beyond_chance * explained * np.diag(inverse)
         taken[own] = 0
         hidden = self.terms[filled] @ taken
         hidden -= hidden.mean()

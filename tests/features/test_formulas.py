@@ -122,7 +122,8 @@ def test_dates_give_a_trend_their_parts_and_fixed_effects():
 
 
 def test_gaps_are_left_out_of_the_table_or_marked():
-    few, many = (FRAME.assign(x=FRAME.x.mask(FRAME.index % step == 0)) for step in (40, 4))
+    few = FRAME.assign(x=FRAME.x.mask(FRAME.index % 40 == 0))
+    many = FRAME.assign(x=FRAME.x.where(FRAME.index < 10))  # too few to go by
     table = table_of(fitted(few, "y", "linear", "~ log(x) + z"))
     expected = smf.ols("y ~ np.log(x) + z", few).fit()
     assert list(column(table, "estimate").values()) == pytest.approx(expected.params.to_list())
