@@ -186,6 +186,7 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
         curves=readable.curves,
         pairs=readable.pairs,
         is_selected=readable.is_selected,
+        rows=len(readable.table.fitted_rows),
     )
 
 

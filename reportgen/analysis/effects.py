@@ -233,6 +233,10 @@ class Explainer:
             claim = extremes(column, *self._rates)
             return driver.model_copy(update=dict(claim) | {"stated": True}), None
         leads = case.leads[:1] + [each for each in case.leads[1:] if each.p_value(probe) < limit]
+        if filled := probe.uncertainty.table.entangled.get(name):
+            # A column's own gaps blur its size, but only another's can make it up.
+            said = {"shape": "matters"} if filled == [name] else {"doubt": "gaps"}
+            return driver.model_copy(update=said), None
         if partners := self._cancelling(name, probe, leads[0]):
             return driver.model_copy(update={"shape": "matters", "moves_with": partners}), None
         if doubt := self._doubt(name, probe, case.split[-1] if case.split else leads[0]):

@@ -94,6 +94,8 @@ class Inquiry:
         def finding(at: int) -> Finding:
             if not (reply.tested.p_values[at] < limit and reply.tested.estimates[at]):
                 return "uncertain"
+            if self.fits.column in probe.uncertainty.table.entangled:
+                return "gaps"
             contrast = reply.lead(at).contrast
             again = over_time.p_value(self.fits.column, contrast.value, contrast.gradient)
             return "clear" if choices * again < limit else "drift"
@@ -143,7 +145,7 @@ def in_agreement(explanation: Explanation, focus: Focus) -> Explanation:
         facts |= dict(focus.headline.adjusted)
         facts |= {"stated": True, "split": focus.split, "moves_with": focus.inseparable}
     else:
-        facts["doubt"] = "drift" if focus.headline.finding == "drift" else "uncertain"
+        facts["doubt"] = focus.headline.finding
     drivers[focus.column] = Driver(**facts)
     # A column that stood for the focus too would state the same effect by another name.
     for name, each in drivers.items():

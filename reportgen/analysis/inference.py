@@ -66,6 +66,7 @@ def coefficient_table(
         formula=table.family.formula,
         rows=len(y),
         missing=table.missing,
+        entangled=list(table.entangled),
         robust=covariance.kind,
         robust_lags=passed.lags,
         confidence=confidence,

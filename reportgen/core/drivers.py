@@ -21,8 +21,8 @@ ClaimShape = Literal[
 ]
 # Why an effect is not stated: it may be chance; it would stand were it the only one tested; the
 # chosen model does not show it; or it is gone once the changes over time are compared. The focus
-# is `uncertain` where its interval holds nil.
-Doubt = Literal["uncertain", "chance", "suggestive", "disputed", "drift"]
+# is `uncertain` where its interval holds nil. `gaps`: a filled column may have lent it.
+Doubt = Literal["uncertain", "chance", "suggestive", "disputed", "drift", "gaps"]
 
 
 class Condition(Record):
@@ -73,3 +73,4 @@ class EffectsModel(Record):
     curves: list[str] = []
     pairs: list[tuple[str, str]] = []
     is_selected: bool = False  # it has only the columns that stand out
+    rows: int | None = None

@@ -10,9 +10,9 @@ from reportgen.core.record import Real, Record
 NAN = math.nan
 # Why this model answers. Of those listed: it is the only one, allows for most, or is the first of
 # several that do. Otherwise: straight terms were enough, they were not, or the rows are too few
-# for every column. `fallback` is a straight line in place of a model that has no finite answer.
+# for every column. `fallback` is a straight line in place of a model that has no sound answer.
 Basis = Literal["only", "most", "first", "straight", "bent", "selected", "fallback"]
-Finding = Literal["clear", "uncertain", "drift"]
+Finding = Literal["clear", "uncertain", "drift", "gaps"]
 State = Literal["higher", "lower", "uncertain"]
 
 

@@ -84,6 +84,7 @@ class Inference(Record):
     formula: str | None
     rows: int
     missing: MissingTreatment
+    entangled: list[str] = []  # the columns whose coefficients are biased by filled gaps
     robust: CovarianceKind
     robust_lags: int | None
     confidence: float

@@ -97,9 +97,9 @@ class NumberEncoding(SavedNumber, _FillsGaps):
     def learn(cls, column: Column, rows: Rows, indicator: bool) -> "NumberEncoding":
         if not column.has_gaps:
             return cls(column=column.name)
-        return cls(
-            column=column.name, fill=median_present(column.values[rows]), indicator=indicator
-        )
+        values = column.values[rows]
+        indicator = indicator and bool(np.isnan(values).any())
+        return cls(column=column.name, fill=median_present(values), indicator=indicator)
 
     @property
     def width(self) -> int:

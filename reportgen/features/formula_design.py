@@ -127,7 +127,7 @@ class FormulaLearner:
             FunctionEncoding(expression=written(Name(name), quoting=True), basis="missing")
             for name in names
             if name not in marked and self.columns[name].kind == "number"
-            if self.columns[name].has_gaps
+            if self.columns[name].missing()[self.rows].any()
         ]
 
 

@@ -105,6 +105,8 @@ class TableFit:
     linearised: Linearised
     missing: MissingTreatment
     added: bool  # for reference: the config has no linear model
+    # The columns whose effects are misstated by filled gaps, each with the columns to blame.
+    entangled: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def fitted_rows(self) -> Sample:

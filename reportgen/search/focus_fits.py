@@ -16,7 +16,7 @@ from reportgen.models.plan import Plan
 from reportgen.models.readable import Readable
 from reportgen.models.tuned import TableFit
 from reportgen.search.focus_columns import copies_of, predictors_of
-from reportgen.search.gaps import TableRows, gaps_in
+from reportgen.search.gaps import TableRows
 from reportgen.search.readable import TYPE_BY_LINK
 from reportgen.search.readable_terms import MAX_TERMS
 from reportgen.search.small_levels import overstates
@@ -148,8 +148,7 @@ class _Finder:
         structure = self.plan.structure
         # What never varies within a group is compared between groups, whatever stands in for them.
         key = structure.groups if self.column in structure.nested else None
-        entangled = gaps_in([table.candidate.recipe], self.plan).entangled.get(self.column, [])
-        filled = [each for each in entangled if each != self.column]
+        filled = [each for each in table.entangled.get(self.column, []) if each != self.column]
         unheld = (self.column, key, *filled)
         others = [each for each in table.linearised.fit.inputs if each not in unheld]
         return FocusFit(name, table, others, [*inseparable, *filled])

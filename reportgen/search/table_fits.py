@@ -85,7 +85,8 @@ def table_fit(
         return None  # the model's own entry gives the reason
     if linearised is None or not linearised.error_map.size:
         return None
-    return TableFit(family, candidate, sample, linearised, missing, added)
+    entangled = gaps_in([recipe], plan).entangled if recipe.indicators else {}
+    return TableFit(family, candidate, sample, linearised, missing, added, entangled)
 
 
 def _essence(candidate: Candidate) -> tuple[object, ...]:

@@ -166,5 +166,6 @@ def _kind_of_target(structure: Structure) -> str:
     if structure.lower is None:
         return "may be any number"
     if structure.upper is not None:
-        return f"is a share, from 0 to {structure.upper:g}"
+        kind = "share" if structure.target_kind == "share" else "scale"
+        return f"is a {kind}, from {structure.lower:g} to {structure.upper:g}"
     return "is a count" if structure.target_kind == "count" else "is an amount, never negative"

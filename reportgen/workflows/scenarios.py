@@ -144,6 +144,17 @@ def _means(
     """None where the regression does not see what the chosen model does."""
     if probe and rows and not probe.uncertainty.table.linearised.separation:
         needed, seen = varied & set(model.fit.inputs), set(probe.fit.inputs)
-        if needed <= seen <= set(rows[0]):
+        if needed <= seen <= set(rows[0]) and not _has_lost_a_level(probe, rows):
             return scenario_means(probe, rows)
     return [None] * len(rows)
+
+
+def _has_lost_a_level(probe: Probe, rows: list[Columns]) -> bool:
+    """Whether a scenario has a level whose rows all left the regression with their gaps."""
+    for name in (each for each in probe.fit.inputs if rows[0][each].kind == "category"):
+        fitted = probe.fitted_part(name)
+        lost = {fitted.levels[at] for at in np.flatnonzero(fitted.level_counts()[1:] == 0)}
+        asked = (row[name] for row in rows if row[name].values[0] >= 0)
+        if any(each.levels[each.values[0]] in lost for each in asked):
+            return True
+    return False

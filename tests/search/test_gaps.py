@@ -72,6 +72,7 @@ def test_where_every_row_has_a_gap_only_the_harmless_ones_are_filled():
 def test_the_focus_is_not_said_to_allow_for_a_confounder_that_had_to_be_filled():
     focus = result_of(hopeless(), models=["linear"], focus="treated").focus
     assert focus.inseparable
+    assert not focus.is_clear
     assert not set(focus.inseparable) & set(focus.allowed_for)
 
 
@@ -80,3 +81,17 @@ def test_no_arm_of_the_focus_is_lost_with_its_gaps():
     frame["severity"] = frame.severity.mask(frame.site == "C")
     focus = result_of(frame, models=["linear"], focus="site").focus
     assert sorted(each.level for each in focus.means) == ["A", "B", "C"]
+
+
+def test_no_figure_is_given_for_an_effect_that_filled_gaps_misstate():
+    result = result_of(hopeless(), models=["linear"])
+    assert "treated" in result.inference[0].entangled
+    assert not result.inference[0].constant_terms
+    assert not next(each for each in result.drivers if each.column == "treated").stated
+
+
+def test_a_scenario_has_no_mean_for_a_level_that_left_with_its_gaps():
+    frame = patients()
+    frame["severity"] = frame.severity.mask(frame.site == "C")
+    result = result_of(frame, models=["linear"], scenarios={"At C": {"site": "C"}})
+    assert result.scenarios[0].mean is None

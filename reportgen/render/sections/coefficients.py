@@ -159,6 +159,8 @@ def _inference(page: Page, table: Inference, with_anova: bool, in_full: bool) ->
         "family.missing_separated" if table.separation else f"coefficients.missing_{table.missing}"
     )
     notes = [say(key, rows=table.rows, used=used, lost=used - table.rows)]
+    if table.entangled:
+        notes.append(say("coefficients.entangled", columns=page.labels(table.entangled)))
     if table.added:
         notes.append(say("coefficients.added"))
     if table.target_transform:

@@ -103,6 +103,9 @@ def _kind_of_target(page: Page) -> list[str]:
     if structure.lower is None:
         return []
     upper = numbers.trimmed(structure.upper)
+    if structure.upper is not None and structure.target_kind != "share":
+        lower = numbers.trimmed(structure.lower)
+        return [page.say("target.scale", target=page.target, lower=lower, upper=upper)]
     return [page.say(f"target.{structure.target_kind}", target=page.target, upper=upper)]
 
 

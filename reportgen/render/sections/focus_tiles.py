@@ -12,6 +12,8 @@ from reportgen.render.wording.subject import level
 
 MOST_DIGITS = 5
 
+BEYOND_CHANCE = ("drift", "gaps")  # doubts that the interval does not show
+
 
 def focus_tiles(page: Page, focus: Focus) -> list[Tile]:
     found = focus.headline
@@ -51,7 +53,7 @@ def _tile(page: Page, kind: str, claim: Claim, count: int) -> Tile:
 
 def _across_models(page: Page, focus: Focus) -> Tile | None:
     claims = sorted((each.claim for each in focus.comparable), key=lambda each: each.effect)
-    if len(claims) < 2 or not focus.is_from_listed or focus.headline.finding == "drift":
+    if len(claims) < 2 or not focus.is_from_listed or focus.headline.finding in BEYOND_CHANCE:
         return None
     low, high = (signed(page, each, each.effect, unit=False) for each in (claims[0], claims[-1]))
     clear = sum(each.low * each.high > 0 for each in claims)
@@ -65,6 +67,6 @@ def _across_models(page: Page, focus: Focus) -> Tile | None:
 def _finding(page: Page, focus: Focus) -> Tile:
     found, count = focus.headline, len(focus.contrasts) // 2
     detail = page.say(f"focus.tile.{found.finding}_detail")
-    if count > 1 and found.finding != "drift":
+    if count > 1 and found.finding not in BEYOND_CHANCE:
         detail += " " + page.say("focus.tile.corrected", count=count)
     return Tile(page.say("focus.tile.finding"), page.say(f"focus.tile.{found.finding}"), detail)

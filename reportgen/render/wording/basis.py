@@ -29,6 +29,9 @@ def basis(page: Page) -> list[str]:
         lines.append(page.say("basis.weights", column=page.label(page.weights)))
     if focus and focus.rows < data.rows_used and not page.conclusions.critical:
         lines.append(_fewer_rows(page, focus))
+    model = page.result.effects_model if page.conclusions.headline_drivers and not focus else None
+    if model and model.rows and model.rows < (1 - NOTABLE_GAPS) * data.rows_used:
+        lines.append(page.say("basis.effects_rows", rows=model.rows, used=data.rows_used))
     return lines
 
 
