@@ -9,6 +9,7 @@ from scipy import special
 from reportgen.analysis.anova import anova
 from reportgen.analysis.covariance import FULL_LEVERAGE, Sandwich
 from reportgen.analysis.lack_of_fit import lack_of_fit
+from reportgen.analysis.moments import jarque_bera
 from reportgen.analysis.sampling import largest, source_row, spread_out
 from reportgen.analysis.uncertainty import Uncertainty, two_sided
 from reportgen.core.charts import Points
@@ -98,7 +99,12 @@ def _invert(matrix: Floats) -> Floats:
 
 
 def _largest_singular_value(matrix: Floats) -> float:
-    return float(np.linalg.norm(matrix, 2)) if np.isfinite(matrix).all() else np.nan
+    """From the largest eigenvalue of its products, which takes a fifth of the time of an SVD."""
+    if not np.isfinite(matrix).all():
+        return np.nan
+    size = np.abs(matrix).max() or 1.0  # so that the squares stay within a float's range
+    scaled = matrix / size
+    return float(size * np.sqrt(np.linalg.eigvalsh(scaled.T @ scaled)[-1]))
 
 
 def _estimates(
@@ -149,8 +155,6 @@ def _estimates(
 def _fit_statistics(
     fit: Linearised, residuals: Floats, y: Floats, weights: Floats | None
 ) -> dict[str, Any]:
-    from statsmodels.stats.stattools import durbin_watson, jarque_bera
-
     count, rank = len(y), fit.rank
     if fit.statistics:
         return fit.statistics
@@ -171,7 +175,7 @@ def _fit_statistics(
         "f_p_value": special.fdtrc(tested, freedom, f),
         "aic": deviance + 2 * rank,
         "bic": deviance + np.log(count) * rank,
-        "durbin_watson": durbin_watson(residuals),
+        "durbin_watson": np.square(np.diff(residuals)).sum() / unexplained,
         "jarque_bera": statistic,
         "jarque_bera_p_value": p_value,
     }

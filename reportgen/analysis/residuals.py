@@ -9,6 +9,7 @@ from scipy import special
 
 from reportgen.analysis.covariance import lag_correlation
 from reportgen.analysis.held_out import Predicted
+from reportgen.analysis.moments import jarque_bera
 from reportgen.analysis.sampling import spread_out
 from reportgen.core.measurements import Pattern, Residuals
 from reportgen.core.table import Column, Dataset, Floats, Rows
@@ -69,8 +70,6 @@ def _measure(
     target_spread: float,
 ) -> Residuals | None:
     """`rows` are by series and time where there are such; `columns` come most important first."""
-    from statsmodels.stats.stattools import jarque_bera
-
     centred = residuals - residuals.mean()
     if len(rows) < MIN_ROWS_FOR_ARC or not 1e-9 * target_spread < centred.std() < np.inf:
         return None

@@ -1,22 +1,18 @@
-"""Lasso and elastic net, by scikit-learn's coordinate descent on the factor."""
+"""Lasso and elastic net, solved on the factor."""
 
-from typing import Any
+from importlib import import_module
 
 import numpy as np
-from sklearn import config_context
-from sklearn.linear_model import enet_path
 
 from reportgen.core.table import Floats
 from reportgen.features.sample import Sample
+from reportgen.models.active_set import solve_exactly
 from reportgen.models.family import Candidate, Family, FitOrError, Params, Standings
 from reportgen.models.ridge import ridge_weights
 from reportgen.models.standardised import MANY_TERMS, Standardised
 
 DEFAULT_L1_RATIOS = (0.2, 0.5, 0.8)
-SKLEARN_TOLERANCE = 1e-4
-TIGHT_TOLERANCE = 1e-10
-MAX_TERMS_FOR_TIGHT_TOLERANCE = 100
-MAX_ITERATIONS = 5000
+MOST_TERMS_SOLVED_EXACTLY = 100
 FIRST_PENALTY = 0.009  # for a standardised target
 ALIKE = 1.001  # the ratio of two penalties that differ by rounding
 
@@ -39,8 +35,10 @@ class Lasso(Family):
 
     def candidates(self, sample: Sample) -> list[Candidate]:
         """Among many terms the weak penalties take nearly all the time, so they must wait."""
-        grid = super().candidates(sample)
-        if self.is_given("alpha") or sample.design(self.setup.recipe).width <= MANY_TERMS:
+        grid, terms = super().candidates(sample), sample.design(self.setup.recipe).width
+        if not self._is_exact(terms):
+            import_module("reportgen.models.coordinates")  # before the threads all want it
+        if self.is_given("alpha") or terms <= MANY_TERMS:
             return grid
         least = FIRST_PENALTY * self.target_spread
         return [each for each in grid if self._l1(each) >= least] or grid
@@ -78,59 +76,17 @@ class Lasso(Family):
             return np.zeros(len(problem.scale)), True
         if alpha * ratio == 0 and not params.get("positive"):
             return ridge_weights(problem, alpha), True
-        settings = params | {"l1_ratio": ratio}
-        if x.shape[1] <= min(len(x), MANY_TERMS):
-            return _descend(x, y, problem.products, start, settings)
-        return _descend_on_few_terms(x, y, start, settings)
+        if self._is_exact(x.shape[1]):
+            products = problem.products + alpha * (1 - ratio) * np.eye(x.shape[1])
+            positive = params.get("positive", False)
+            return solve_exactly(products, y @ x, alpha * ratio, start, positive)
+        from reportgen.models.coordinates import descend
 
+        return descend(problem, start, params | {"l1_ratio": ratio})
 
-def _descend_on_few_terms(
-    x: Floats, y: Floats, start: Floats, params: Params
-) -> tuple[Floats, bool]:
-    """Among many terms most stay zero. A term moves only where |xⱼᵀ(y − xw)| > αρ, so
-    this solves for those, and widens their set until no other term pulls that hard."""
-    weights, converged, working = start.copy(), True, start != 0
-    is_solved = not working.any()
-    while True:
-        pull = (y - x @ weights) @ x
-        if not params.get("positive"):
-            pull = np.abs(pull)
-        pull[working] = 0
-        joining = np.flatnonzero(pull > params["alpha"] * params["l1_ratio"])
-        if is_solved and not len(joining):
-            return weights, converged
-        hardest_first = joining[np.argsort(-pull[joining])]
-        working[hardest_first[: len(x) // 2 + 1]] = True
-        subset = np.asfortranarray(x[:, working])
-        products = subset.T @ subset if working.sum() < 4 * len(x) else False
-        weights[working], converged = _descend(subset, y, products, weights[working], params)
-        is_solved = True
-
-
-def _descend(
-    x: Floats, y: Floats, products: Any, start: Floats, params: Params
-) -> tuple[Floats, bool]:
-    """scikit-learn's coordinate descent at one penalty: the weights, and whether it converged."""
-    narrow = x.shape[1] <= MAX_TERMS_FOR_TIGHT_TOLERANCE
-    tolerance = params.get("tol", TIGHT_TOLERANCE if narrow else SKLEARN_TOLERANCE)
-    with config_context(skip_parameter_validation=True, assume_finite=True):
-        # enet_path divides the squared error by its input's rows; ours is divided already.
-        _, weights, gaps = enet_path(
-            x,
-            y,
-            l1_ratio=params["l1_ratio"],
-            alphas=np.array([params["alpha"] / len(x)]),
-            precompute=products,
-            Xy=None if products is False else y @ x,
-            coef_init=start.copy(),
-            positive=params.get("positive", False),
-            check_input=False,
-            random_state=0,  # unused, but None would draw from the caller's global generator
-            tol=tolerance,
-            max_iter=params.get("max_iter", MAX_ITERATIONS),
-        )
-    allowed = max(tolerance, SKLEARN_TOLERANCE) * (y @ y)
-    return weights[:, 0], bool(gaps[0] * len(x) <= allowed * 1.001)
+    def _is_exact(self, terms: int) -> bool:
+        asks_for_descent = self.is_given("tol") or self.is_given("max_iter")
+        return terms <= MOST_TERMS_SOLVED_EXACTLY and not asks_for_descent
 
 
 class ElasticNet(Lasso):

@@ -1,5 +1,6 @@
 """From a result to the files that people read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from reportgen.config.schema import Config
@@ -41,7 +42,9 @@ def render_documents(
     charts: Charts,
     config: Config,
     processes: RenderProcesses,
+    when_idle: Callable[[], object] = lambda: None,
 ) -> Documents:
+    """`when_idle` is called once little is left for this process to do but wait."""
     writers = {name: each for name, each in WRITERS.items() if name in config.output.formats}
     page = Page(result, conclusions, charts, config)
     shows_figures = not all(writer.whole_tables for writer in writers.values())
@@ -62,6 +65,7 @@ def render_documents(
         if config.compute.jobs == 1:
             painted.result()
         manuscript = Manuscript(page, sections, painted, processes)
+        when_idle()
         written = {name: _write(writer, manuscript, page) for name, writer in writers.items()}
         pictures, missing_glyphs = painted.result()
 

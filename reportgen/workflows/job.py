@@ -1,10 +1,10 @@
 """A report job: one dataset, one folder and one audience."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from reportgen.analysis.as_statsmodels import summaries
@@ -74,18 +74,25 @@ class ReportJob:
         found = (self._forecast if config.forecast else self._regress)(stamp, earlier, journal)
         with journal.stage("Drawing and typesetting"), ThreadPoolExecutor(1) as meanwhile:
             packing = meanwhile.submit(found.pack)
-            printing = meanwhile.submit(summaries, found.tables, self.dataset.private)
+
+            @cache
+            def printing() -> Future[str]:
+                """Importing statsmodels holds the interpreter, so it waits until that is free."""
+                return meanwhile.submit(summaries, found.tables, self.dataset.private)
+
             if config.compute.jobs == 1:
-                printing.result()
+                printing().result()
             conclusions = conclusions_of(found.result, found.charts)
-            documents = render_documents(found.result, conclusions, found.charts, config, processes)
+            documents = render_documents(
+                found.result, conclusions, found.charts, config, processes, when_idle=printing
+            )
         with journal.stage("Storing"):
             files, unstorable = packing.result()
             notices = [*unreadable, *unstorable]
             letter = documents.letter.with_notices(notices)
             warnings = notices + documents.warnings
             files |= documents.files
-            texts = {LATEX: documents.latex, STATSMODELS: printing.result()}
+            texts = {LATEX: documents.latex, STATSMODELS: printing().result()}
             files |= {name: text.encode(errors="replace") for name, text in texts.items() if text}
             files[CHART] = documents.chart
             files[LOG] = journal.log(config, warnings)

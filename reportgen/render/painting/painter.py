@@ -5,6 +5,7 @@ import io
 import math
 import warnings
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import matplotlib
@@ -16,6 +17,7 @@ from PIL import Image
 
 from reportgen.render.painting import lettering
 from reportgen.render.painting.drawing import GREY, INK, WARM, Axis, Drawing, LargeUnits, Layer
+from reportgen.render.painting.frame import GRID, draw_frame
 from reportgen.render.painting.ticks import ticks
 from reportgen.render.wording import numbers
 
@@ -30,7 +32,7 @@ STYLE: Any = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.titley": 1.0,
-    "grid.color": "#e6eaee",
+    "grid.color": GRID,
     "grid.linewidth": 0.5,
     "xtick.color": GREY,
     "ytick.color": GREY,
@@ -92,9 +94,11 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
     text = " ".join(" ".join(words).split())
     families, missing = lettering.families_for(text + "".join(name for _, name in large_units))
     matplotlib.rcParams["font.family"] = families
+    figure = Figure() if drawing.z else _cleared_sheet().figure
     (width, height), dpi = drawing.pixels, drawing.dpi
+    figure.set_dpi(dpi)
     # A hundredth of a pixel more, since matplotlib rounds the size down.
-    figure = Figure(figsize=((width + 0.01) / dpi, (height + 0.01) / dpi), dpi=dpi)
+    figure.set_size_inches((width + 0.01) / dpi, (height + 0.01) / dpi)
     canvas = FigureCanvasAgg(figure)
     draw = _solid if drawing.z else _flat
     draw(figure, drawing, large_units)
@@ -106,6 +110,21 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
     del figure, canvas
     gc.collect(0)  # a figure is full of cycles, and holds its pixels
     return png.getvalue(), missing
+
+
+@cache
+def _sheet() -> Any:
+    return Figure().add_axes((0, 0, 1, 1))
+
+
+def _cleared_sheet() -> Any:
+    """One pair of axes serves every flat chart, since making them takes a third of the time."""
+    axes = _sheet()
+    for drawn in (axes.lines, axes.texts, axes.patches, axes.collections, axes.figure.texts):
+        for artist in list(drawn):
+            artist.remove()
+    axes.containers.clear()
+    return axes
 
 
 def _limits(axis: Axis, values: list[Any], from_zero: bool) -> tuple[float, float]:
@@ -156,24 +175,20 @@ def _flat(figure: Figure, drawing: Drawing, large_units: LargeUnits) -> None:
     # The room for the values has no ticks, or a share's axis would run past 100%.
     x_ticks = _x_ticks(drawing.x, low, high, wide * (high - low) / (x_high - x_low), large_units)
 
-    axes = figure.add_axes((left / width, bottom / height, wide / width, tall / height))
-    for axis, spec, marks in ((axes.xaxis, drawing.x, x_ticks), (axes.yaxis, drawing.y, y_ticks)):
-        if spec.scale == "log":
-            axes.set(**{f"{axis.axis_name}scale": "log"})
-            axis.minorticks_off()
-        axis.set_ticks(list(marks), list(marks.values()))
+    (axes,) = figure.axes
+    axes.set_position((left / width, bottom / height, wide / width, tall / height))
+    axes.set_xscale("log" if drawing.x.scale == "log" else "linear")
+    axes.set_yscale("log" if drawing.y.scale == "log" else "linear")
     axes.set_xlim(x_low, x_high)
-    axes.set_ylim(*((y_high, y_low) if names else (y_low, y_high)))
-    # Fixed places spare matplotlib from measuring every tick label to find them.
+    axes.set_ylim((y_high, y_low) if names else (y_low, y_high))
+    grid = None if "heat" in kinds else "x" if names else "y"
+    draw_frame(axes, x_ticks, y_ticks, grid)
     x_label = lettering.fitted(drawing.x.label, width - GAP)
     centre = min(left + wide / 2, width - lettering.width(x_label) / 2 - LABEL_END)
-    axes.set_xlabel(x_label, va="bottom")
-    axes.xaxis.set_label_coords(centre / width, LABEL_INSET / height, figure.transFigure)
+    figure.text(centre / width, LABEL_INSET / height, x_label, ha="center", va="bottom")
     middle = min(bottom + tall / 2, height - lettering.width(y_label) / 2 - LABEL_END)
-    axes.set_ylabel(y_label, va="top")
-    axes.yaxis.set_label_coords(LABEL_INSET / width, middle / height, figure.transFigure)
-    if "heat" not in kinds:
-        axes.grid(axis="x" if names else "y")
+    upright: Any = {"rotation": "vertical", "rotation_mode": "anchor", "ha": "center", "va": "top"}
+    figure.text(LABEL_INSET / width, middle / height, y_label, **upright)
     for layer in layers:
         _draw(axes, layer)
 
