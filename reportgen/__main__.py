@@ -23,7 +23,7 @@ def start() -> None:
         if bundle := stand_in_bundle():
             os.environ.setdefault("SSL_CERT_FILE", str(bundle))  # for downloads as well as mail
     # The libraries make a million lasting objects as they load, and little garbage.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from reportgen.analysis.uncertainty import Uncertainty, two_sided
 from reportgen.core.table import Floats
@@ -85,4 +85,6 @@ def _critical(family: Multiplicity, freedom: float, confidence: float) -> float:
     def excess(t: float) -> float:
         return float(family.p_values(np.array([t]), freedom)[0]) - (1 - confidence)
 
-    return float(optimize.brentq(excess, 0, 100 * single))
+    from scipy.optimize import brentq
+
+    return float(brentq(excess, 0, 100 * single))

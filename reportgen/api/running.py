@@ -1,5 +1,6 @@
 """`reportgen.run`."""
 
+import logging
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -48,8 +49,9 @@ def run(
 
                 job = SegmentsRun(settings, processes, Journal(), email, named, keeps_models=True)
                 return SegmentedReport(job.run(data), settings)
+            journal = Journal(tell=logging.getLogger("reportgen").warning)
             finished = run_config(
-                settings, processes, Journal(), mail=email, frame=data, estimators=named
+                settings, processes, journal, mail=email, frame=data, estimators=named
             )
         except Exception as error:
             from reportgen.workflows.failed_run import report_failure

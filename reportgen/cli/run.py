@@ -1,5 +1,6 @@
 """`reportgen run`."""
 
+import gc
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -96,6 +97,7 @@ def run(
 def _run_one(path: Path, options: _Options, processes: "RenderProcesses") -> Exit:
     """A failure here must not stop the next config."""
     config = None
+    gc.collect(0)  # the last config's table, which would else wait for a million new objects
     try:
         needs = ("data",) if options.no_email else ("data", "email")
         config = read_config(path, needs, options.env_file, options.out)
@@ -132,7 +134,8 @@ def _execute(config: "Config", options: _Options, processes: "RenderProcesses") 
     from reportgen.workflows.journal import Journal
     from reportgen.workflows.run import run_config
 
-    journal = Journal(terminal.progress(options.verbose, options.quiet))
+    listener = terminal.progress(options.verbose, options.quiet)
+    journal = Journal(listener, terminal.teller(options.quiet))
     finished: AnyFinished
     if config.by:
         from reportgen.workflows.segments.run import SegmentsRun

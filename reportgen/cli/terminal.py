@@ -3,6 +3,7 @@
 import os
 import sys
 import unicodedata
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -29,6 +30,11 @@ def progress(verbose: bool, quiet: bool) -> "Listener":
             click.echo(styled(f"{stage}...", dim=True), err=True)
 
     return show
+
+
+def teller(quiet: bool) -> Callable[[str], None]:
+    """For a long wait, which is worth a line off a terminal too."""
+    return lambda line: None if quiet else click.echo(line, err=True)
 
 
 def aligned_rows(rows: list[list[str]], sides: str) -> list[str]:

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from reportgen import __version__
@@ -11,6 +12,7 @@ from reportgen.core.parallel import using_threads
 from reportgen.features.sample import Fold
 from reportgen.models.tuned import FoldResult
 from reportgen.search.folds import RunTasks, Task, run_locally, run_task
+from reportgen.search.progress import Progress
 
 CONNECT_SECONDS = 5
 POLL_SECONDS = 2
@@ -18,10 +20,11 @@ NO_WORKER_POLLS = 15
 
 
 @contextmanager
-def task_runner(scheduler: str | None) -> Iterator[RunTasks]:
+def task_runner(scheduler: str | None, progress: Progress | None = None) -> Iterator[RunTasks]:
     """For one set of folds."""
+    progress = progress or Progress()
     if scheduler is None:
-        yield run_locally
+        yield partial(_run_here, progress)
         return
     try:
         from distributed import Client
@@ -43,7 +46,7 @@ def task_runner(scheduler: str | None) -> Iterator[RunTasks]:
             if not shipped:
                 _ship(client, folds, plugin_name)
                 shipped = True
-            return _run_remotely(client, scheduler, plugin_name, tasks)
+            return _run_remotely(client, scheduler, plugin_name, tasks, progress)
 
         try:
             yield run
@@ -51,6 +54,11 @@ def task_runner(scheduler: str | None) -> Iterator[RunTasks]:
             if shipped:
                 with suppress(OSError):
                     client.unregister_worker_plugin(plugin_name)
+
+
+def _run_here(progress: Progress, folds: list[Fold], tasks: list[Task]) -> list[list[FoldResult]]:
+    progress.expect(tasks)
+    return run_locally(folds, tasks, progress.note_done)
 
 
 def _installed_version() -> str:
@@ -100,13 +108,16 @@ def _ship(client: Any, folds: list[Fold], name: str) -> None:
 
 
 def _run_remotely(
-    client: Any, scheduler: str, plugin_name: str, tasks: list[Task]
+    client: Any, scheduler: str, plugin_name: str, tasks: list[Task], progress: Progress
 ) -> list[list[FoldResult]]:
     from distributed import CancelledError, KilledWorker, wait
 
     futures = [
         client.submit(_run_on_worker, plugin_name, _Opaque(task), pure=False) for task in tasks
     ]
+    progress.expect(tasks)
+    for future, task in zip(futures, tasks, strict=True):
+        future.add_done_callback(lambda _, task=task: progress.note_done(task))
     idle_polls = 0
     try:
         while idle_polls < NO_WORKER_POLLS:

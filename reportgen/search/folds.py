@@ -27,8 +27,15 @@ Grid = tuple[Family, list[Candidate]]
 RunTasks = Callable[[list[Fold], list[Task]], list[list[FoldResult]]]
 
 
-def run_locally(folds: list[Fold], tasks: list[Task]) -> list[list[FoldResult]]:
-    return parallel_map(lambda task: run_task(folds, task), tasks)
+def run_locally(
+    folds: list[Fold], tasks: list[Task], done: Callable[[Task], None] = lambda task: None
+) -> list[list[FoldResult]]:
+    def run(task: Task) -> list[FoldResult]:
+        results = run_task(folds, task)
+        done(task)
+        return results
+
+    return parallel_map(run, tasks)
 
 
 def cross_validate(

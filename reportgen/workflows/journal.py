@@ -11,7 +11,10 @@ Listener = Callable[[str, float | None], None]  # a stage, and its seconds once 
 
 
 class Journal:
-    def __init__(self, listener: Listener | None = None) -> None:
+    def __init__(
+        self, listener: Listener | None = None, tell: Callable[[str], None] = lambda line: None
+    ) -> None:
+        self.tell = tell  # for what someone who is waiting must know
         self.lines: list[str] = []
         self._listener = listener or (lambda stage, seconds: None)
 

@@ -29,6 +29,7 @@ from reportgen.search.choose import Incumbent, choose
 from reportgen.search.cluster import task_runner
 from reportgen.search.date_terms import settle_date_terms
 from reportgen.search.plan import make_plan
+from reportgen.search.progress import Progress
 from reportgen.search.refits import refit
 from reportgen.search.retests import with_a_second_chance
 from reportgen.search.screen import screen
@@ -100,8 +101,11 @@ def study(
     if earlier and earlier.result.data.target == dataset.target:
         incumbent = Incumbent.of(earlier.result)
     with cores(config):
-        with journal.stage("Tuning the models"), task_runner(config.compute.scheduler) as runner:
+        scheduler, progress = config.compute.scheduler, Progress(journal.tell)
+        with journal.stage("Tuning the models"), task_runner(scheduler, progress) as runner:
             plan = screen(settle_date_terms(prepared.plan, dataset))
+            if scheduler is None:  # a rehearsal here says nothing of a cluster
+                progress.announce(plan)
             comparison = choose(tune(plan, runner, incumbent), plan, incumbent)
             _require_one_fit(comparison, config)
             comparison = with_a_second_chance(comparison, plan)

@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from reportgen.render.processes import RenderProcesses, Worker
+from reportgen.search.progress import duration
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.segments import one
 from reportgen.workflows.segments.one import Outcome, Task, failure_of, run_segment
@@ -90,6 +91,5 @@ class _Progress:
             line = f"Segment {count} of {self._total}, {entry.value!r}: {entry.status}"
             if count < self._total:
                 left = (time.monotonic() - self._started) / count * (self._total - count)
-                amount = f"{left / 60:.0f} min" if left >= 120 else f"{left:.0f} s"
-                line += f", about {amount} left"
+                line += f", about {duration(left)} left"
             self._journal.done(line, outcome.seconds)
