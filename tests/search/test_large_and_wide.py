@@ -53,7 +53,7 @@ def test_the_race_hands_on_only_the_curves_and_pairs_that_matter(small_race, mon
 
 def test_trees_stay_where_they_see_what_the_others_miss(small_race):
     frame = independent(8000, 4)
-    frame["y"] += np.sign(frame.x0 * frame.x1 * frame.x2) * (frame.x0 > -0.5) / 2
+    frame["y"] += 3 * ((frame.x0 > 0) & (frame.x1 > 0) & (frame.x2 > 0))
     plan = prepared_for(frame).plan
     with using_threads(1):
         assert "lightgbm" not in screen.screen(plan).screened_out
