@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from reportgen.analysis.claims import Lead, extremes, number_lead
 from reportgen.analysis.contrasts import Contrast, Probe, with_settings
@@ -31,6 +32,7 @@ MANY_GROUPS = 10  # the rows cluster by them, so two of them cannot be compared
 WINNERS_ROWS = 100
 SUGGESTIVE, PLAINLY, PLAINLY_APART = 0.05, 0.01, 0.001
 NOTABLE_CORRELATION = 0.2
+DWARFS = 3
 SECOND_PART = 0.1  # of a date's largest effect, for another to be worth telling
 WORTH_NAMING = 0.05  # of all the importance, for a column that no figure sums up
 
@@ -149,19 +151,21 @@ class Explainer:
         column, summary = self.dataset.columns[name], self.data.column(name)
         probe = self.lean.get(name, self.probe)
         if probe is None:
-            return None
+            return self._case_without_a_regression(name)
         is_key = name == self.structure.groups and self.structure.group_count >= MANY_GROUPS
         if is_key or probe.absorbs(name):
             is_fixed = any(each.fixed and name in each.sources for each in probe.fit.categories)
             is_told = column.kind == "category" and not (is_fixed or probe.fit.response.quantile)
-            return _Case(self.importance.p_values.get(name, 1.0)) if is_told else None
+            p_value = self.importance.p_values.get(name, 1.0)
+            p_value = _of_level_means(p_value) if probe.absorbs(name) else p_value
+            return _Case(p_value) if is_told else None
         if name not in probe.fit.inputs:
             return None
         if column.kind == "date":
             return self._date_case(probe, name)
-        levels = None
+        levels, also = None, list[Lead]()
         if column.kind == "category" or probe.reads_as_levels(name):
-            levels = self._levels(probe, name)
+            levels, also = self._levels(probe, name)
             if len(levels.names) < 2:
                 return None
             probe, lead = levels.probe, levels.lead()
@@ -176,19 +180,38 @@ class Explainer:
             # With a near twin held equal, the chances run to 0 and 1, where they seem certain.
             in_log_odds = replace(tested, contrast=probe.as_fitted(tested.contrast))
             p_value = max(p_value, in_log_odds.p_value(probe))
-        return _Case(p_value, probe, [lead], split, levels=levels)
+        return _Case(p_value, probe, [lead, *also], split, levels=levels)
 
-    def _levels(self, probe: Probe, name: str) -> Levels:
-        """A shared level is told by the first column that has it, and only for want of another."""
+    def _case_without_a_regression(self, name: str) -> _Case | None:
+        """Absorbed categories leave a regression no terms, and are told by averages anyway."""
+        column, levels = self.dataset.columns[name], self.data.column(name).distinct or 0
+        has_many = MANY_GROUPS <= levels <= len(column.values) / 2
+        categories = self.winner.categories if self.winner else []
+        is_fixed = any(each.fixed and name in each.sources for each in categories)
+        if column.kind != "category" or not has_many or is_fixed:
+            return None
+        if self.importance.response.quantile:
+            return None
+        # Averages hold nothing equal, so the first of an overlapping set stands for all of it.
+        p_values = self.importance.p_values | self.importance.set_p_values
+        return _Case(_of_level_means(p_values.get(name, 1.0)))
+
+    def _levels(self, probe: Probe, name: str) -> tuple[Levels, list[Lead]]:
+        """With what else to tell. A shared level is told by the first column that has it, and only
+        for want of another or where it dwarfs them."""
         levels = levels_of(probe, name, self.data.column(name).reference)
         if not (partners := moved_along(levels.settings)):
-            return levels
+            return levels, []
         own = levels.unshared()
-        is_plain = len(own.names) > 1 and own.lead().p_value(own.probe) < PLAINLY_APART
         sharing = {name, *partners}
         categories = (e for e in self._tested if self.dataset.columns[e].kind == "category")
         is_first = name == next((each for each in categories if each in sharing), name)
-        return levels if is_first and not is_plain else own
+        if not is_first:
+            return own, []
+        if len(own.names) < 2 or not (lead := own.lead()).p_value(own.probe) < PLAINLY_APART:
+            return levels, []
+        is_dwarfed = abs(levels.lead().contrast.value) > DWARFS * abs(lead.contrast.value)
+        return (levels, [lead]) if is_dwarfed else (own, [])
 
     def _date_case(self, probe: Probe, name: str) -> _Case | None:
         parts = list(date_parts(probe, self.dataset.columns[name]))
@@ -213,7 +236,8 @@ class Explainer:
     @cached_property
     def _rates(self) -> tuple[Floats, Floats | None]:
         """The target per unit of any exposure, and how much each row counts."""
-        response, every = self._probes[0].fit.response.plain, slice(None)
+        response = (self._probes[0].fit if self._probes else self.importance).response.plain
+        every = slice(None)
         columns = self.dataset.columns
         return response.scaled(columns, every), response.fit_weights(columns, every)
 
@@ -298,6 +322,12 @@ class Explainer:
         predicted = self.winner.predict(with_settings(background, contrast.settings), count)
         change = contrast.weights @ predicted.reshape(len(contrast.settings), -1).mean(axis=1)
         return bool(change * np.sign(contrast.value) > NEGLIGIBLE * self._spread)
+
+
+def _of_level_means(p_value: float) -> float:
+    """An absorbed category is tested by its levels' means from other rows. Each pair of rows then
+    counts both ways, which doubles the variance that the test assumes."""
+    return float(2 * special.ndtr(special.ndtri(p_value / 2) / np.sqrt(2)))
 
 
 def _matters(driver: Driver) -> Driver:

@@ -10,6 +10,7 @@ from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.variants import predict_variants
 from reportgen.core.drivers import Driver
 from reportgen.core.table import Columns
+from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.fit import Fit, WeightedSum
 from reportgen.models.refits import Refits
@@ -31,6 +32,7 @@ class Importance:
     p_values: dict[str, float]  # of each column's loss, were the rows independent
     set_p_values: dict[str, float]
     shown_on_unseen_rows: set[str]
+    response: Response  # what the columns matter for
 
     @cached_property
     def ranked(self) -> list[str]:
@@ -58,7 +60,14 @@ def importance_of(refits: Refits, winner_explains: float, features: list[str]) -
         held, fit = refits.unseen_by
         method, (by_column, shown) = "permutation", permutation_importance(fit, held, worth.sets)
     return Importance(
-        method, by_column, worth.sets, worth.followers, worth.p_values, worth.set_p_values, shown
+        method,
+        by_column,
+        worth.sets,
+        worth.followers,
+        worth.p_values,
+        worth.set_p_values,
+        shown,
+        refits.final.response,
     )
 
 

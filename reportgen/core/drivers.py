@@ -58,7 +58,7 @@ class Driver(Claim):
     split: list[Claim] = []  # where the effect depends on another column, it is told by these
     depends_on: str | None = None  # that column; with no `split`, its own sentence tells how
     is_reversed: bool = False  # taken alone, the column goes the other way with the target
-    also: list[Claim] = []  # a date's other effects
+    also: list[Claim] = []  # a date's other effects, or a category's beside a shared level
     overlaps: list[str] = []  # the importance is that of this column and these together
     moves_with: list[str] = []  # columns that the effect does not hold equal
 

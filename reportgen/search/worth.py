@@ -9,7 +9,14 @@ import numpy as np
 from scipy import special
 
 from reportgen.core.table import Floats, Rows
-from reportgen.features.overlap import RIDGE, Overlap, Spans, find_overlap
+from reportgen.features.overlap import (
+    EXACTLY_REPEATED,
+    MOSTLY_REPEATED,
+    RIDGE,
+    Overlap,
+    Spans,
+    find_overlap,
+)
 from reportgen.models.readable import Worth
 
 ALIASED = 1e5  # a variance this many times inflated belongs to a term that others add up to
@@ -18,6 +25,8 @@ SEPARABLE = 0.01
 TWINS = 0.9  # of each other's variance
 ONE_BY_ONE = 40  # a larger set sheds a quarter of its excess at a time
 LITTLE = 0.05  # of what an overlapping set is worth
+SHARED = 1e-3  # of a level's variance, left by another column that marks the same rows
+SLIGHT_PART = 0.05  # of a total's spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +104,29 @@ class Correlations:
         freedom = max(self.rows - len(self.matrix), 1)
         return float(special.fdtrc(terms, freedom, np.divide(seen, terms * self._noise)))
 
+    def shares_left(self, name: str) -> Floats:
+        """In each direction of its terms, the share that no others explain. The least is first."""
+        block = np.ix_(self.spans[name], self.spans[name])
+        root = np.linalg.cholesky(self.matrix[block] + RIDGE * np.eye(len(self.spans[name])))
+        return 1 / np.linalg.eigvalsh(root.T @ self._inverse[block] @ root)[::-1]
+
+    def total_among(self, names: Collection[str]) -> str | None:
+        """The number that the others add up to. Shares of a whole have none: one takes from all."""
+        places = {name: self.spans[name][0] for name in names if len(self.spans[name]) == 1}
+        if not places:
+            return None
+        total = max(places, key=lambda name: self._inverse[places[name], places[name]])
+        at = places.pop(total)
+        parts = -self._inverse[at, list(places.values())] / self._inverse[at, at]
+        is_repeated = 1 - self.shares_left(total)[0] >= EXACTLY_REPEATED
+        return total if is_repeated and (parts > -SLIGHT_PART).all() else None
+
+    def parts_of(self, total: str) -> list[str]:
+        at = self.spans[total][0]
+        weights = self._inverse[at] / self._inverse[at, at]
+        sizes = {name: np.abs(weights[span]).max(initial=0) for name, span in self.spans.items()}
+        return [name for name, size in sizes.items() if size > SLIGHT_PART and name != total]
+
     def _seen(self, names: Collection[str]) -> tuple[float, int]:
         """bᵀ V⁻¹ b over their terms, and how many of those no others add up to."""
         span: Rows = np.unique(np.concatenate([self.spans[name] for name in names]))
@@ -117,14 +149,22 @@ def worth_of(
     followers: dict[str, list[str]] = {}
     for members in overlap.sets:
         own = full.only(members)
-        kept = [name for name in members if name not in copies]
+        kept, total = [name for name in members if name not in copies], None
         if may_follow and not set(members) & set(key):
-            kept = _separable(own.without(set(members) - set(kept)), overlap)
+            originals = own.without(set(members) - set(kept))
+            total = _spare_total(originals, straight, overlap)
+            gone = [total] if total else []
+            free = _free(straight.only(members), kept, total)
+            kept = _separable(originals.without(gone), overlap, free)
+            if total:  # beside it, no part would seem worth testing
+                apart = own.without([total])
+                losses |= {name: apart.loss([name]) for name in kept}
         for name in (each for each in members if each not in kept):
             nearest = max(kept, key=partial(overlap.between, name))
-            followers.setdefault(copies[name] if copies.get(name) in kept else nearest, []).append(
-                name
-            )
+            leader = copies[name] if copies.get(name) in kept else nearest
+            parts = straight.parts_of(name) if name == total else []
+            for each in [part for part in kept if part in parts] or [leader]:
+                followers.setdefault(each, []).append(name)
         first = _best_alone(own, [name for name in kept if name in key] or kept)
         sets.append([first, *(name for name in members if name != first)])
         losses[first], p_values[first] = full.loss(members), full.p_value(members)
@@ -144,12 +184,37 @@ def _best_alone(own: Correlations, names: list[str]) -> str:
     return max(names, key=lambda name: round(own.without(set(own.spans) - {name}).loss([name]), 6))
 
 
-def _separable(own: Correlations, overlap: Overlap) -> list[str]:
+def _spare_total(own: Correlations, straight: Correlations, overlap: Overlap) -> str | None:
+    """No part can change with its total held equal, so the total goes if the parts tell more."""
+    total = straight.total_among(own.spans)
+    parts = [name for name in own.spans if name != total]
+    if total is None or len(parts) < 2:
+        return None
+    if any(overlap.between(total, name) >= TWINS for name in parts):
+        return None
+    adds_little = own.loss([total]) <= LITTLE * own.loss(own.spans)
+    return total if adds_little and own.p_value(parts) < SEPARABLE else None
+
+
+def _free(straight: Correlations, names: list[str], total: str | None) -> set[str]:
+    """Those that only the total ties to the others, or one shared level, such as "no internet"."""
+    rest = straight.without([total]) if total else straight
+    free = set()
+    for name in (each for each in names if each != total):
+        left = rest.shares_left(name)
+        has_shared_level = len(left) > 1 and left[0] < SHARED
+        if (total or has_shared_level) and left[int(has_shared_level)] > 1 - MOSTLY_REPEATED:
+            free.add(name)
+    return free
+
+
+def _separable(own: Correlations, overlap: Overlap, free: set[str]) -> list[str]:
     """Drops, one by one, those that show nothing of their own beside the others, and near twins
     that add little. Of the columns that add up to each other, the last goes."""
     first, together = _best_alone(own, list(own.spans)), own.loss(own.spans)
+    staying = {first, *free} if first in free else {first}
     while len(own.spans) > 1:
-        losses = {name: own.loss([name]) for name in reversed(own.spans) if name != first}
+        losses = {name: own.loss([name]) for name in reversed(own.spans) if name not in staying}
 
         def is_spare(name: str, own: Correlations = own, losses: dict[str, float] = losses) -> bool:
             has_twin = any(overlap.between(name, other) >= TWINS for other in own.spans)

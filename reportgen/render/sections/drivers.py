@@ -35,7 +35,8 @@ class DriversView(View):
                 yield Assessment(say("drivers.unreliable"), "critical")
             yield bullets(self.sentences)
         else:
-            yield Paragraph(say("drivers.none" if self.note else "drivers.not_estimated"))
+            was_tested = self.note or self.doubts
+            yield Paragraph(say("drivers.none" if was_tested else "drivers.not_estimated"))
         if self.doubts:
             yield Paragraph(" ".join(self.doubts))
         if self.sentences:
@@ -50,7 +51,7 @@ def drivers(page: Page) -> DriversView:
         unreliable=page.conclusions.tone == "critical",
         sentences=[effect_sentence(page, driver) for driver in page.conclusions.stated_drivers],
         doubts=_doubts(page),
-        note=_source(page),
+        note=" ".join(filter(None, [_source(page), _averages(page)])),
         figures=[
             None if has_one_input else figures.importance(page, "half" if surface else "full"),
             figures.fitted_curves(page),
@@ -68,6 +69,13 @@ def _doubts(page: Page) -> list[str]:
             columns = page.labels(names, LISTED_COLUMNS)
             lines.append(page.say(f"drivers.doubt_{doubt}", columns=columns, target=page.target))
     return lines
+
+
+def _averages(page: Page) -> str:
+    names = [each.column for each in page.conclusions.stated_drivers if each.shape == "extremes"]
+    if not names:
+        return ""
+    return page.say("drivers.plain_averages", columns=page.labels(names, LISTED_COLUMNS))
 
 
 def _source(page: Page) -> str:
