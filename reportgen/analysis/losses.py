@@ -26,7 +26,7 @@ class Losses:
     times: Floats | None
 
     def find(self) -> list[LoadFault]:
-        faults = [*self._rows(), *self._targets(), *self._columns()]
+        faults = [*self._rows(), *self._targets(), *self._weights(), *self._columns()]
         earlier = {column.name: column for column in self.before.data.columns if column.used}
         for column in self.dataset.modelled[1:]:
             if column.name in earlier:
@@ -37,17 +37,31 @@ class Losses:
         return faults
 
     def _rows(self) -> Iterator[LoadFault]:
+        """Rows that newly configured weights leave out are no loss."""
         had, has = self.before.data.rows_used, self.now.data.rows_used
-        if had - has > max(LOST_SHARE * had, LOST_ERRORS * np.sqrt(had + has)):
+        earlier = _unweighted_rows(self.before)
+        chosen = sum(n for key, n in _unweighted_rows(self.now).items() if key not in earlier)
+        if had - has - chosen > max(LOST_SHARE * had, LOST_ERRORS * np.sqrt(had + has)):
             yield LoadFault(kind="rows", values={"before": had, "now": has})
 
     def _targets(self) -> Iterator[LoadFault]:
-        """Rows that wait for their target are there every night, in about the same number."""
+        target = self.now.data.target
+        had, has = (each.data.column(each.data.target).missing for each in (self.before, self.now))
+        if self._are_many_more(had, has):
+            yield LoadFault(kind="target", column=target, values={"before": had, "now": has})
+
+    def _weights(self) -> Iterator[LoadFault]:
+        earlier = _unweighted_rows(self.before)
+        for (key, column), has in _unweighted_rows(self.now).items():
+            had = earlier.get((key, column))
+            if had is not None and self._are_many_more(had, has):
+                yield LoadFault(kind="weights", column=column, values={"before": had, "now": has})
+
+    def _are_many_more(self, had: int, has: int) -> bool:
+        """Rows that wait for a value are there every night, in about the same number."""
         now, before = self.now.data, self.before.data
-        had, has = before.rows_read - before.rows_used, now.rows_read - now.rows_used
         arrived = now.rows_read - before.rows_read if self.new is None else len(self.new)
-        if has - had >= max(MIN_BLANK_ROWS, arrived) and has > BLANK_TARGET_RATIO * had:
-            yield LoadFault(kind="target", column=now.target, values={"before": had, "now": has})
+        return has - had >= max(MIN_BLANK_ROWS, arrived) and has > BLANK_TARGET_RATIO * had
 
     def _columns(self) -> Iterator[LoadFault]:
         """One that the config now leaves out is no loss, nor one that told hardly anything."""
@@ -123,3 +137,8 @@ class Losses:
         if absent[-1].sum() > max(LOST_SHARE * regular.sum(), absent[:-1].sum(axis=1).max()):
             levels = [column.levels[code] for code in np.flatnonzero(absent[-1])]
             yield LoadFault(kind="newest", column=column.name, values={"levels": levels})
+
+
+def _unweighted_rows(result: Result) -> dict[tuple[str, str], int]:
+    """By the key and its column, the rows left out for a blank or zero weight or exposure."""
+    return {(e.key, e.column): e.blank_rows + e.zero_rows for e in result.data.weighting}

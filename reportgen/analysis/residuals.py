@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from reportgen.analysis.covariance import lag_correlation
 from reportgen.analysis.held_out import Predicted
+from reportgen.analysis.missed_bends import Bends
 from reportgen.analysis.sampling import spread_out
 from reportgen.core.measurements import Pattern, Residuals
-from reportgen.core.table import Column, Dataset, Floats, Rows
+from reportgen.core.table import Column, Dataset, Floats, Rows, Selection
 from reportgen.features.bands import bands_of, between_bands, level_ranks
 from reportgen.features.sample import Partition
 from reportgen.models.interval import Interval
@@ -22,14 +22,13 @@ MIN_ROWS_FOR_ARC = 6
 SCREENING_ROWS = 20_000  # enough to pick the column that is then measured on every row
 MAX_COLUMNS = 60
 MAX_PAIRED_COLUMNS = 8
-BEND_BANDS = 8
 FAN_BANDS = 5
 SCREENING_SIGNIFICANCE = 1e-3
 PREDICTION_SIGNIFICANCE = 1e-4
 NEARLY_AS_TELLING = 0.75
 
 Names = tuple[str, ...]
-Measure = Callable[[Floats, Floats], tuple[float, float]]
+Measure = Callable[[Floats, Floats, Selection], tuple[float, float]]  # the last: which rows
 
 
 def residuals_of(
@@ -54,7 +53,11 @@ def residuals_of(
     columns = [dataset.columns[name] for name in ranked if dataset.columns[name].kind != "date"]
     widths = sum(interval.offsets(interval.within_limits(predicted[rows]), dataset.columns, rows))
     residuals, spread = actual - fitted, float(actual.std())
-    found = _measure(residuals, fitted, np.asarray(widths), rows, columns, spread)
+    inputs = winner.fitted().inputs
+    bends = Bends(dataset.weights(rows), has_slopes=bool(inputs))
+    found = _measure(residuals, fitted, np.asarray(widths), rows, columns, spread, bends)
+    if found and found.bend and inputs:
+        found = replace(found, left_out=tuple(e for e in found.bend.columns if e not in inputs))
     if found and winner.candidate.response.link == "log":  # such a model expects skewed errors
         return replace(found, skew=np.nan, excess_kurtosis=np.nan, jarque_bera=np.nan)
     return found
@@ -67,6 +70,7 @@ def _measure(
     rows: Rows,
     columns: list[Column],
     target_spread: float,
+    bends: Bends,
 ) -> Residuals | None:
     """`rows` are by series and time where there are such; `columns` come most important first."""
     from statsmodels.stats.stattools import jarque_bera
@@ -75,7 +79,7 @@ def _measure(
     if len(rows) < MIN_ROWS_FOR_ARC or not 1e-9 * target_spread < centred.std() < np.inf:
         return None
     if len(rows) < MIN_ROWS:
-        return Residuals(len(rows), _arc(fitted, centred))
+        return Residuals(len(rows), bends.arc(fitted, centred))
     few = spread_out(len(rows), SCREENING_ROWS)
     tamed = _tamed(centred, few)
     by_name = {column.name: column for column in columns[:MAX_COLUMNS]}
@@ -88,7 +92,7 @@ def _measure(
         return found[0] if len(found) == 1 else _centred(found[0]) * _centred(found[1])
 
     def strongest(measure: Measure, candidates: list[Names], tamed: Floats) -> Pattern | None:
-        found = {names: measure(values_of(names, few), tamed[few]) for names in candidates}
+        found = {names: measure(values_of(names, few), tamed[few], few) for names in candidates}
         usable = [names for names in found if np.isfinite(found[names]).all()]
         if not usable:
             return None
@@ -104,7 +108,7 @@ def _measure(
                 best = ()
         size, p_value = found[best]
         if len(few) < len(rows):
-            size, p_value = measure(values_of(best, slice(None)), tamed)
+            size, p_value = measure(values_of(best, slice(None)), tamed, slice(None))
         return Pattern(best, size, min(1.0, p_value * len(usable)))
 
     pairs: list[Names] = list(itertools.combinations(numbers[:MAX_PAIRED_COLUMNS], 2))
@@ -113,7 +117,7 @@ def _measure(
     normality, _, skew, kurtosis = jarque_bera(centred)
     return Residuals(
         rows=len(rows),
-        bend=strongest(_bend, [(), *((name,) for name in numbers), *pairs], tamed),
+        bend=strongest(bends.measure, [(), *((name,) for name in numbers), *pairs], tamed),
         fan=fan,
         fan_left=strongest(_widest, singles, _tamed(centred / widths, few)),
         lag_correlation=lag_correlation(tamed),
@@ -126,19 +130,6 @@ def _measure(
 def _tamed(residuals: Floats, few: Rows) -> Floats:
     """A few wild rows are the business of other checks."""
     return np.clip(residuals, *np.quantile(residuals[few], [0.005, 0.995]))
-
-
-def _arc(fitted: Floats, residuals: Floats) -> Pattern | None:
-    """With too few rows for bands, a parabola in the prediction can still show a bend."""
-    if len(np.unique(fitted)) < 3:
-        return None
-    straight, bent = (
-        np.square(residuals - np.polynomial.Polynomial.fit(fitted, residuals, degree)(fitted)).sum()
-        for degree in (1, 2)
-    )
-    freedom = len(fitted) - 3
-    p_value = special.fdtrc(1, freedom, (straight - bent) / bent * freedom)
-    return Pattern((), float((straight - bent) / (residuals @ residuals)), float(p_value))
 
 
 def _as_numbers(column: Column, rows: Rows) -> Floats:
@@ -159,21 +150,13 @@ def _bands(values: Floats, residuals: Floats, count: int) -> tuple[Rows, Floats]
     return bands_of(values[present], count), residuals[present]
 
 
-def _bend(values: Floats, residuals: Floats) -> tuple[float, float]:
-    bands, residuals = _bands(values, residuals, BEND_BANDS)
-    if bands.max(initial=0) < 2:  # two points cannot show a bend
-        return np.nan, np.nan
-    _, share, p_value = between_bands(bands, residuals)
-    return share, p_value
-
-
-def _widest(values: Floats, residuals: Floats) -> tuple[float, float]:
+def _widest(values: Floats, residuals: Floats, _rows: Selection) -> tuple[float, float]:
     bands, residuals = _bands(values, residuals, FAN_BANDS)
     sizes, _, p_value = between_bands(bands, np.abs(residuals))
     return float(sizes.max() / np.abs(residuals).mean()), p_value
 
 
-def _fan(values: Floats, residuals: Floats) -> tuple[float, float]:
+def _fan(values: Floats, residuals: Floats, _rows: Selection) -> tuple[float, float]:
     bands, residuals = _bands(values, residuals, FAN_BANDS)
     means, _, _ = between_bands(bands, residuals)
     sizes, _, p_value = between_bands(bands, np.abs(residuals - means[bands]))

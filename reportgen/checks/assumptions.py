@@ -39,6 +39,8 @@ def nonlinear(evidence: Evidence) -> Judgement:
     if residuals is None or evidence.is_flexible:
         return None
     found, table = _judge(residuals.bend, BEND_SHARE, "share"), evidence.result.main_table
+    if isinstance(found, Flag) and residuals.left_out:
+        return replace(found, columns=list(residuals.left_out), variant="left_out")
     misfit = table.lack_of_fit if table and table.model == evidence.result.best else None
     if misfit and misfit.significant and not isinstance(found, Flag):
         severity: Severity = "warning" if misfit.p_value < SIGNIFICANCE else "info"
@@ -72,13 +74,17 @@ def autocorrelated(evidence: Evidence) -> Judgement:
     values = {"correlation": residuals.lag_correlation}
     by_chance = LAG_ERRORS / math.sqrt(residuals.rows)
     strong = abs(residuals.lag_correlation) > max(LAG_CORRELATION, by_chance)
+    is_in_file_order = split.method == "random" and not evidence.result.structure.groups
+    if strong and residuals.lag_correlation < 0 and (split.method == "time" or is_in_file_order):
+        # Such errors cancel sooner than independent ones, so nothing is flattered.
+        return Flag("info", values, variant="alternating")
     if split.method == "time":
         # The effects' errors allow for it, and the range was set by errors that had it too.
-        is_plain = abs(residuals.lag_correlation) > LONG_SPELLS and not evidence.is_binary
+        is_plain = residuals.lag_correlation > LONG_SPELLS and not evidence.is_binary
         severity: Severity = "warning" if is_plain else "info"
         return Flag(severity, values, [split.column or ""]) if strong else Pass(values)
     # Without dates, the order of the file may or may not mean something.
-    if strong and split.method == "random" and not evidence.result.structure.groups:
+    if strong and is_in_file_order:
         return Flag("info", values, variant="file_order")
     return None
 

@@ -96,6 +96,7 @@ class LoadFault(Record):
         "far",
         "rows",
         "target",
+        "weights",
         "column",
         "values",
         "series",

@@ -51,6 +51,7 @@ class Residuals:
     skew: float = math.nan
     excess_kurtosis: float = math.nan
     jarque_bera: float = math.nan
+    left_out: tuple[str, ...] = ()  # the bend's columns that the model does not read
 
 
 @dataclass(frozen=True)
