@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.analysis.held_out import HeldOut
-from reportgen.core.headline import Headline, SimpleRule
+from reportgen.analysis.working_range import working_range
+from reportgen.core.headline import Headline, SimpleRule, WeightedTarget
 from reportgen.core.table import Dataset, Floats, Rows
 from reportgen.features.encodings import YEAR
 from reportgen.features.sample import Fold
@@ -57,7 +58,16 @@ def headline_of(
         rule_rmse=np.sqrt(mean_miss(guessed[best], rows, 2)),
         new_groups_mae=mean_miss(new.values, new.rows) if new else np.nan,
         new_groups_auc=auc(new),
+        weighted_target=_weighted_target(dataset),
+        working_range=working_range(refits.final, dataset, plan),
     )
+
+
+def _weighted_target(dataset: Dataset) -> WeightedTarget | None:
+    if (weights := dataset.weights(slice(None))) is None:
+        return None
+    q1, q3 = np.quantile(dataset.y, [0.25, 0.75], weights=weights, method="inverted_cdf")
+    return WeightedTarget(mean=np.average(dataset.y, weights=weights), q1=q1, q3=q3)
 
 
 class _Rules:

@@ -83,6 +83,7 @@ def _lead(result: Result, verdicts: Verdicts, news: list[Topic], stated: list[Dr
         "focus": result.focus,
         "scenarios": result.scenarios and result.best != BASELINE and verdicts.predictions != "no",
         "change": "subject" in news,
+        "calibration": result.tested.working_range and _strength(result) == "closely",
         "drivers": stated,
     }
     return next((lead for lead, evidence in candidates.items() if evidence), "accuracy")

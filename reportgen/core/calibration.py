@@ -17,6 +17,15 @@ class LackOfFit(Record):
     significant: bool  # at the table's confidence
 
 
+class WorkingRange(Record):
+    """Where among the standards one reading gives the input precisely enough."""
+
+    column: str
+    low: Real  # NaN where it does so nowhere
+    high: Real
+    most_cv: float  # the standard deviation of what is read off, as a share of it
+
+
 class Band(Record):
     """How far one new measurement may lie from the fit, on the model's scale."""
 

@@ -15,7 +15,7 @@ Tone = Literal["critical", "warning", "passed"]
 ChoiceReason = Literal["baseline", "retested", "only", "tie", "kept", "best_of_tie", "best"]
 ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
 # What page one opens with.
-Lead = Literal["fault", "focus", "scenarios", "change", "drivers", "accuracy"]
+Lead = Literal["fault", "focus", "scenarios", "change", "calibration", "drivers", "accuracy"]
 Topic = Literal[
     "focus",
     "subject",

@@ -3,11 +3,18 @@
 import math
 from typing import Literal
 
+from reportgen.core.calibration import WorkingRange
 from reportgen.core.record import Real, Record
 
 SimpleRule = Literal["average", "group_average", "last_value", "last_season"]
 Answer = Literal["yes", "with_care", "no"]
 Aspect = Literal["predictions", "ranges", "effects"]
+
+
+class WeightedTarget(Record):
+    mean: Real
+    q1: Real
+    q3: Real
 
 
 class Headline(Record):
@@ -25,6 +32,8 @@ class Headline(Record):
     rule_rmse: Real
     new_groups_mae: Real = math.nan  # on those rows, with their own groups left out
     new_groups_auc: Real = math.nan
+    weighted_target: WeightedTarget | None = None  # on all the rows
+    working_range: WorkingRange | None = None  # of a calibration
 
 
 class Verdicts(Record):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from reportgen.core.calibration import WorkingRange
 from reportgen.core.findings import SubjectChange
 from reportgen.core.result import Scenario
 from reportgen.render.blocks.text import Tile
@@ -12,6 +13,7 @@ from reportgen.render.sections.scenarios import described
 from reportgen.render.sections.tiles import tiles
 from reportgen.render.sections.trust import accuracy_sentence
 from reportgen.render.wording import numbers, subject
+from reportgen.render.wording.calibration import p_equals
 from reportgen.render.wording.claims import effect_sentences
 from reportgen.render.wording.focus import answer, qualifications
 
@@ -37,6 +39,8 @@ def opening(page: Page) -> Opening:
         return _scenarios(page, result.scenarios)
     if lead == "change" and result.changes and result.changes.subject:
         return _change(page, result.changes.subject)
+    if lead == "calibration" and (working := result.tested.working_range):
+        return _calibration(page, working)
     if lead == "drivers":
         first, *rest = effect_sentences(page, page.conclusions.headline_drivers[0])
         return Opening(first, tiles(page), " ".join(rest))
@@ -48,6 +52,28 @@ def _fault(page: Page) -> str:
     stem = f"verdict.{finding.code}"
     key = page.say.first_of(f"{stem}_{finding.variant}", stem)
     return page.say(key, target=page.target, columns=page.labels(finding.columns))
+
+
+def _calibration(page: Page, working: WorkingRange) -> Opening:
+    say, table, column = page.say, page.result.main_table, working.column
+    test = table.lack_of_fit if table and table.model == page.result.best else None
+    fit = "untested" if test is None else "failed" if test.significant else "passed"
+    span = "range" if math.isfinite(working.low) else "no_range"
+    values = {
+        "target": page.target,
+        "column": page.label(column),
+        "low": page.without_unit(numbers.trimmed(working.low, digits=3), column),
+        "high": page.with_unit(numbers.trimmed(working.high, digits=3), column),
+        "cv": numbers.percent(working.most_cv),
+        "p": p_equals(test.p_value) if test else "",
+    }
+
+    def tile(name: str, case: str) -> Tile:
+        parts = name, f"{case}.figure", f"{case}.detail"
+        return Tile(*(say(f"calibration.{part}", **values) for part in parts))
+
+    headline = " ".join(say(f"calibration.{case}.sentence", **values) for case in (fit, span))
+    return Opening(headline, [tile("working", span), tile("fit", fit), tiles(page)[-1]])
 
 
 def _scenarios(page: Page, scenarios: list[Scenario]) -> Opening:

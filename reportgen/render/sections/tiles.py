@@ -19,13 +19,20 @@ def tiles(page: Page) -> list[Tile]:
 
 
 def _average_tile(page: Page) -> Tile:
-    data = page.result.data
-    target = data.column(data.target)
+    data, weighted = page.result.data, page.result.tested.weighted_target
+    target = weighted or data.column(data.target)
     digits = min(numbers.digits_to_tell_apart(target.q1, target.q3), 5)
     low, high = (level(page, each, digits) for each in (target.q1, target.q3))
-    key = "tile.average_unweighted" if page.weights else "tile.average"
-    detail = page.say("tile.mostly" if low == high else "tile.middle_half", low=low, high=high)
-    return Tile(page.say(key, target=page.target), level(page, target.mean or 0.0, digits), detail)
+    heading, detail = "tile.average", "tile.mostly" if low == high else "tile.middle_half"
+    if weighted:
+        heading, detail = f"{heading}_weighted", f"{detail}_weighted"
+    elif page.weights:  # a stored run may lack the weighted figures
+        heading += "_unweighted"
+    return Tile(
+        page.say(heading, target=page.target),
+        level(page, target.mean or 0.0, digits),
+        page.say(detail, low=low, high=high),
+    )
 
 
 def _error_tile(page: Page) -> Tile:
@@ -53,10 +60,12 @@ def _explained_tile(page: Page) -> Tile:
 def _rate_tile(page: Page) -> Tile:
     data, event = page.result.data, page.outcomes["event"]
     events = round(data.target_mean * data.rows_used)
+    weighted = page.result.tested.weighted_target
+    key = "tile.rate_weighted" if weighted else "tile.rate"
     return Tile(
-        page.say("tile.rate", event=event),
-        numbers.percent(data.target_mean),
-        page.say("tile.rate_detail", count=events, rows=data.rows_used),
+        page.say(key, event=event),
+        numbers.percent(weighted.mean if weighted else data.target_mean),
+        page.say(f"{key}_detail", count=events, rows=data.rows_used),
     )
 
 

@@ -8,7 +8,6 @@ from reportgen.render.wording import numbers
 def lack_of_fit_sentences(page: Page, test: LackOfFit | None) -> list[str]:
     if test is None:
         return []
-    p_value = numbers.p_value(test.p_value)
     figures = page.say(
         "lack_of_fit.test",
         levels=test.levels,
@@ -16,6 +15,11 @@ def lack_of_fit_sentences(page: Page, test: LackOfFit | None) -> list[str]:
         df=test.df,
         pure_df=test.pure_error_df,
         f=numbers.significant(test.f, digits=3),
-        p=f"p\xa0{p_value}" if p_value.startswith("<") else f"p\xa0=\xa0{p_value}",
+        p=p_equals(test.p_value),
     )
     return [figures, page.say("lack_of_fit.found" if test.significant else "lack_of_fit.none")]
+
+
+def p_equals(value: float) -> str:
+    text = numbers.p_value(value)
+    return f"p\xa0{text}" if text.startswith("<") else f"p\xa0=\xa0{text}"

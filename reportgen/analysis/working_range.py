@@ -1,0 +1,58 @@
+"""A calibration's working range, from its precision profile."""
+
+import numpy as np
+from scipy import special
+
+from reportgen.core.calibration import Band, WorkingRange
+from reportgen.core.table import Column, Dataset, Floats
+from reportgen.models.band import inverse_of, reach
+from reportgen.models.fit import Fit
+from reportgen.models.plan import Plan
+
+MOST_CV = 0.2
+POINTS = 2001
+MOST_STANDARDS = 30
+
+
+def working_range(fit: Fit, dataset: Dataset, plan: Plan) -> WorkingRange | None:
+    """None unless the job is a calibration, with a curve that only rises or only falls."""
+    if len(fit.inputs) != 1 or not _holds_standards(column := dataset.columns[fit.inputs[0]], plan):
+        return None
+    inverse = inverse_of(fit, dataset.columns)
+    if not (inverse and inverse.band):
+        return None
+    positive = column.values[column.values > 0]
+    x = np.geomspace(positive.min(), positive.max(), POINTS)
+    fitted, errors = _readings(fit, inverse.band, Column(column.reading, x))
+    slopes = np.gradient(fitted, np.log(x))
+    if not ((slopes >= 0).all() or (slopes <= 0).all()):
+        return None
+    is_precise = errors <= MOST_CV * np.abs(slopes)
+    runs = np.flatnonzero(np.diff(is_precise, prepend=False, append=False)).reshape(-1, 2)
+    low = high = np.nan
+    if len(runs):
+        start, stop = runs[np.diff(runs).argmax()]
+        low, high = x[start], x[stop - 1]
+    return WorkingRange(column=column.name, low=low, high=high, most_cv=MOST_CV)
+
+
+def _holds_standards(column: Column, plan: Plan) -> bool:
+    """The config asks for an assay's curve, or spends no rows of a few replicated levels."""
+    setups, split = [each.setup for each in plan.contenders], plan.partition.summary
+    if column.kind != "number" or any(each.automatic for each in setups) or plan.structure.event:
+        return False
+    levels = np.unique(column.values[~column.missing()])
+    if len(levels) < 3 or levels[0] < 0:
+        return False
+    if any(each.form == "four_parameter_logistic" for each in setups):
+        return True
+    is_replicated = len(levels) <= min(MOST_STANDARDS, len(column.values) / 2)
+    return is_replicated and not (split.test_rows or split.too_small_to_test)
+
+
+def _readings(fit: Fit, band: Band, column: Column) -> tuple[Floats, Floats]:
+    """On the model's scale, the curve and the standard deviation of one reading about it."""
+    columns, level = {column.name: column}, 0.5  # any level would do
+    fitted = fit.evaluate([fit], columns, slice(0, len(column.values)))[0]
+    in_errors = special.stdtrit(band.freedom, (1 + level) / 2)
+    return fitted, reach(band, fit, columns, fitted, level) / in_errors
