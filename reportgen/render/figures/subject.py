@@ -84,7 +84,8 @@ def _supporting(page: Page) -> Iterator[FigureBlock | None]:
     # Where the tile's error comes from other rows, this figure would give a second one.
     if page.conclusions.has_model and page.result.tested.basis == page.result.accuracy.basis:
         yield errors.against_outcomes(page)
-    if not page.is_binary:
+    # Under weights, its middle half would be another than the tile's.
+    if not (page.is_binary or page.weights):
         yield data.target_distribution(page)
 
 
