@@ -73,7 +73,9 @@ def cross_fitted_means(column: Column, rows: Rows, y: Floats) -> Floats:
     parts = np.random.default_rng(0).permutation(len(rows)) % CROSS_FITS
     for part in np.unique(parts):
         held = parts == part
-        means[held] = _shrunk_means(codes[~held], y[~held], len(column.levels) + 1)[codes[held]]
+        by_level = _shrunk_means(codes[~held], y[~held], len(column.levels) + 1)
+        # About one mean, or else every idle category would hold the same column of parts' means.
+        means[held] = by_level[codes[held]] - y[~held].mean() + y.mean()
     return means
 
 
