@@ -16,6 +16,11 @@ from reportgen.render.wording.columns import ColumnWording
 
 T = TypeVar("T")
 ASSET_SCHEME = "reportgen:"
+LONGEST_LEVEL, KEPT_START, KEPT_END = 100, 50, 25  # characters
+
+
+def _shortened(name: str) -> str:
+    return f"{name[:KEPT_START]}…{name[-KEPT_END:]}"
 
 
 class BasePage(ColumnWording, ABC):
@@ -32,6 +37,15 @@ class BasePage(ColumnWording, ABC):
     @property
     @abstractmethod
     def title(self) -> str: ...
+
+    def level(self, level: str | None, column: str | None = None) -> str:
+        """A very long name loses its middle, unless that is what tells it from another."""
+        text = super().level(level, column)
+        if self.whole or len(text) <= LONGEST_LEVEL:
+            return text
+        known = self.columns[column].levels if column in self.columns else None
+        others = {_shortened(each) for each in known or () if each != level}
+        return text if _shortened(text) in others else _shortened(text)
 
     def predicted_at(self, quantile: float | None) -> str:
         """What a prediction is of: the target, its quantile or rate, or its event's chance."""

@@ -1,5 +1,6 @@
 """Tables of finished text, with the measures that fit them to a page."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -10,6 +11,7 @@ from reportgen.render.wording.numbers import aligned, fixed, significant
 # Every width here is in digits.
 MAX_PADDING = 8
 LONG_WORD = 18
+ENDLESS_WORD, PIECE = 40, 10
 COLUMN_GAP = 1.6
 CAPITAL, WIDE_CHARACTER, COMMA = 1.25, 1.9, 0.5
 FIRST_HANGUL = 0x1100  # characters beyond it count as wide
@@ -38,6 +40,14 @@ class Cell:
     def has_long_word(self) -> bool:
         """Too long to keep whole in a table."""
         return _widest_word(self.text) > LONG_WORD
+
+    @property
+    def pieces(self) -> list[str]:
+        """To break it between, where a word is endless. Left to break such a word anywhere, the
+        typesetter measures the rest of it again for each letter."""
+        if _widest_word(self.text) <= ENDLESS_WORD:
+            return []
+        return re.findall(rf"\s*\S{{1,{PIECE}}}", self.text)
 
     @property
     def number_width(self) -> float:
