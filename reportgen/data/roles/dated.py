@@ -14,7 +14,7 @@ from reportgen.data.roles import name_hints
 from reportgen.data.roles.clocks import in_days, labelled_clock, weekly_clock, with_hours
 from reportgen.data.roles.keys import as_category
 from reportgen.data.roles.structure import find_arrangement
-from reportgen.data.roles.years import Clock, year_clocks
+from reportgen.data.roles.years import Clock, counts_periods, year_clocks
 from reportgen.data.typed import TypedTable
 
 ADDED_COLUMNS = ("prediction", "lower", "upper")
@@ -134,4 +134,5 @@ def _found_series(config: Config, columns: Columns, clock: Clock) -> list[str]:
 
 def _restates_the_time(column: Column) -> bool:
     words = name_hints.words_of(column.name)
-    return column.kind == "date" or (len(words) == 1 and words[0] in CALENDAR_WORDS)
+    is_named_so = len(words) == 1 and words[0] in CALENDAR_WORDS
+    return column.kind == "date" or is_named_so or counts_periods(column)

@@ -27,6 +27,8 @@ DAY_WORDS = {"day", "일"}
 OCCASION_WORDS = {*YEAR_WORDS, *PERIODS_IN_A_YEAR, *DAY_WORDS}
 OCCASION_WORDS |= {"time", "t", "date", "period", "wave", "visit", "week", "hour", "age", "trial"}
 OCCASION_WORDS |= {"days", "weeks", "months", "weekday", "season", "occasion", "session", "round"}
+PERIOD_WORDS = {"t", "time", "period", "wave", "day", "week", "wk", "month", "quarter", "qtr"}
+PERIOD_WORDS |= {"timestep", "주차", "일차", "회차", "시점", "주", "월", "분기"}
 _OF_A_THING = re.compile(r"buil|birth|born|constr|found|remod|model|manuf|준공|건축|출생|설립")
 
 
@@ -64,6 +66,13 @@ def is_arm(name: str) -> bool:
 
 def is_occasion(name: str) -> bool:
     return bool(OCCASION_WORDS & set(words_of(name)))
+
+
+def numbers_periods(name: str) -> bool:
+    """week, week_no, time index. Not `weeks`, which is how long something took."""
+    first, *rest = words_of(name) or [""]
+    is_bare = set(rest) <= {"id", "index", "idx", "step", "period", *NUMBERING_WORDS}
+    return first in PERIOD_WORDS and is_bare and not re.search(r"\d", name)
 
 
 def is_about_a_thing(name: str) -> bool:

@@ -7,6 +7,7 @@ from reportgen.core.table import Column
 from reportgen.data.cells.labels import is_prose
 from reportgen.data.layout.column_names import is_unnamed
 from reportgen.data.roles import name_hints
+from reportgen.data.roles.years import counts_periods
 
 MOSTLY = 0.5
 NEARLY_UNIQUE = 0.9
@@ -50,7 +51,7 @@ def _is_identifier(column: Column) -> bool:
     if len(column.values) >= MIN_ROWS_FOR_A_UNIT:
         is_key = is_key or name_hints.is_unit(column.name, loosely=True)
     may_count = last in COUNTER_WORDS or (last.endswith("id") and not last.endswith(NOT_IDS))
-    if column.kind == "date" or not (is_key or may_count):
+    if column.kind == "date" or not (is_key or may_count) or counts_periods(column):
         return False
     values = column.values[~column.missing()]
     distinct = np.unique(values)

@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.config.schema import NO_GROUPS, Config
 from reportgen.core.table import Arrangement, Column, Columns, Rows
 from reportgen.data.roles import name_hints
+from reportgen.data.roles.given import is_automatic
 from reportgen.data.roles.keys import (
     HEAD_ROWS,
     Key,
@@ -18,7 +19,7 @@ from reportgen.data.roles.keys import (
     is_whole,
     tells_something,
 )
-from reportgen.data.roles.years import Clock, year_clocks
+from reportgen.data.roles.years import Clock, counts_periods, year_clocks
 
 MIN_TIMESTAMPS = 4
 MIN_YEARS_ALONE = 8  # fewer may follow each other by chance
@@ -51,7 +52,7 @@ def numbered_labels(
     """The number columns that are keys. With `by_design`, equal shares of 1, 2 and 3 are arms."""
     y = columns[target].values
     for name, column in columns.items():
-        may_be_one = name != target and _is_named(column) and is_whole(column)
+        may_be_one = name not in (target, found.time) and _is_named(column) and is_whole(column)
         is_the_key = name == found.groups and column.kind == "number"
         holders = found.group_count if name in found.nested else 0
         may_be_arms = by_design and name not in found.time_parts and _is_balanced(column)
@@ -116,7 +117,16 @@ class _Finder:
             least = MIN_TIMESTAMPS if series else MIN_YEARS_ALONE
             if series is not None and _distinct(clock.values) >= least and clock.is_regular():
                 return clock, series
+        for clock in self._counted_clocks(features):
+            if (series := self._series_of(clock)) is not None:
+                return clock, series
         return None, ()
+
+    def _counted_clocks(self, features: Columns) -> list[Clock]:
+        """A forecast needs a calendar. A listed model of that column alone is a curve to fit."""
+        if self.config.forecast or (len(features) == 1 and not is_automatic(self.config)):
+            return []
+        return [Clock(each.name, each.values) for each in features.values() if counts_periods(each)]
 
     def _given_or_dated(self) -> Clock | None:
         split = self.config.split

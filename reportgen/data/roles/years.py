@@ -1,4 +1,4 @@
-"""Number columns that may be time: a year, alone or with its month or quarter."""
+"""Number columns that may be time: a year, alone or with its month, or periods counted off."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ FIRST_YEAR, LAST_YEAR = 1500, 2100
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 REGULAR = 0.8  # of the periods from the first to the last
 MOST_DAYS = 31
+FEWEST_COUNTED = 24  # fewer are the visits of a study, or the months of any year
+EVEN_STEPS = 0.7  # working days skip the weekends
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,14 @@ def year_clocks(columns: Columns) -> Iterator[Clock]:
             for day in filter(_holds_days, columns.values()):
                 finer = values + (day.values - 1) / (per_year * MOST_DAYS)
                 yield Clock(year.name, finer, (period, day.name))
+
+
+def counts_periods(column: Column) -> bool:
+    """Week 1, 2, 3 and so on. Times that were measured leave uneven steps."""
+    if not (name_hints.numbers_periods(column.name) and is_whole(column)):
+        return False
+    steps = np.diff(np.unique(column.values[~column.missing()]))
+    return len(steps) + 1 >= FEWEST_COUNTED and bool(np.mean(steps == steps.min()) >= EVEN_STEPS)
 
 
 def _holds_years(column: Column) -> bool:
