@@ -34,7 +34,9 @@ class Ahead(Settings):
     time: Text | None = Field(None, description="The date or year column. Found by default.")
     per: Texts | None = Field(None, description="What tells the series apart, or none. Found.")
     every: Unit | None = Field(None, description="The period. By default, that of the rows.")
-    combine: Combine | None = Field(None, description="Whether values add up, or are averaged.")
+    combine: Combine | None = Field(
+        None, description="Whether values add up, or are averaged. Found."
+    )
     gaps: Literal["zero", "unknown"] | None = Field(
         None, description="What a period without a row means. Found by default."
     )

@@ -51,6 +51,7 @@ class SeriesForecast(Path):
 class Handling(Record):
     """What was done about awkward rows and series. A list of series names the first few."""
 
+    may_add_up: bool = False  # averaged only for want of a sign that it does
     shared_periods: int = 0  # that hold several rows of one series
     undated_rows: int = 0
     gaps: int = 0

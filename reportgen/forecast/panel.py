@@ -1,6 +1,5 @@
 """Rows to series: one value for each series and period, with the awkward cases settled."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,12 +20,6 @@ MOST_CELLS, MOST_FORECASTS = 30_000_000, 2_000_000
 NAMED = 20
 SILENT_DAYS, SILENT_PERIODS = 28, 3  # a series must lack both to have ended
 MANY_GAPS = 0.05
-LEVEL_NAME = re.compile(
-    r"(?<![a-z])(price|rate|ratio|share|percent|pct|index|average|avg|mean|median|temp|temperature"
-    r"|humidity|pressure|level|score|inventory|stock|balance|population|pop|headcount"
-    r"|(?:un)?employ(?:ed|ment|ee)?|debt|outstanding|backlog|capacity|occupancy)s?(?![a-z])"
-    r"|%|취업자|실업자|부채|가격|단가|율|률|지수|평균|기온|온도|습도|재고|잔액|인구"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +63,7 @@ def make_panel(rows: DatedRows, ahead: Ahead, now: float, source: str) -> Panel:
     counts = tally(series, np.where(seen, period, -1), (len(keys), len(past)))
     blank = tally(series, np.where(seen, -1, period), counts.shape) > 0
     values = tally(series, np.where(seen, period, -1), counts.shape, y)
-    combine = ahead.combine or _combine(rows.target)
+    combine: Combine = "sum" if rows.nature == "amount" else "mean"
     values = np.where(
         counts > 0, values / np.maximum(counts if combine == "mean" else 1, 1), np.nan
     )
@@ -79,7 +72,7 @@ def make_panel(rows: DatedRows, ahead: Ahead, now: float, source: str) -> Panel:
     if last > own_last and rows.until is not None:  # only the calendar can tell of empty periods
         judged, days = np.ones_like(values), np.append(days, rows.until)
     unfinished = why_unfinished(
-        ahead.unfinished, judged, calendar, own, days, now, combine, are_zero
+        ahead.unfinished, judged, calendar, own, days, now, rows.nature, are_zero
     )
     unfinished_period = calendar.names(past[-1:])[0] if unfinished else None
     if unfinished:
@@ -103,6 +96,7 @@ def make_panel(rows: DatedRows, ahead: Ahead, now: float, source: str) -> Panel:
     values = values[live]
     lengths = values.shape[1] - np.isfinite(values).argmax(axis=1)
     handling = Handling(
+        may_add_up=rows.nature == "unknown",
         shared_periods=int((counts > 1).sum()),
         undated_rows=int((~dated & np.isfinite(y)).sum()),
         gaps=int(gaps[live].sum()),
@@ -145,12 +139,6 @@ def _series(per: list[Column], rows: int) -> tuple[Rows, list[list[str]]]:
         _, firsts, codes = np.unique(joined, return_index=True, return_inverse=True)
     names = [((*each.levels, MISSING_LEVEL), each.values) for each in per]
     return codes, [[levels[values[row]] for levels, values in names] for row in firsts]
-
-
-def _combine(target: Column) -> Combine:
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", target.name).lower()
-    is_level = LEVEL_NAME.search(name) and not re.search("total|sum|합계|총", name)
-    return "mean" if is_level or target.reading.symbol == "%" else "sum"
 
 
 def _gaps_are_zero(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from reportgen.core.forecast import Combine, Unfinished
+from reportgen.core.dated import Nature
+from reportgen.core.forecast import Unfinished
 from reportgen.core.table import Floats
 from reportgen.forecast.calendar import Calendar
 from reportgen.forecast.gaps import or_zero
@@ -19,7 +20,7 @@ def why_unfinished(
     own: Calendar,
     days: Floats,
     now: float,
-    combine: Combine,
+    nature: Nature,
     gaps_are_zero: bool,
 ) -> Unfinished | None:
     """`days` are the rows' times, and `own` is their calendar."""
@@ -36,7 +37,7 @@ def why_unfinished(
     present = np.isfinite(values).sum(axis=0)
     if not gaps_are_zero and present[-1] < present[-1 - RECENT : -1].min() / 2:
         return "series"
-    if combine == "mean" or (values < 0).mean() > 0.05:
+    if nature == "level" or (values < 0).mean() > 0.05:
         return None
     shares = _shares_of_expected(values, calendar)
     is_low = shares[-1] < LOW_IF_RUNNING

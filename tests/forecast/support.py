@@ -11,6 +11,7 @@ from reportgen.workflows.forecasting import prepare_forecast, study_forecast
 from reportgen.workflows.journal import Journal
 
 LATER = datetime(2031, 1, 1, tzinfo=UTC)
+IN_DOLLARS = {"y": {"unit": "$"}}  # so that it adds up
 
 
 def sales(shops=4, periods=60, every="MS", season=12, noise=0.03, seed=0, start="2019-01-01"):
@@ -31,7 +32,8 @@ def split(frame, horizon):
 
 
 def prepared_for(frame, ahead, now=LATER, **config):
-    loaded = load_config({"target": "y", "forecast": ahead, **config}, needs=())
+    values = {"target": "y", "forecast": ahead, "columns": IN_DOLLARS if "y" in frame else {}}
+    loaded = load_config(values | config, needs=())
     return prepare_forecast(*load_dataset(loaded, frame), now, Journal())
 
 

@@ -84,7 +84,7 @@ def test_the_gate_judges_the_backtests():
 
 
 def test_two_nights_from_the_command_line(tmp_path):
-    config = {"forecast": {"horizon": 3}, "output": {"formats": ["html", "xlsx"]}}
+    config = {"forecast": {"horizon": 3, "combine": "sum"}, "output": {"formats": ["html", "xlsx"]}}
     for table in (PAST, BOTH):
         path = write_job(tmp_path, table.replace("shop 3", "=1+1 <b>"), **config)
         done = reportgen("run", path)

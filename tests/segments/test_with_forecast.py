@@ -70,7 +70,7 @@ def test_the_overview_ranks_by_the_coming_total(regions, ahead):
 
 
 def test_series_within_segments_from_python(tmp_path):
-    config = {"target": "y", "by": "region", "forecast": {"horizon": 3}}
+    config = {"target": "y", "by": "region", "forecast": {"horizon": 3, "combine": "sum"}}
     config |= {"output": {"formats": ["xlsx"]}}
     report = reportgen.run(config, monthly(shops="ab"), out=tmp_path)
     stored = pd.read_csv(tmp_path / "forecast.csv", parse_dates=["month"])

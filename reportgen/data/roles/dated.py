@@ -13,6 +13,7 @@ from reportgen.core.table import Column, Columns, Dataset
 from reportgen.data.roles import name_hints
 from reportgen.data.roles.clocks import in_days, labelled_clock, weekly_clock, with_hours
 from reportgen.data.roles.keys import as_category
+from reportgen.data.roles.nature import nature_of
 from reportgen.data.roles.structure import find_arrangement
 from reportgen.data.roles.years import Clock, counts_periods, year_clocks
 from reportgen.data.typed import TypedTable
@@ -51,6 +52,7 @@ def with_dates(config: Config, typed: TypedTable, dataset: Dataset) -> Dataset:
         calendar=calendar,
         row_numbers=typed.row_numbers,
     )
+    dated = replace(dated, nature=nature_of(config, dated))
     uses = [
         use.model_copy(update={"role": "feature"}) if use.reading.name in taken else use
         for use in dataset.uses

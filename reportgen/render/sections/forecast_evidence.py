@@ -125,7 +125,8 @@ def _handling(page: Page) -> Iterator[str]:
     handling = forecast.handling
     if forecast.per:
         yield say("forecast.data.per", count=len(forecast.series), per=page.labels(forecast.per))
-    yield say(f"forecast.data.{forecast.combine}", target=page.target)
+    kind = "may_add_up" if handling.may_add_up else forecast.combine
+    yield say(f"forecast.data.{kind}", target=page.target)
     if handling.shared_periods:
         yield say(f"forecast.data.shared_{forecast.combine}", count=handling.shared_periods)
     if handling.gaps:

@@ -24,7 +24,7 @@ from reportgen.render.overview.naming import segment_title
 from reportgen.search.target import settle_target
 from reportgen.store.segments import SegmentFolder
 from reportgen.workflows.scenarios import read_scenarios
-from reportgen.workflows.segments.forecasts import with_shared_series
+from reportgen.workflows.segments.forecasts import Shared, with_shared_series
 from reportgen.workflows.segments.stored import folder_for
 
 COMMON_ENOUGH = 0.5  # of the rows of a segment's own most common level
@@ -40,12 +40,12 @@ class Segment:
     title: str
     structure: Structure  # of the whole table's target
     usual_levels: dict[str, str]  # each category's most common level in the whole table
-    until: float | None  # for a forecast, the day that most segments reach
+    shared: Shared | None  # for a forecast
 
     def ready(self) -> tuple[Config, Dataset]:
         dataset = give_roles(self.config, self.table)
-        if dataset.dated:
-            dataset = replace(dataset, dated=replace(dataset.dated, until=self.until))
+        if dataset.dated and self.shared:
+            dataset = replace(dataset, dated=self.shared.given_to(dataset.dated))
         config = self._comparable(dataset)
         scenarios = [name for name in config.scenarios if _can_answer(config, dataset, name)]
         own = segment_config(config, self.title, self.folder.path, dataset.columns, scenarios)
@@ -81,7 +81,7 @@ class Division:
     labels: Column  # a level for each segment
     structure: Structure
     target_mean: float
-    until: float | None
+    shared: Shared | None
     key: bytes = field(repr=False)  # of the whole table's `where` and `derive`
 
     @cached_property
@@ -111,7 +111,9 @@ class Division:
         table = segment_table(self.typed, self.labels.values == self.labels.levels.index(value))
         title = segment_title(config, self.typed.columns, value)
         folder = folder_for(config, self.by.column, value)
-        return Segment(config, folder, table, title, self.structure, self._usual_levels, self.until)
+        return Segment(
+            config, folder, table, title, self.structure, self._usual_levels, self.shared
+        )
 
     def shortfall(self, value: str) -> str:
         rows = self.rows[value]
@@ -142,9 +144,9 @@ def divide(
             "Choose a column with fewer, or raise it with "
             f"by: {{column: {by.column}, limit: {len(labels.levels)}}}.",
         )
-    until = None
+    shared = None
     if config.forecast:
-        config, until = with_shared_series(config, typed, labels)
+        config, shared = with_shared_series(config, typed, labels)
     elif config.features:
         features = [name for name in config.features if name != by.column]
         config = config.model_copy(update={"features": features})
@@ -156,7 +158,7 @@ def divide(
         target, structure = settle_target(config, target, former_event)
     key, by = key or new_key(), config.by or by
     typed = with_digests(typed, key)
-    division = Division(config, by, typed, labels, structure, float(target.y.mean()), until, key)
+    division = Division(config, by, typed, labels, structure, float(target.y.mean()), shared, key)
     if not division.large_enough:
         raise _mistake(
             config,

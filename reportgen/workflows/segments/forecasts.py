@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.config.forecast import ONE_SERIES
 from reportgen.config.schema import Config
-from reportgen.core.dated import DatedRows
+from reportgen.core.dated import DatedRows, Nature
 from reportgen.core.segments import Coming, Overview, SegmentFigures
 from reportgen.core.table import Column
 from reportgen.data.arrays import from_numpy
@@ -22,10 +23,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def with_shared_series(
-    config: Config, typed: TypedTable, labels: Column
-) -> tuple[Config, float | None]:
-    """The time and the series as found in the whole table, and the day that most segments reach."""
+@dataclass(frozen=True)
+class Shared:
+    """What the whole table settles, so that the segments' forecasts can be set side by side."""
+
+    until: float | None  # the day that most segments reach
+    nature: Nature
+
+    def given_to(self, dated: DatedRows) -> DatedRows:
+        return replace(dated, until=self.until, nature=self.nature)
+
+
+def with_shared_series(config: Config, typed: TypedTable, labels: Column) -> tuple[Config, Shared]:
+    """With the time and the series as found in the whole table."""
     by, ahead = config.by, config.forecast
     assert by
     assert ahead
@@ -43,7 +53,8 @@ def with_shared_series(
     if "min_rows" not in by.model_fields_set:
         by = by.model_copy(update={"min_rows": FEWEST_PERIODS})
     ahead = ahead.model_copy(update={"time": dated.time, "per": per})
-    return config.model_copy(update={"by": by, "forecast": ahead}), _reached(dated, labels)
+    shared = Shared(_reached(dated, labels), dated.nature)
+    return config.model_copy(update={"by": by, "forecast": ahead}), shared
 
 
 def _reached(dated: DatedRows, labels: Column) -> float | None:
