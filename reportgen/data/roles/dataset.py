@@ -47,7 +47,7 @@ def give_roles(config: Config, typed: TypedTable, spend: bool = False) -> Datase
                 f"{source_name}, column '{name}': has no values, but the config relies on it. "
                 "Fill it, or use another column."
             )
-        role = _role(column, given.get(name), missing)
+        role = _role(column, given.get(name), missing, used.columns[config.target])
         # A date still orders the rows.
         if only_formulas and role == "feature" and name not in given and column.kind != "date":
             role = "not_in_formula"
@@ -108,10 +108,10 @@ def _keys_as_labels(config: Config, columns: Columns, arrangement: Arrangement) 
     return {each.name: as_category(each) for each in keys if each.name not in numbers}
 
 
-def _role(column: Column, given: Role | None, missing: int) -> Role:
+def _role(column: Column, given: Role | None, missing: int, target: Column) -> Role:
     if given in KEPT and missing == len(column.values):
         return "empty"
-    return given or reason_to_set_aside(column, missing) or "feature"
+    return given or reason_to_set_aside(column, missing, target.values) or "feature"
 
 
 def _no_features(uses: list[ColumnUse], source_name: str) -> DataError:
