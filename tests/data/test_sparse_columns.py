@@ -30,3 +30,9 @@ def test_a_column_that_loses_most_of_its_values_still_holds_the_report():
     _, earlier = study_of(frame, models=["linear"])
     result = result_of(frame.assign(x0=frame.x0[:150]), earlier=earlier, models=["linear"])
     assert result.gate.critical == ["bad_load"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["note", "store_id", "week", "year", "zip", "group"])
+def test_a_blank_column_is_passed_over_quietly(name):
+    assert role_of(linear_table().assign(**{name: np.nan}), name) == "empty"

@@ -192,3 +192,10 @@ def test_series_by_two_columns_by_number_by_none_and_by_a_constant():
 def test_refusals_come_before_any_fit(change, ahead, config, message):
     with pytest.raises(ReportgenError, match=message):
         prepared_for(change(sales()) if change else sales(), {"horizon": 3, **ahead}, **config)
+
+
+def test_the_time_need_not_be_among_the_features():
+    frame = sales().assign(price=lambda f: f.index % 7, opened=pd.Timestamp("2001-01-01"))
+    listed = prepared_for(frame, {"horizon": 3}, features=["price"])
+    assert (listed.dataset.dated.time, list(listed.inputs)) == ("date", ["price"])
+    assert listed.panel.values == pytest.approx(panel_of(frame).values)

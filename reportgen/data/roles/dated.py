@@ -67,7 +67,7 @@ def _mistake(config: Config, key: str, problem: str) -> ConfigError:
 def _clock(config: Config, columns: Columns, dataset: Dataset) -> Clock:
     """In days from 1970, and under the name that the config gave it."""
     assert config.forecast is not None
-    name = config.forecast.time or dataset.arrangement.time
+    name = config.forecast.time or _found_time(config, columns, dataset)
     if name == config.target:
         raise _mistake(config, "time", f"'{name}' is the target. Name the date column.")
     left_out = {config.target, *config.exclude} - {name}
@@ -90,6 +90,19 @@ def _clock(config: Config, columns: Columns, dataset: Dataset) -> Clock:
     else:
         problem = "no date or year column was found. Name one here."
     raise _mistake(config, "time", problem)
+
+
+def _found_time(config: Config, columns: Columns, dataset: Dataset) -> str | None:
+    """`features` lists a forecast's inputs, and the time need not be among them."""
+    if not config.features:
+        return dataset.arrangement.time
+    usable = _with_a_target(config, columns, set(config.exclude))
+    return find_arrangement(config, usable, [name for name in usable if name != config.target]).time
+
+
+def _with_a_target(config: Config, columns: Columns, left_out: set[str]) -> Columns:
+    rows = np.flatnonzero(~columns[config.target].missing())
+    return {name: each.take(rows) for name, each in columns.items() if name not in left_out}
 
 
 def _other_clocks(columns: Columns) -> Iterator[Clock]:
@@ -125,10 +138,9 @@ def _per(config: Config, columns: Columns, clock: Clock) -> list[Column]:
 
 
 def _found_series(config: Config, columns: Columns, clock: Clock) -> list[str]:
-    rows = np.flatnonzero(~columns[config.target].missing())
-    left_out = {*clock.parts, *config.exclude}
-    usable = {name: each.take(rows) for name, each in columns.items() if name not in left_out}
-    usable[clock.column] = Column(ColumnReading(name=clock.column, kind="date"), clock.values[rows])
+    time = Column(ColumnReading(name=clock.column, kind="date"), clock.values)
+    left_out = {*clock.parts, *config.exclude} - {clock.column}
+    usable = _with_a_target(config, columns | {clock.column: time}, left_out)
     by_time = config.model_copy(update={"split": Split(column=clock.column)})
     found = find_arrangement(by_time, usable, list(usable))
     return list(found.series) or ([config.groups] if config.groups in usable else [])

@@ -97,7 +97,7 @@ class _Finder:
             return False
         if column.kind == "category":
             return True
-        if not is_whole(column):
+        if not is_whole(column) or column.missing().all():
             return False
         key = Key(column)
         if not (_is_named(column) or key.comes_in_runs):
