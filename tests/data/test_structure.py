@@ -138,3 +138,19 @@ def test_a_key_stays_a_number_only_where_a_formula_computes_with_it(terms, kind)
     found, _ = study_of(stores(np.random.default_rng(0)), models=models)
     assert found.result.data.column("store_id").kind == kind
     assert ("store_id" in found.result.model("ridge").coefficients) == (kind == "number")
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "kind"),
+    [
+        ("zip", 1, "category"),
+        ("home_postcode", 1, "category"),
+        ("occ10", 130, "category"),
+        ("industry", 1, "number"),
+        ("income_zip", 130, "number"),
+    ],
+)
+def test_codes_are_labels_even_where_neighbours_are_alike(name, step, kind):
+    frame = linear_table(rows=300).assign(**{name: 20 + step * (np.arange(300) % 30)})
+    frame["y"] += frame[name] / step
+    assert prepared_for(frame).dataset.columns[name].kind == kind

@@ -15,6 +15,7 @@ from reportgen.features.expressions import level_name
 HEAD_ROWS = 2000  # most guesses fail within them, which spares a pass over the rest
 NEARLY_ALL = 0.98
 MOSTLY_ONE_VALUE = 0.9
+ROWS_PER_CODE = 5
 SPARSEST = 10  # numbers for each that is used
 COUNT_LIKE = 0.75  # of the rows, at the two lowest values
 RARE, MOST_SIZES = 0.03, 30
@@ -114,6 +115,17 @@ class Key:
     def tells_apart(self, y: Floats) -> bool:
         """Whether the things differ in their targets, beyond chance."""
         return between_bands(self.codes, y).p_value < SIGNIFICANCE
+
+    @property
+    def holds_codes(self) -> bool:
+        """Under a name that may head a measure, they are counted off or leave most numbers out."""
+        if self.count < 3 or not self.repeats or np.nanmin(self.column.values) < 0:
+            return False
+        if name_hints.is_a_code_list(self.name):
+            return True
+        span = np.nanmax(self.column.values) - np.nanmin(self.column.values)
+        is_numbered = span > SPARSEST * self.count or self.counts_off
+        return bool(is_numbered and self.count * ROWS_PER_CODE <= len(self.codes))
 
     def is_a_numbered_label(self, y: Floats) -> bool:
         """By its name. A slope along such a column would mean nothing."""

@@ -18,6 +18,12 @@ UNITS |= {"매장", "지점", "점포", "고객", "환자", "회사", "기업", 
 LOOSE_UNITS = {"school", "class", "household", "family", "state", "province", "county", "district"}
 LOOSE_UNITS |= {"region", "country", "city", "town", "village", "zip", "zipcode", "postcode"}
 LOOSE_UNITS |= {"fips", "market", "product", "item", "brand", "학교", "지역", "도시", "시군구"}
+# The numbers of these are codes, though neighbouring ones are often alike.
+CODE_LISTS = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "fips", "cbsa", "puma"}
+CODE_LISTS |= {"naics", "sic", "isic", "nace", "isco", "icd", "drg"}
+WHOSE = {*UNITS, *LOOSE_UNITS, "home", "work", "billing", "shipping", "origin", "destination"}
+# These may head a measure too, such as the share of jobs in industry.
+LOOSE_CODE_LISTS = {"occ", "occup", "occupation", "industry", "sector", "직종", "업종"}
 ARM_WORDS = {"arm", "group", "grp", "treatment", "treat", "trt", "diet", "drug", "variety", "type"}
 ARM_WORDS |= {"condition", "method", "variant", "design", "군", "집단", "그룹", "처리", "유형"}
 YEAR_WORDS = {"year", "yr", "연도", "년도", "년", "연"}
@@ -56,6 +62,14 @@ def is_unit(name: str, loosely: bool = False) -> bool:
         return loosely or not words[-1].endswith(CODE_ENDINGS) or words[0] in UNITS
     stem = words[0] if words[1:] in ([], ["name"]) and words else ""
     return stem in UNITS or (loosely and stem in LOOSE_UNITS)
+
+
+def is_a_code_list(name: str, loosely: bool = False) -> bool:
+    """home_zip, NAICS4; and loosely, occ10. Not income_zip, which is a measure of one."""
+    words = words_of(name)
+    if loosely and len(words) == 1 and words[0] in LOOSE_CODE_LISTS:
+        return True
+    return bool(words) and words[-1] in CODE_LISTS and set(words[:-1]) <= WHOSE
 
 
 def is_arm(name: str) -> bool:

@@ -59,7 +59,8 @@ def numbered_labels(
         if name != target and (name_hints.is_arm(name) or may_be_arms):
             holders = len(y)
         is_an_arm = bool(holders) and _numbers_arms(column, holders)
-        if is_the_key or is_an_arm or (may_be_one and Key(column).is_a_numbered_label(y)):
+        is_a_label = may_be_one and Key(column).is_a_numbered_label(y)
+        if is_the_key or is_an_arm or is_a_label or (name != target and _holds_codes(column)):
             yield column
 
 
@@ -195,6 +196,11 @@ class _Finder:
 
 def _is_named(column: Column) -> bool:
     return name_hints.is_unit(column.name, loosely=True)
+
+
+def _holds_codes(column: Column) -> bool:
+    is_named_so = name_hints.is_a_code_list(column.name, loosely=True)
+    return is_named_so and is_whole(column) and Key(column).holds_codes
 
 
 def _numbers_arms(column: Column, holders: int) -> bool:
