@@ -15,7 +15,7 @@ from reportgen.cli.common import (
     own_scratch,
     read_config,
 )
-from reportgen.core.errors import Exit, exit_code_of
+from reportgen.core.errors import Exit, exit_code_of, most_serious
 from reportgen.core.formats import document_name
 
 if TYPE_CHECKING:
@@ -25,16 +25,6 @@ if TYPE_CHECKING:
     from reportgen.workflows.segments.run import FinishedSegments
 
     AnyFinished = Finished | FinishedSegments
-
-# With several configs, the most serious outcome is the exit code.
-_BY_SERIOUSNESS = (
-    Exit.UNEXPECTED,
-    Exit.BAD_INPUT,
-    Exit.BUSY,
-    Exit.UNDELIVERED,
-    Exit.HELD,
-    Exit.DONE,
-)
 
 
 @dataclass(frozen=True)
@@ -89,7 +79,7 @@ def run(
         raise click.UsageError("Two configs cannot share --out or --preview-email.")
     with own_scratch(), RenderProcesses() as processes:
         codes = [_run_one(path, options, processes) for path in configs]
-    code = min(codes, key=_BY_SERIOUSNESS.index)
+    code = most_serious(codes)
     context.exit(REPORTED_FAULT if watched and code == Exit.UNEXPECTED else code)
 
 

@@ -1,5 +1,6 @@
 """Failures a user can act on, each with its exit code."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 
@@ -11,6 +12,22 @@ class Exit(IntEnum):
     HELD = 4
     BUSY = 5
     INTERRUPTED = 130
+
+
+_BY_SERIOUSNESS = (
+    Exit.INTERRUPTED,
+    Exit.UNEXPECTED,
+    Exit.BAD_INPUT,
+    Exit.BUSY,
+    Exit.HELD,
+    Exit.UNDELIVERED,
+    Exit.DONE,
+)
+
+
+def most_serious(codes: Iterable[Exit]) -> Exit:
+    """Of several configs or segments."""
+    return min(codes, key=_BY_SERIOUSNESS.index, default=Exit.DONE)
 
 
 class ReportgenError(Exception):

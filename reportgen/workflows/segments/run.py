@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.config.private import without_private_values
 from reportgen.config.schema import Config
-from reportgen.core.errors import DataError, Exit
+from reportgen.core.errors import DataError, Exit, most_serious
 from reportgen.core.letter import FailedRun
 from reportgen.core.parallel import core_count
 from reportgen.core.segments import HAS_REPORT, Overview
@@ -37,8 +37,6 @@ from reportgen.workflows.segments.troubles import NOTHING_SOUND, grouped, troubl
 if TYPE_CHECKING:
     import pandas as pd
 
-_BY_SERIOUSNESS = (Exit.UNEXPECTED, Exit.BAD_INPUT, Exit.BUSY, Exit.HELD, Exit.UNDELIVERED)
-
 
 @dataclass(frozen=True)
 class FinishedSegments:
@@ -55,7 +53,7 @@ class FinishedSegments:
             codes.add(self.delivery.exit_code)
             if self.result.with_status("held"):
                 codes.add(Exit.HELD)
-        return next((code for code in _BY_SERIOUSNESS if code in codes), Exit.DONE)
+        return most_serious(codes)
 
 
 @dataclass(frozen=True)
@@ -167,5 +165,5 @@ def _require_a_report(config: Config, outcomes: dict[str, Outcome]) -> None:
     causes = grouped((value, str(outcome.entry.error)) for value, outcome in outcomes.items())
     heading = f"{config.document.path or 'config'}: every segment failed."
     error = DataError("\n".join([heading, *causes]))
-    error.exit_code = min((each.exit_code for each in outcomes.values()), key=_BY_SERIOUSNESS.index)
+    error.exit_code = most_serious(each.exit_code for each in outcomes.values())
     raise error
