@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from reportgen.checks import data, history
 from reportgen.checks.card import judge
@@ -21,6 +22,7 @@ FEWEST_BACKTESTS = 6
 SHORT_SHARE = 0.5  # of the series
 LEAN_OF_ERROR, LEAN_OF_LEVEL = 0.7, 0.05
 FEWEST_MISSES, EXCESS_MISSES = 2, 0.4  # periods, and their share beyond the expected one
+DAYS_OF_GRACE = 1  # the table may be in another time zone
 NOTABLE_REVISION = 0.25  # of the way to the end of the range
 
 
@@ -42,6 +44,13 @@ def bad_load(evidence: Evidence) -> Judgement:
         variant = "behind" if len(_forecast(evidence).series) > handling.behind else "all_behind"
         return Flag("warning", {"count": handling.behind}, variant=variant)
     return found
+
+
+def stale_data(evidence: Evidence, days_past: float) -> Judgement:
+    """`max_age` overrules this, for figures that are published long after their period."""
+    if evidence.max_age is None and days_past >= DAYS_OF_GRACE:
+        return Flag("critical", {"days": math.floor(days_past)}, variant="past")
+    return history.stale_data(evidence)
 
 
 def simple_rule(evidence: Evidence) -> Judgement:
@@ -107,12 +116,18 @@ CHECKS: dict[FindingCode, Callable[[Evidence], Judgement]] = {
 }
 
 
-def judge_forecast(result: Result, edges: list[Edge], age: float, config: Config) -> Result:
+def judge_forecast(
+    result: Result, edges: list[Edge], age: float, days_past: float, config: Config
+) -> Result:
+    """`days_past` have gone since the horizon ended, which matters only to a job with readers."""
     left = 1 - result.winner.cv.explained
     measured = Measurements(
         Skill(left, math.nan, math.nan, result.accuracy.rows), edges, None, None, age
     )
-    return judge(result, measured, config, CHECKS)
+    card = dict(CHECKS)
+    if config.has_channels:
+        card["stale_data"] = partial(stale_data, days_past=days_past)
+    return judge(result, measured, config, card)
 
 
 def conclude_forecast(result: Result) -> Conclusions:

@@ -106,7 +106,7 @@ def study_forecast(
             if earlier and earlier.data.target == dataset.target:
                 result = _with_hindsight(result, earlier, prepared)
             age = _age(prepared, stamp["created"])
-            return judge_forecast(result, edges, age, config), trials
+            return judge_forecast(result, edges, age, _days_past(prepared), config), trials
 
 
 def _age(prepared: PreparedForecast, created: datetime) -> float:
@@ -115,6 +115,12 @@ def _age(prepared: PreparedForecast, created: datetime) -> float:
         return age
     panel = prepared.panel
     return prepared.now - float(panel.calendar.starts(panel.numbers)[panel.periods])
+
+
+def _days_past(prepared: PreparedForecast) -> float:
+    """Since the end of the last period that is forecast."""
+    panel = prepared.panel
+    return prepared.now - float(panel.calendar.starts(panel.numbers[-1:] + 1)[0])
 
 
 def _forecast(prepared: PreparedForecast, trials: Trials) -> Forecast:

@@ -19,7 +19,7 @@ QUICK = {"models": ["linear"], "output": {"formats": ["html"]}, "compute": {"job
 
 def table():
     frame = linear_table(rows=120)
-    months = pd.date_range("2017-01-01", periods=120, freq="MS")
+    months = pd.date_range(end=pd.Timestamp.today().normalize(), periods=120, freq="MS")
     return frame.assign(region=np.resize(["North", "South"], 120), month=months)
 
 

@@ -9,7 +9,8 @@ def test_a_doubled_load_is_held_until_it_is_released(tmp_path):
     past, new = split(sales(periods=61), 1)
     with mail_server(tmp_path, "starttls") as inbox:
         project = Project(tmp_path / "job", inbox)
-        project.configure(target="y", models=["auto"], forecast={"horizon": 3, "combine": "sum"})
+        ahead, data = {"horizon": 3, "combine": "sum"}, {"path": "sales.csv", "max_age": "36500d"}
+        project.configure(data=data, target="y", models=["auto"], forecast=ahead)
         past.to_csv(project.table, index=False)
         checked = project.invoke("check")
         assert (checked.exit_code, "4 series per shop" in checked.output) == (0, True)

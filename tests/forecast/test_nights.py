@@ -16,6 +16,7 @@ from tests.support import finding, reportgen, write_job
 
 PAST, NEW = split(sales(periods=61), 1)
 BOTH = pd.concat([PAST, NEW])
+NOTIFY = {"notify": [{"webhook": "http://127.0.0.1/never-posted"}]}
 
 
 @pytest.fixture(scope="module")
@@ -150,3 +151,17 @@ def test_totals_that_miss_are_told_although_the_series_hold(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "Of 3 periods, 2 came out outside the range. Every period was below" in page
     assert page.count(">Outside<") == 2
+
+
+@pytest.mark.parametrize(
+    ("day", "config", "critical"),
+    [
+        (1, NOTIFY, []),
+        (2, NOTIFY, ["stale_data"]),
+        (2, {}, []),
+        (2, NOTIFY | {"data": {"max_age": "200d"}}, []),
+    ],
+)
+def test_a_horizon_that_is_over_is_not_sent(day, config, critical):
+    now = datetime(2024, 4, day, 2, tzinfo=UTC)  # the forecast is of January to March
+    assert study_of(PAST, {"horizon": 3}, now=now, **config)[0].gate.critical == critical

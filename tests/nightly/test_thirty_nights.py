@@ -49,6 +49,7 @@ class Job:
         smtp = self.inbox.settings | {"password": "${SMTP_PASSWORD}"} | (smtp or {})
         values["email"] |= {"smtp": smtp, "attach": [form], "subject": "{run_id}"}
         values |= {"output": {"formats": [form]}, "compute": {"jobs": 1}}
+        values["data"] = {"path": "sales.csv", "max_age": "36500d"}  # its days are fixed
         self.file.write_text(json.dumps(values | changes), "utf-8")
 
     def invoke(self, command, *words):
