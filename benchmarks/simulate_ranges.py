@@ -17,7 +17,8 @@ import pandas as pd
 from reportgen.config.load import load_config
 from reportgen.data.load import load_dataset
 from reportgen.workflows.journal import Journal
-from reportgen.workflows.predict import predict_to_frame
+from reportgen.workflows.new_rows import OneModel
+from reportgen.workflows.predict import answered_frame
 from reportgen.workflows.study import prepare, study
 
 Random = np.random.Generator
@@ -105,7 +106,8 @@ def coverage(case: Case, seed: int) -> pd.Series:
     config = load_config({"target": "y", **case.config}, needs=())
     prepared = prepare(*load_dataset(config, known), Journal())
     stamp = {"run_id": "simulated", "created": datetime.now(UTC), "versions": {}}
-    predicted = predict_to_frame(study(prepared, stamp, None, Journal()).predictor, new)
+    model = study(prepared, stamp, None, Journal()).predictor
+    predicted = answered_frame(OneModel.of(model, False), new)
     below, above = new.y < predicted.lower, new.y > predicted.upper
     thirds = (~below & ~above).groupby(new.part).mean()
     return pd.concat([thirds, pd.Series({"below": below.mean(), "above": above.mean()})])

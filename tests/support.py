@@ -13,6 +13,8 @@ from reportgen.analysis.changes import Earlier
 from reportgen.config.load import load_config
 from reportgen.data.load import load_dataset
 from reportgen.workflows.journal import Journal
+from reportgen.workflows.new_rows import OneModel
+from reportgen.workflows.predict import answered_frame
 from reportgen.workflows.study import prepare, study
 
 ROOT = Path(__file__).parents[1]
@@ -33,6 +35,10 @@ def study_of(frame, earlier=None, **config):
 
 def result_of(frame, **config):
     return study_of(frame, **config)[0].result
+
+
+def predict_to_frame(model, source, inverse=False, reasons=0):
+    return answered_frame(OneModel.of(model, inverse), source, reasons)
 
 
 def alarms(result):

@@ -52,12 +52,6 @@ def require_sound(model: Predictor, accepted: Collection[str], run_id: str) -> N
         )
 
 
-def predict_to_frame(
-    model: Predictor, source: "Source | pd.DataFrame", inverse: bool = False, reasons: int = 0
-) -> "pd.DataFrame":
-    return answered_frame(OneModel.of(model, inverse), source, reasons)
-
-
 def answered_frame(
     model: RowModel, source: "Source | pd.DataFrame", reasons: int = 0
 ) -> "pd.DataFrame":

@@ -8,8 +8,7 @@ from scipy import optimize, stats
 from statsmodels.stats.anova import anova_lm
 
 from reportgen.core.errors import DataError
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import linear_table, reportgen, study_of, write_job
+from tests.support import linear_table, predict_to_frame, reportgen, study_of, write_job
 
 FOUR = [{"type": "curve", "form": "four_parameter_logistic"}]
 DOSES = np.repeat([0, 0.5, 1.5, 4, 10, 25, 60, 150], 3)

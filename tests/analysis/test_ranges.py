@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks import simulate_ranges as simulation
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import alarms, finding, linear_table, result_of, study_of
+from tests.support import alarms, finding, linear_table, predict_to_frame, result_of, study_of
 
 
 @pytest.mark.parametrize("case", simulation.CASES, ids=lambda case: case.name)

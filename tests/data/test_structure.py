@@ -4,8 +4,7 @@ import pytest
 
 from benchmarks.simulate_checks import stores, walks
 from reportgen.workflows.init import write_config
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import linear_table, prepared_for, study_of
+from tests.support import linear_table, predict_to_frame, prepared_for, study_of
 
 
 def found_in(frame, **config):

@@ -11,8 +11,7 @@ from reportgen.core.errors import DataError
 from reportgen.core.model_format import SavedModel
 from reportgen.core.result import Result
 from reportgen.models.predictor import Predictor
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import alarms, result_of, study_of
+from tests.support import alarms, predict_to_frame, result_of, study_of
 
 BERLIN = pd.date_range("2024-03-20", periods=40, freq="17h", tz="Europe/Berlin")
 

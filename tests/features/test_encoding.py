@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from reportgen.features.identity import row_keys
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import linear_table, prepared_for, result_of, study_of
+from tests.support import linear_table, predict_to_frame, prepared_for, result_of, study_of
 
 
 def test_each_of_thousands_of_levels_has_its_own_effect():

@@ -15,9 +15,8 @@ from reportgen.core.model_format import SavedModel
 from reportgen.features.model_formula import formula_of
 from reportgen.features.notation import parse, written
 from reportgen.models.predictor import Predictor
-from reportgen.workflows.predict import predict_to_frame
 from tests.models.tables import column, fitted, made_up, table_of
-from tests.support import prepared_for, result_of, study_of
+from tests.support import predict_to_frame, prepared_for, result_of, study_of
 
 FRAME = made_up(rows=200).rename(columns={"amount": "y"})
 

@@ -4,8 +4,7 @@ import pytest
 import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import prepared_for, result_of, study_of
+from tests.support import predict_to_frame, prepared_for, result_of, study_of
 
 
 def firms(count=500, rows_each=8, seed=0):

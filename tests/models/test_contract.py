@@ -7,8 +7,7 @@ import pytest
 from reportgen.models.catalogue import BASELINE, BLEND, MODEL_TYPES
 from reportgen.store.model import load_model, model_files
 from reportgen.store.run import StoredRun
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import study_of
+from tests.support import predict_to_frame, study_of
 
 # What a type cannot do without, or needs to be quick.
 SETTINGS = {

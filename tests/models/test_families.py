@@ -9,9 +9,8 @@ from scipy import optimize
 
 from reportgen.analysis.covariance import Covariance
 from reportgen.core.errors import ConfigError
-from reportgen.workflows.predict import predict_to_frame
 from tests.models.tables import column, fitted, in_our_names, made_up, table_of
-from tests.support import finding, prepared_for, result_of, study_of
+from tests.support import finding, predict_to_frame, prepared_for, result_of, study_of
 
 TARGETS = {"logistic": "event", "poisson": "claims", "negative_binomial": "claims"}
 

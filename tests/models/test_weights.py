@@ -7,9 +7,8 @@ from sklearn import linear_model, metrics
 
 from reportgen.core.errors import ConfigError, DataError
 from reportgen.models.catalogue import CONFIGURABLE_TYPES
-from reportgen.workflows.predict import predict_to_frame
 from tests.models.tables import column, fitted, made_up, table_of
-from tests.support import prepared_for, result_of, study_of
+from tests.support import predict_to_frame, prepared_for, result_of, study_of
 
 FEATURES = ["x", "z", "g"]
 QUICK = {"random_forest": {"n_estimators": 10}, "gradient_boosting": {"max_iter": 30}}

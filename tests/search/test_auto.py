@@ -5,8 +5,7 @@ import pytest
 from reportgen.checks.conclusions import conclude
 from reportgen.core.errors import ConfigError
 from reportgen.search import blending, screen
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import alarms, linear_table, prepared_for, result_of, study_of
+from tests.support import alarms, linear_table, predict_to_frame, prepared_for, result_of, study_of
 
 OLD_DEFAULT = ["linear", "ridge", "lasso", "elasticnet"]
 

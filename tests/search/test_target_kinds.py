@@ -5,8 +5,15 @@ import statsmodels.api as sm
 from sklearn import metrics
 
 from reportgen.core.errors import ConfigError
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import alarms, finding, linear_table, prepared_for, result_of, study_of
+from tests.support import (
+    alarms,
+    finding,
+    linear_table,
+    predict_to_frame,
+    prepared_for,
+    result_of,
+    study_of,
+)
 
 
 def events(rows=1500, shift=-3.0, words=("No", "Yes")):

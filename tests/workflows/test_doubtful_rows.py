@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import study_of
+from tests.support import predict_to_frame, study_of
 
 X = np.repeat(np.arange(1.0, 9), 3)
 NOISE = np.tile([-0.1, 0, 0.1], 8)

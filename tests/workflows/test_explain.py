@@ -19,11 +19,10 @@ from reportgen.models.fit import Fit
 from reportgen.models.middle_row import middle_value
 from reportgen.models.mixes import Mixes
 from reportgen.models.shapley import shapley_values
-from reportgen.workflows.predict import predict_to_frame
 from tests.nightly import test_old_models as format_1
 from tests.nightly import test_stored_fits as format_2
 from tests.people import purchases
-from tests.support import linear_table, study_of, write_job
+from tests.support import linear_table, predict_to_frame, study_of, write_job
 
 HTML = {"formats": ["html"]}
 CASES = {

@@ -7,11 +7,10 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from reportgen.core.errors import ConfigError, DataError
-from reportgen.workflows.predict import predict_to_frame
 from tests.forecast import support as forecasts
 from tests.models.tables import made_up
 from tests.segments.regions import Regions, sales
-from tests.support import alarms, prepared_for, result_of, study_of
+from tests.support import alarms, predict_to_frame, prepared_for, result_of, study_of
 
 TABLE = made_up(rows=240).assign(treated=lambda frame: 1 * (frame.g == "b"))
 PLAIN = {"target": "amount", "features": ["x", "z", "treated"], "groups": "none"}

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from reportgen.core.errors import ConfigError
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import alarms, reportgen, result_of, study_of, write_job
+from tests.support import alarms, predict_to_frame, reportgen, result_of, study_of, write_job
 
 LINEAR = {"models": ["linear"]}
 
