@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from reportgen.workflows.predict import predict_to_frame
-from tests.support import linear_table, prepared_for, study_of
+from tests.support import linear_table, predict_to_frame, prepared_for, study_of
 
 
 @pytest.mark.parametrize(

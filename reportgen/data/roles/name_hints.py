@@ -18,6 +18,12 @@ UNITS |= {"매장", "지점", "점포", "고객", "환자", "회사", "기업", 
 LOOSE_UNITS = {"school", "class", "household", "family", "state", "province", "county", "district"}
 LOOSE_UNITS |= {"region", "country", "city", "town", "village", "zip", "zipcode", "postcode"}
 LOOSE_UNITS |= {"fips", "market", "product", "item", "brand", "학교", "지역", "도시", "시군구"}
+# The numbers of these are codes, though neighbouring ones are often alike.
+CODE_LISTS = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "fips", "cbsa", "puma"}
+CODE_LISTS |= {"naics", "sic", "isic", "nace", "isco", "icd", "drg"}
+WHOSE = {*UNITS, *LOOSE_UNITS, "home", "work", "billing", "shipping", "origin", "destination"}
+# These may head a measure too, such as the share of jobs in industry.
+LOOSE_CODE_LISTS = {"occ", "occup", "occupation", "industry", "sector", "직종", "업종"}
 ARM_WORDS = {"arm", "group", "grp", "treatment", "treat", "trt", "diet", "drug", "variety", "type"}
 ARM_WORDS |= {"condition", "method", "variant", "design", "군", "집단", "그룹", "처리", "유형"}
 YEAR_WORDS = {"year", "yr", "연도", "년도", "년", "연"}
@@ -27,6 +33,8 @@ DAY_WORDS = {"day", "일"}
 OCCASION_WORDS = {*YEAR_WORDS, *PERIODS_IN_A_YEAR, *DAY_WORDS}
 OCCASION_WORDS |= {"time", "t", "date", "period", "wave", "visit", "week", "hour", "age", "trial"}
 OCCASION_WORDS |= {"days", "weeks", "months", "weekday", "season", "occasion", "session", "round"}
+PERIOD_WORDS = {"t", "time", "period", "wave", "day", "week", "wk", "month", "quarter", "qtr"}
+PERIOD_WORDS |= {"timestep", "주차", "일차", "회차", "시점", "주", "월", "분기"}
 _OF_A_THING = re.compile(r"buil|birth|born|constr|found|remod|model|manuf|준공|건축|출생|설립")
 
 
@@ -56,6 +64,14 @@ def is_unit(name: str, loosely: bool = False) -> bool:
     return stem in UNITS or (loosely and stem in LOOSE_UNITS)
 
 
+def is_a_code_list(name: str, loosely: bool = False) -> bool:
+    """home_zip, NAICS4; and loosely, occ10. Not income_zip, which is a measure of one."""
+    words = words_of(name)
+    if loosely and len(words) == 1 and words[0] in LOOSE_CODE_LISTS:
+        return True
+    return bool(words) and words[-1] in CODE_LISTS and set(words[:-1]) <= WHOSE
+
+
 def is_arm(name: str) -> bool:
     """Whether the column says which of a few alternatives a row was given."""
     words = words_of(name)
@@ -64,6 +80,13 @@ def is_arm(name: str) -> bool:
 
 def is_occasion(name: str) -> bool:
     return bool(OCCASION_WORDS & set(words_of(name)))
+
+
+def numbers_periods(name: str) -> bool:
+    """week, week_no, time index. Not `weeks`, which is how long something took."""
+    first, *rest = words_of(name) or [""]
+    is_bare = set(rest) <= {"id", "index", "idx", "step", "period", *NUMBERING_WORDS}
+    return first in PERIOD_WORDS and is_bare and not re.search(r"\d", name)
 
 
 def is_about_a_thing(name: str) -> bool:
