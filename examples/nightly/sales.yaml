@@ -1,5 +1,5 @@
 title: Sales outlook
-data: sales.csv
+data: {path: sales.csv, max_age: 90d}   # the made-up days start two months ago
 target: sales
 by: region
 forecast: {horizon: 7}
