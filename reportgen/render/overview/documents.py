@@ -104,6 +104,8 @@ def _all_segments(page: OverviewPage) -> list[Block | None]:
 
 def _summary(page: OverviewPage, chart: FigureBlock | None) -> list[Block | None]:
     opening: list[Block | None] = [Paragraph(_headline(page), "verdict"), _tiles(page)]
+    if chosen := page.basis:
+        opening.append(Paragraph(chosen, "note"))
     look: list[Block | None] = [
         Heading(page.say("overview.look.heading")),
         bullets(needing_a_look(page)) or Paragraph(page.say("overview.look.none")),

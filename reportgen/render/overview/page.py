@@ -11,6 +11,7 @@ from reportgen.render.blocks.tables import TableColumn, texts
 from reportgen.render.blocks.view import Block, Composition, View
 from reportgen.render.overview.naming import segment_name
 from reportgen.render.wording import numbers
+from reportgen.render.wording.basis import chosen_rows
 from reportgen.render.wording.phrases import Wording
 
 NAMES_LISTED = 8
@@ -44,6 +45,11 @@ class OverviewPage(BasePage):
         """What the compared effects are on."""
         model = self.overview.compared_model
         return self.predicted_at(model.quantile if model else None)
+
+    @property
+    def basis(self) -> str:
+        """Which rows the figures rest on. An overview has no data section to point to."""
+        return chosen_rows(self, if_intricate="steps.where")
 
     @property
     def weighting_note(self) -> str:

@@ -19,6 +19,7 @@ from reportgen.render.sections.forecast_review import review_lines
 from reportgen.render.sections.forecast_tables import MOST_ON_PAGE_ONE, coming_table
 from reportgen.render.sections.trust import missed_thresholds
 from reportgen.render.wording import numbers, periods
+from reportgen.render.wording.basis import chosen_rows
 from reportgen.render.wording.findings import for_readers
 from reportgen.render.wording.phrases import Wording
 
@@ -33,6 +34,7 @@ class ForecastSummaryView(FirstPage):
     verdict: str
     critical: list[str]
     tiles: list[Tile]
+    basis: str  # which rows the figures rest on
     chart: FigureBlock
     coming: TableBlock
     review: list[str]
@@ -44,6 +46,7 @@ class ForecastSummaryView(FirstPage):
         yield Paragraph(self.verdict, "verdict")
         yield from (Assessment(line, "critical") for line in self.critical)
         yield Tiles(self.tiles)
+        yield Paragraph(self.basis, "note") if self.basis else None
         yield self.chart
         yield self.coming
         if self.review:
@@ -69,6 +72,7 @@ def summary(page: Page) -> ForecastSummaryView:
         verdict=_verdict(page),
         critical=critical,
         tiles=_tiles(page),
+        basis=chosen_rows(page),
         chart=figures.overall(page, LOWEST_CHART),
         coming=coming_table(page, rows),
         review=review,
@@ -82,7 +86,8 @@ def summary_table(page: Page) -> TableBlock:
     """Page one's sentences, for a format that has only tables."""
     view = summary(page)
     tiles = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
-    lines = [view.verdict, *view.critical, *tiles, *view.review, view.trust, *view.notes]
+    lines = [view.verdict, *view.critical, *tiles, view.basis, *view.review, view.trust]
+    lines = [line for line in (*lines, *view.notes) if line]
     return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from reportgen.core.expression import COMPARISONS, Node, parse_expression
 from reportgen.core.focus import Focus
-from reportgen.core.reading import Steps
+from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
+from reportgen.render.wording.steps import shortened
 
 NOTABLE_GAPS = 0.1
 LONGEST = 160  # characters of a condition in words
@@ -18,10 +19,8 @@ class _TooIntricateError(Exception):
 
 
 def basis(page: Page) -> list[str]:
-    data, focus, lines = page.result.data, page.result.focus, []
-    steps = data.source.steps
-    if steps and steps.where and steps.where.shown and steps.rows_kept < steps.rows_before:
-        lines.append(_chosen_rows(page, steps, steps.where.shown))
+    data, focus = page.result.data, page.result.focus
+    lines = [chosen] if (chosen := chosen_rows(page)) else []
     blank = data.column(data.target).missing
     if blank > NOTABLE_GAPS * (blank + data.rows_used):
         lines.append(page.say("basis.no_target", rows=blank, target=page.target))
@@ -43,17 +42,21 @@ def _fewer_rows(page: Page, focus: Focus) -> str:
     return page.say(key, rows=focus.rows, used=result.data.rows_used)
 
 
-def _chosen_rows(page: Page, steps: Steps, expression: str) -> str:
+def chosen_rows(page: BasePage, if_intricate: str = "basis.where_unsaid") -> str:
+    """Empty unless a `where` that may be shown has left rows out."""
+    steps = page.record.data.source.steps
+    if not (steps and steps.where and steps.where.shown and steps.rows_kept < steps.rows_before):
+        return ""
     counts = {"kept": steps.rows_kept, "before": steps.rows_before}
     try:
-        condition = _in_words(page, parse_expression(expression))
+        condition = _in_words(page, parse_expression(steps.where.shown))
     except _TooIntricateError:
         condition = ""
-    key = "basis.where" if 0 < len(condition) <= LONGEST else "basis.where_unsaid"
-    return page.say(key, condition=condition, **counts)
+    key = "basis.where" if 0 < len(condition) <= LONGEST else if_intricate
+    return page.say(key, condition=condition, expression=shortened(steps.where), **counts)
 
 
-def _in_words(page: Page, node: Node, joined_by: str = "") -> str:
+def _in_words(page: BasePage, node: Node, joined_by: str = "") -> str:
     if node.kind == "call" and node.word in ("and", "or"):
         if joined_by not in ("", node.word):  # words have no brackets
             raise _TooIntricateError
@@ -76,7 +79,7 @@ def _in_words(page: Page, node: Node, joined_by: str = "") -> str:
     return _test(page, _TESTS[sign], left, [right])
 
 
-def _test(page: Page, test: str, column: Node, values: Sequence[Node]) -> str:
+def _test(page: BasePage, test: str, column: Node, values: Sequence[Node]) -> str:
     summary = page.columns.get(column.word) if column.kind == "column" else None
     if summary is None or summary.reading.private:
         raise _TooIntricateError
@@ -87,7 +90,7 @@ def _test(page: Page, test: str, column: Node, values: Sequence[Node]) -> str:
     return page.say(key, column=page.label(summary.name), value="".join(told))
 
 
-def _value(page: Page, column: str, node: Node) -> str:
+def _value(page: BasePage, column: str, node: Node) -> str:
     if node.kind == "call" and node.word == "negative" and node.arguments[0].kind == "number":
         return f"−{_value(page, column, node.arguments[0])}"
     if node.kind not in ("number", "text") or not node.word:

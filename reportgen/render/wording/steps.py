@@ -10,7 +10,7 @@ def where_sentences(page: Page, steps: Steps, where: Step) -> list[str]:
     if not where.shown:
         return [page.say("steps.where_withheld")]
     counts = {"kept": steps.rows_kept, "before": steps.rows_before}
-    lines = [page.say("steps.where", expression=_shortened(where), **counts)]
+    lines = [page.say("steps.where", expression=shortened(where), **counts)]
     if where.blank_rows:
         lines.append(page.say("steps.undecided", count=where.blank_rows))
     return lines + _unmatched(page, where)
@@ -20,7 +20,7 @@ def derived_sentences(page: Page, steps: Steps) -> list[str]:
     say, sentences = page.say, []
     for name, step in steps.derived.items():
         key = "steps.derived" if step.shown else "steps.derived_withheld"
-        lines = [say(key, column=page.label(name), expression=_shortened(step))]
+        lines = [say(key, column=page.label(name), expression=shortened(step))]
         if step.blank_rows:
             lines.append(say("steps.blank", count=step.blank_rows))
         if step.blank_text_rows:
@@ -31,7 +31,7 @@ def derived_sentences(page: Page, steps: Steps) -> list[str]:
     return sentences
 
 
-def _shortened(step: Step) -> str:
+def shortened(step: Step) -> str:
     return step.shown if len(step.shown) <= LONGEST else f"{step.shown[:LONGEST]}…"
 
 

@@ -94,6 +94,11 @@ def _whole_table(division: Division, features: set[str]) -> DataSummary:
     steps = typed.source.steps and typed.source.steps.with_each(
         partial(hashed_step, key=division.key)
     )
+    for name in steps.where.inputs if steps and steps.where else ():
+        if name not in roles:  # enough to put the condition into words
+            own = typed.columns[name].reading
+            bare = ColumnReading(name=name, kind=own.kind, private=own.private)
+            columns.append(_summary(bare, "split", 0))
     return DataSummary(
         source=typed.source.model_copy(update={"steps": steps}),
         fingerprint="",

@@ -50,7 +50,8 @@ class Router:
         """As the whole table was read. Levels are each segment's own, so they are matched later."""
         overview = self.overview
         own = {each.name: each for model in self._models for each in model.needs.wanted}
-        whole = {each.name: each.reading for each in overview.data.columns}
+        whole = {each.name: each.reading for each in overview.data.columns if each.used}
+        whole[overview.by.name] = overview.by
         wanted = [overview.by, *(whole.get(name, each) for name, each in own.items())]
         inputs = [name for model in self._models for name in model.needs.inputs]
         inverse = self._models[0].inverse

@@ -39,7 +39,8 @@ def forecast_story(page: Page, sections: Sequence[ReportSection]) -> Story:
         )
         opening = [Point(f"{trust.title}.{why}", view.tone), *points(*highlights, *view.review[:1])]
         body = [*findings, trust]
-    answer = Slide(view.verdict, Tiles(view.tiles), opening, details=[*view.review, *view.notes])
+    details = [*view.review, *view.notes]
+    answer = Slide(view.verdict, Tiles(view.tiles), opening, view.basis, details)
     caution = page.say("slides.caution") if view.critical else ""
     return Story(chosen([answer, *body], sections), caution)
 

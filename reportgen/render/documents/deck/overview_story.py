@@ -42,7 +42,7 @@ def overview_story(page: OverviewPage, sections: Sequence[ReportSection]) -> Sto
     if page.overview.forecast and chart and ranked:
         opening += points(f"{chart.title}.", f"{ranked.title}.")
     slides = [
-        Slide(headline, tiles, opening, details=details),
+        Slide(headline, tiles, opening, page.basis, details),
         _answers(page),
         Slide(chart.title, chart, footnote=doubt, details=[headline]) if chart else None,
         ranked,
