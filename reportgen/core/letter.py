@@ -68,6 +68,7 @@ class Letter(Record):
     hold_reasons: list[str]  # why the gate holds this report; empty when it does not
     notices: list[str]  # what `alert_to` must hear even when nothing is held
     digest: Digest | None = None
+    tells_of_a_hold: bool = False  # an overview that goes out, with a segment that does not
 
     def with_notices(self, more: list[str]) -> Self:
         return self.model_copy(update={"notices": self.notices + more})

@@ -40,7 +40,8 @@ def run_alert(config: Config, letter: Letter, run_path: Path, message_id: str) -
     stored = f"The report is in {run_path.absolute()} on {platform.node()}."
     if not letter.hold_reasons:
         opening = f"Run {run_path.name} needs a look:"
-        return AlertMessage(message_id, f"Notice: {letter.title}", [opening, listed, stored])
+        headline = "Held" if letter.tells_of_a_hold else "Notice"
+        return AlertMessage(message_id, f"{headline}: {letter.title}", [opening, listed, stored])
     opening = f"Run {run_path.name} is held. Its recipients have not been sent it, because:"
     command = release_command(config, run_path)
     remedy = f"To send it as it is (add --env-file if you use one):\n{command}"

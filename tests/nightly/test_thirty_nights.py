@@ -31,7 +31,7 @@ FAULTS = {
     16: ("last run damaged", 0, "Notice"),
     18: ("config mistyped", 2, "Failed"),
     20: ("password expired", 3, None),
-    22: ("broken load", 4, "Notice"),
+    22: ("broken load", 4, "Held"),
     24: ("folder busy", 5, "Failed"),
 }
 

@@ -144,6 +144,7 @@ class SegmentsRun:
         warnings = [config.document.redact(line) for line in warnings + documents.warnings]
         holds = [] if overview.ranked else [NOTHING_SOUND]
         verdict = {"notices": warnings, "changed": changed, "hold_reasons": holds}
+        verdict["tells_of_a_hold"] = bool(overview.with_status("held"))
         letter = documents.letter.model_copy(update=verdict)
         files = overview_files(overview, documents, letter)
         files |= {CONFIG: config_file, LOG: self.journal.log(config, warnings)}
