@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,9 @@ STRAIGHT = ["linear", "ridge", "lasso", "elasticnet"]
 
 
 def run(table: pd.DataFrame, earlier: Earlier | None = None, **config: Any) -> Earlier:
-    prepared = prepare(
-        *load_dataset(load_config({"target": "y", **config}, needs=()), table), Journal()
-    )
+    # Nothing is written. With a folder of its own, the job is always compared with `earlier`.
+    settings = load_config({"target": "y", **config}, needs=(), out=Path("simulated"))
+    prepared = prepare(*load_dataset(settings, table), Journal())
     stamp = {"run_id": "simulated", "created": datetime.now(UTC), "versions": {}}
     found = study(prepared, stamp, earlier, Journal())
     return Earlier(found.result, np.sort(prepared.plan.keys), found.predictor)

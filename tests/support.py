@@ -18,10 +18,11 @@ from reportgen.workflows.predict import answered_frame
 from reportgen.workflows.study import prepare, study
 
 ROOT = Path(__file__).parents[1]
+OWN_FOLDER = Path("unwritten")  # so that any earlier run is taken for the same job's
 
 
 def prepared_for(frame, earlier=None, **config):
-    loaded = load_dataset(load_config({"target": "y", **config}, needs=()), frame)
+    loaded = load_dataset(load_config({"target": "y", **config}, needs=(), out=OWN_FOLDER), frame)
     return prepare(*loaded, Journal(), earlier=earlier)
 
 

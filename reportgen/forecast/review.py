@@ -80,8 +80,8 @@ class Hindsight:
     def faults(self) -> list[LoadFault]:
         return [*self._restated()] or [*self._far()][:1] or [*self._collapsed()]
 
-    def _restated(self) -> Iterator[LoadFault]:
-        """In the largest series, periods that were already finished now hold something else."""
+    def _finished_values(self) -> Floats:
+        """In the largest series, those that both runs have: as they were, and as they are."""
         pairs = [
             (old, self.panel.values[row, self.places[name]])
             for series, row in zip(self.before.series, self.rows, strict=True)
@@ -89,7 +89,15 @@ class Hindsight:
             if row >= 0 and name in self.places
         ]
         both = np.array(pairs).reshape(-1, 2)
-        was, now = both[np.isfinite(both).all(axis=1)].T
+        return both[np.isfinite(both).all(axis=1)].T
+
+    def shares_its_past(self) -> bool:
+        was, now = self._finished_values()
+        return bool(np.isclose(was, now).sum() > len(was) / 2)
+
+    def _restated(self) -> Iterator[LoadFault]:
+        """Periods that were already finished now hold something else."""
+        was, now = self._finished_values()
         if np.abs(now - was).sum() > RESTATED * np.abs(was).sum():
             yield LoadFault(kind="restated", values={"actual": now.mean(), "predicted": was.mean()})
 

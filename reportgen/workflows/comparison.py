@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.analysis.changes import Earlier, compare
 from reportgen.analysis.withholding import withheld_result
+from reportgen.config.schema import Config
 from reportgen.core.findings import Changes
 from reportgen.core.result import ColumnSummary, Result
 from reportgen.core.table import Column, Dataset
@@ -17,9 +18,22 @@ from reportgen.models.predictor import Predictor
 from reportgen.workflows.like_for_like import like_for_like, on_earlier_clock
 
 
-def changes_since(earlier: Earlier, now: Result, dataset: Dataset, plan: Plan) -> Changes | None:
+def changes_since(
+    earlier: Earlier, now: Result, dataset: Dataset, plan: Plan, config: Config
+) -> Changes | None:
     changes = _compared(earlier, now, on_earlier_clock(dataset, earlier.result), plan)
-    return like_for_like(changes, now, earlier.result, dataset)
+    changes = like_for_like(changes, now, earlier.result, dataset)
+    if changes and config.may_meet_other_jobs and _is_another_table(changes, now):
+        return None
+    return changes
+
+
+def _is_another_table(changes: Changes, now: Result) -> bool:
+    """Rows cannot be matched where the columns differ. A few may match by chance."""
+    if changes.rows_added is None:
+        return bool(changes.load_faults)
+    rows = now.data.rows_used
+    return rows - changes.rows_added < min(rows, changes.rows_before) / 2
 
 
 def _compared(earlier: Earlier, now: Result, dataset: Dataset, plan: Plan) -> Changes | None:

@@ -158,8 +158,10 @@ def _with_hindsight(result: Result, earlier: Result, prepared: PreparedForecast)
     assert dataset.dated is not None
     has_target = ~dataset.dated.target.missing()
     comparable, new, faults = is_comparable(earlier.forecast, forecast), None, []
-    if comparable:
-        hindsight = Hindsight(earlier, panel)
+    hindsight = Hindsight(earlier, panel) if comparable else None
+    if prepared.config.may_meet_other_jobs and not (hindsight and hindsight.shares_its_past()):
+        return result
+    if hindsight:
         forecast = forecast.model_copy(update={"review": hindsight.review()})
         faults = hindsight.faults()
         first_new = hindsight.at[0] if hindsight.at else panel.periods

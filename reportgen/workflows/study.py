@@ -116,7 +116,8 @@ def study(
                 "scenarios": predict_scenarios(
                     config, prepared.scenarios, analysis.predictor, analysis.probe
                 ),
-                "changes": earlier and changes_since(earlier, analysis.result, dataset, plan),
+                "changes": earlier
+                and changes_since(earlier, analysis.result, dataset, plan, config),
             }
             result = judge(
                 analysis.result.model_copy(update=additions), analysis.measurements, config

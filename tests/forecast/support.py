@@ -9,6 +9,7 @@ from reportgen.config.load import load_config
 from reportgen.data.load import load_dataset
 from reportgen.workflows.forecasting import prepare_forecast, study_forecast
 from reportgen.workflows.journal import Journal
+from tests.support import OWN_FOLDER
 
 LATER = datetime(2031, 1, 1, tzinfo=UTC)
 IN_DOLLARS = {"y": {"unit": "$"}}  # so that it adds up
@@ -33,7 +34,7 @@ def split(frame, horizon):
 
 def prepared_for(frame, ahead, now=LATER, **config):
     values = {"target": "y", "forecast": ahead, "columns": IN_DOLLARS if "y" in frame else {}}
-    loaded = load_config(values | config, needs=())
+    loaded = load_config(values | config, needs=(), out=OWN_FOLDER)
     return prepare_forecast(*load_dataset(loaded, frame), now, Journal())
 
 
