@@ -49,7 +49,7 @@ def bad_load(evidence: Evidence) -> Judgement:
 def stale_data(evidence: Evidence, days_past: float) -> Judgement:
     """`max_age` overrules this, for figures that are published long after their period."""
     if evidence.max_age is None and days_past >= DAYS_OF_GRACE:
-        return Flag("critical", {"days": math.floor(days_past)}, variant="past")
+        return Flag("warning", {"days": math.floor(days_past)}, variant="past")
     return history.stale_data(evidence)
 
 

@@ -154,14 +154,15 @@ def test_totals_that_miss_are_told_although_the_series_hold(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("day", "config", "critical"),
+    ("day", "config", "is_stale"),
     [
-        (1, NOTIFY, []),
-        (2, NOTIFY, ["stale_data"]),
-        (2, {}, []),
-        (2, NOTIFY | {"data": {"max_age": "200d"}}, []),
+        (1, NOTIFY, False),
+        (2, NOTIFY, True),
+        (2, {}, False),
+        (2, NOTIFY | {"data": {"max_age": "200d"}}, False),
     ],
 )
-def test_a_horizon_that_is_over_is_not_sent(day, config, critical):
+def test_readers_are_told_of_a_horizon_that_is_over(day, config, is_stale):
     now = datetime(2024, 4, day, 2, tzinfo=UTC)  # the forecast is of January to March
-    assert study_of(PAST, {"horizon": 3}, now=now, **config)[0].gate.critical == critical
+    result = study_of(PAST, {"horizon": 3}, now=now, **config)[0]
+    assert (bool(finding(result, "stale_data")), result.gate.holds) == (is_stale, False)

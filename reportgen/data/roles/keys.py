@@ -151,7 +151,8 @@ def are_unique(codes: Sequence[Rows]) -> bool:
         joined = np.zeros(len(codes[0][rows]), np.int64)
         for each in codes:
             joined = joined * (int(each[rows].max()) + 1) + each[rows]
-        if len(np.unique(joined)) < NEARLY_ALL * len(joined):
+        joined.sort()  # many times quicker than np.unique's hashing, where few are alike
+        if 1 + np.count_nonzero(np.diff(joined)) < NEARLY_ALL * len(joined):
             return False
     return True
 
