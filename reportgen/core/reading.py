@@ -37,6 +37,9 @@ class ColumnReading(Record):
     symbol: str | None = None  # the currency or percent sign that the cells carry
     markers: list[str] = []  # the config's `missing` list
     marked_cells: int = 0
+    codes: list[float] = []  # such as -999, which were found to mean "no value"
+    coded_cells: int = 0
+    code_limits: tuple[float, float] | None = None  # in new rows, so does any code this far out
     stray_cells: int = 0  # words in a number or date column, read as missing
     infinite_cells: int = 0
     trimmed_cells: int = 0  # 28.9 read as 28.900, in a column whose points mark thousands
@@ -52,6 +55,7 @@ class ColumnReading(Record):
     label: str | None = None  # what a Stata, SPSS or SAS file calls the column
     value_labels: dict[str, str] = {}  # the level that each of its codes stands for
     private: bool = False  # it identifies people, so only keyed hashes of its values are stored
+    birth_date: bool = False  # so only the year of a value is shown
     local_time: bool = False  # a time with an offset stays on its own clock, and is not made UTC
     zone: str | None = None  # that clock, where it is known not to be UTC: a name or an offset
 

@@ -18,6 +18,7 @@ from reportgen.core.errors import DataError
 from reportgen.core.table import Dataset
 from reportgen.data.arrays import Mask
 from reportgen.data.cells.table import labelled_for_steps, type_columns
+from reportgen.data.coded_inputs import blank_codes
 from reportgen.data.layout.column_names import check_width
 from reportgen.data.layout.second_table import check_one_table
 from reportgen.data.layout.summaries import summary_rows
@@ -72,6 +73,7 @@ def _typed(config: Config, raw: RawTable, most_terms: int | None) -> tuple[Confi
     }
     typed = replace(typed, source=raw.source.model_copy(update=counts))
     typed = typed.take(~summaries, spend=True)
+    blank_codes(config, typed.columns, len(typed))
     if not (config.where or config.derive):
         return config, typed
     rows = np.flatnonzero(~summaries)

@@ -79,7 +79,8 @@ def test_codes_side_by_side_above_a_scale_are_each_named():
     frame = linear_table(rows=200)
     frame["rating"] = frame.index % 5 + 1
     frame.loc[:5, "rating"], frame.loc[6:11, "rating"] = 98, 99
-    found = [each for each in result_of(frame).findings if each.code == "sentinel_values"]
+    result = result_of(frame, columns={"rating": {"missing": []}})
+    found = [each for each in result.findings if each.code == "sentinel_values"]
     assert [(each.values["markers"], each.columns) for each in found] == [([98, 99], ["rating"])]
 
 
@@ -220,7 +221,7 @@ def test_clean_tables_of_other_shapes(make):
         (lambda t: t.assign(y=t.y + (t.index % 50 == 0) * 40), "influential", set()),
         (lambda t: t.assign(x0=t.x0.mask(t.index == 0, 200)), "influential", set()),
         (
-            lambda t: t.assign(stars=np.where(t.index % 30, t.index % 5 + 1, 99)),
+            lambda t: t.assign(stars=np.where(t.index % 30, t.index % 5 + 1, -200)),
             "sentinel_values",
             {"stars"},
         ),

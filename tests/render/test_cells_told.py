@@ -141,7 +141,8 @@ def survey(rows=200):
 @both_languages
 def test_the_codes_of_a_column_share_one_remedy_that_works(saved, language):
     path = saved(survey())
-    advice = on_page_one(page_of(path, language), "sentinel_values")
+    as_numbers = page_of(path, language, columns={"rating": {"missing": []}})
+    advice = on_page_one(as_numbers, "sentinel_values")
     assert {"en": "98 and 99 appear 12 times", "ko": "99가 모두 12번"}[language] in advice.text
     settings = YAML(typ="safe").load(advice.remedy[advice.remedy.index("columns:") :])
     assert settings == {"columns": {"rating": {"missing": [98, 99]}}}

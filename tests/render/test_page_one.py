@@ -173,15 +173,15 @@ def test_a_crowded_page_one_fits_and_is_plain(processes, language, paper):
     frame = daily().join(linear_table(1, 400, weights=(1,) * 6).add_prefix("a rather long name "))
     frame["y"] += frame.pop("a rather long name y")
     frame["copy"] = frame.x0 + np.random.default_rng(0).normal(0, 0.02, 400)
-    frame.loc[::40, "a rather long name x1"] = -999
+    frame.loc[::40, "a rather long name x1"] = -200
     look = {"paper": paper, "sections": ["summary", "checks"]}
     config = {"title": "A title that runs on " * 6, "language": language, "report": look}
     _, documents = render(processes, frame, models=["linear"], **config)
     first, second, *_ = pages(documents)
     assert second.startswith(built_in_phrases(language)["section.checks"])
     assert not JARGON.search(first + documents.letter.text)
-    assert "missing: [-999]" in second
-    assert "missing: [-999]" in " ".join(documents.letter.notices)
+    assert "missing: [-200]" in second
+    assert "missing: [-200]" in " ".join(documents.letter.notices)
 
 
 def test_the_figures_take_up_the_room_that_is_left(processes):

@@ -11,6 +11,7 @@ from reportgen.core.reading import ColumnReading
 from reportgen.core.record import Kind
 from reportgen.core.table import Column, Columns
 from reportgen.data.cells.labels import KnownLevels
+from reportgen.data.cells.missing_codes import without_trained_codes
 from reportgen.data.cells.request import (
     AmbiguousError,
     CellError,
@@ -69,6 +70,8 @@ class NewRowReader:
             if isinstance(found, CellError):
                 raise found.located(raw, name)
             self._check(found, raw)
+            if found.kind == "number":
+                found = without_trained_codes(found, self.stored[name])
             if name in self.levels and found.kind == "category":
                 found = self.levels[name].match(found)
             if self.stored[name].private:
