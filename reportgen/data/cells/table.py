@@ -18,6 +18,7 @@ from reportgen.data.cells.request import (
 )
 from reportgen.data.cells.together import ColumnOrError, for_columns, read_or_error
 from reportgen.data.layout.tidy import blank_cells
+from reportgen.data.private.births import noting_births
 from reportgen.data.private.finding import is_private
 from reportgen.data.raw import RawTable
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles
@@ -49,6 +50,8 @@ def type_columns(
         cells = partial(raw.column, positions[name])
         if roles.get(name) != "target" and is_private(name, found, cells, options):
             return _as_private(found, raw, positions[name], request)
+        if options.private is None and not config.forecast and isinstance(found, Column):
+            found = noting_births(found)
         if config.by and name == config.by.column:
             return read_by_column(found, raw, positions[name], request)
         is_group = roles.get(name) == "split" and config.split.method == "group"

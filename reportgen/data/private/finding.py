@@ -17,8 +17,9 @@ from reportgen.core.personal import (
 from reportgen.core.table import Column, Floats
 from reportgen.data.arrays import Cells, as_digits, as_text, from_numpy
 from reportgen.data.cells.together import ColumnOrError
+from reportgen.data.private.births import spells_birth_dates
 from reportgen.data.private.names import Hint, hint_of
-from reportgen.data.private.people import are_peoples_names, are_plainly_names
+from reportgen.data.private.people import are_peoples_names, are_plainly_names, are_surely_names
 
 SAMPLE = 200
 SEARCHED = 20_000  # levels, for the few that are plainly personal
@@ -45,7 +46,10 @@ def is_private(
     """`found` is the column as it reads without regard to privacy."""
     if options.private is not None:
         return options.private
-    hint = None if options.kind in ("number", "date") else hint_of(name)
+    is_quantity = options.kind in ("number", "date")
+    if isinstance(found, Column) and not is_quantity and spells_birth_dates(found):
+        return True
+    hint = None if is_quantity else hint_of(name)
     if isinstance(found, Column) and found.kind in ("category", "text"):
         texts = _spread(found.levels)
         searched = _spread(found.levels, SEARCHED)
@@ -96,7 +100,9 @@ def _has_a_few(texts: list[str]) -> bool:
 
 
 def _labels_fit(hint: Hint | None, texts: list[str]) -> bool:
-    if hint is None or {text.lower() for text in texts} <= FLAGS:
+    if hint is None:
+        return are_surely_names(texts)
+    if {text.lower() for text in texts} <= FLAGS:
         return False
     if hint == "role":
         return are_plainly_names(texts)

@@ -47,6 +47,7 @@ _KOREAN_PLACE = re.compile(".*[시군구점역동도]")
 # A short list knows only some of any group of people.
 SHARE_KNOWN, SHARE_KOREAN = 0.15, 0.6
 SHARE_FULL, SHARE_PLAIN = 0.25, 0.5
+SHARE_SURE = 0.02
 
 
 def are_peoples_names(texts: list[str]) -> bool:
@@ -68,6 +69,19 @@ def are_plainly_names(texts: list[str]) -> bool:
     return full >= max(fewest, SHARE_FULL * len(texts)) or full + short >= max(
         fewest, SHARE_PLAIN * len(texts)
     )
+
+
+def are_surely_names(texts: list[str]) -> bool:
+    """Under any header. Brands and schools are named after people too, but after rarer ones."""
+    full = [text for text in texts if _is_full_name(text[:100])]
+    sure = sum(map(_is_common_name, full))
+    return len(full) >= SHARE_FULL * len(texts) and sure >= max(2, SHARE_SURE * len(texts))
+
+
+def _is_common_name(text: str) -> bool:
+    """A common given name and a common family name, in either order, and at most initials."""
+    words = [word for word in re.findall(r"[^\W\d_]+", text.lower()) if len(word) > 1]
+    return len(words) == 2 and not (_GIVEN.isdisjoint(words) or _FAMILY.isdisjoint(words))
 
 
 def _is_full_name(text: str) -> bool:
