@@ -14,10 +14,11 @@ def test_bad_cells_behind_a_derived_flag_are_named():
     frame = pd.DataFrame({"mood": mood, "y": 5 * (mood == "very") + np.sin(np.arange(60))})
     derive = {"keen": "mood in ('very')"}
     found, _ = study_of(frame, derive=derive, features=["keen"], models=["linear"])
-    assert found.result.data.source.steps.derived["keen"].blank_text_rows == 12
+    assert found.result.data.source.steps.derived["keen"].blank_rows == 12
     new = pd.DataFrame({"mood": ["Very", "not", None, "vrey"]})
     cautions = predict_to_frame(found.predictor, new).caution.tolist()
-    assert cautions == ["", "", "missing or unreadable: mood", "unseen level: mood"]
+    blank = "missing or unreadable: keen; missing or unreadable: mood"
+    assert cautions == ["", "", blank, "unseen level: mood"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from reportgen.core.secrets import MASK
 from reportgen.core.table import Column, Columns
 from reportgen.data.cells.labels import without_unused_levels
 from reportgen.data.cells.request import CellError, Request
+from reportgen.data.private.births import noting_births
 from reportgen.data.steps.binding import names_in, without_the_answer
 from reportgen.data.steps.literals import check_literals
 from reportgen.data.steps.new_columns import as_column
@@ -75,6 +76,9 @@ class _Run:
             self.columns[name] = as_column(found, request, len(self.typed))
         except CellError as error:
             raise self.config.document.error([(place, str(error))]) from None
+        if options.private is None:
+            sources = (self.columns[each] for each in step.inputs)
+            self.columns[name] = noting_births(self.columns[name], sources)
         found_out = {"reading": self.columns[name].reading, "is_test": found.type == "test"}
         return step.model_copy(update=found_out)
 
@@ -91,13 +95,10 @@ class _Run:
 
     def with_blanks_counted(self, step: Step, name: str, kept: np.ndarray) -> Step:
         blank = self.columns[name].missing() & kept
-        undefined, lacks_text = blank.copy(), np.zeros_like(blank)
+        undefined = blank.copy()
         for each in step.inputs:
             undefined &= ~self.columns[each].missing()
-            if self.columns[each].kind == "category":
-                lacks_text |= self.columns[each].missing()
         counts = {"blank_rows": blank & ~undefined, "undefined_rows": undefined}
-        counts["blank_text_rows"] = lacks_text & kept & ~blank
         return step.model_copy(update={key: int(rows.sum()) for key, rows in counts.items()})
 
     def with_levels_seen(self, step: Step, kept: np.ndarray) -> Step:
@@ -121,7 +122,8 @@ class _Run:
                 )
 
     def _evaluate(self, place: Place, expression: str) -> tuple[Step, Operand]:
-        inputs, walker = names_in(expression), Walker(self.columns)
+        inputs = names_in(expression)
+        walker = Walker(self.columns, blank_is_unknown=place != ("where",))
         self.read |= dict.fromkeys(inputs)
         for name in inputs:
             if name in self.typed.unreadable:

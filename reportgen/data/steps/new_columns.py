@@ -41,7 +41,7 @@ def with_derived(steps: Steps, columns: Columns, rows: int, hash_of: HashOf) -> 
         reading = step.reading
         assert reading
         if reading.name not in columns and all(name in columns for name in step.inputs):
-            found = _value(step, columns, hash_of)
+            found = _value(step, Walker(columns, hash_of))
             request = Request(
                 reading.name,
                 reading.kind,
@@ -72,13 +72,13 @@ def outside_where(steps: Steps, columns: Columns, rows: int, hash_of: HashOf) ->
     if steps.where is None:
         return np.zeros(rows, bool)
     filled = {name: column for name, column in columns.items() if not _is_awaited(column, steps)}
-    found = _value(steps.where, filled, hash_of)
+    found = _value(steps.where, Walker(filled, hash_of, blank_is_unknown=False))
     return np.broadcast_to(found.values == 0, rows)
 
 
-def _value(step: Step, columns: Columns, hash_of: HashOf) -> Operand:
+def _value(step: Step, walker: Walker) -> Operand:
     try:
-        return Walker(columns, hash_of).value(parse_expression(step.expression))
+        return walker.value(parse_expression(step.expression))
     except ExpressionError as error:  # a column of 0 and 1 may now hold other numbers
         raise DataError(f"The new rows do not suit `{step.shown}`: {error}") from None
 

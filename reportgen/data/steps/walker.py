@@ -35,6 +35,7 @@ class Unmatched:
 class Walker:
     columns: Columns
     hash_of: Callable[[str], str] | None = None  # where private literals are stored as hashes
+    blank_is_unknown: bool = True  # in `where`, `region != 'Test'` keeps a row without a region
     private_literals: list[Node] = field(default_factory=list)
     unmatched: list[Unmatched] = field(default_factory=list)
 
@@ -70,26 +71,29 @@ class Walker:
         found: Any = np.float64(0)
         if left.type == "text":
             literals = [each for each in items if each.is_literal or _is_flag(each)]
-            found = 1.0 * self._chosen_levels(left, literals, negated)[left.values]
+            found = self._chosen_levels(left, literals, negated)[left.values]
             items = [each for each in items if not (each.is_literal or _is_flag(each))]
         for item in items:
             if left.type == item.type == "text":
                 equal = _same_text(left, item)
+                if self.blank_is_unknown:
+                    equal = np.where(left.missing() | item.missing(), np.nan, equal)
             else:
                 equal = _ordered(node, "==", left, item).values
             found = np.where((found == 1) | (equal == 1), 1.0, found + equal)
         return Operand("test", found, node)
 
     def _chosen_levels(self, text: Operand, literals: list[Operand], negated: bool) -> Any:
-        """A flag for each level, and a last one for a blank, which equals only ''."""
+        """1 or 0 for each level, and last for a blank, which equals ''."""
         levels = text.levels
         if text.private and self.hash_of:
             levels = tuple(map(self.hash_of, levels))
-        known, chosen = KnownLevels(levels), np.zeros(len(levels) + 1, bool)
+        known, chosen = KnownLevels(levels), np.zeros(len(levels) + 1)
+        chosen[-1] = np.nan if self.blank_is_unknown else 0
         codes = set()
         for literal in literals:
             if not (word := literal.node.word.strip()):
-                chosen[-1] = True
+                chosen[-1] = 1
                 continue
             if text.private:
                 self.private_literals.append(literal.node)
