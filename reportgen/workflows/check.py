@@ -5,9 +5,11 @@ from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError, SetupError
+from reportgen.core.reading import ColumnReading
 from reportgen.data.load import load_dataset
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.rehearsal import try_rendering
+from reportgen.render.wording.own_phrases import review_own_phrases
 from reportgen.search.cluster import task_runner
 from reportgen.search.plan import MAX_ENCODED_TERMS
 from reportgen.store.folder import OutputFolder
@@ -37,9 +39,11 @@ def check_all(
         return _plan(prepared)
 
     def documents() -> str:
+        notes = review_own_phrases(config.language, config.report.templates)
         if problems := try_rendering(config, " ".join(texts), processes):
             raise SetupError("\n".join(problems))
-        return f"{', '.join(config.output.formats)}: templates, fonts and libraries are ready"
+        ready = f"{', '.join(config.output.formats)}: templates, fonts and libraries are ready"
+        return "\n".join([ready, *notes])
 
     def output() -> str:
         OutputFolder.of(config).check()
@@ -87,6 +91,8 @@ def _plan(prepared: Prepared) -> str:
         lines.append(f"set aside: {_listed(names)}")
     if dataset.private:
         lines.append(f"kept private: {_listed(dataset.private)}")
+    if coded := [use.reading for use in dataset.uses if use.reading.codes]:
+        lines.append(f"read as missing: {_listed(list(map(_codes, coded)))}")
     by_column = f" by {split.column}" if split.column else ""
     lines.append(
         f"{split.method} split{by_column}: {split.train_rows:,} training rows, "
@@ -96,6 +102,11 @@ def _plan(prepared: Prepared) -> str:
         f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}"
     )
     return "\n".join(lines)
+
+
+def _codes(reading: ColumnReading) -> str:
+    codes = " and ".join(f"{code:.15g}" for code in reading.codes)
+    return f"{codes} in {reading.name}"
 
 
 def _listed(names: list[str]) -> str:

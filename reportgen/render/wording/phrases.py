@@ -92,23 +92,26 @@ def built_in_phrases(language: str) -> dict[str, str]:
 class Wording:
     def __init__(self, language: str, templates: Path | None = None) -> None:
         self.language = language
-        self.phrases = dict(built_in_phrases(language))
-        self._own = templates / "locales" / f"{language}.toml" if templates else None
-        if self._own and self._own.is_file():
+        self.own_phrases: dict[str, str] = {}
+        self.own_file = templates / "locales" / f"{language}.toml" if templates else None
+        if self.own_file and self.own_file.is_file():
             try:
-                self.phrases.update(flatten(tomllib.loads(self._own.read_text("utf-8-sig"))))
+                tables = tomllib.loads(self.own_file.read_text("utf-8-sig"))
             except ValueError as error:
-                raise SetupError(f"{self._own}: {error}. Save it as valid UTF-8 TOML.") from None
+                remedy = "Save it as valid UTF-8 TOML."
+                raise SetupError(f"{self.own_file}: {error}. {remedy}") from None
+            self.own_phrases = dict(flatten(tables))
+        self.phrases = built_in_phrases(language) | self.own_phrases
 
     def __call__(self, key: str, /, **values: Any) -> str:
         try:
             return _Grammar().vformat(self.phrases[key], (), values)
         except (KeyError, ValueError, TypeError) as error:
-            if self._own is None:
+            if self.own_file is None:
                 raise
             raise SetupError(
-                f"{self._own}: the phrase '{key}' is missing or has a wrong placeholder ({error}). "
-                f"Its placeholders are: {', '.join(values) or 'none'}."
+                f"{self.own_file}: the phrase '{key}' is missing or has a wrong placeholder "
+                f"({error}). Its placeholders are: {', '.join(values) or 'none'}."
             ) from None
 
     def first_of(self, *keys: str) -> str:
