@@ -15,7 +15,7 @@ from reportgen.search.readable_terms import Builder
 from reportgen.search.small_levels import overstates
 from reportgen.search.table_fits import table_fit
 
-MAX_LEAN_FITS = 3
+SETS_FITTED_ALONE = 3
 TYPE_BY_LINK = {None: "linear", "logit": "logistic", "log": "poisson"}
 
 
@@ -56,6 +56,20 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     return found
 
 
+def _fitted_together(worth: Worth, nested: set[str]) -> list[list[str]]:
+    """The columns of each fit without followers. Lesser sets share one, as there may be hundreds.
+
+    Those with a `nested` column are compared between groups, and so share another.
+    """
+    sets = sorted(worth.sets, key=lambda each: -worth.losses[each[0]])
+    within: list[str] = []
+    between: list[str] = []
+    for members in sets[SETS_FITTED_ALONE:]:
+        if worth.followers.keys() & set(members):
+            (between if nested & set(members) else within).extend(members)
+    return [*sets[:SETS_FITTED_ALONE], within, between]
+
+
 @dataclass(frozen=True, eq=False)
 class _Fitter:
     """Fits what the builder chose, to every row."""
@@ -82,7 +96,7 @@ class _Fitter:
         followers = {
             name: [e for e in each if e in copies] for name, each in worth.followers.items()
         }
-        for members in sorted(worth.sets, key=lambda each: -worth.losses[each[0]])[:MAX_LEAN_FITS]:
+        for members in _fitted_together(worth, set(nested) if keeps_key else set()):
             own = {name: worth.followers[name] for name in members if name in worth.followers}
             gone = {name for names in own.values() for name in names}
             is_within = keeps_key and not set(members) & set(nested)
