@@ -84,8 +84,8 @@ FAULTS = [
     Fault("no_skill", "shuffled target", lambda t, r: t.assign(y=r.permutation(t.y))),
     Fault(
         "sentinel_values",
-        "-999 in 3% of a column",
-        lambda t, r: t.assign(b=t.b.mask(t.index % 33 == 0, -999)),
+        "-200 in 3% of a column",
+        lambda t, r: t.assign(b=t.b.mask(t.index % 33 == 0, -200)),
     ),
     Fault(
         "near_perfect",

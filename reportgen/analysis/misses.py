@@ -42,4 +42,9 @@ def _cell(column: Column, row: int) -> float | str | None:
     value = column.values[row]
     if column.kind in ("category", "text"):
         return column.levels[value] if value >= 0 else MISSING_LEVEL
-    return None if np.isnan(value) else float(value)
+    if np.isnan(value):
+        return None
+    if column.reading.birth_date:  # only its year is kept
+        year = np.datetime64(int(np.floor(value)), "D").astype("datetime64[Y]")
+        return float(year.astype("datetime64[D]").astype(np.int64))
+    return float(value)

@@ -86,7 +86,21 @@ def sentinel_values(evidence: Evidence) -> Judgement:
     by_values: dict[frozenset[float], list[Edge]] = {}
     for edges in by_column.values():
         by_values.setdefault(frozenset(edge.value for edge in edges), []).extend(edges)
-    return flags + [_marker_flag("warning", edges, is_target=False) for edges in by_values.values()]
+    flags += [_marker_flag("warning", edges, is_target=False) for edges in by_values.values()]
+    return flags + _codes_read_as_missing(evidence)
+
+
+def _codes_read_as_missing(evidence: Evidence) -> list[Flag]:
+    data = evidence.result.data
+    readings = {each.name: each.reading for each in data.columns if each.used}
+    if steps := data.source.steps:
+        readings |= {each.name: each for each in steps.readings}
+    if not (coded := [each for each in readings.values() if each.coded_cells]):
+        return []
+    markers = sorted({code for each in coded for code in each.codes})
+    rows = sum(each.coded_cells for each in coded)
+    values = {"marker": markers[0], "markers": markers, "rows": rows}
+    return [Flag("info", values, [each.name for each in coded], "read")]
 
 
 def _marker_flag(severity: Severity, edges: list[Edge], is_target: bool) -> Flag:

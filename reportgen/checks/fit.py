@@ -65,7 +65,11 @@ def no_skill(evidence: Evidence) -> Judgement:
         return None  # that it has no clear effect is an answer too
     if reason and (reason == "worse" or not stands):
         return Flag("critical", variant=reason)
-    return Pass()
+    return Pass({"gain": None if reason else _gain(evidence)})
+
+
+def _gain(evidence: Evidence) -> float:
+    return 1 - math.sqrt(evidence.measured.skill.left)
 
 
 def unpredictable(evidence: Evidence) -> Judgement:
@@ -73,7 +77,7 @@ def unpredictable(evidence: Evidence) -> Judgement:
         return None
     if reason := _why_no_skill(evidence):
         return Flag("warning", variant=reason)
-    return Pass({"gain": 1 - math.sqrt(evidence.measured.skill.left)})
+    return Pass({"gain": _gain(evidence)})
 
 
 def simple_rule(evidence: Evidence) -> Judgement:

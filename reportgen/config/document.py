@@ -199,6 +199,12 @@ def read_document(path: Path) -> Document:
         raise ConfigError(f"{path}: nested more than {MAX_DEPTH} deep. Flatten it.") from None
     except YAMLError as error:
         raise ConfigError(_syntax_message(path, text, error)) from None
+    except (ValueError, OverflowError):  # from the parser, which makes a character of an escape
+        if not (escape := re.search(r"\\U(?!000|0010)[\da-fA-F]{8}", text)):
+            raise
+        line = text.count("\n", 0, escape.start()) + 1
+        problem = "\\U starts no character. Put single quotes around a value that holds a \\"
+        raise ConfigError(f"{path}:{line}: {problem}") from None
     return document
 
 

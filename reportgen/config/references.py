@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reportgen.config.candidates import ModelSpec
-from reportgen.config.document import Mistake, Place
+from reportgen.config.document import MAX_MISTAKES, Mistake, Place
 from reportgen.config.habits import stata_hint
 from reportgen.config.mistakes import model_entries
 from reportgen.config.schema import NO_GROUPS, Config
@@ -24,19 +24,20 @@ def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mist
     if isinstance(values.get("derive"), dict):
         names = list(dict.fromkeys([*names, *map(str, values["derive"])]))
 
-    def hint(typed: str) -> str:
-        return f"{suggest_column(typed, names)} {ENCODING_HINT}"
+    mistakes: list[Mistake] = []
 
-    mistakes = [
-        (place, f"the table has no column '{typed}'. {hint(typed)}")
-        for place, typed in _references(values)
-        if isinstance(typed, str) and find_name(typed, names) is None
-    ]
+    def has_room() -> bool:
+        return len(mistakes) < MAX_MISTAKES  # no more are shown, and each offer costs a search
+
+    for place, given in _references(values):
+        if isinstance(given, str) and find_name(given, names) is None:
+            offer = f" {suggest_column(given, names)} {ENCODING_HINT}" if has_room() else ""
+            mistakes.append((place, f"the table has no column '{given}'.{offer}"))
     for index, spec in _valid_models(values):
         typed = names_in(parse(spec.formula)) if spec.formula and spec.model_formula else []
         for each in dict.fromkeys(typed):
             if find_name(each.name, names) is None:
-                offer = _formula_hint(each.name, spec, names)
+                offer = _formula_hint(each.name, spec, names) if has_room() else ""
                 problem = f"the table has no column '{each.name}'. {offer}"
                 mistakes.append((("models", index, "formula"), str(FormulaError(each.at, problem))))
     return mistakes

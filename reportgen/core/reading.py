@@ -74,7 +74,6 @@ class Step(Record):
     plain: tuple[str, dict[tuple[int, int], str]] | None = Field(None, exclude=True, repr=False)
     digest: str = ""  # with `by`: a keyed hash of the expression, to tell when it changes
     is_test: bool = False  # so its 1 and 0 are yes and no
-    blank_text_rows: int = 0  # that have a result although a text input is blank
     seen: dict[str, list[str]] = {}  # the levels of the source's public categories that it reads
 
     @field_serializer("expression")

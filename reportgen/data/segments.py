@@ -98,7 +98,7 @@ def _withheld(steps: Steps, table: TypedTable) -> Steps:
 
     def unspoken(step: Step) -> Step:
         silence = {"shown": "", "unmatched": [], "blank_rows": 0, "undefined_rows": 0}
-        silence |= {"blank_text_rows": 0, "seen": {}}
+        silence |= {"seen": {}}
         return step.model_copy(update={**silence, "reading": step.reading and own(step.reading)})
 
     rows = dict.fromkeys(("rows_before", "rows_kept"), len(table))

@@ -36,11 +36,18 @@ def restating(column: str, sample: Sample, design: Design, response: Response) -
     """The other columns that, alone or together, settle some of this one's own terms."""
     encoder = design.encoder
     sources = [each.sources for each in encoder.encodings for _ in range(each.width)]
-    found: list[str] = []
-    for terms in dependencies(sample, design, response):
-        involved = [sources[at] for at in terms]
-        is_an_empty_cell = len(involved[-1]) > 1
-        if (column,) in involved and not is_an_empty_cell:
-            others = [name for names in involved for name in names if name != column]
-            found += others or [name for each in encoder.absorbed for name in each.sources]
+    every = dependencies(sample, design, response)
+    sums = [set(terms) for terms in every if len(sources[terms[-1]]) == 1]  # not an empty cell
+    own = {at for at, names in enumerate(sources) if names == (column,)}
+    found = [name for at in sorted(_linked(own, sums)) for name in sources[at]]
+    if any(terms <= own for terms in sums):
+        found += [name for each in encoder.absorbed for name in each.sources]
     return [name for name in dict.fromkeys(found) if name != column]
+
+
+def _linked(terms: set[int], sums: list[set[int]]) -> set[int]:
+    """Directly or through others, since the columns' order decides which a sum is written in."""
+    reached = set(terms)
+    while joined := [each for each in sums if each & reached and not each <= reached]:
+        reached.update(*joined)
+    return reached

@@ -1,5 +1,6 @@
 """Comparing with an earlier run, which may have held a private column in another way."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -76,15 +77,21 @@ def _as_before(column: Column, before: ColumnSummary, model: Predictor | None) -
 def _of_earlier_kind(column: Column, before: ColumnSummary) -> Column:
     if (before.kind, column.kind) == ("number", "category"):
         return _as_numbers(column, before) or column
-    if (before.kind, column.kind) == ("category", "number"):
+    if (before.kind, column.kind) == ("category", "number") and _numbers_in(before.levels):
         labels = as_category(column)
         return labels if before.levels.keys() & labels.levels else column
     return column
 
 
 def _as_numbers(column: Column, before: ColumnSummary) -> Column | None:
+    if (numbers := _numbers_in(column.levels)) is None:
+        return None
+    return Column(before.reading, np.array([*numbers, np.nan])[column.values])
+
+
+def _numbers_in(levels: Iterable[str]) -> list[float] | None:
+    """None unless all are plain numbers: 1.4K would not be known again as 1400."""
     try:
-        numbers = np.array([*map(float, column.levels), np.nan])
+        return list(map(float, levels))
     except ValueError:
         return None
-    return Column(before.reading, numbers[column.values])

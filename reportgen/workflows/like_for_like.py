@@ -46,6 +46,8 @@ def like_for_like(
             "steps_changed": True,
         }
         return changes.model_copy(update=unjudged)
+    if recoded := _recoded(now.data, before.data):
+        changes = _without_new_rows(changes, recoded)
     local = {name for name, is_local in _clocks(now).items() if is_local}
     reclocked = {
         name
@@ -55,6 +57,25 @@ def like_for_like(
     }
     # The terms of a weekday or an hour now mean something else, and the others move with them.
     return changes.model_copy(update={"moved": []}) if reclocked else changes
+
+
+def _recoded(now: DataSummary, before: DataSummary) -> set[str]:
+    """The columns with a code that one run took as missing, and the other as a number."""
+    found = set()
+    for one, other in (now, before), (before, now):
+        codes = {each.name: each.reading.codes for each in one.columns}
+        for each in other.columns:
+            if {each.min, each.max} & set(codes.get(each.name, ())):
+                found.add(each.name)
+    return found
+
+
+def _without_new_rows(changes: Changes, recoded: set[str]) -> Changes:
+    """Old rows that are read in another way would pass for new ones, all with the same gap."""
+    faults = [each for each in changes.load_faults if each.column not in recoded]
+    unjudged: dict[str, Any] = dict.fromkeys(("rows_added", "rows_removed", "live", "subject"))
+    unjudged |= {"drift_tested": False, "shifts": [], "load_faults": faults}
+    return changes.model_copy(update=unjudged)
 
 
 def selects_other_rows(now: DataSummary, before: DataSummary) -> bool:

@@ -5,13 +5,15 @@ import numpy as np
 from reportgen.core.table import Column
 
 NEARLY_AS_MANY = 0.8  # some people share a name or a phone; far fewer levels make a grouping
+MOST_COMPARED = 30
 
 
 def repeats_of(people: list[Column], asked_for: set[str]) -> set[str]:
     """Those that add nothing to the others, and would only split each person's effect."""
     kept: list[Column] = []
     for column in sorted(people, key=lambda each: (each.name not in asked_for, -len(each.levels))):
-        if column.name in asked_for or not any(_follows(column, other) for other in kept):
+        nearest = kept[-MOST_COMPARED:]  # in their number of levels
+        if column.name in asked_for or not any(_follows(column, other) for other in nearest):
             kept.append(column)
     return {each.name for each in people} - {each.name for each in kept}
 

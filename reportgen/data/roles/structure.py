@@ -136,6 +136,7 @@ class _Finder:
             return Clock(column.name, column.values) if column.kind in ("number", "date") else None
         features = (self.columns[name] for name in self.features)
         dates = [each for each in features if each.kind == "date" and not each.reading.time_of_day]
+        dates = [each for each in dates if not each.reading.birth_date]
         dates = [each for each in dates if not name_hints.is_about_a_thing(each.name)]
         usable = [each for each in dates if _distinct(each.values) >= MIN_TIMESTAMPS]
         if not usable:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from reportgen.data.roles import name_hints
 from reportgen.data.roles.keys import is_whole
 
 FIRST_YEAR, LAST_YEAR = 1500, 2100
+MOST_YEARS_TRIED, MOST_PARTS_TRIED = 30, 6  # each clock is then tried with every key
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 REGULAR = 0.8  # of the periods from the first to the last
 MOST_DAYS = 31
@@ -38,12 +40,17 @@ def year_clocks(columns: Columns) -> Iterator[Clock]:
     """Single columns first, then a year with its parts."""
     years = [column for column in columns.values() if _holds_years(column)]
     years.sort(key=lambda column: not name_hints.is_occasion(column.name))
+    del years[MOST_YEARS_TRIED:]
     yield from (Clock(year.name, year.values) for year in years)
-    for year in filter(is_whole, years):
-        for period, numbers, per_year in _periods(columns):
+    if not years:
+        return
+    periods = list(islice(_periods(columns), MOST_PARTS_TRIED))
+    days = list(islice(filter(_holds_days, columns.values()), MOST_PARTS_TRIED))
+    for year in islice(filter(is_whole, years), MOST_PARTS_TRIED):
+        for period, numbers, per_year in periods:
             values = year.values + (numbers - 1) / per_year
             yield Clock(year.name, values, (period,))
-            for day in filter(_holds_days, columns.values()):
+            for day in days:
                 finer = values + (day.values - 1) / (per_year * MOST_DAYS)
                 yield Clock(year.name, finer, (period, day.name))
 

@@ -135,6 +135,10 @@ def treatment(page: Page) -> list[str]:
         if count := reading.cells_below_limit:
             key = "cells.halved_limit" if reading.halves_limits else "cells.cells_below_limit"
             groups.setdefault(key, []).append(f"{name} ({count:,})")
+        if reading.codes:
+            codes = " / ".join(numbers.trimmed(each, numbers.MOST_DIGITS) for each in reading.codes)
+            cells = f" ({reading.coded_cells:,})" if reading.coded_cells else ""  # not in a segment
+            groups.setdefault("cells.coded_cells", []).append(f"{name} = {codes}{cells}")
         for key in (
             "marked_cells",
             "stray_cells",

@@ -40,6 +40,8 @@ def _named(page: Page, name: str, values: list[Any]) -> TableColumn:
             return page.level(value, name)
         if summary.kind != "date":  # a year or a key, which has no thousands separator
             return page.level(f"{value:.15g}", name)
+        if summary.reading.birth_date:
+            return page.value(value, name)
         clock = numbers.day(value, time_of_day=True)
         if summary.reading.time_of_day:
             return clock

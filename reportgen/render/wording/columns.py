@@ -102,6 +102,8 @@ class ColumnWording:
         """A value of a column, for prose."""
         summary = self.columns[self.record.data.target if column is None else column]
         value = float(value)
+        if summary.reading.birth_date:
+            return numbers.day(value).partition("-")[0]
         if summary.kind == "date":
             return numbers.day(value, summary.reading.time_of_day)
         if value.is_integer() and (month := self._month(int(value), column)):

@@ -21,7 +21,7 @@ def advise(page: Page, finding: Finding, plain: bool = False) -> Advice:
     if "marker" in finding.values:
         markers = finding.values.get("markers", [finding.values["marker"]])
         listed = ", ".join(f"{marker:.10g}" for marker in markers)
-        line = f"{{missing: [{listed}]}}"
+        line = "{missing: []}" if finding.variant == "read" else f"{{missing: [{listed}]}}"
         entries = (f"{json.dumps(name, ensure_ascii=False)}: {line}" for name in finding.columns)
         values["config"] = f"columns: {{{', '.join(entries)}}}"
     if finding.code == "leak":

@@ -23,8 +23,6 @@ def derived_sentences(page: Page, steps: Steps) -> list[str]:
         lines = [say(key, column=page.label(name), expression=shortened(step))]
         if step.blank_rows:
             lines.append(say("steps.blank", count=step.blank_rows))
-        if step.blank_text_rows:
-            lines.append(say("steps.blank_text", count=step.blank_text_rows))
         if step.undefined_rows:
             lines.append(say("steps.undefined", count=step.undefined_rows))
         sentences.append(" ".join(lines + _unmatched(page, step)))

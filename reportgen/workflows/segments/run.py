@@ -12,7 +12,6 @@ from reportgen.core.letter import FailedRun
 from reportgen.core.parallel import core_count
 from reportgen.core.segments import HAS_REPORT, Overview
 from reportgen.data.load import load_typed
-from reportgen.render.documents.office.readiness import require_office_files
 from reportgen.render.overview.documents import render_overview
 from reportgen.render.processes import RenderProcesses
 from reportgen.search.cluster import task_runner
@@ -24,7 +23,7 @@ from reportgen.workflows.archive import stored_config
 from reportgen.workflows.deliver import Delivery
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.outbox import queue_files
-from reportgen.workflows.run import now_for
+from reportgen.workflows.run import now_for, require_templates
 from reportgen.workflows.segments.division import Division, divide
 from reportgen.workflows.segments.lanes import lane_count, run_in_lanes
 from reportgen.workflows.segments.mail import analysts_audience, send_all_owed, withdraw_unfinished
@@ -67,7 +66,7 @@ class SegmentsRun:
 
     def run(self, frame: "pd.DataFrame | None" = None) -> FinishedSegments:
         config, journal = self.config, self.journal
-        require_office_files(config)
+        notes = require_templates(config, journal)
         with OutputFolder.of(config).locked() as folder:
             created = now_for(config)
             folder.prune(config.output.keep)
@@ -105,7 +104,7 @@ class SegmentsRun:
                 for path in folder.stale_copies()
             ]
             warnings += folder.prune(config.output.keep)
-        return FinishedSegments(overview, run, outcomes, warnings, delivery)
+        return FinishedSegments(overview, run, outcomes, notes + warnings, delivery)
 
     def _reports(
         self, division: Division, readers: Readers | None, created: datetime
