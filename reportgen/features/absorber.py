@@ -72,9 +72,15 @@ class Absorber:
             shifted -= first
             if not self.encodings:
                 return (self.weights[part] @ shifted)[None]
-            return self._indicators(part).T @ (shifted * self.weights[part, None])
+            shifted *= self.weights[part, None]
+            squares = np.einsum("ij,ij->j", shifted, shifted)
+            return np.vstack([self._indicators(part).T @ shifted, squares])
 
-        effects = self._solve(over_blocks(len(self.rows), width, totals))
+        summed = over_blocks(len(self.rows), width, totals)
+        if self.encodings:
+            effects = self._solve(summed[:-1], np.sqrt(summed[-1]))
+        else:
+            effects = summed / self._counts[0]
         effects[0] += first
         return effects
 
@@ -169,10 +175,13 @@ class Absorber:
             product[stop:] += cells.T @ effects[start:stop]
         return product
 
-    def _solve(self, totals: Floats) -> Floats:
-        """All columns as one system, in which each is scaled so as to be solved equally well."""
-        if not self.encodings or not totals.size:
-            return totals / self._counts[0]
+    def _solve(self, totals: Floats, sizes: Floats) -> Floats:
+        """All columns as one system, in which each is scaled so as to be solved equally well.
+
+        Totals far below a column's own size are rounding, which no effects could add up to.
+        """
+        if not totals.size:
+            return totals
         from scipy.sparse import diags_array
         from scipy.sparse.linalg import LinearOperator, cg
 
@@ -181,11 +190,12 @@ class Absorber:
 
         # Without penalties the system is singular, and any of its solutions will do.
         diagonal = np.repeat(self._counts + self._penalties, totals.shape[1])
-        norms = np.maximum(np.linalg.norm(totals, axis=0), 1e-300)
+        norms = np.maximum(np.linalg.norm(totals, axis=0), sizes) + 1e-300
         effects, unfinished = cg(
             LinearOperator((totals.size,) * 2, times, dtype=float),
             (totals / norms).ravel(),
             rtol=TOLERANCE,
+            atol=TOLERANCE,
             maxiter=MAX_ITERATIONS,
             M=diags_array(1 / np.where(diagonal > 0, diagonal, 1)),
         )

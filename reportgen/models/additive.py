@@ -140,7 +140,7 @@ class _Estimate:
 
 def _estimate(sample: Sample, recipe: Recipe, response: Response, interactions: int) -> _Estimate:
     def estimate() -> _Estimate:
-        terms = sample.once(("terms", recipe), lambda: main_terms(sample, recipe, response))
+        terms = main_terms(sample, recipe, response)
         if not interactions:
             return _find_penalties(sample, terms, recipe, response)
         start = None

@@ -50,10 +50,15 @@ class Terms:
 
 
 def main_terms(sample: Sample, recipe: Recipe, response: Response) -> Terms:
+    """The scales share them where they bend the same numbers."""
+    bending = frozenset(_bending(sample, recipe, response))
+    return sample.once(("terms", recipe, bending), lambda: _terms(sample, recipe, bending))
+
+
+def _terms(sample: Sample, recipe: Recipe, bending: frozenset[str]) -> Terms:
     encodings: list[Encoding] = []
     groups: list[Group] = []
     rows = sample.ascending()
-    bending = _bending(sample, recipe, response)
     plain = sample.encoder(replace(recipe, harmonics=HARMONICS))
     for name in recipe.features:
         column, own = sample.columns[name], plain.own_block(name).encoding
@@ -118,10 +123,13 @@ def _date_groups(date: DateEncoding) -> list[Group]:
 def _bending(sample: Sample, recipe: Recipe, response: Response) -> set[str]:
     if recipe.bends is not None:
         return {names[0] for names in recipe.bends if len(names) == 1}
-    names = telling_numbers(sample, recipe, response, MAX_SPLINES)
+    names = sample.once(
+        ("telling", recipe), lambda: telling_numbers(sample, recipe, response, MAX_SPLINES)
+    )
     if len(sample) < LEARNING_ROWS or len(sample) * len(names) <= CELLS_WORTH_A_TEST:
         return names
-    return _seen_to_bend(names, sample.thinned(TESTED_ROWS), recipe, response.plain)
+    scale = response.plain.model_copy(update={"transform": response.transform})
+    return _seen_to_bend(names, sample.thinned(TESTED_ROWS), recipe, scale)
 
 
 def telling_numbers(sample: Sample, recipe: Recipe, response: Response, most: int) -> set[str]:

@@ -117,6 +117,7 @@ class Estimator(Family):
         most = MAX_LEVELS_FOR_TREES if self.class_name in TREES else MAX_LEVELS
         columns, rows, plain = sample.columns, sample.rows, sample.design(recipe)
         many = [name for name in recipe.features if len(columns[name].levels) > most]
+        many += [name for name in recipe.absorbed if name not in many]
         if not many:
             return plain, plain.matrix(columns, rows)
         means = {name: LevelMeansEncoding.learn(columns[name], rows, y) for name in many}

@@ -40,12 +40,12 @@ class Plan:
     def fit_count(self) -> int:
         return sum(len(grid) * len(self.partition.folds) + 1 for _, grid in self.grids)
 
-    def with_recipe(self, recipe: Recipe) -> "Plan":
-        """Each model keeps its own features."""
+    def with_date_terms(self, recipe: Recipe) -> "Plan":
+        """Each model takes its terms for the dates, and keeps the rest of its own."""
 
         def revised(family: Family) -> Family:
             former = family.setup.recipe
-            own = replace(recipe, features=former.features, formula=former.formula)
+            own = replace(former, cycles=recipe.cycles, trends=recipe.trends)
             return family_for(replace(family.setup, recipe=own))
 
         return replace(self, recipe=recipe, contenders=list(map(revised, self.contenders)))

@@ -35,7 +35,7 @@ def settle_date_terms(plan: Plan, dataset: Dataset) -> Plan:
         if not date.reading.time_of_day:
             folds = _folds_along(date, plan.partition, rows_to_start(dataset))
             recipe = _settle(recipe, name, folds, plan) if folds else recipe
-    return plan if recipe == plan.recipe else plan.with_recipe(recipe)
+    return plan if recipe == plan.recipe else plan.with_date_terms(recipe)
 
 
 def _folds_along(date: Column, split: Partition, first_rows: int) -> list[Fold]:

@@ -13,7 +13,7 @@ from reportgen.core.record import MetricName
 from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
-from reportgen.features.encodings import MAX_LEVELS, supported_cycles
+from reportgen.features.encodings import supported_cycles
 from reportgen.features.expressions import levels_of
 from reportgen.features.identity import row_keys
 from reportgen.features.notation import Name
@@ -25,12 +25,11 @@ from reportgen.models.family import Family, Setup, family_for
 from reportgen.models.plan import Plan
 from reportgen.search.focus_mistakes import focus_problem
 from reportgen.search.formulas import formula_problems
-from reportgen.search.setups import Binder
+from reportgen.search.setups import Binder, too_many_together
 from reportgen.search.split import partition
 from reportgen.search.suitability import unsuitable
 
 MAX_ENCODED_TERMS = 25_000
-MAX_LEVEL_TERMS, FEW_LEVELS = 1000, 20
 MAX_PROBLEMS = 5  # told of one formula
 MAX_MAGNITUDE = 1e100  # squares of sums of these still fit in a float
 
@@ -94,7 +93,7 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
             for name, options in config.columns.items()
             if options.reference
         ),
-        absorbed=_too_many_together(config, dataset),
+        absorbed=too_many_together(config, dataset, dataset.features),
         cycles=tuple(
             (each.name, supported_cycles(each, split.train.ascending())) for each in dates
         ),
@@ -106,20 +105,6 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
             f"limit is {MAX_ENCODED_TERMS:,}. Choose columns with `features` or `exclude`."
         )
     return recipe
-
-
-def _too_many_together(config: Config, dataset: Dataset) -> tuple[str, ...]:
-    """The largest categories, where a term for every level would make a table that nobody reads.
-
-    One that is asked about, or has a reference level, keeps its terms.
-    """
-    counts = {name: len(dataset.columns[name].levels) for name in dataset.features}
-    counts = {name: count for name, count in counts.items() if count <= MAX_LEVELS}
-    most = MAX_LEVELS
-    while most > FEW_LEVELS and sum(n for n in counts.values() if n <= most) > MAX_LEVEL_TERMS:
-        most -= 1
-    wanted = {config.focus, *(name for name, each in config.columns.items() if each.reference)}
-    return tuple(name for name, count in counts.items() if count > most and name not in wanted)
 
 
 def _require_scorable_folds(config: Config, plan: Plan) -> None:

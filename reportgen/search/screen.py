@@ -66,12 +66,17 @@ def _is_costly(family: Family) -> bool:
 
 
 def _loss(models: list[Tried], folds: list[Fold], plan: Plan) -> float:
-    """Of their blend, beyond that of perfect predictions."""
+    """Of their blend, beyond that of perfect predictions.
+
+    A blend's weights suit squared errors, so by another metric one member alone may do better.
+    """
     scores = [
         blended_score([model.results[model.chosen][at] for model in models], fold.held, plan)
         for at, fold in enumerate(folds)
     ]
-    return float(metric_sign(plan.metric) * np.mean(scores) - perfect_loss(plan.metric))
+    alone = min(model.standing().best_loss for model in models)
+    blended = float(metric_sign(plan.metric) * np.mean(scores))
+    return min(blended, alone) - perfect_loss(plan.metric)
 
 
 def _narrowed(model: Tried, train: Sample, others: dict[str, Setup]) -> Setup:

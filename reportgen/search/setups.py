@@ -11,6 +11,7 @@ from reportgen.core.record import BASELINE, TransformName
 from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
+from reportgen.features.encodings import MAX_LEVELS
 from reportgen.features.model_formula import Formula
 from reportgen.features.notation import FormulaError
 from reportgen.features.response import Response
@@ -23,6 +24,25 @@ MIN_ROWS_TO_BEND, ROWS_TO_BEND_A_TERM = 20, 12
 MIN_ROWS_FOR_FLEXIBLE = 80
 LEAST_RATIO = 1.5  # over a narrower range, a log is all but a straight line
 MAX_TERMS_TO_BEND = 1500
+MAX_LEVEL_TERMS, FEW_LEVELS = 1000, 20
+
+
+def too_many_together(config: Config, dataset: Dataset, features: Sequence[str]) -> tuple[str, ...]:
+    """The largest categories, where a term for every level would make a table that nobody reads.
+
+    One that is asked about, or has a reference level, keeps its terms.
+    """
+    counts = {name: len(dataset.columns[name].levels) for name in features}
+    counts = {name: count for name, count in counts.items() if count <= MAX_LEVELS}
+
+    def terms_up_to(most: int) -> int:
+        return sum(count for count in counts.values() if count <= most)
+
+    limits = range(MAX_LEVELS, FEW_LEVELS - 1, -1)
+    fitting = (most for most in limits if terms_up_to(most) <= MAX_LEVEL_TERMS)
+    most = next(fitting, MAX_LEVELS)  # where even that leaves too many, nothing would be gained
+    wanted = {config.focus, *(name for name, each in config.columns.items() if each.reference)}
+    return tuple(name for name, count in counts.items() if count > most and name not in wanted)
 
 
 @dataclass(frozen=True)
@@ -133,7 +153,9 @@ class Binder:
     def _bind(self, spec: ModelSpec, name: str) -> Setup:
         entry, params, transform = model_type(spec.type), spec.params, spec.target_transform
         columns = model_columns(spec, self.dataset.columns) or self.dataset.features
-        recipe = self.recipe.only(tuple(columns))
+        may_absorb = () if spec.type == QUANTILE else columns
+        absorbed = too_many_together(self.config, self.dataset, may_absorb)
+        recipe = replace(self.recipe, features=tuple(columns), absorbed=absorbed)
         if formula := self._formula(spec):
             recipe = replace(recipe, features=formula.columns, formula=formula)
             transform = formula.transform or transform

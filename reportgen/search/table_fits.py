@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.features.encoder import Recipe
 from reportgen.features.extras import GroupMean
 from reportgen.features.sample import Sample
-from reportgen.models.failure import FitError
+from reportgen.models.failure import FitError, models_own
 from reportgen.models.family import Candidate, Family, Setup, family_for
 from reportgen.models.least_squares import MAX_TERMS
 from reportgen.models.plan import Plan
@@ -80,7 +80,8 @@ def table_fit(
         if (type(each.family), _essence(each.candidate)) == (type(family), _essence(candidate)):
             return each
     try:
-        linearised = family.linearise(sample, candidate)
+        with models_own(np.linalg.LinAlgError):
+            linearised = family.linearise(sample, candidate)
     except FitError:
         return None  # the model's own entry gives the reason
     if linearised is None or not linearised.error_map.size:

@@ -50,7 +50,9 @@ def settle_target(
         return _as_binary(config, dataset, names, former_event)
     if column.kind == "category":
         raise _mistake(config, f"'{column.name}' holds words, so it can only be binary.")
-    return dataset, _found(column) if kind is None else _given(config, column.values)
+    if kind is None:
+        return dataset, _found(column, dataset.arrangement.times)
+    return dataset, _given(config, column.values)
 
 
 def _mistake(config: Config, problem: str) -> ConfigError:
@@ -104,7 +106,7 @@ def _event(config: Config, column: Column, held: dict[str, float], former: str |
     return min(sorted(held), key=lambda name: np.count_nonzero(column.values == held[name]))
 
 
-def _found(column: Column) -> Structure:
+def _found(column: Column, times: Floats | None) -> Structure:
     y = column.values
     if y.min() < 0:
         return Structure()
@@ -118,11 +120,11 @@ def _found(column: Column) -> Structure:
     is_count = is_whole and starts_near_zero and not column.reading.symbol
     is_count = is_count and np.median(y) <= MAX_TYPICAL_COUNT
     kind: TargetKind = "count" if is_count else "number"
-    lower, upper = _ends_of_a_scale(y) if is_whole else (0, None)
+    lower, upper = _ends_of_a_scale(y, times) if is_whole else (0, None)
     return Structure(target_kind=kind, lower=lower, upper=upper)
 
 
-def _ends_of_a_scale(y: Floats) -> tuple[float, float | None]:
+def _ends_of_a_scale(y: Floats, times: Floats | None) -> tuple[float, float | None]:
     """A count tails off, but a rating stops with its last point well filled."""
     if y.max() > LONGEST_SCALE:
         return 0, None
@@ -133,7 +135,9 @@ def _ends_of_a_scale(y: Floats) -> tuple[float, float | None]:
     def stops_short(last: int, neighbour: int) -> bool:
         return bool(last * min(last / max(neighbour, 1), 1) >= ROWS_DUE_BEYOND)
 
-    if not stops_short(counts[-1], counts[-2]):
+    in_order = y if times is None else y[np.argsort(times, kind="stable")]
+    has_grown = len({half.max() for half in np.array_split(in_order, 2)}) > 1
+    if has_grown or not stops_short(counts[-1], counts[-2]):
         return 0, None
     return int(not counts[0] and stops_short(counts[1], counts[2])), len(counts) - 1
 

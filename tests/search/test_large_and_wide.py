@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression
 
 from benchmarks import tables
 from reportgen.core.parallel import using_threads
-from reportgen.models import additive, boosting, sparse
+from reportgen.models import additive, additive_terms, boosting, sparse
 from reportgen.search import progress, screen
 from reportgen.search.cluster import task_runner
 from reportgen.search.tune import tune
@@ -63,7 +63,7 @@ def test_categories_that_are_too_many_together_are_absorbed_with_the_same_fit(mo
     frame = tables.categories(1500, 5, 25).assign(few=lambda t: t.c0.str[-1])
     frame["x"] = np.random.default_rng(0).normal(size=len(frame))
     assert prepared_for(frame).plan.recipe.absorbed == ()
-    monkeypatch.setattr("reportgen.search.plan.MAX_LEVEL_TERMS", 100)
+    monkeypatch.setattr("reportgen.search.setups.MAX_LEVEL_TERMS", 100)
     assert prepared_for(frame).plan.recipe.absorbed == ("c0", "c1", "c2", "c3", "c4")
     assert "c2" not in prepared_for(frame, focus="c2").plan.recipe.absorbed
 
@@ -141,3 +141,40 @@ def test_a_short_search_says_nothing():
     with task_runner(None, watcher) as runner:
         tune(plan, runner, None)
     assert lines == []
+
+
+def test_the_race_keeps_a_model_that_is_far_better_by_another_metric(small_race):
+    x = independent(8000, 3)
+    noise = 0.3 * np.random.default_rng(1).normal(size=len(x))
+    frame = x.assign(y=np.exp(5 + 2 * x.x0 + 0.6 * np.sin(3 * x.x2) * (x.x0 < 0) + noise))
+    plan = prepared_for(frame, cv={"metric": "mape"}).plan
+    with using_threads(1):
+        assert "additive" not in screen.screen(plan).screened_out
+
+
+def test_curves_are_sought_on_the_scale_that_is_fitted(monkeypatch):
+    monkeypatch.setattr(additive_terms, "LEARNING_ROWS", 1000)
+    monkeypatch.setattr(additive_terms, "CELLS_WORTH_A_TEST", 0)
+    x = independent(3000, 8)
+    noise = 0.1 * np.random.default_rng(1).normal(size=len(x))
+    frame = x.assign(y=np.exp(x.x1 + x.x2 + x.x3 + 0.15 * np.sin(3 * x.x0) + noise))
+    result = result_of(frame, models=[{"type": "additive", "target_transform": "log"}])
+    assert result.winner.test.mape < 9  # the noise alone gives 8, and a straight x0 makes it 12
+
+
+def test_each_model_absorbs_by_its_own_columns_and_an_estimator_still_sees_them(monkeypatch):
+    monkeypatch.setattr("reportgen.search.setups.MAX_LEVEL_TERMS", 100)
+    models = ["linear", {"type": "ridge", "features": ["c0"]}, "quantile", "BayesianRidge"]
+    plan = prepared_for(tables.categories(1500, 5, 25), models=models).plan
+    assert [len(each.setup.recipe.absorbed) for each in plan.contenders] == [5, 0, 0, 5]
+    (fit,) = plan.contenders[-1].fit(plan.partition.train, plan.grids[-2][1])
+    assert fit.width == 5
+
+
+def test_a_column_that_is_centred_within_its_fixed_effects_is_still_fitted():
+    random, firms = np.random.default_rng(0), np.repeat(np.arange(150), 5)
+    z = np.tile([0, 0.1, 0.2, -0.3, 0], 150) * random.normal(size=150)[firms]
+    y = z + np.sin(firms) + random.normal(size=750)
+    frame = pd.DataFrame({"z": z, "firm": firms, "region": firms % 7, "y": y})
+    result = result_of(frame, models=[{"type": "linear", "formula": "y ~ z | firm + region"}])
+    assert result.inference[0].terms[0].estimate == pytest.approx(z @ y / (z @ z))

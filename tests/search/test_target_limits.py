@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.support import linear_table, predict_to_frame, prepared_for, study_of
@@ -27,3 +28,10 @@ def test_no_prediction_passes_the_top_of_a_rating_scale():
     found, _ = study_of(frame, models=["linear"])
     row = predict_to_frame(found.predictor, frame[:1].assign(x0=2.5)).iloc[0]
     assert row.lower < row.prediction == row.upper == 5
+
+
+def test_a_small_count_that_has_grown_over_time_is_no_scale():
+    months = np.arange(120)
+    frame = pd.DataFrame({"month": pd.date_range("2010", periods=120, freq="MS"), "staff": months})
+    shuffled = frame.assign(y=1 + months // 12).sample(frac=1, random_state=0)
+    assert prepared_for(shuffled).plan.structure.upper is None
