@@ -12,7 +12,7 @@ from reportgen.data.cells.missing_codes import without_codes
 from reportgen.data.load import load_typed
 from reportgen.store.model import load_model
 from reportgen.store.run import StoredRun
-from reportgen.workflows.predict import predict_to_frame
+from tests.support import predict_to_frame
 
 AGES = list(range(20, 71))
 

@@ -12,7 +12,7 @@ import reportgen as api
 from reportgen.checks.forecast import conclude_forecast
 from reportgen.core.errors import ReportgenError
 from tests.forecast.support import predictions, result_of, sales, split, study_of
-from tests.support import finding, reportgen, write_job
+from tests.support import alarms, finding, reportgen, write_job
 
 PAST, NEW = split(sales(periods=61), 1)
 BOTH = pd.concat([PAST, NEW])
@@ -165,4 +165,4 @@ def test_totals_that_miss_are_told_although_the_series_hold(tmp_path):
 def test_readers_are_told_of_a_horizon_that_is_over(day, config, is_stale):
     now = datetime(2024, 4, day, 2, tzinfo=UTC)  # the forecast is of January to March
     result = study_of(PAST, {"horizon": 3}, now=now, **config)[0]
-    assert (bool(finding(result, "stale_data")), result.gate.holds) == (is_stale, False)
+    assert ("stale_data" in alarms(result), result.gate.holds) == (is_stale, False)
