@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.core.model_format import SavedLevelMeans, SavedRaw
+from reportgen.core.parallel import parallel_map
 from reportgen.core.table import Column, Columns, Floats, Rows, Selection
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.encodings import CYCLE_DAYS, ColumnEncoding, weekday
@@ -71,11 +72,15 @@ def cross_fitted_means(column: Column, rows: Rows, y: Floats) -> Floats:
     """For the training rows. Each gets a mean without its own target, as a new row will."""
     codes, means = column.values[rows] + 1, np.empty(len(rows))
     parts = np.random.default_rng(0).permutation(len(rows)) % CROSS_FITS
-    for part in np.unique(parts):
-        held = parts == part
-        by_level = _shrunk_means(codes[~held], y[~held], len(column.levels) + 1)
+
+    def fill(part: int) -> None:
+        held, others = np.flatnonzero(parts == part), np.flatnonzero(parts != part)
+        known = y[others]
+        by_level = _shrunk_means(codes[others], known, len(column.levels) + 1)
         # About one mean, or else every idle category would hold the same column of parts' means.
-        means[held] = by_level[codes[held]] - y[~held].mean() + y.mean()
+        means[held] = by_level[codes[held]] - known.mean() + y.mean()
+
+    parallel_map(fill, range(min(CROSS_FITS, len(rows))))
     return means
 
 

@@ -14,6 +14,7 @@ SKLEARN_TOLERANCE = 1e-4
 TIGHT_TOLERANCE = 1e-10
 MAX_TERMS_FOR_TIGHT_TOLERANCE = 100
 MAX_ITERATIONS = 5000
+FEWEST_JOINING = 50
 
 
 def descend(problem: Standardised, start: Floats, params: Params) -> tuple[Floats, bool]:
@@ -40,7 +41,8 @@ def _descend_on_few_terms(
         if is_solved and not len(joining):
             return weights, converged
         hardest_first = joining[np.argsort(-pull[joining])]
-        working[hardest_first[: len(x) // 2 + 1]] = True
+        # Among correlated terms most that pull at first will not, once the strongest have moved.
+        working[hardest_first[: max(np.count_nonzero(weights), FEWEST_JOINING)]] = True
         subset = np.asfortranarray(x[:, working])
         products = subset.T @ subset if working.sum() < 4 * len(x) else False
         weights[working], converged = _descend(subset, y, products, weights[working], params)
