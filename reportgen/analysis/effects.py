@@ -130,9 +130,10 @@ class Explainer:
 
     def _matters_all_the_same(self, name: str) -> bool:
         """Only the chosen model's own unseen rows can show this."""
+        if name not in self.importance.shown_on_unseen_rows:
+            return False
         total = sum(max(each, 0) for each in self.importance.by_column.values())
-        is_large = self.importance.by_column[name] > WORTH_NAMING * total
-        return name in self.importance.shown_on_unseen_rows and is_large
+        return self.importance.by_column[name] > WORTH_NAMING * total
 
     def _matters_with_its_set(self, driver: Driver) -> bool:
         """Where the rows are not independent, the set's own test would be too bold."""
