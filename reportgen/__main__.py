@@ -29,7 +29,9 @@ def start() -> None:
             stream.reconfigure(errors="backslashreplace")
     threading.excepthook = _report_thread_error
     from reportgen.cli import main
+    from reportgen.core.lean_imports import allow_lean_imports
 
+    allow_lean_imports()
     try:
         # On Windows click would expand the glob or the ${NAME} that `predict` is given.
         main(prog_name="reportgen", windows_expand_args=False)

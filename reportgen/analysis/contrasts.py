@@ -49,6 +49,13 @@ class Contrast:
     value: float
     gradient: Floats
 
+    def merged(self) -> tuple[list[Setting], Floats]:
+        """Each setting once, with its weights added up. The quantiles of a few values repeat."""
+        firsts = [self.settings.index(each) for each in self.settings]
+        kept = sorted(set(firsts))
+        weights = np.bincount(firsts, self.weights).astype(float)
+        return [self.settings[at] for at in kept], weights[kept]
+
 
 def with_settings(background: Columns, settings: Sequence[Setting]) -> Columns:
     """The rows once for each setting in turn."""

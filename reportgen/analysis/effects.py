@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from reportgen.analysis.claims import Lead, extremes, number_lead
-from reportgen.analysis.contrasts import Contrast, Probe, with_settings
+from reportgen.analysis.contrasts import MOST_CELLS, Contrast, Probe, with_settings
 from reportgen.analysis.date_claims import date_parts
 from reportgen.analysis.effect_curves import curve_of, curve_of_levels, on_the_target
 from reportgen.analysis.importance import Importance
@@ -29,7 +29,7 @@ SIGNIFICANCE_OVER_TIME = 0.02
 TESTED_COLUMNS, CURVES_DRAWN = 12, 6
 NEGLIGIBLE = 1e-7  # of the target's spread: an exact fit's rounding
 MANY_GROUPS = 10  # the rows cluster by them, so two of them cannot be compared
-WINNERS_ROWS = 100
+FEWEST_ROWS, WINNERS_ROWS = 10, 100
 SUGGESTIVE, PLAINLY, PLAINLY_APART = 0.05, 0.01, 0.001
 NOTABLE_CORRELATION = 0.2
 DWARFS = 3
@@ -322,10 +322,14 @@ class Explainer:
             return True
         if name in self.lean or name in self.importance.followers or self._nested(name):
             return True
-        background = probe.background(WINNERS_ROWS, self.winner.inputs)
-        count = len(background[name].values) * len(contrast.settings)
-        predicted = self.winner.predict(with_settings(background, contrast.settings), count)
-        change = contrast.weights @ predicted.reshape(len(contrast.settings), -1).mean(axis=1)
+        settings, weights = contrast.merged()
+        affordable = MOST_CELLS // (len(settings) * self.winner.width + 1)
+        is_simple = self.winner.shape == "linear"
+        rows = int(np.clip(affordable, FEWEST_ROWS, WINNERS_ROWS)) if is_simple else WINNERS_ROWS
+        background = probe.background(rows, self.winner.inputs)
+        count = len(background[name].values) * len(settings)
+        predicted = self.winner.predict(with_settings(background, settings), count)
+        change = weights @ predicted.reshape(len(settings), -1).mean(axis=1)
         return bool(change * np.sign(contrast.value) > NEGLIGIBLE * self._spread)
 
 

@@ -53,7 +53,8 @@ def _clearest_split(probe: Probe, lead: Lead, name: str) -> list[Lead]:
             sides = [side for side in sides if np.isin(codes, side.own).all()]
         if len(sides) < 2:
             continue
-        sides.sort(key=lambda side: _under(probe, lead, side).contrast.value)
+        if len(sides) > 2:
+            sides.sort(key=lambda side: _under(probe, lead, side).contrast.value)
         ends = [sides[0], sides[-1]]
         if not (shared := _within_both(lead, name, ends)):
             continue

@@ -1,7 +1,7 @@
 """Encodings that let a weighted sum bend: splines, whole numbers as levels, and products."""
 
 from functools import lru_cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -35,16 +35,21 @@ class SplineEncoding(SavedSpline, ColumnEncoding):
 
     def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
         values = np.nan_to_num(columns[self.column].values[rows], nan=self.fill)
-        out[:] = _rising_splines(self.knots)(np.clip(values, self.knots[0], self.knots[-1]))
+        _write_rising(np.array(self.knots), np.clip(values, self.knots[0], self.knots[-1]), out)
 
 
-@lru_cache(maxsize=1024)
-def _rising_splines(knots: tuple[float, ...]) -> Any:
-    from scipy.interpolate import BSpline
+def _write_rising(knots: Floats, values: Floats, out: Floats) -> None:
+    """Each term is the area so far under a triangle that peaks at its knot.
 
-    padded = np.pad(knots, 2, mode="edge")
-    running_sums = np.tril(np.ones((len(knots) + 1, len(knots) + 1)))[:, 1:]
-    return BSpline(padded, running_sums, k=2)
+    Between two knots only their own terms move; earlier ones are at 1, and later ones at 0.
+    """
+    padded = np.concatenate([knots[:1], knots, knots[-1:]])
+    bases, gaps = padded[2:] - padded[:-2], np.diff(knots)
+    at, rows = np.searchsorted(knots[1:-1], values, side="right"), np.arange(len(values))
+    passed = (values - knots[at]) / gaps[at]
+    np.less(np.arange(len(knots)), at[:, None], out=out, casting="unsafe")
+    out[rows, at] = 1 - np.square(1 - passed) * (gaps / bases[:-1])[at]
+    out[rows, at + 1] = np.square(passed) * (gaps / bases[1:])[at]
 
 
 class StepsEncoding(SavedSteps, ColumnEncoding):

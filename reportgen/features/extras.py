@@ -29,11 +29,10 @@ class Joint(Encoding):
         return [Term(name=f"{stem} ({at + 1})", kind="parameter") for at in range(self.width)]
 
     def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
-        product = np.ones((len(out), 1))
-        for part in self.parts:
-            crossed = product[:, :, None] * part.matrix(columns, rows)[:, None, :]
-            product = crossed.reshape(len(out), -1)
-        out[:] = product
+        product, *others = (part.matrix(columns, rows).T for part in self.parts)
+        for terms in others:
+            product = (product[:, None] * terms).reshape(-1, len(out))
+        out[:] = product.T
 
 
 class GroupMean(LevelMeansEncoding):

@@ -15,10 +15,11 @@ from reportgen.features.outcomes import Outcomes
 from reportgen.features.sample import Sample
 from reportgen.models.additive import main_effects
 from reportgen.models.additive_terms import telling_numbers
-from reportgen.models.boosting_fit import BoostingFit, Trees, lightgbm_library
+from reportgen.models.boosting_fit import BoostingFit
 from reportgen.models.failure import models_own
 from reportgen.models.family import Candidate, Family, FitOrError, Params, Setup, Standings
 from reportgen.models.fit import scaled_predictions
+from reportgen.models.trees import Learnt, Trees, lightgbm_library
 
 FIRST_SIZES = (5, 15, 30, 50, 75, 100)
 LATER_SIZES = (140, 200, 280, 400, 560, 800, 1100, 1600)
@@ -44,6 +45,7 @@ SETTINGS = {
 
 class Boosting(Family):
     is_quick = False
+    grows = True
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -71,6 +73,11 @@ class Boosting(Family):
             for size in larger[:SIZES_PER_ROUND]
         ]
 
+    def growth(self, candidates: list[Candidate]) -> float:
+        if self.is_given("n_estimators"):
+            return 1.0
+        return float(max(each.params["n_estimators"] for each in candidates) / FIRST_SIZES[-1])
+
     def shared_work(self, candidate: Candidate) -> Any:
         others = self.other_params(candidate.params, "n_estimators")
         return super().shared_work(candidate), repr(others)
@@ -79,15 +86,14 @@ class Boosting(Family):
         """The sample keeps its booster, so that a later round adds trees to it."""
         key = "lightgbm", self.setup.name, self.shared_work(candidates[0])
         begun = sample.once(key, lambda: self._begin(sample, candidates[0]))
-        sizes = [candidate.params["n_estimators"] for candidate in candidates]
+        steps = [candidate.params["n_estimators"] for candidate in candidates]
         booster = begun.trees.booster
         library = lightgbm_library()
         # Its verbosity is kept for each thread, and set by whatever reads its parameters there.
         quiet = {name: booster.params[name] for name in ("verbosity", "num_threads")}
         library.Dataset(np.zeros((1, 1)), params=quiet).construct()
         with models_own(library.basic.LightGBMError):
-            for _ in range(booster.current_iteration(), max(sizes)):
-                booster.update()
+            sizes = begun.trees.grow(steps)
         return [replace(begun, size=size) for size in sizes]
 
     def _affordable(self, sample: Sample, candidate: Candidate) -> Recipe:
@@ -139,7 +145,7 @@ class Boosting(Family):
         return BoostingFit(
             design=design,
             response=response,
-            trees=Trees(booster),
+            trees=Trees(booster, None if response.link else Learnt(columns, rows)),
             size=0,
             start=start,
             centre=0.0 if start else float(begin[0]),

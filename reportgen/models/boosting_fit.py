@@ -1,47 +1,21 @@
 """A fitted LightGBM ensemble. It is stored in LightGBM's text form, which any release reads."""
 
-import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from types import ModuleType
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from reportgen.core.errors import SetupError
 from reportgen.core.model_format import SavedBoosting
 from reportgen.core.record import Shape
 from reportgen.core.table import Columns, Floats, Selection, count_of
 from reportgen.features.sample import Sample
 from reportgen.models.additive_fit import AdditiveFit
 from reportgen.models.fit import Fit, MatrixFit
-from reportgen.models.tree_walk import Node, read_trees, sums_along
+from reportgen.models.tree_walk import sums_along
+from reportgen.models.trees import Trees, lightgbm_library
 
 WORTH_A_WALK = 20_000  # predictions; LightGBM itself makes fewer more quickly
-
-
-def lightgbm_library() -> ModuleType:
-    try:
-        import lightgbm
-    except OSError as error:
-        raise SetupError(
-            f"LightGBM needs the OpenMP library ({str(error).split(':')[0]}). Install it with "
-            "`sudo apt-get install libgomp1` (macOS: `brew install libomp`)."
-        ) from None
-    return lightgbm
-
-
-@dataclass(eq=False)
-class Trees:
-    booster: Any
-    # A booster keeps the range of trees last asked for, so threads must not ask for different ones.
-    lock: Any = field(default_factory=threading.Lock)
-
-    @cached_property
-    def nodes(self) -> list[Node]:
-        with self.lock:
-            return read_trees(self.booster)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,16 +45,13 @@ class BoostingFit(MatrixFit):
 
     @classmethod
     def evaluate(cls, fits: Sequence[Self], columns: Columns, rows: Selection) -> Floats:
-        first = fits[0]
-        matrix = np.ascontiguousarray(first.design.matrix(columns, rows))
-        total = np.full(len(matrix), first.centre)
-        if first.start:
-            total += AdditiveFit.evaluate([first.start], columns, rows)[0]
-        totals, done = {}, 0
-        for size in sorted({fit.size for fit in fits}):
-            total = totals[size] = total + first.scale * _sum_of(first.trees, matrix, done, size)
-            done = size
-        return np.array([totals[fit.size] for fit in fits])
+        first, sizes = fits[0], [fit.size for fit in fits]
+        learnt = first.trees.learnt
+        sums = learnt.find(sizes, columns, rows) if learnt else None
+        if sums is None:
+            sums = first.trees.sums(sizes, first.design.matrix(columns, rows))
+        begun = AdditiveFit.evaluate([first.start], columns, rows)[0] if first.start else 0.0
+        return first.centre + begun + first.scale * sums
 
     def along(self, order: Sequence[str], start: Columns, end: Columns, rows: Selection) -> Floats:
         steps = len(order)
@@ -92,14 +63,15 @@ class BoostingFit(MatrixFit):
         first = self.design.matrix(start, slice(0, 1))[0]
         sums = sums_along(self.trees.nodes[: self.size], first, last, turns, steps)
         # In case a later release reads its trees in another way.
-        known = _sum_of(self.trees, np.ascontiguousarray(last), 0, self.size)
+        known = self.trees.sums([self.size], last)[0]
         if not np.allclose(sums[-1], known, rtol=0, atol=1e-10):
             return super().along(order, start, end, rows)
         begun = self.start.along(order, start, end, rows) if self.start else 0.0
         return self.centre + begun + self.scale * sums
 
     def for_new_rows(self, everything: Sample) -> Self:
-        return replace(self, start=self.start and self.start.for_new_rows(everything))
+        start = self.start and self.start.for_new_rows(everything)
+        return replace(self, start=start, trees=replace(self.trees, learnt=None))
 
     def save(self) -> SavedBoosting:
         return SavedBoosting(
@@ -121,15 +93,3 @@ class BoostingFit(MatrixFit):
             centre=saved.centre,
             scale=saved.scale,
         )
-
-
-def _sum_of(trees: Trees, matrix: Floats, first: int, stop: int) -> Any:
-    grown = trees.booster.num_trees()  # fewer than asked for, where no split was left
-    stop = min(stop, grown)
-    if stop <= first or not len(matrix):
-        return 0.0
-    asked = {"start_iteration": first, "num_iteration": stop - first, "raw_score": True}
-    if stop - first == grown:
-        return trees.booster.predict(matrix, num_threads=1, **asked)
-    with trees.lock:
-        return trees.booster.predict(matrix, num_threads=1, **asked)

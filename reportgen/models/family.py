@@ -83,6 +83,7 @@ Standings = Mapping[str, Standing]  # by model
 
 class Family(ABC):
     is_quick: ClassVar[bool] = True  # its fits cost little to keep and to repeat
+    grows: ClassVar[bool] = False  # a later, larger fit to a sample goes on from the earlier one
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -103,6 +104,10 @@ class Family(ABC):
     def follow_up(self, sample: Sample, standings: Standings) -> list[Candidate]:
         """More candidates, in the light of the scores so far. The search ends when none has any."""
         return []
+
+    def growth(self, candidates: list[Candidate]) -> float:
+        """How many times larger their largest fit is than that of the first round."""
+        return 1.0
 
     def narrowed(self, sample: Sample, best: Candidate) -> Setup:
         """For a large table, without what this sample of it shows to be needless."""

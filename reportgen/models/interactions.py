@@ -104,10 +104,10 @@ def _left_in_cells(cells: Rows, residuals: Floats) -> tuple[float, float]:
 
 def _left_in_product(first: Any, second: Any, residuals: Floats) -> tuple[float, float]:
     """The same for the product of two scores, which a smooth interaction shows in far sooner."""
-    scores = np.column_stack([first - first.mean(), second - second.mean()])
-    product = scores.prod(axis=1)
+    scores = np.array([first - first.mean(), second - second.mean()])
+    product = scores[0] * scores[1]
     product -= product.mean()
-    product -= scores @ np.linalg.lstsq(scores, product)[0]
+    product -= np.linalg.lstsq(scores @ scores.T, scores @ product)[0] @ scores
     pulls = product * residuals
     if not pulls.any():
         return 0.0, 1.0

@@ -7,6 +7,7 @@ from reportgen.core.record import metric_sign
 from reportgen.core.table import Floats
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
+from reportgen.models.active_set import solve_exactly
 from reportgen.models.blend import Blend
 from reportgen.models.catalogue import BLEND, Tier, model_type
 from reportgen.models.family import Setup
@@ -98,15 +99,13 @@ def _members(models: list[Tuned], plan: Plan) -> list[Tuned]:
 def _weights(products: Floats, rows: int) -> Floats:
     """Minimises wᵀEEᵀw, for the members' errors E, over weights from 0 that add up to 1.
 
-    With R the Cholesky factor of EEᵀ, those are the non-negative solution of Rᵀw ≈ R⁻¹1, rescaled.
+    Those are the weights from 0 that minimise ½ wᵀEEᵀw − Σw, rescaled.
     """
-    from scipy.optimize import nnls
-
     count, least = len(products), np.diag(products).min()
     if not least > 0:  # no rows to go by, or a member that is exact
         equal = (np.diag(products) == least).astype(float)
         return equal / equal.sum()
-    lower = np.linalg.cholesky(products / least + PULL_TO_EQUAL / rows * np.eye(count))
-    weights, _ = nnls(lower.T, np.linalg.solve(lower, np.ones(count)))
+    pulled = products / least + PULL_TO_EQUAL / rows * np.eye(count)
+    weights, _ = solve_exactly(pulled, np.ones(count), 0.0, np.zeros(count), positive=True)
     weights[weights < LEAST_WEIGHT * weights.sum()] = 0
     return weights / weights.sum()

@@ -9,7 +9,7 @@ from typing import Any
 from reportgen import __version__
 from reportgen.core.errors import SetupError
 from reportgen.core.parallel import using_threads
-from reportgen.features.sample import Fold
+from reportgen.features.sample import Fold, Sample
 from reportgen.models.tuned import FoldResult
 from reportgen.search.folds import RunTasks, Task, run_locally, run_task
 from reportgen.search.progress import Progress
@@ -20,11 +20,13 @@ NO_WORKER_POLLS = 15
 
 
 @contextmanager
-def task_runner(scheduler: str | None, progress: Progress | None = None) -> Iterator[RunTasks]:
-    """For one set of folds."""
+def task_runner(
+    scheduler: str | None, progress: Progress | None = None, train: Sample | None = None
+) -> Iterator[RunTasks]:
+    """For one set of folds, which are those of `train`."""
     progress = progress or Progress()
     if scheduler is None:
-        yield partial(_run_here, progress)
+        yield partial(_run_here, progress, train)
         return
     try:
         from distributed import Client
@@ -56,9 +58,11 @@ def task_runner(scheduler: str | None, progress: Progress | None = None) -> Iter
                     client.unregister_worker_plugin(plugin_name)
 
 
-def _run_here(progress: Progress, folds: list[Fold], tasks: list[Task]) -> list[list[FoldResult]]:
+def _run_here(
+    progress: Progress, train: Sample | None, folds: list[Fold], tasks: list[Task]
+) -> list[list[FoldResult]]:
     progress.expect(tasks)
-    return run_locally(folds, tasks, progress.note_done)
+    return run_locally(folds, tasks, progress.note_done, train)
 
 
 def _installed_version() -> str:

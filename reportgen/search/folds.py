@@ -1,13 +1,17 @@
 """One batch of candidates in one fold: the unit of work, here or on a cluster."""
 
+import operator
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from reportgen.core.parallel import parallel_map
+from reportgen.core.parallel import parallel_map, thread_budget
 from reportgen.core.record import MetricName
-from reportgen.features.sample import Fold
+from reportgen.features.sample import Fold, Sample
 from reportgen.models.failure import FitError
 from reportgen.models.family import Candidate, Family
 from reportgen.models.fit import Fit, predict_together
@@ -28,14 +32,29 @@ RunTasks = Callable[[list[Fold], list[Task]], list[list[FoldResult]]]
 
 
 def run_locally(
-    folds: list[Fold], tasks: list[Task], done: Callable[[Task], None] = lambda task: None
+    folds: list[Fold],
+    tasks: list[Task],
+    done: Callable[[Task], None] = lambda task: None,
+    train: Sample | None = None,
 ) -> list[list[FoldResult]]:
+    """A model that grows keeps pace on `train`, where it would else have to catch up alone."""
+
     def run(task: Task) -> list[FoldResult]:
         results = run_task(folds, task)
         done(task)
         return results
 
-    return parallel_map(run, tasks)
+    jobs: list[Callable[[], Any]] = [partial(run, task) for task in tasks]
+    if train and thread_budget() > 1:
+        jobs += [partial(task.family.fit, train, task.candidates) for task in _sure_to_grow(tasks)]
+    return parallel_map(operator.call, jobs)[: len(tasks)]
+
+
+def _sure_to_grow(tasks: list[Task]) -> list[Task]:
+    """Of several batches, only one would be wanted in the end."""
+    growing = [task for task in tasks if task.family.grows and task.fold == 0]
+    batches = Counter(task.family for task in growing)
+    return [task for task in growing if batches[task.family] == 1]
 
 
 def cross_validate(

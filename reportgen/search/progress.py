@@ -39,6 +39,7 @@ class Progress:
         self._fits = self._fits_done = 0
         self._work = self._work_done = 0.0
         self._final: dict[Family, float] = {}
+        self._about = "about"
 
     def announce(self, plan: Plan) -> None:
         """From a rehearsal of the slow models on a few rows."""
@@ -53,15 +54,19 @@ class Progress:
             searching = sum(each.in_a_fold for each in costs.values()) * len(folds) / self._cores
             seconds[family.setup.name] = searching + _typical(costs.values()).final
         self._started = time.monotonic()
+        self._about = _how_sure(self._rehearsed)
         if (total := sum(seconds.values())) >= LONG_SECONDS:
             slowest = max(seconds, key=lambda name: seconds[name])
-            self._say(f"This search will take about {duration(total)}, mostly for {slowest}.")
+            self._say(
+                f"This search will take {self._about} {duration(total)}, mostly for {slowest}."
+            )
 
     def expect(self, tasks: list[Task]) -> None:
         for task in (each for each in tasks if not each.family.is_quick):
             self._fits += 1
             self._work += self._cost(task).in_a_fold
-            self._final[task.family] = _typical(self._costs(task.family).values()).final
+            final = _typical(self._costs(task.family).values()).final
+            self._final[task.family] = final * task.family.growth(task.candidates)
 
     def note_done(self, task: Task) -> None:
         if task.family.is_quick:
@@ -75,14 +80,18 @@ class Progress:
             left = spent / self._work_done * work
             is_due = min(spent, now - self._last_told) >= SECONDS_BETWEEN_LINES
             if is_due and spent + left >= LONG_SECONDS:
-                self._say(f"Fit {self._fits_done} of {self._fits}, about {duration(left)} left")
+                self._say(
+                    f"Fit {self._fits_done} of {self._fits}, {self._about} {duration(left)} left"
+                )
 
     def _costs(self, family: Family) -> dict[Any, Cost]:
         return self._rehearsed.get(family, {None: UNREHEARSED})
 
     def _cost(self, task: Task) -> Cost:
         costs = self._costs(task.family)
-        return costs.get(_batch(task)) or _typical(costs.values())
+        cost = costs.get(_batch(task)) or _typical(costs.values())
+        added = max(task.family.growth(task.candidates) / 2, 1)  # a round doubles what has grown
+        return cost._replace(in_a_fold=cost.in_a_fold * added)
 
     def _say(self, line: str) -> None:
         self._last_told = time.monotonic()
@@ -93,6 +102,12 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def _how_sure(families: Iterable[Family]) -> str:
+    """Nobody knows for how many rounds more trees will help."""
+    may_grow = any(each.grows and not each.is_given("n_estimators") for each in families)
+    return "at least" if may_grow else "about"
 
 
 def _batch(task: Task) -> Any:

@@ -1,6 +1,12 @@
 """The fits that follow the choice: on all rows, on fewer rows, and for the coefficient tables."""
 
+import operator
+from collections import ChainMap
+from collections.abc import Callable
+from typing import Any
+
 from reportgen.core.errors import DataError
+from reportgen.core.parallel import parallel_map
 from reportgen.core.table import Arrangement
 from reportgen.features.sample import Partition, Sample
 from reportgen.models.failure import FitError
@@ -13,19 +19,28 @@ from reportgen.search.learning import learning_curve
 from reportgen.search.readable import readable_model
 from reportgen.search.retests import new_groups, repeated_folds
 from reportgen.search.table_fits import table_fits
+from reportgen.search.tune import ROWS_THAT_SHARE_THE_CORES
 
 
 def refit(plan: Plan, comparison: Comparison, rows: Arrangement) -> Refits:
     winner, split = comparison.winner, plan.partition
-    tables = table_fits(plan, comparison)
-    readable = readable_model(plan, comparison, tables)
+
+    def regressions() -> dict[str, Any]:
+        tables = table_fits(plan, comparison)
+        readable = readable_model(plan, comparison, tables)
+        return {"tables": tables, "readable": readable, "focus": focus_fits(plan, tables, readable)}
+
+    jobs: list[Callable[[], dict[str, Any]]] = [
+        lambda: {"final": _on_all_rows(winner, split)},
+        regressions,
+        lambda: {"learning": learning_curve(winner, split, plan.metric)},
+    ]
+    # A slow model has few fits to spread over the cores, and on a large table each spreads itself.
+    is_side_by_side = not winner.family.is_quick and len(split.train) < ROWS_THAT_SHARE_THE_CORES
+    parts = (parallel_map if is_side_by_side else map)(operator.call, jobs)
     return Refits(
-        final=_on_all_rows(winner, split),
+        **ChainMap(*parts),
         unseen_by=_unseen_by(winner, split),
-        learning=learning_curve(winner, split, plan.metric),
-        tables=tables,
-        readable=readable,
-        focus=focus_fits(plan, tables, readable),
         repeated=repeated_folds(comparison, split),
         new_groups=new_groups(comparison, split, rows),
     )

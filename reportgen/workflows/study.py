@@ -102,7 +102,8 @@ def study(
         incumbent = Incumbent.of(earlier.result)
     with cores(config):
         scheduler, progress = config.compute.scheduler, Progress(journal.tell)
-        with journal.stage("Tuning the models"), task_runner(scheduler, progress) as runner:
+        train = prepared.plan.partition.train
+        with journal.stage("Tuning the models"), task_runner(scheduler, progress, train) as runner:
             plan = screen(settle_date_terms(prepared.plan, dataset))
             if scheduler is None:  # a rehearsal here says nothing of a cluster
                 progress.announce(plan)
