@@ -7,6 +7,9 @@ import sys
 import threading
 from contextlib import suppress
 
+from reportgen.core.garbage import OBJECTS_BETWEEN_COLLECTIONS
+from reportgen.core.lean_imports import allow_lean_imports
+
 
 def start() -> None:
     if sys.getfilesystemencoding() == "ascii":  # no Korean file name could be opened
@@ -22,16 +25,14 @@ def start() -> None:
 
         if bundle := stand_in_bundle():
             os.environ.setdefault("SSL_CERT_FILE", str(bundle))  # for downloads as well as mail
-    # The libraries make a million lasting objects as they load, and little garbage.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    allow_lean_imports()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     threading.excepthook = _report_thread_error
     from reportgen.cli import main
-    from reportgen.core.lean_imports import allow_lean_imports
 
-    allow_lean_imports()
     try:
         # On Windows click would expand the glob or the ${NAME} that `predict` is given.
         main(prog_name="reportgen", windows_expand_args=False)

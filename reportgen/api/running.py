@@ -13,6 +13,7 @@ from reportgen.config.load import Need, load_config
 from reportgen.config.schema import Config
 from reportgen.config.sound_part import SoundPart
 from reportgen.core.errors import ConfigError, exit_code_of
+from reportgen.core.garbage import rarely_collected
 from reportgen.render.processes import RenderProcesses
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def run(
     `SegmentedReport`.
     """
     settings = _load(config, data, email, Path(out) if out else None)
-    with RenderProcesses() as processes, warnings.catch_warnings():
+    with RenderProcesses() as processes, warnings.catch_warnings(), rarely_collected():
         processes.warm_up(settings)
         from reportgen.core.scratch import sweep
         from reportgen.workflows.journal import Journal

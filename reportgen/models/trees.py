@@ -13,8 +13,11 @@ import numpy as np
 
 from reportgen.core.errors import SetupError
 from reportgen.core.lean_imports import without
+from reportgen.core.parallel import thread_budget
 from reportgen.core.table import Columns, Floats, Rows, Selection
 from reportgen.models.tree_walk import Node, read_trees
+
+WORTH_THREADS = 200_000  # rows × trees
 
 
 def lightgbm_library() -> ModuleType:
@@ -99,7 +102,10 @@ class Trees:
         if stop <= first or not len(matrix):
             return 0.0
         asked = {"start_iteration": first, "num_iteration": stop - first, "raw_score": True}
+        asked["num_threads"] = (
+            thread_budget() if len(matrix) * (stop - first) > WORTH_THREADS else 1
+        )
         if stop - first == self.booster.num_trees():
-            return self.booster.predict(matrix, num_threads=1, **asked)
+            return self.booster.predict(matrix, **asked)
         with self.lock:
-            return self.booster.predict(matrix, num_threads=1, **asked)
+            return self.booster.predict(matrix, **asked)
