@@ -59,8 +59,11 @@ class Contrast:
 
 def with_settings(background: Columns, settings: Sequence[Setting]) -> Columns:
     """The rows once for each setting in turn."""
+    changed = set().union(*settings)
 
     def values(name: str) -> np.ndarray:
+        if name not in changed:
+            return np.tile(background[name].values, len(settings))
         copies = np.tile(background[name].values, (len(settings), 1))
         for copy, setting in zip(copies, settings, strict=True):
             if name in setting:

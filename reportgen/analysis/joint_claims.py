@@ -1,13 +1,16 @@
 """An effect that depends on another column, told for two of that column's values."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from reportgen.analysis.claims import MIN_LEVEL_ROWS, Lead, level_codes, number_lead, present
 from reportgen.analysis.contrasts import Contrast, Probe
 from reportgen.core.drivers import Condition, Driver
+from reportgen.core.parallel import parallel_map
 from reportgen.core.result import DataSummary
 from reportgen.core.table import Column, Columns, Floats
 
@@ -44,28 +47,31 @@ class _Side:
 def _clearest_split(probe: Probe, lead: Lead, name: str) -> list[Lead]:
     best: list[Lead] = []
     least, column = SIGNIFICANCE, probe.fitted_part(name)
-    for partner in probe.partners(name):
-        if probe.absorbs(partner):
-            continue
-        sides = list(_sides(probe.fitted_part(partner), column))
-        if lead.facts["shape"] == "level":
-            codes = [setting[name] for setting in lead.contrast.settings]
-            sides = [side for side in sides if np.isin(codes, side.own).all()]
-        if len(sides) < 2:
-            continue
-        if len(sides) > 2:
-            sides.sort(key=lambda side: _under(probe, lead, side).contrast.value)
-        ends = [sides[0], sides[-1]]
-        if not (shared := _within_both(lead, name, ends)):
-            continue
-        leads = [replace(_under(probe, shared, side), choices=len(sides)) for side in ends]
+    partners = [each for each in probe.partners(name) if not probe.absorbs(each)]
+    for leads in filter(None, parallel_map(partial(_ends, probe, lead, column), partners)):
         low, high = (each.contrast for each in leads)
         gap = Contrast([], np.empty(0), high.value - low.value, high.gradient - low.gradient)
-        pairs = len(sides) * (len(sides) - 1) // 2
+        pairs = math.comb(leads[0].choices, 2)
         is_material = abs(gap.value) > MATERIAL * max(abs(low.value), abs(high.value))
         if is_material and (p_value := pairs * probe.p_value(gap)) < least:
             best, least = leads, p_value
     return sorted(best, key=lambda each: abs(each.contrast.value))
+
+
+def _ends(probe: Probe, lead: Lead, column: Column, partner: str) -> list[Lead]:
+    """The effect at the two values of the partner where it differs most, if it has two."""
+    sides = list(_sides(probe.fitted_part(partner), column))
+    if lead.facts["shape"] == "level":
+        codes = [setting[column.name] for setting in lead.contrast.settings]
+        sides = [side for side in sides if np.isin(codes, side.own).all()]
+    if len(sides) < 2:
+        return []
+    if len(sides) > 2:
+        sides.sort(key=lambda side: _under(probe, lead, side).contrast.value)
+    ends = [sides[0], sides[-1]]
+    if not (shared := _within_both(lead, column.name, ends)):
+        return []
+    return [replace(_under(probe, shared, side), choices=len(sides)) for side in ends]
 
 
 def _sides(partner: Column, column: Column) -> Iterator[_Side]:

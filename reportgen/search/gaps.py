@@ -12,7 +12,7 @@ import numpy as np
 
 from reportgen.core.inference import MissingTreatment
 from reportgen.core.table import Column, Floats, Rows
-from reportgen.features.encoder import Recipe
+from reportgen.features.encoder import Encoder, Recipe
 from reportgen.features.encodings import MAX_LEVELS
 from reportgen.features.sample import Sample
 from reportgen.models.plan import Plan
@@ -31,7 +31,9 @@ TableRows = tuple[Sample, MissingTreatment]
 def gaps_in(recipes: Sequence[Recipe], plan: Plan) -> "Gaps":
     """Curves and products have no say, so that every fit of the same columns has the same rows."""
     everything = plan.partition.everything
-    encoders = {name: everything.encoder(each) for each in recipes for name in each.features}
+    encoders: dict[str, Encoder] = {}
+    for recipe in recipes:
+        encoders |= dict.fromkeys(recipe.features, everything.encoder(recipe))
     gapped = tuple(
         name
         for name, encoder in encoders.items()
