@@ -89,3 +89,48 @@ def with_dates(rows: int, dates: int) -> pd.DataFrame:
         days = pd.to_timedelta(random.integers(1500, size=rows), "D")
         table[f"day{index}"] = pd.Timestamp("2020-01-01") + days
     return table
+
+
+def policies(rows: int) -> pd.DataFrame:
+    """Insurance-like rows with skew, gaps and levels, and a target of each kind."""
+    random = np.random.default_rng(14)
+    table = pd.DataFrame(
+        {
+            "age": random.integers(18, 85, rows),
+            "value": random.lognormal(9.5, 0.7, rows).round(),
+            "density": random.lognormal(5, 1.5, rows).round(1),
+            "region": random.choice([f"region {at}" for at in range(12)], rows),
+            "cover": random.choice(["basic", "plus", "full"], rows, p=[0.5, 0.3, 0.2]),
+            "garage": random.choice(["yes", "no"], rows),
+            "years": random.uniform(0.2, 1, rows).round(2),
+        }
+    )
+    risk = np.square((table.age - 50) / 30) + 0.3 * np.log(table.value / 13_000)
+    risk += 0.4 * (table.cover == "full") - 0.2 * (table.garage == "yes")
+    table["cost"] = (random.gamma(4, 100, rows) * np.exp(risk)).round(2)
+    table["claims"] = random.poisson(table.years * np.exp(risk))
+    table["lapsed"] = np.where(random.logistic(size=rows) < risk - 1, "yes", "no")
+    table.loc[random.random(rows) < 0.05, "density"] = np.nan
+    return table
+
+
+def standards(rows: int) -> pd.DataFrame:
+    """Of an assay, at ten concentrations."""
+    dose = np.resize(np.geomspace(0.1, 1000, 10), rows)
+    noise = np.random.default_rng(15).normal(1, 0.04, rows)
+    return pd.DataFrame({"dose": dose, "signal": (0.1 + 2.5 / (1 + 20 / dose)) * noise})
+
+
+def daily(rows: int) -> pd.DataFrame:
+    """Shops of 1,000 days each, with a weekly and a yearly wave and a promotion."""
+    random, steps = np.random.default_rng(16), np.arange(rows) % 1000
+    promoted = (random.random(rows) < 0.1).astype(int)
+    waves = 0.2 * (steps % 7 == 5) + 0.3 * np.sin(steps / 58.1)
+    return pd.DataFrame(
+        {
+            "shop": [f"shop {at // 1000}" for at in range(rows)],
+            "day": pd.Timestamp("2023-01-01") + pd.to_timedelta(steps, "D"),
+            "promoted": promoted,
+            "units": random.poisson(80 * np.exp(waves + 0.3 * promoted)),
+        }
+    )
