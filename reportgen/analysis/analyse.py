@@ -29,6 +29,7 @@ from reportgen.analysis.skill import measure_skill
 from reportgen.analysis.uncertainty import Uncertainty
 from reportgen.config.schema import Intervals
 from reportgen.core.charts import Charts, Points
+from reportgen.core.days import SECONDS_IN_A_DAY, days_from_1970
 from reportgen.core.drivers import EffectsModel
 from reportgen.core.measurements import Measurements
 from reportgen.core.result import DataSummary, Result
@@ -210,8 +211,8 @@ def _terms(comparison: Comparison, tables: list[CoefficientTable]) -> list[Term]
 def age_in_days(dataset: Dataset, now: datetime) -> float | None:
     """In days. A date without a time of day lasts until its midnight."""
     if dataset.newest_instant is not None:
-        return now.timestamp() / 86_400 - dataset.newest_instant
+        return now.timestamp() / SECONDS_IN_A_DAY - dataset.newest_instant
     if (newest := dataset.newest_date) is None:
         return None
-    today = (now.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds() / 86_400
+    today = days_from_1970(now)
     return today - (newest + 1 if newest % 1 == 0 else newest)

@@ -10,8 +10,9 @@ from reportgen.analysis.claims import Lead, present
 from reportgen.analysis.contrasts import Means, Probe
 from reportgen.analysis.sampling import spread_out
 from reportgen.core.charts import Effect
+from reportgen.core.days import YEAR
 from reportgen.core.table import Column, Floats
-from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
+from reportgen.features.encodings import WEEKDAYS, weekday
 from reportgen.features.notation import Call, columns_in
 from reportgen.features.variables import CALENDAR
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen.analysis.held_out import HeldOut
 from reportgen.analysis.working_range import working_range
+from reportgen.core.days import YEAR, YEAR_OF_WEEKS
 from reportgen.core.headline import Headline, SimpleRule, WeightedTarget
 from reportgen.core.table import Dataset, Floats, Rows
-from reportgen.features.encodings import YEAR
 from reportgen.features.sample import Fold
 from reportgen.metrics import area_under_curve, variance_of
 from reportgen.models.plan import Plan
@@ -125,7 +125,7 @@ class _Rules:
             return otherwise
         step, span = np.median(np.diff(stamps)), np.ptp(stamps)
         in_days = self.dataset.columns[str(self.dataset.arrangement.time)].kind == "date"
-        seasons = [364.0 if step <= 7 else YEAR, *SEASONS_IN_DAYS[1:]] if in_days else [1.0]
+        seasons = [YEAR_OF_WEEKS if step <= 7 else YEAR, *SEASONS_IN_DAYS[1:]] if in_days else [1.0]
         season = next((s for s in seasons if MIN_SEASON_STEPS * step <= s <= span + step), None)
         if season is None:
             return otherwise

@@ -2,10 +2,10 @@
 
 import hmac
 from dataclasses import replace
-from datetime import datetime, timedelta
 
 import numpy as np
 
+from reportgen.core.days import moment_of
 from reportgen.core.reading import ColumnReading, SourceReading, Step, Steps
 from reportgen.core.table import Column
 from reportgen.core.terms import MISSING_LEVEL
@@ -115,7 +115,7 @@ def _on_its_own(reading: ColumnReading, levels: tuple[str, ...]) -> ColumnReadin
 def _written(value: float, reading: ColumnReading) -> str:
     if reading.kind == "number":
         return str(int(value)) if value.is_integer() else repr(value)
-    moment = datetime(1970, 1, 1) + timedelta(days=value)
+    moment = moment_of(value)
     if reading.time_of_day:
         return moment.time().isoformat()
     return moment.isoformat(" ").removesuffix(" 00:00:00")

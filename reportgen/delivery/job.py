@@ -11,9 +11,8 @@ from pathlib import Path
 from reportgen.config.load import Need, load_config
 from reportgen.config.nightly import Schedule
 from reportgen.config.schema import Config
+from reportgen.core.days import SECONDS_IN_A_DAY
 from reportgen.delivery.schedule import next_times
-
-DAY_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Timer:
                 times.append(path.stat().st_mtime)
                 break
         # A clock that once ran far ahead must not suspend the schedule until then.
-        return max((each for each in times if each < time.time() + DAY_SECONDS), default=0.0)
+        return max((each for each in times if each < time.time() + SECONDS_IN_A_DAY), default=0.0)
 
     def serve(self, moment: float) -> None:
         self._served_here = moment
@@ -94,7 +93,7 @@ class Timer:
 
     def next_time(self) -> datetime:
         """In the past when a run is due, however many times were missed."""
-        after = max(self.served(), time.time() - 3660 * DAY_SECONDS)
+        after = max(self.served(), time.time() - 3660 * SECONDS_IN_A_DAY)
         return next_times(self.schedule, 1, datetime.fromtimestamp(after, UTC))[0]
 
     def seconds_left(self) -> float:

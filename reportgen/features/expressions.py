@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from reportgen.core.days import SECONDS_IN_A_DAY, YEAR
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column, Columns, Floats, Selection
 from reportgen.core.terms import MISSING_LEVEL
 from reportgen.features.notation import COMPARISONS, Call, Constant, Name, Node, columns_in
 from reportgen.features.variables import CALENDAR
 
-YEAR = 365.2425
 _FUNCTIONS: dict[str, Any] = {
     "-": np.negative,
     "*": np.multiply,
@@ -111,7 +111,7 @@ def _codes(node: Node, columns: Columns) -> tuple[Any, list[str]]:
     distinct = np.unique(values[~np.isnan(values)])
     codes = np.where(np.isnan(values), -1, distinct.searchsorted(values))
     if column and column.kind == "date":
-        moments = np.round(distinct * 86_400).astype("datetime64[s]")
+        moments = np.round(distinct * SECONDS_IN_A_DAY).astype("datetime64[s]")
         return codes, [str(each).removesuffix("T00:00:00") for each in moments]
     return codes, list(map(level_name, distinct))
 

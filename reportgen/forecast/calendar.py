@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.core.days import JULIAN_YEAR, MINUTES_IN_A_DAY, SECONDS_IN_A_DAY, YEAR_OF_WEEKS
 from reportgen.core.forecast import Unit
 from reportgen.core.table import Floats, Rows
 from reportgen.forecast.series import Rhythm
@@ -18,8 +19,7 @@ UNITS: dict[Unit, tuple[Base, int]] = {
     "day": ("D", 1),
     "hour": ("h", 1),
 }
-DAYS: dict[Base, float] = {"h": 1 / 24, "D": 1, "M": 365.25 / 12}
-SECONDS_IN_A_DAY = 86_400
+DAYS: dict[Base, float] = {"h": 1 / 24, "D": 1, "M": JULIAN_YEAR / 12}
 A_MONDAY = 4  # days from 1970
 MONTH_END = -1
 REGULAR = 0.8
@@ -91,12 +91,12 @@ class Calendar:
 
     def a_year_before(self, numbers: Rows) -> Rows:
         """Days, hours and weeks keep their weekday. Where a year holds no whole period, far off."""
-        year = {"h": 364 * 24, "D": 364, "M": 12}[self.base]
+        year = {"h": YEAR_OF_WEEKS * 24, "D": YEAR_OF_WEEKS, "M": 12}[self.base]
         return numbers - (year // self.length if year % self.length == 0 else 2**40)
 
     @property
     def rhythm(self) -> Rhythm:
-        year = 365.25 / self.days
+        year = JULIAN_YEAR / self.days
         if not self.week:
             years = YEARS_OF_MONTHS if self.base == "M" else YEARS_OF_WEEKS
             cycles: tuple[float, ...] = (round(year, 2),) if year > 1.9 else ()
@@ -125,7 +125,7 @@ def find_calendar(days: Floats, series: Rows, asked: Unit | None) -> tuple[Calen
 
 def _own_calendar(days: Floats, series: Rows) -> Calendar:
     order = np.lexsort((days, series))
-    gaps = np.round(np.diff(days[order])[np.diff(series[order]) == 0] * 24 * 60)  # minutes
+    gaps = np.round(np.diff(days[order])[np.diff(series[order]) == 0] * MINUTES_IN_A_DAY)
     gaps = gaps[gaps > 0] / 60
     if not len(gaps):
         gaps = np.diff(np.unique(days), append=days.max() + 1) * 24

@@ -1,12 +1,13 @@
 """Each row's main reasons for lying above or below the typical prediction."""
 
 import math
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.days import EPOCH, MINUTES_IN_A_DAY
 from reportgen.core.model_format import Input
 from reportgen.core.parallel import parallel_map
 from reportgen.core.table import Column, Columns, Floats
@@ -97,7 +98,7 @@ def _written(known: Input, value: float | str | None) -> str:
         return BLANK
     if known.reading.kind != "date":
         return f"{value:.0f}" if 1e6 <= abs(value) < 1e18 else f"{value:.7g}"
-    moment = datetime(1970, 1, 1) + timedelta(minutes=round(value * 24 * 60))
+    moment = EPOCH + timedelta(minutes=round(value * MINUTES_IN_A_DAY))
     if known.reading.time_of_day:
         return f"{moment:%H:%M}"
     return moment.isoformat(" ", "minutes").removesuffix(" 00:00")

@@ -13,13 +13,13 @@ from reportgen.analysis.withholding import withheld_result
 from reportgen.checks.forecast import judge_forecast
 from reportgen.config.private import without_private_values
 from reportgen.config.schema import Config
+from reportgen.core.days import days_from_1970
 from reportgen.core.errors import ConfigError
 from reportgen.core.findings import Changes
 from reportgen.core.forecast import Forecast, InputUse
 from reportgen.core.result import Result
 from reportgen.core.table import Dataset
 from reportgen.forecast.backtest import Trials, run_trials
-from reportgen.forecast.calendar import SECONDS_IN_A_DAY
 from reportgen.forecast.inputs import make_series
 from reportgen.forecast.outlook import backtest_summary, paths, shown_periods
 from reportgen.forecast.panel import Panel, make_panel
@@ -53,7 +53,7 @@ def prepare_forecast(
     assert dataset.dated is not None
     if estimators:
         raise ConfigError("estimators: a forecast chooses among its own methods. Pass none.")
-    now = (created.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds() / SECONDS_IN_A_DAY
+    now = days_from_1970(created)
     with journal.stage("Planning"), cores(config):
         panel = make_panel(dataset.dated, config.forecast, now, dataset.table.source.name)
         series, inputs = make_series(dataset.dated, panel, config.forecast.holidays)

@@ -8,7 +8,8 @@ import time
 import psutil
 import pytest
 
-from reportgen.delivery.job import DAY_SECONDS, ScheduledJob, Timer
+from reportgen.core.days import SECONDS_IN_A_DAY
+from reportgen.delivery.job import ScheduledJob, Timer
 from reportgen.delivery.watch import REPORTED_FAULT
 from reportgen.workflows.scheduler import Scheduler
 from tests.delivery.mail_job import ANALYST, TEAM
@@ -30,7 +31,7 @@ def mute_source():
 
 def overdue(project):
     timer = Timer(ScheduledJob(project.file))
-    timer.serve(time.time() - 3000 * DAY_SECONDS)
+    timer.serve(time.time() - 3000 * SECONDS_IN_A_DAY)
     return timer.mark
 
 
@@ -91,7 +92,10 @@ def test_one_hang_stops_nothing_else_and_downtime_is_made_up_once(
     assert have_ended(runs)
     assert (len(project.mailed_to(TEAM)), inbox.to(ANALYST)) == (1, [])
     # The run that was cut short is still due at the next start.
-    assert [time.time() - mark.stat().st_mtime > DAY_SECONDS for mark in marks] == [True, False]
+    assert [time.time() - mark.stat().st_mtime > SECONDS_IN_A_DAY for mark in marks] == [
+        True,
+        False,
+    ]
     with stuck.folder.locked():
         pass
 

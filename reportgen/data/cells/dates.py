@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.days import SECONDS_IN_A_DAY
 from reportgen.core.table import Floats
 from reportgen.data.arrays import Mask
 from reportgen.data.cells.centuries import STRPTIME_LAST_YEAR, choose_last_year, ending_in
@@ -19,7 +20,7 @@ from reportgen.data.cells.date_order import (
     is_lone_slip,
     mixed_formats,
 )
-from reportgen.data.cells.days import SECONDS, Dates, civil_days, with_seconds
+from reportgen.data.cells.days import Dates, civil_days, with_seconds
 from reportgen.data.cells.distinct import ZERO, Shapes
 from reportgen.data.cells.request import Request, are_few
 
@@ -82,7 +83,7 @@ def read_formatted(shapes: Shapes, date_format: str, request: Request) -> Dates:
             moment = datetime.strptime(text.strip(), date_format)
             for found, zone in ((days, UTC), (in_utc, moment.tzinfo or UTC)):
                 seconds = moment.replace(tzinfo=zone).timestamp()
-                found[index] = with_seconds(0, seconds % SECONDS if is_clock else seconds)
+                found[index] = with_seconds(0, seconds % SECONDS_IN_A_DAY if is_clock else seconds)
     unread = shapes.filled[shapes.ids] & np.isnan(days)
     strays = int(shapes.distinct.counts[unread].sum())
     last_year = _settle_century(days, np.full(len(days), "%y" in date_format), request)

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from reportgen.core.days import SECONDS_IN_A_DAY
 from reportgen.core.table import Floats
 from reportgen.data.arrays import Cells, blanked, to_floats, to_numpy
 
-SECONDS = 86_400
 TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # The years 1000 to 2999: beyond them lie placeholders such as 9999-12-31.
 FIRST_DAY, LAST_DAY = -354_285, 376_200
@@ -65,7 +65,7 @@ def days_of_year_fractions(years: Floats) -> Floats:
 
 def with_seconds(days: Any, seconds: Any) -> Floats:
     """One arithmetic for every source, so that the same instant is the same float."""
-    return (days * SECONDS + seconds) / SECONDS
+    return (days * SECONDS_IN_A_DAY + seconds) / SECONDS_IN_A_DAY
 
 
 def native_dates(cells: Cells) -> Dates:
@@ -128,7 +128,7 @@ def _decode(
     elif is_dated and is_whole and (stamps := _stamps(whole)):
         days, form = stamps
     elif is_dated and low >= 20_000 and high < 75_000:
-        seconds = np.rint((numbers - SERIAL_OF_1970) * SECONDS)
+        seconds = np.rint((numbers - SERIAL_OF_1970) * SECONDS_IN_A_DAY)
         days, form = with_seconds(0, seconds), "Excel serial"
     elif is_dated and low >= 3e8 and high < 2e9:
         days, form = with_seconds(0, numbers), "Unix seconds"

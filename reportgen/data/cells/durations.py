@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.core.days import MINUTES_IN_A_DAY, SECONDS_IN_A_DAY
 from reportgen.core.reading import DurationFields
 from reportgen.core.table import Floats
 from reportgen.data.cells.distinct import ZERO, Shapes
@@ -18,7 +19,7 @@ WORDS = re.compile(
     r"(?i)(?:(?P<d>[09]+) ?(?:d|days?|일),? ?)?(?:(?P<h>[09]+) ?(?:h|hrs?|hours?|시간),? ?)?"
     r"(?:(?P<m>[09]+) ?(?:m|mins?|minutes?|분),? ?)?(?:(?P<s>[09]+) ?(?:s|secs?|seconds?|초))?"
 )
-SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+SECONDS = {"d": SECONDS_IN_A_DAY, "h": 3600, "m": 60, "s": 1}
 LENGTH_NAME = re.compile(r"(?i)duration|elapsed|length|run ?time|dauer|소요|재생 ?시간")
 MINUTES_NAME = re.compile(r"(?i)(?<![a-z])(min(ute)?s?|mp|pace|lap|mm?:ss)(?![a-z])|\(분\)")
 
@@ -84,7 +85,7 @@ def _are_lengths(shapes: Shapes, written: list[_Written], request: Request) -> b
     counts, impossible = shapes.distinct.counts, 0
     for each in with_colons:
         minutes = 60 * each.fields["first"] + each.fields["second"]
-        is_no_clock = (minutes > 24 * 60) | (each.sign < 0) | _has_split_seconds(each)
+        is_no_clock = (minutes > MINUTES_IN_A_DAY) | (each.sign < 0) | _has_split_seconds(each)
         impossible += counts[each.texts[is_no_clock & (each.fields["second"] < 60)]].sum()
     # One cell that no clock shows is a slip, unless the column is very short.
     return bool(impossible > 1 or 10 * impossible > counts.sum())

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reportgen.core.days import MINUTES_IN_A_DAY, SECONDS_IN_A_DAY
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Floats
 from reportgen.data.arrays import from_numpy
-from reportgen.data.cells.days import SECONDS, Dates, native_dates
+from reportgen.data.cells.days import Dates, native_dates
 from reportgen.data.cells.request import CellError
 
-MINUTES = 1440
 SEVERAL = "several"
 NEAR_UTC = 60  # minutes: such a clock may show UTC itself in another season
 
@@ -44,14 +44,14 @@ def on_trained_clock(dates: Dates, trained: ColumnReading) -> Dates:
             "its times are in UTC, but the model learnt from local times with several offsets. "
             "Write them in local time.",
         )
-    ticks = from_numpy(np.round(dates.instants * SECONDS * 1e3)).cast(pa.int64())
+    ticks = from_numpy(np.round(dates.instants * SECONDS_IN_A_DAY * 1e3)).cast(pa.int64())
     return replace(dates, values=native_dates(ticks.cast(pa.timestamp("ms", trained.zone))).values)
 
 
 def _offsets(dates: Dates) -> Floats:
     if dates.instants is None:
         return np.empty(0)
-    minutes = np.round((dates.values - dates.instants) * MINUTES)
+    minutes = np.round((dates.values - dates.instants) * MINUTES_IN_A_DAY)
     return minutes[~np.isnan(minutes)]
 
 

@@ -1,16 +1,15 @@
 """Days from 1970 for a time that is no date: years, 2024-W05, a date beside its hour."""
 
 import re
-from datetime import date
+from datetime import datetime
 
 import numpy as np
 
+from reportgen.core.days import EPOCH, JULIAN_YEAR
 from reportgen.core.table import Column, Columns, Floats
 from reportgen.data.roles import name_hints
 from reportgen.data.roles.years import MOST_DAYS, Clock
 
-DAYS_IN_A_YEAR = 365.25
-EPOCH = date(1970, 1, 1)
 HOUR_NAMES, WEEK_NAMES = ("hour", "hr", "시", "시각"), (["week"], ["wk"], ["주"], ["주차"])
 ISO_WEEK = re.compile(r"([12]\d{3})(?:[ -]?W|년 ?)(\d\d?)(?:주차?)?", re.IGNORECASE)
 
@@ -22,7 +21,7 @@ def labelled_clock(column: Column) -> Clock | None:
         if not (found := ISO_WEEK.fullmatch(level)):
             return None
         try:
-            days.append((date.fromisocalendar(int(found[1]), int(found[2]), 1) - EPOCH).days)
+            days.append((datetime.fromisocalendar(int(found[1]), int(found[2]), 1) - EPOCH).days)
         except ValueError:
             return None
     return Clock(column.name, np.array([*days, np.nan])[column.values]) if days else None
@@ -56,8 +55,8 @@ def in_days(clock: Clock) -> Clock:
     """Of a clock that counts years and their fractions."""
     known = np.isfinite(clock.values)
     years = clock.values[known]
-    gaps = np.diff(np.unique(years)) * DAYS_IN_A_YEAR
-    gap = np.median(gaps) if len(gaps) else DAYS_IN_A_YEAR
+    gaps = np.diff(np.unique(years)) * JULIAN_YEAR
+    gap = np.median(gaps) if len(gaps) else JULIAN_YEAR
     days = np.full(len(known), np.nan)
     if len(clock.parts) == 2:
         months, day = np.divmod(np.round(years * 12 * MOST_DAYS), MOST_DAYS)
@@ -66,9 +65,9 @@ def in_days(clock: Clock) -> Clock:
         days[known] = _month_starts(np.floor(years * 12 + 0.1))
     else:  # evenly spaced days or weeks, whose length the decimals only approach
         first = years.min()
-        start = _month_starts(np.floor([first]) * 12) + np.round(first % 1 * DAYS_IN_A_YEAR)
+        start = _month_starts(np.floor([first]) * 12) + np.round(first % 1 * JULIAN_YEAR)
         step = gaps[gaps < 1.5 * gap].mean()
-        days[known] = start + np.round((years - first) * DAYS_IN_A_YEAR / step) * max(1, round(gap))
+        days[known] = start + np.round((years - first) * JULIAN_YEAR / step) * max(1, round(gap))
     return Clock(clock.column, days, clock.parts)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.core.days import SECONDS_IN_A_DAY
 from reportgen.core.expression import Node
-from reportgen.data.cells.days import SECONDS
 from reportgen.data.steps.operands import Operand, alike, timelines
 
 MANY = 10_000
@@ -48,8 +48,8 @@ def _subtract(node: Node, first: Operand, second: Operand) -> Operand:
     if first.type == "date" and second.type == "number":
         return Operand("date", first.values - second.values, node)
     if {first.type, second.type} & {"date", "clock"}:
-        seconds = np.round(np.subtract(*timelines(*alike([first, second]))) * SECONDS, 3)
-        return Operand("number", seconds / SECONDS, node)
+        seconds = np.round(np.subtract(*timelines(*alike([first, second]))) * SECONDS_IN_A_DAY, 3)
+        return Operand("number", seconds / SECONDS_IN_A_DAY, node)
     return _arithmetic(np.subtract).apply(node, first, second)
 
 
@@ -68,7 +68,7 @@ def _months(days: Any) -> Any:
 
 def _hour(node: Node, moment: Operand) -> Operand:
     days = moment.values if moment.type == "clock" else moment.days()
-    return Operand("number", np.round(days * SECONDS, 3) % SECONDS // 3600, node)
+    return Operand("number", np.round(days * SECONDS_IN_A_DAY, 3) % SECONDS_IN_A_DAY // 3600, node)
 
 
 def _extreme(pick: Callable[[Any, Any], Any]) -> Function:

@@ -7,17 +7,18 @@ from itertools import pairwise
 
 from matplotlib import dates, ticker
 
+from reportgen.core.days import YEAR
 from reportgen.render.painting.drawing import Axis, LargeUnits
 from reportgen.render.wording import myriads, numbers
 
 PLAIN_FROM, PLAIN_BELOW = 1e-4, 1e15  # beyond them a mark gets an exponent
 LARGE_UNITS_FROM = 1e6
 ROUND_STEP = 1000  # below a million, only marks this far apart are shorter in 만
-DAYS_IN_A_YEAR, DAYS_IN_A_MONTH = 365, 30.4
 FEWEST_PERIODS = 2.5  # years or months that an axis must span to be marked in them
 YEAR_STEPS = (1, 2, 5, 10, 20, 50, 100, 500, 5000)
 MONTH_STEPS = (1, 2, 3, 4, 6)
-YEAR, YEAR_AND_MONTH, MONTH_AND_DAY = slice(0, 4), slice(0, 7), slice(5, None)  # of an ISO date
+# Of an ISO date.
+YEAR_ALONE, YEAR_AND_MONTH, MONTH_AND_DAY = slice(0, 4), slice(0, 7), slice(5, None)
 
 Ticks = dict[float, str]
 
@@ -88,11 +89,11 @@ def _unit(largest: float, step: float, units: LargeUnits) -> tuple[float, str]:
 
 def _date_ticks(low: float, high: float, most: int) -> Ticks:
     days = high - low
-    years, months = days / DAYS_IN_A_YEAR, days / DAYS_IN_A_MONTH
+    years, months = days / YEAR, 12 * days / YEAR
     locator: dates.RRuleLocator
     if years >= FEWEST_PERIODS:
         step = next(n for n in YEAR_STEPS if years / n <= most + 1)
-        locator, written = dates.YearLocator(step), YEAR
+        locator, written = dates.YearLocator(step), YEAR_ALONE
     elif months >= FEWEST_PERIODS:
         step = next((n for n in MONTH_STEPS if months / n <= most), 12)
         locator, written = dates.MonthLocator(range(1, 13, step)), YEAR_AND_MONTH

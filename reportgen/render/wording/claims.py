@@ -2,8 +2,8 @@
 
 import math
 import re
-from datetime import date, timedelta
 
+from reportgen.core.days import moment_of
 from reportgen.core.drivers import Claim, Condition, Driver
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
@@ -165,7 +165,7 @@ def point(page: BasePage, column: str, value: float, part: str | None, step: flo
         return numbers.day(value, time_of_day=True)
     if part != "season":
         return page.value(value, column)
-    day = date(1970, 1, 1) + timedelta(days=value)
+    day = moment_of(value)
     month = page.say(f"month.{day.month}")
     if step >= DAYS_IN_A_MONTH:
         return month

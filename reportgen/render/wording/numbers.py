@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
+
+from reportgen.core.days import EPOCH, SECONDS_IN_A_DAY
 
 UNDEFINED = "–"
 MOST_DIGITS = 10
@@ -10,7 +12,6 @@ FIRST_YEAR, LAST_YEAR = 1800, 2200
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e14  # beyond them a number gets an exponent
 _ALIGNED_SPAN = 1000  # numbers further apart than this factor do not share their decimals
 _ROUNDS_TO_AN_END = 0.0005  # a share this near to 0 or 1 would print as that
-_SECONDS_IN_A_DAY = 86_400
 
 
 def is_defined(value: float | None) -> bool:
@@ -111,5 +112,5 @@ def day(days: float, time_of_day: bool = False) -> str:
     """Days since 1970 as an ISO date, or a fraction of a day as a clock time."""
     if not math.isfinite(days):
         return UNDEFINED
-    moment = datetime(1970, 1, 1) + timedelta(seconds=round(days * _SECONDS_IN_A_DAY))
+    moment = EPOCH + timedelta(seconds=round(days * SECONDS_IN_A_DAY))
     return f"{moment:%H:%M}" if time_of_day else moment.date().isoformat()

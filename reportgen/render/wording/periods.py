@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
+from reportgen.core.days import days_from_1970
 from reportgen.core.forecast import Forecast, Outlook
 from reportgen.core.segments import Coming
 from reportgen.render.base_page import BasePage
@@ -61,7 +62,7 @@ def length(page: BasePage, periods: int) -> str:
 
 
 def days_of(names: Sequence[str]) -> list[float]:
-    return [(datetime.fromisoformat(each) - datetime(1970, 1, 1)) / timedelta(1) for each in names]
+    return [days_from_1970(datetime.fromisoformat(each)) for each in names]
 
 
 def series_name(page: Page, key: Sequence[str]) -> str:

@@ -1,8 +1,8 @@
 """The target's level and its changes, in words."""
 
 import math
-from datetime import date, timedelta
 
+from reportgen.core.days import moment_of
 from reportgen.core.findings import SubjectChange
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
@@ -36,7 +36,7 @@ def moment(page: Page, time: float, to_the_month: bool = False) -> str:
     elif column not in page.columns:
         return numbers.trimmed(time)
     elif page.columns[column].kind == "date" and to_the_month:
-        day = date(1970, 1, 1) + timedelta(days=time)
+        day = moment_of(time)
         year, month = day.year, day.month - 1
     else:
         return page.value(math.floor(time) if page.names_times(column) else time, column)
