@@ -15,9 +15,20 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 Selection = Rows | slice
 
+MIN_TIMESTAMPS = 4  # with fewer, a column cannot put the rows in order of time
+
 
 def count_of(rows: Selection) -> int:
     return rows.stop - rows.start if isinstance(rows, slice) else len(rows)
+
+
+def count_distinct(values: NDArray[Any]) -> int:
+    """Among a column's values, less the missing ones."""
+    return len(np.unique(values[~_are_missing(values)]))
+
+
+def _are_missing(values: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.isnan(values) if values.dtype.kind == "f" else values < 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +61,7 @@ class Column:
         return self.reading.kind
 
     def missing(self) -> NDArray[np.bool_]:
-        return np.isnan(self.values) if self.values.dtype.kind == "f" else self.values < 0
+        return _are_missing(self.values)
 
     @cached_property
     def has_gaps(self) -> bool:

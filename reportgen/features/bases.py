@@ -10,6 +10,7 @@ from reportgen.core.table import Columns, Floats, Rows, Selection
 from reportgen.features.encodings import CategoryEncoding, ColumnEncoding, DateEncoding, Encoding
 
 MANY_KNOTS = 16
+MAX_STEPS, MIN_ROWS_PER_STEP = 32, 5
 
 
 class SplineEncoding(SavedSpline, ColumnEncoding):
@@ -49,6 +50,11 @@ def _rising_splines(knots: tuple[float, ...]) -> Any:
 
 class StepsEncoding(SavedSteps, ColumnEncoding):
     """A term for each of a number's few values."""
+
+    @staticmethod
+    def suits(distinct: int, rows: int) -> bool:
+        """Two values need only a line, and each of more needs rows of its own."""
+        return 2 < distinct <= min(MAX_STEPS, rows // MIN_ROWS_PER_STEP)
 
     @property
     def width(self) -> int:

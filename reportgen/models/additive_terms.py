@@ -21,8 +21,6 @@ from reportgen.models.standardised import Standardised
 LEARNING_ROWS = 20_000  # for knots; ranges and levels come from every row
 MAX_SPLINES = 50
 CELLS_WORTH_A_TEST, TESTED_ROWS, TESTED_BANDS, SIGNIFICANCE = 500_000, 100_000, 16, 0.01
-MAX_STEPS = 32
-MIN_ROWS_PER_STEP = 5
 HARMONICS = 6
 # A number's straight part stops too, this share of its range beyond all but its tails.
 REACH, TAIL = 0.25, 0.005
@@ -107,7 +105,7 @@ def _number_terms(
         knots = next(knots for least, knots in INNER_KNOTS if len(values) >= least)
         spline = spline_for(column.name, values, len(distinct), knots)
         found.append((spline, [Group("spline", spline.width)]))
-    has_few_values = 2 < len(distinct) <= min(MAX_STEPS, len(values) // MIN_ROWS_PER_STEP)
+    has_few_values = StepsEncoding.suits(len(distinct), len(values))
     if may_bend and has_few_values and (len(distinct) == 3 or (distinct % 1 == 0).all()):
         steps = StepsEncoding(column=column.name, values=tuple(distinct.tolist()))
         found.append((steps, [Group("steps", steps.width)]))

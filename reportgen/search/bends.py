@@ -17,7 +17,6 @@ from reportgen.search.stepwise import Stepwise
 
 INNER_KNOTS = (1, 4, 12)
 WIDE_RATIO = 5  # of the largest value to the smallest, for a log to be tried
-MAX_STEPS, MIN_ROWS_PER_STEP = 32, 5
 MAX_BENDING_COLUMNS, MAX_PAIRED_COLUMNS = 50, 10
 MAX_CURVES, MAX_PAIRS = 16, 6
 MAX_PAIR_TERMS = 30
@@ -70,7 +69,7 @@ def _curves(sample: Sample, name: str) -> Iterator[Encoding]:
     values = column.values[sample.ascending()]
     values = values[~np.isnan(values)]
     distinct = np.unique(values)
-    if 2 < len(distinct) <= min(MAX_STEPS, len(values) // MIN_ROWS_PER_STEP):
+    if StepsEncoding.suits(len(distinct), len(values)):
         yield StepsEncoding(column=name, values=tuple(distinct[2:].tolist()))
     if len(distinct) > 3 and 0 < WIDE_RATIO * np.nanmin(column.values) < distinct[-1]:
         log = written(Call("log", (Name(name),)), quoting=True)

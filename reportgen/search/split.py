@@ -8,13 +8,12 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.core.reading import ColumnReading
 from reportgen.core.result import SplitReason, SplitSummary
-from reportgen.core.table import Column, Dataset, Floats, Rows
+from reportgen.core.table import MIN_TIMESTAMPS, Column, Dataset, Floats, Rows, count_distinct
 from reportgen.features.encodings import MAX_LEVELS
 from reportgen.features.identity import Keys, row_keys
 from reportgen.features.sample import Fold, Partition, Sample
 
 MIN_ROWS_FOR_TEST = 10
-MIN_TIMESTAMPS = 4
 MIN_GROUPS = 3
 MIN_REPEATED_SHARE = 0.01
 
@@ -116,10 +115,6 @@ def _nearest(places: Rows, wanted: float) -> int:
     return int(places[np.argmin(np.abs(places - wanted))])
 
 
-def _distinct(column: Column) -> int:
-    return len(np.unique(column.values[~column.missing()]))
-
-
 def _split_column(config: Config, dataset: Dataset) -> tuple[Column | None, SplitReason]:
     method, name = config.split.method, config.split.column
     if method == "random":
@@ -131,7 +126,7 @@ def _split_column(config: Config, dataset: Dataset) -> tuple[Column | None, Spli
             problem = "is private, so it has no order. Set `private: false`, or use method: group."
         elif method != "group" and column.kind not in ("number", "date"):
             problem = "holds neither dates nor numbers. Set its `kind`, or use method: group."
-        elif (distinct := _distinct(column)) < least:
+        elif (distinct := count_distinct(column.values)) < least:
             problem = f"has {distinct} different values; a split needs {least}. Use another."
         else:
             return column, "asked"
@@ -143,7 +138,9 @@ def _split_column(config: Config, dataset: Dataset) -> tuple[Column | None, Spli
         raise config.document.error([(("split", "method"), problem)])
     dates = [each for each in dataset.modelled if each.kind == "date"]
     has_few = any(
-        _distinct(each) < MIN_TIMESTAMPS for each in dates if not each.reading.time_of_day
+        count_distinct(each.values) < MIN_TIMESTAMPS
+        for each in dates
+        if not each.reading.time_of_day
     )
     return None, "few_dates" if has_few else "no_date"
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.config.schema import NO_GROUPS, Config
-from reportgen.core.table import Arrangement, Column, Columns, Rows
+from reportgen.core.table import MIN_TIMESTAMPS, Arrangement, Column, Columns, Rows, count_distinct
 from reportgen.data.roles import name_hints
 from reportgen.data.roles.given import is_automatic
 from reportgen.data.roles.keys import (
@@ -21,7 +21,6 @@ from reportgen.data.roles.keys import (
 )
 from reportgen.data.roles.years import Clock, counts_periods, year_clocks
 
-MIN_TIMESTAMPS = 4
 MIN_YEARS_ALONE = 8  # fewer may follow each other by chance
 MIN_GROUPS_BY_NAME = 5
 MIN_GROUPS_BY_ROWS = 10
@@ -116,7 +115,7 @@ class _Finder:
         for clock in year_clocks(features):
             series = self._series_of(clock)
             least = MIN_TIMESTAMPS if series else MIN_YEARS_ALONE
-            if series is not None and _distinct(clock.values) >= least and clock.is_regular():
+            if series is not None and count_distinct(clock.values) >= least and clock.is_regular():
                 return clock, series
         for clock in self._counted_clocks(features):
             if (series := self._series_of(clock)) is not None:
@@ -138,7 +137,7 @@ class _Finder:
         dates = [each for each in features if each.kind == "date" and not each.reading.time_of_day]
         dates = [each for each in dates if not each.reading.birth_date]
         dates = [each for each in dates if not name_hints.is_about_a_thing(each.name)]
-        usable = [each for each in dates if _distinct(each.values) >= MIN_TIMESTAMPS]
+        usable = [each for each in dates if count_distinct(each.values) >= MIN_TIMESTAMPS]
         if not usable:
             return None
         # Of several dates, the fullest and then the latest says when a row came to be.
@@ -206,7 +205,7 @@ def _holds_codes(column: Column) -> bool:
 
 def _numbers_arms(column: Column, holders: int) -> bool:
     """1, 2, 3 and 4, each for several groups or rows: diets or treatments, and no quantity."""
-    if not is_whole(column) or not 3 <= (count := _distinct(column.values)) <= MOST_ARMS:
+    if not is_whole(column) or not 3 <= (count := count_distinct(column.values)) <= MOST_ARMS:
         return False
     return bool(np.nanmin(column.values) == 1 and np.nanmax(column.values) == count <= holders / 3)
 
@@ -224,10 +223,6 @@ def _likeness_to_a_key(key: Key) -> tuple[bool, bool, int]:
 
 def _lies_within(key: Key, other: Key) -> bool:
     return other.count < key.count and _is_named(other.column) and key.settles(other.column)
-
-
-def _distinct(values: np.ndarray) -> int:
-    return len(np.unique(values[~np.isnan(values)]))
 
 
 def _make_a_panel(keys: tuple[Key, ...], stamps: Rows) -> bool:
