@@ -79,6 +79,13 @@ def test_quarters_and_weeks_by_their_labels():
         assert coming(panel_of(frame)) == coming(panel_of(weeks))
 
 
+@pytest.mark.parametrize("periods", [60, 300])
+def test_one_series_by_the_labels_of_its_weeks(periods):
+    weeks = sales(shops=1, every="W-MON", periods=periods).drop(columns="shop")
+    labelled = weeks.assign(date=weeks.date.dt.strftime("%G W%V"))
+    assert coming(panel_of(labelled)) == coming(panel_of(weeks))
+
+
 def test_texas_as_it_is_forecasts_houston_well():
     table = data("ggplot2", "txhousing").rename(columns={"sales": "y"})
     forecast = result_of(table[table.date < 2015.49], horizon=1).forecast

@@ -21,6 +21,7 @@ from reportgen.data.layout.tidy import blank_cells
 from reportgen.data.private.births import noting_births
 from reportgen.data.private.finding import is_private
 from reportgen.data.raw import RawTable
+from reportgen.data.roles.clocks import ISO_WEEK
 from reportgen.data.roles.given import KEPT, UNDESCRIBED, given_roles
 from reportgen.data.segments import read_by_column
 from reportgen.data.steps.binding import names_in
@@ -55,7 +56,7 @@ def type_columns(
         if config.by and name == config.by.column:
             return read_by_column(found, raw, positions[name], request)
         is_group = roles.get(name) == "split" and config.split.method == "group"
-        if is_group and not _tells_groups_apart(found):
+        if (is_group and not _tells_groups_apart(found)) or (config.forecast and _are_weeks(found)):
             return read_or_error(raw, positions[name], replace(request, kind="category"))
         return found
 
@@ -123,6 +124,13 @@ def _request(config: Config, name: str, role: Role | None, conventions: Conventi
         needs_levels=role in KEPT,
         conventions=conventions,
     )
+
+
+def _are_weeks(found: ColumnOrError) -> bool:
+    """In a single series each comes once, so they pass for identifiers and get no levels."""
+    if not (isinstance(found, Column) and found.kind == "text"):
+        return False
+    return any(ISO_WEEK.fullmatch(each or "") for each in found.levels)
 
 
 def _as_private(

@@ -16,6 +16,8 @@ ISO_WEEK = re.compile(r"([12]\d{3})(?:[ -]?W|년 ?)(\d\d?)(?:주차?)?", re.IGNO
 
 def labelled_clock(column: Column) -> Clock | None:
     """Where every level names a week."""
+    if column.kind != "category":
+        return None
     days = []
     for level in column.levels:
         if not (found := ISO_WEEK.fullmatch(level)):
