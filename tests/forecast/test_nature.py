@@ -22,7 +22,17 @@ MEASURED, COUNTED = RANDOM.normal(30, 1, 48), RANDOM.poisson(30, 48)
         ("ozone", MEASURED, "mean"),
         ("ozone", MEASURED.round(), "mean"),
         ("seats", 5000 + COUNTED.cumsum(), "mean"),
-        ("storms", COUNTED, "sum"),
+        ("storms", RANDOM.poisson(3, 48), "sum"),
+        ("storms", RANDOM.negative_binomial(2, 0.01, 48), "sum"),
+        ("approval", RANDOM.integers(25, 75, 48), "mean"),
+        ("stars", RANDOM.integers(1, 6, 48), "mean"),
+        ("prisoners", (9000 * 1.08 ** np.arange(48) * MEASURED).round(), "mean"),
+        ("law_in_force", np.arange(48) // 30, "mean"),
+        *[(name, MEASURED, "mean") for name in ("sales_growth", "delivery_time", "cost_per_order")],
+        ("total_cases", COUNTED.cumsum() + RANDOM.poisson(COUNTED % 4 * 20).cumsum(), "mean"),
+        ("revenue", 100 + 2.5 * np.arange(48), "sum"),
+        ("store_count", 400 + COUNTED % 3, "mean"),
+        ("gold", [f"${1800 + each:.2f}" for each in RANDOM.normal(0, 15, 48).cumsum()], "mean"),
         ("storms", COUNTED % 2, "sum"),
         ("takings", [f"${each:.2f}" for each in MEASURED], "sum"),
     ],
@@ -33,12 +43,30 @@ def test_only_what_is_shown_to_add_up_is_added(name, values, combine):
 
 
 def test_events_are_added_and_regular_readings_averaged():
+    random = np.random.default_rng(0)
     days = pd.date_range("2023-01-01", "2023-12-31")
-    for stamps, combine in ((days.repeat(RANDOM.poisson(3, 365)), "sum"), (days.repeat(3), "mean")):
-        frame = pd.DataFrame({"day": stamps, "x": RANDOM.gamma(5, 1, len(stamps))})
+    for stamps, combine in (
+        (days.repeat(1 + random.poisson(3, 365)), "sum"),
+        (days.repeat(3), "mean"),
+    ):
+        frame = pd.DataFrame({"day": stamps, "x": random.gamma(2, 1, len(stamps))})
         panel = prepared_for(frame, {"horizon": 2, "every": "month"}, target="x").panel
         expected = frame.groupby(frame.day.dt.month).x.agg(combine)
         assert panel.values[0] == pytest.approx(expected.to_numpy())
+
+
+def test_a_measurement_of_each_event_is_averaged():
+    random = np.random.default_rng(0)
+    stamps = pd.date_range("2023-01-01", "2023-12-31").repeat(random.poisson(3, 365))
+    frame = pd.DataFrame({"day": stamps, "wing": random.normal(300, 40, len(stamps)).round()})
+    assert prepared_for(frame, {"horizon": 2}, target="wing").panel.combine == "mean"
+
+
+def test_a_yearly_survey_is_averaged():
+    random = np.random.default_rng(0)
+    years = np.arange(2000, 2020).repeat(random.integers(20, 60, 20))
+    frame = pd.DataFrame({"year": years, "kids": random.poisson(1.5, len(years))})
+    assert prepared_for(frame, {"horizon": 2}, target="kids").panel.combine == "mean"
 
 
 def test_in_doubt_the_average_leads_and_a_partial_load_is_still_seen():
@@ -51,7 +79,8 @@ def test_in_doubt_the_average_leads_and_a_partial_load_is_still_seen():
 
 
 def test_segments_follow_the_whole_table(tmp_path):
-    parts = {"busy": RANDOM.poisson(300, 48), "steady": 20 + COUNTED % 2}
+    random = np.random.default_rng(0)
+    parts = {"busy": random.geometric(0.01, 48), "steady": 20 + COUNTED % 2}
     frame = pd.concat(pd.DataFrame({"month": MONTHS, "shop": k, "y": y}) for k, y in parts.items())
     config = {"target": "y", "by": "shop", "forecast": {"horizon": 2}, "compute": {"jobs": 1}}
     report = reportgen.run(config | {"output": {"formats": ["xlsx"]}}, frame, out=tmp_path)

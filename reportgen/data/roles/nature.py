@@ -1,88 +1,125 @@
-"""Whether a forecast's target is an amount that adds up, or a level that does not."""
+"""Whether a forecast's target is an amount that adds up, or a level that does not.
 
-import re
+An average is true of both, and a total of levels means nothing. So a total needs evidence.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.config.schema import Config
 from reportgen.core.dated import DatedRows, Nature
+from reportgen.core.days import YEAR_OF_WEEKS
 from reportgen.core.table import Floats
+from reportgen.data.roles.nature_names import sign_in
 
-
-def _any_word(english: str, korean: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{english})s?(?![a-z])|{korean}")
-
-
-# The first that matches decides: a total price adds up, but a total population does not.
-NAMES: tuple[tuple[re.Pattern[str], Nature], ...] = (
-    (_any_word("total.price|sum|new.(?:member|subscriber|employee)", "합계"), "amount"),
-    (
-        _any_word(
-            "price|rate|ratio|share|percent|pct|index|average|avg|mean|median|per.capita|temp"
-            "|temperature|humidity|pressure|speed|latency|concentration|pm.?(?:10|2.?5)|aqi|level"
-            "|score|rating|satisfaction|nps|csat|inventory|stock|balance|population|pop|headcount"
-            "|member|subscriber|(?:un)?employ(?:ed|ment|ee)?|debt|outstanding|backlog|capacity"
-            "|occupancy|close|closing",
-            "%|취업자|실업자|부채|가격|단가|종가|율|률|지수|평균|기온|온도|습도|농도|재고|잔액|인구"
-            "|만족도|점수|평점",
-        ),
-        "level",
-    ),
-    (
-        _any_word(
-            "total|amount|amt|count|quantity|qty|unit|volume|sale|sold|revenue|turnover|gmv|order"
-            "|booking|demand|income|profit|cost|spend|spending|expense|expenditure|payment|export"
-            "|import|shipment|delivery|deliveries|production|output|consumption|usage|generation"
-            "|energy|[kmg]wh|tonne|ton|litre|liter|hour|rain|rainfall|precipitation|visit|visitor"
-            "|trip|ride|passenger|arrival|call|ticket|click|view|signup|transaction|claim|case"
-            "|admission|birth|death",
-            "총|매출|판매|주문|수요|이익|비용|금액|건수|방문|[수산용비고송수입출매]량",
-        ),
-        "amount",
-    ),
-)
-CURRENCY = re.compile("[$€£¥₩₹원]|USD|EUR|GBP|JPY|KRW")
 REGULAR, NEAR = 0.6, 0.15  # of the steps in time, and how far one may be from the usual
-OF_CHANCE = 0.3  # of the variance that counting alone gives
+CREEP, JUMP = 0.02, 0.18  # the usual move, as a share of the series' mean
+LARGE, SOME_LARGE = 2, 0.01  # times the series' mean, and the share of the rows beyond that
+OFTEN_NONE_OR_ONE = 0.4
+FEWEST_RISES, HARDLY_ANY = 30, 0.02
+UNEVEN_RISES = 0.25  # their spread, as a share of their mean
 
 
 def nature_of(config: Config, rows: DatedRows) -> Nature:
-    """By the config, then the name, the unit and the rows."""
+    """By the config, then the name or unit, then the rows."""
     assert config.forecast is not None
     if config.forecast.combine:
         return "amount" if config.forecast.combine == "sum" else "level"
     target, options = rows.target, config.columns.get(rows.target.name)
-    unit = (options and options.unit) or target.reading.symbol or ""
-    if unit == "%":
+    sign = sign_in(target.name, (options and options.unit) or target.reading.symbol or "")
+    if sign in ("level", "unknown"):
+        return sign
+    course = _Course.of(rows)
+    if not course.follows.any():  # too short to forecast, and refused for that
+        return "unknown"
+    if course.is_a_running_total():
         return "level"
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", target.name).lower()
-    for pattern, nature in NAMES:
-        if pattern.search(name):
-            return nature
-    keys = [rows.days, *(each.values for each in rows.per)]
-    known = np.flatnonzero(np.isfinite(rows.days) & ~target.missing())
-    order = known[np.lexsort([key[known] for key in keys])]
-    follows = np.ones(len(order[1:]), bool)
-    for column in rows.per:
-        follows &= np.diff(column.values[order]) == 0
-    if CURRENCY.search(unit) or _are_counts(target.values[order], follows):
-        return "amount"
-    return "amount" if _are_events(np.diff(rows.days[order])[follows]) else "unknown"
+    if sign == "size":
+        return "unknown" if course.creeps() else "amount"
+    return "amount" if sign or course.are_counts() or course.are_sizes_of_events() else "unknown"
 
 
-def _are_counts(values: Floats, follows: np.ndarray) -> bool:
-    """Events come by chance, so a count jumps about more than a score or a stock of its size."""
-    if not len(values) or (values % 1).any() or values.min() < 0:
-        return False
-    # Of independent counts, a second difference has six times the mean as its variance.
-    bends = np.diff(values, 2)[follows[1:] & follows[:-1]]
-    return bool(values.max() <= 1 or bends @ bends > OF_CHANCE * 6 * values.mean() * len(bends))
+@dataclass(frozen=True, eq=False)
+class _Course:
+    """The rows that have a time and a target, series by series and in order of time."""
 
+    values: Floats
+    days: Floats
+    follows: NDArray[np.bool_]  # whether each row but the first is of the same series as the last
 
-def _are_events(steps: Floats) -> bool:
-    """Readings come at even steps, and as many each time. `steps` are from row to row."""
-    moves = np.flatnonzero(steps > 0)
-    if len(moves) < 2:
-        return False
-    spacings = steps[moves], np.diff(moves)
-    return any(np.mean(abs(each / np.median(each) - 1) < NEAR) < REGULAR for each in spacings)
+    @classmethod
+    def of(cls, rows: DatedRows) -> Self:
+        keys = [rows.days, *(each.values for each in rows.per)]
+        known = np.flatnonzero(np.isfinite(rows.days) & ~rows.target.missing())
+        order = known[np.lexsort([key[known] for key in keys])]
+        follows = np.ones(len(order[1:]), bool)
+        for column in rows.per:
+            follows &= np.diff(column.values[order]) == 0
+        return cls(rows.target.values[order], rows.days[order], follows)
+
+    def _steps(self, values: Floats) -> Floats:
+        return np.diff(values)[self.follows]
+
+    @cached_property
+    def _relative(self) -> Floats:
+        """To each series' own size, so that unlike series do not pass for unlike values."""
+        series = np.append(0, np.cumsum(~self.follows))
+        sizes = np.bincount(series, np.abs(self.values)) / np.bincount(series)
+        return self.values / np.where(sizes > 0, sizes, 1)[series]
+
+    def creeps(self) -> bool:
+        """A price or a stock carries over from one period to the next. A flow starts from nil."""
+        return not self._are_events() and np.abs(self._steps(self._relative)).mean() < CREEP
+
+    def is_a_running_total(self) -> bool:
+        """Yearly sales can grow for decades, but not daily or monthly ones, nor in fits."""
+        if self._is_yearly() or self._shares_times():
+            return False
+        rises = self._steps(self.values)
+        ups, downs = np.count_nonzero(rises > 0), np.count_nonzero(rises < 0)
+        is_uneven = rises.std() > UNEVEN_RISES * rises.mean()
+        return bool(ups >= FEWEST_RISES and downs <= HARDLY_ANY * ups and is_uneven)
+
+    def are_counts(self) -> bool:
+        """Being whole is not enough: so are temperatures, ratings and populations."""
+        if (self.values % 1).any() or self.values.min() < 0:
+            return False
+        if self.values.max() <= 1 and (self.values.all() or self._shares_times()):
+            return True  # each row says whether something happened
+        if self._is_yearly() and self._shares_times():
+            return False  # a survey, whose total would follow the number asked
+        are_few = bool(np.mean(self.values <= 1) >= OFTEN_NONE_OR_ONE)
+        return self._jump() and (are_few or self._tail_off())
+
+    def are_sizes_of_events(self) -> bool:
+        """As payments are. A list may as well give each event's place, grade or length."""
+        is_positive = np.mean(self.values < 0) <= HARDLY_ANY  # but for refunds
+        return bool(is_positive) and self._are_events() and self._jump() and self._tail_off()
+
+    def _jump(self) -> bool:
+        """Each is far from the middle of its neighbours, which no trend accounts for."""
+        misses = np.diff(self._relative, 2)[self.follows[1:] & self.follows[:-1]] / 2
+        return bool(np.abs(misses).sum() > JUMP * len(misses))
+
+    def _tail_off(self) -> bool:
+        """A score has a ceiling, and a measurement keeps near its mean."""
+        return bool(np.mean(self._relative > LARGE) >= SOME_LARGE)
+
+    def _shares_times(self) -> bool:
+        return not self._steps(self.days).all()
+
+    def _is_yearly(self) -> bool:
+        return bool((np.diff(np.unique(self.days)) >= YEAR_OF_WEEKS).all())
+
+    def _are_events(self) -> bool:
+        """Readings come at even steps, and as many each time."""
+        waits = self._steps(self.days)
+        moves = np.flatnonzero(waits > 0)
+        if len(moves) < 2 or self._is_yearly():
+            return False
+        spacings = waits[moves], np.diff(moves)
+        return any(np.mean(abs(each / np.median(each) - 1) < NEAR) < REGULAR for each in spacings)
