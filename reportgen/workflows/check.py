@@ -30,7 +30,7 @@ def check_all(
     def data() -> str:
         bound, dataset = load_dataset(config, most_terms=MAX_ENCODED_TERMS)
         if config.forecast:
-            from reportgen.workflows.forecasting import forecast_plan
+            from reportgen.workflows.forecast_plan import forecast_plan
 
             return forecast_plan(bound, dataset, texts)
         prepared = prepare(bound, dataset, Journal())

@@ -121,7 +121,8 @@ class ReportJob:
 
     def _forecast(self, stamp: dict[str, Any], earlier: Earlier | None, journal: Journal) -> _Found:
         from reportgen.workflows.forecast_files import NO_CHARTS, forecast_files
-        from reportgen.workflows.forecasting import prepare_forecast, study_forecast
+        from reportgen.workflows.forecast_plan import prepare_forecast
+        from reportgen.workflows.forecasting import study_forecast
 
         prepared = prepare_forecast(
             self.config, self.dataset, stamp["created"], journal, self.estimators

@@ -7,7 +7,8 @@ import pandas as pd
 
 from reportgen.config.load import load_config
 from reportgen.data.load import load_dataset
-from reportgen.workflows.forecasting import prepare_forecast, study_forecast
+from reportgen.workflows.forecast_plan import prepare_forecast
+from reportgen.workflows.forecasting import study_forecast
 from reportgen.workflows.journal import Journal
 from tests.support import OWN_FOLDER
 

@@ -4,7 +4,7 @@ from reportgen.config.schema import Config
 from reportgen.core.errors import DataError, ReportgenError, SetupError
 from reportgen.core.table import Dataset
 from reportgen.data.load import load_typed
-from reportgen.workflows.forecasting import forecast_plan
+from reportgen.workflows.forecast_plan import forecast_plan
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.segments.division import Division, divide
 from reportgen.workflows.segments.readers import Readers

@@ -1,0 +1,80 @@
+"""A forecast against the previous run: how that one did, and whether the load looks wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.losses import Losses
+from reportgen.core.findings import Changes, LoadFault
+from reportgen.core.result import Result
+from reportgen.forecast.review import Hindsight, is_comparable
+from reportgen.workflows.forecast_plan import PreparedForecast
+from reportgen.workflows.like_for_like import like_for_like
+
+
+def with_hindsight(result: Result, earlier: Result, prepared: PreparedForecast) -> Result:
+    before, forecast = earlier.forecast, result.forecast
+    assert before is not None
+    assert forecast is not None
+    comparable = is_comparable(before, forecast)
+    hindsight = Hindsight(earlier, prepared.panel) if comparable else None
+    if prepared.config.may_meet_other_jobs and not (hindsight and hindsight.shares_its_past()):
+        return result
+    faults = _load_faults(result, earlier, prepared, hindsight)
+    changes = _changes(result, earlier, comparable, faults)
+    judged = like_for_like(changes, result, earlier, prepared.dataset)
+    if judged is None or judged.steps_changed:
+        return result.model_copy(update={"changes": judged})
+    planned = [name for name, use in before.inputs.items() if use in ("ahead", "partly")]
+    learnt: dict[str, Any] = {
+        "lost_plans": [name for name in planned if forecast.inputs.get(name) == "lagged"]
+    }
+    if hindsight:
+        learnt["review"] = hindsight.review()
+    if comparable and before.periods == forecast.periods:
+        learnt["total_before"] = before.total.prediction
+    forecast = forecast.model_copy(update=learnt)
+    return result.model_copy(update={"forecast": forecast, "changes": judged})
+
+
+def _load_faults(
+    result: Result, earlier: Result, prepared: PreparedForecast, hindsight: Hindsight | None
+) -> list[LoadFault]:
+    dataset, new = prepared.dataset, None
+    assert dataset.dated is not None
+    has_target = ~dataset.dated.target.missing()
+    if hindsight:
+        first_new = hindsight.at[0] if hindsight.at else hindsight.panel.periods
+        new = np.flatnonzero(hindsight.panel.period_of_row[has_target] >= first_new)
+    times = np.nan_to_num(dataset.dated.days[has_target], nan=-np.inf)
+    losses = Losses(result, earlier, dataset, new, times).find()
+    if result.data.rows_used >= earlier.data.rows_used:  # then blank targets are a new plan
+        losses = [each for each in losses if each.kind != "target"]
+    return losses or (hindsight.faults() if hindsight else [])
+
+
+def _changes(result: Result, earlier: Result, comparable: bool, faults: list[LoadFault]) -> Changes:
+    names = [[column.name for column in each.data.columns] for each in (earlier, result)]
+    return Changes(
+        previous_run_id=earlier.run_id,
+        previous_created=earlier.created,
+        comparable=comparable,
+        unchanged_input=earlier.data.fingerprint == result.data.fingerprint,
+        rows_before=earlier.data.rows_used,
+        rows_added=None,
+        rows_removed=None,
+        columns_added=[name for name in names[1] if name not in names[0]],
+        columns_removed=[name for name in names[0] if name not in names[1]],
+        levels_added={},
+        levels_removed={},
+        findings_before=[each.code for each in earlier.findings if each.severity != "info"],
+        best_before=earlier.best,
+        new_winner=False,
+        accuracy=None,
+        history=[],
+        moved=[],
+        drift_tested=False,
+        shifts=[],
+        live=None,
+        load_faults=faults,
+    )
