@@ -11,8 +11,8 @@ from reportgen.checks.conclusions import conclude
 from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
 from reportgen.checks.fit import range_fell_short
 from reportgen.config.schema import Config
-from reportgen.core.conclusions import Conclusions
-from reportgen.core.forecast import Forecast
+from reportgen.core.conclusions import ChoiceReason, Conclusions
+from reportgen.core.forecast import BLENDED, Forecast
 from reportgen.core.measurements import Edge, Measurements, Skill
 from reportgen.core.record import FindingCode
 from reportgen.core.result import Result
@@ -23,6 +23,7 @@ SHORT_SHARE = 0.5  # of the series
 LEAN_OF_ERROR, LEAN_OF_LEVEL = 0.7, 0.05
 FEWEST_MISSES, EXCESS_MISSES = 2, 0.4  # periods, and their share beyond the expected one
 DAYS_OF_GRACE = 1  # the table may be in another time zone
+NOTABLE_LEAD = 0.95  # of the combination's error
 NOTABLE_REVISION = 0.25  # of the way to the end of the range
 
 
@@ -137,4 +138,14 @@ def conclude_forecast(result: Result) -> Conclusions:
     total = forecast.total
     moved = abs(total.prediction - forecast.total_before)
     stands = moved <= NOTABLE_REVISION * (total.upper - total.lower) / 2
-    return replace(concluded, worth_mailing=concluded.worth_mailing or not stands)
+    return replace(
+        concluded,
+        choice_reason=_choice_reason(result),
+        worth_mailing=concluded.worth_mailing or not stands,
+    )
+
+
+def _choice_reason(result: Result) -> ChoiceReason:
+    """A tie is where one method was ahead, but not steadily enough to oust the combination."""
+    is_ahead = result.model(result.choice.leader).cv.mean < NOTABLE_LEAD * result.winner.cv.mean
+    return "tie" if result.best == BLENDED and is_ahead else "best"

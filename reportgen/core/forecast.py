@@ -7,6 +7,7 @@ from typing import Literal
 from reportgen.core.record import Real, Record
 
 NAN = math.nan
+FEWEST_TO_LEAN = 3  # periods
 BLENDED, LAST_VALUE, LAST_SEASON = "combination", "last_value", "last_season"
 
 Unit = Literal["hour", "day", "week", "month", "quarter", "year"]
@@ -113,6 +114,16 @@ class Review(Record):
     @property
     def missed(self) -> list[int]:
         return [at for at in self.ranged if not self.lower[at] <= self.actual[at] <= self.upper[at]]
+
+    @property
+    def lean(self) -> Literal["below", "above"] | None:
+        """The side of their forecasts on which all the outcomes fell."""
+        gaps = [now - was for now, was in zip(self.actual, self.prediction, strict=True)]
+        if len(gaps) < FEWEST_TO_LEAN:
+            return None
+        if all(gap < 0 for gap in gaps):
+            return "below"
+        return "above" if all(gap > 0 for gap in gaps) else None
 
 
 class Forecast(Record):

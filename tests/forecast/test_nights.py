@@ -166,3 +166,16 @@ def test_readers_are_told_of_a_horizon_that_is_over(day, config, is_stale):
     now = datetime(2024, 4, day, 2, tzinfo=UTC)  # the forecast is of January to March
     result = study_of(PAST, {"horizon": 3}, now=now, **config)[0]
     assert ("stale_data" in alarms(result), result.gate.holds) == (is_stale, False)
+
+
+def test_a_method_that_was_ahead_and_not_chosen_is_told_of(first):
+    def reason(share_of_the_error):
+        rival = first.model("theta")
+        error = share_of_the_error * first.winner.cv.mean
+        rival = rival.model_copy(update={"cv": rival.cv.model_copy(update={"mean": error})})
+        models = [rival if each.name == "theta" else each for each in first.models]
+        choice = first.choice.model_copy(update={"leader": "theta"})
+        result = first.model_copy(update={"models": models, "choice": choice})
+        return conclude_forecast(result).choice_reason
+
+    assert (first.best, reason(0.9), reason(0.99)) == ("combination", "tie", "best")

@@ -19,8 +19,6 @@ from reportgen.render.wording import numbers, periods
 from reportgen.render.wording.findings import advise
 from reportgen.render.wording.phrases import Wording
 
-NOTABLE_LEAD = 0.95  # of the combination's error
-
 
 @dataclass(frozen=True)
 class EvidenceView(View):
@@ -74,9 +72,8 @@ def models(page: Page) -> EvidenceView:
     )
     key = "forecast.models.combined" if result.best == BLENDED else "forecast.models.single"
     choice = say(key, model=_name(page, result.best))
-    leader = result.model(result.choice.leader)
-    if result.best == BLENDED and leader.cv.mean < NOTABLE_LEAD * result.winner.cv.mean:
-        choice += " " + say("forecast.models.unsure", model=_name(page, leader.name))
+    if page.conclusions.choice_reason == "tie":
+        choice += " " + say("forecast.models.unsure", model=_name(page, result.choice.leader))
     table = TableBlock(say("forecast.table.methods"), columns, note, marked=[0])
     return EvidenceView([f"{tried} {choice}"], table=table)
 

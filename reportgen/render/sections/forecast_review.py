@@ -13,8 +13,6 @@ from reportgen.render.sections.forecast_tables import PERIODS, amounts, period_c
 from reportgen.render.wording import numbers, periods
 from reportgen.render.wording.phrases import Wording
 
-FEWEST_TO_LEAN = 3  # periods
-
 
 @dataclass(frozen=True)
 class ReviewView(View):
@@ -72,12 +70,8 @@ def _against_ranges(found: Review, say: Wording) -> Iterator[str]:
     elif count:
         key = "forecast.review.periods_missed" if missed else "forecast.review.periods_held"
         yield say(key, count=count, missed=missed)
-    gaps = [now - was for now, was in zip(found.actual, found.prediction, strict=True)]
-    if len(gaps) >= FEWEST_TO_LEAN:
-        if all(gap < 0 for gap in gaps):
-            yield say("forecast.review.all_below")
-        elif all(gap > 0 for gap in gaps):
-            yield say("forecast.review.all_above")
+    if found.lean:
+        yield say(f"forecast.review.all_{found.lean}")
     if found.values > count:
         yield say("forecast.review.held", inside=found.inside, count=found.values)
 
