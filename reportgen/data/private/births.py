@@ -16,7 +16,7 @@ _NAME = re.compile(
 )
 _OF_AN_EVENT = re.compile(r"[발파]생일")  # the day that something happened
 _WHOLE_DATE = re.compile(r"\d{6}|\d+\W+\w+\W+\d+|\w+\W+\d+\W+\d{4}|\d+년\s*\d+월\s*\d+")
-_SIX_DIGITS = re.compile(r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
+_DIGITS = re.compile(r"(?:1[89]|20)?\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
 SAMPLE = 200
 DATED_SHARE = 0.6
 
@@ -41,7 +41,9 @@ def spells_birth_dates(column: Column) -> bool:
         return False
     if column.kind == "number":
         numbers = np.unique(column.values[~column.missing()][:SAMPLE])
-        dated = [_SIX_DIGITS.fullmatch(f"{each:06.0f}") for each in numbers]
-        return bool((numbers >= 10_000).any()) and all(dated)
-    dated = [_WHOLE_DATE.search(level[:100]) for level in column.levels[:SAMPLE]]
+        if not (numbers >= 10_000).any():
+            return False
+        dated = [_DIGITS.fullmatch(f"{each:06.0f}") for each in numbers]
+    else:
+        dated = [_WHOLE_DATE.search(level[:100]) for level in column.levels[:SAMPLE]]
     return sum(map(bool, dated)) > DATED_SHARE * len(dated)
