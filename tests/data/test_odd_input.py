@@ -22,6 +22,7 @@ DATED = "y,x,shop,opened,closed\n" + "".join(
     [
         ("a<br>&#1;b", "a \x01b"),
         ("a<span style='display: none'><b><sup>1</sup></b></span>b", "ab"),
+        ("a<span style='DISPLAY: NONE'>9</span><i hidden>7</i>b", "ab"),
         ("a<div>b</div>c", "a b c"),
         ("<b>m</b><sup>2</sup>", "m2"),
         ("a <b>12</b><sup>1</sup>", "a 12[1]"),

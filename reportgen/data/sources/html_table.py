@@ -89,8 +89,9 @@ def _text(cell: Any) -> str:
 
 
 def _is_hidden(element: Any) -> bool:
-    style = element.get("style", "").replace(" ", "")
-    return element.tag in ("script", "style") or "display:none" in style
+    style = element.get("style", "").replace(" ", "").lower()
+    is_told_to_hide = "display:none" in style or "hidden" in element.attrib
+    return element.tag in ("script", "style") or is_told_to_hide
 
 
 def _own_text(element: Any, before: str) -> str:
