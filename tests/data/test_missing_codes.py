@@ -12,6 +12,7 @@ from reportgen.data.cells.missing_codes import without_codes
 from reportgen.data.load import load_typed
 from reportgen.store.model import load_model
 from reportgen.store.run import StoredRun
+from tests.forecast.support import prepared_for, sales
 from tests.support import predict_to_frame
 
 AGES = list(range(20, 71))
@@ -34,6 +35,10 @@ AGES = list(range(20, 71))
         ([*AGES, *[-1] * 9], []),
         ([96, 97, 98, 99] * 3, []),
         ([np.nan], []),
+        ([9, 19, 49, 99, 999] * 5, []),  # a price list
+        ([4.99, 12.99, 25, 39.99, 999.99] * 5, []),
+        ([9, 19, 49, -999] * 5, [-999]),
+        ([*range(10), *[9] * 50, *[99] * 3], [99]),
     ],
 )
 def test_only_what_cannot_be_a_measurement_is_a_code(values, codes):
@@ -42,6 +47,22 @@ def test_only_what_cannot_be_a_measurement_is_a_code(values, codes):
     assert found.reading.codes == codes
     np.testing.assert_array_equal(found.values, np.where(np.isin(values, codes), np.nan, values))
     assert found.reading.coded_cells == np.isin(values, codes).sum()
+
+
+def test_years_of_two_digits_are_no_codes():
+    years = [97, 98, 99, *range(10)] * 4
+    frame = pd.DataFrame({"year": years, "y": np.arange(len(years))})
+    _, typed = load_typed(load_config({"target": "y"}, needs=()), frame)
+    assert typed.columns["year"].values.tolist() == years
+
+
+@pytest.mark.parametrize("ahead", [{"per": "dept"}, {}])
+def test_a_series_may_be_numbered_99(ahead):
+    numbers = {f"shop {at}": number for at, number in enumerate([1, 2, 3, 98, 99])}
+    frame = sales(shops=5)
+    frame["dept"] = frame.pop("shop").map(numbers)
+    keys = prepared_for(frame, {"horizon": 2, **ahead}).panel.keys
+    assert keys == [["99"], ["98"], ["3"], ["2"], ["1"]]
 
 
 def table() -> pd.DataFrame:

@@ -17,6 +17,7 @@ FAR = 3  # times the extent of the other values
 PILE = 3  # rows
 LONG = 900  # codes above this have three digits or more
 SHORT_SCALE = 12
+SAMPLE = 1000  # rows
 SHORTEST, LONGEST = 99, 10**12 - 1
 
 _CODE = re.compile(r"-?9+[6-9](\.9+)?|-(9|7{2,}|8{2,}|6{3,}|32768)")
@@ -27,6 +28,9 @@ def without_codes(column: Column, spared: Collection[float] = ()) -> Column:
     values = column.values
     lowest, low = _peeled(values, is_top=False)
     highest, high = _peeled(values, is_top=True)
+    are_prices = bool(column.reading.symbol) or _are_prices(values, low, high)
+    if highest and are_prices:  # $999 and 99% are common
+        highest, high = [], highest[0]
     # An end's values are codes from the outside in, and those that are not widen the rest.
     while True:
         if lowest and not _is_code(lowest[-1], column, low, high):
@@ -38,7 +42,7 @@ def without_codes(column: Column, spared: Collection[float] = ()) -> Column:
     if not low < high:
         return column
     codes = sorted({*lowest, *highest} - set(spared))
-    limits = None if spared else _limits(column.reading, low, high)
+    limits = None if spared else _limits(low, high, are_prices)
     reading = column.reading.model_copy(update={"codes": codes, "code_limits": limits})
     return _blanked(replace(column, reading=reading), codes)
 
@@ -89,23 +93,30 @@ def _is_code(code: float, column: Column, low: float, high: float) -> bool:
         return rows >= PILE and low >= 0 and gap > extent
     if code < 0:
         return gap > FAR * extent or (rows >= PILE and (gap > extent or low >= 0))
-    if column.reading.symbol:  # $999 and 99% are common
-        return False
     if code > LONG:
         return gap > FAR * extent and code > FAR * high
     return rows >= PILE and low >= 0 and high <= SHORT_SCALE and _are_whole(column.values)
+
+
+def _are_prices(values: Floats, low: float, high: float) -> bool:
+    """Most of the other values end in 9 too, as 19, 49 and 4.99 do."""
+    some = values[:: 1 + len(values) // SAMPLE]
+    others = np.unique(some[(some >= low) & (some <= high) & (some > 0)])
+    cents = np.round(others * 100) % 1000
+    in_nines = np.count_nonzero((cents == 900) | (cents % 100 == 99))
+    return bool(in_nines >= max(2, len(others) / 2))
 
 
 def _are_whole(values: Floats) -> bool:
     return not (values % 1 > 0).any()
 
 
-def _limits(reading: ColumnReading, low: float, high: float) -> tuple[float, float]:
+def _limits(low: float, high: float, are_prices: bool) -> tuple[float, float]:
     """Rounded outwards to a code, so that they give away no row's value."""
     reach = FAR * (high - low)
     floor = -SHORTEST if low >= 0 else -_nines_from(reach - low)
     ceiling = _nines_from(max(high + reach, FAR * high, LONG))
-    return floor, LONGEST if reading.symbol else ceiling
+    return floor, LONGEST if are_prices else ceiling
 
 
 def _nines_from(size: float) -> float:
