@@ -19,8 +19,8 @@ LIKE_LAST_YEAR = 0.3
 RESTATED = 0.2
 
 
-def is_comparable(before: Forecast, now: Forecast) -> bool:
-    names = ("time", "per", "unit", "stride", "combine")
+def is_of_the_same_series(before: Forecast, now: Forecast) -> bool:
+    names = ("time", "per", "unit", "stride")
     return all(getattr(before, name) == getattr(now, name) for name in names)
 
 

@@ -1,13 +1,16 @@
 """A forecast against the previous run: how that one did, and whether the load looks wrong."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.losses import Losses
 from reportgen.core.findings import Changes, LoadFault
+from reportgen.core.forecast import Combine
 from reportgen.core.result import Result
-from reportgen.forecast.review import Hindsight, is_comparable
+from reportgen.forecast.panel import Panel, make_panel
+from reportgen.forecast.review import Hindsight, is_of_the_same_series
 from reportgen.workflows.forecast_plan import PreparedForecast
 from reportgen.workflows.like_for_like import like_for_like
 
@@ -16,8 +19,10 @@ def with_hindsight(result: Result, earlier: Result, prepared: PreparedForecast) 
     before, forecast = earlier.forecast, result.forecast
     assert before is not None
     assert forecast is not None
-    comparable = is_comparable(before, forecast)
-    hindsight = Hindsight(earlier, prepared.panel) if comparable else None
+    hindsight = None
+    if is_of_the_same_series(before, forecast):
+        hindsight = Hindsight(earlier, _combined_by(before.combine, prepared))
+    comparable = hindsight is not None and before.combine == forecast.combine
     if prepared.config.may_meet_other_jobs and not (hindsight and hindsight.shares_its_past()):
         return result
     faults = _load_faults(result, earlier, prepared, hindsight)
@@ -29,12 +34,23 @@ def with_hindsight(result: Result, earlier: Result, prepared: PreparedForecast) 
     learnt: dict[str, Any] = {
         "lost_plans": [name for name in planned if forecast.inputs.get(name) == "lagged"]
     }
-    if hindsight:
+    if hindsight and comparable:
         learnt["review"] = hindsight.review()
     if comparable and before.periods == forecast.periods:
         learnt["total_before"] = before.total.prediction
     forecast = forecast.model_copy(update=learnt)
     return result.model_copy(update={"forecast": forecast, "changes": judged})
+
+
+def _combined_by(combine: Combine, prepared: PreparedForecast) -> Panel:
+    """A bad load can itself turn an average into a total, and must not go unjudged for that."""
+    dated, ahead = prepared.dataset.dated, prepared.config.forecast
+    if combine == prepared.panel.combine:
+        return prepared.panel
+    assert dated is not None
+    assert ahead is not None
+    dated = replace(dated, nature="amount" if combine == "sum" else "unknown")
+    return make_panel(dated, ahead, prepared.now, prepared.dataset.table.source.name)
 
 
 def _load_faults(

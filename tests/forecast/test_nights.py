@@ -55,6 +55,16 @@ def test_a_broken_load_is_held(first, table, variant):
     assert finding(result, "bad_load").variant == variant
 
 
+def test_a_load_that_makes_a_level_pass_for_an_amount_is_held():
+    steady = BOTH.assign(y=400 + np.random.default_rng(0).normal(size=len(BOTH)))
+    is_new = steady.date == steady.date.max()
+    before = result_of(steady[~is_new])
+    result = result_of(steady.assign(y=steady.y.mask(is_new, 100 * steady.y)), before)
+    assert (before.forecast.combine, result.forecast.combine) == ("mean", "sum")
+    assert result.gate.critical == ["bad_load"]
+    assert result.forecast.review is None
+
+
 def test_a_plan_may_be_added_and_its_loss_is_told():
     frame = sales(periods=66).assign(price=np.random.default_rng(0).uniform(1, 2, 264))
     past, future = split(frame, 6)
