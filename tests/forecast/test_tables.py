@@ -86,6 +86,13 @@ def test_one_series_by_the_labels_of_its_weeks(periods):
     assert coming(panel_of(labelled)) == coming(panel_of(weeks))
 
 
+def test_a_time_taken_is_an_input_and_a_count_of_days_is_not():
+    frame = sales(shops=2, every="D", periods=120, season=7)
+    frame["time"] = np.random.default_rng(0).integers(10, 50, len(frame))
+    frame["day_no"] = frame.date.dt.day
+    assert prepared_for(frame, {"horizon": 3}).inputs == {"time": "lagged", "day_no": "calendar"}
+
+
 def test_texas_as_it_is_forecasts_houston_well():
     table = data("ggplot2", "txhousing").rename(columns={"sales": "y"})
     forecast = result_of(table[table.date < 2015.49], horizon=1).forecast

@@ -22,6 +22,7 @@ ADDED_COLUMNS = ("prediction", "lower", "upper")
 CALENDAR_WORDS = {*name_hints.YEAR_WORDS, *name_hints.PERIODS_IN_A_YEAR, *name_hints.DAY_WORDS}
 CALENDAR_WORDS |= {"date", "week", "weekday", "dow", "hour", "요일"}
 FIRST_YEAR, LAST_YEAR = 1000, 3000
+RESTARTS = 0.1  # of its steps up, as a count starts again each month or year
 
 
 def with_dates(config: Config, typed: TypedTable, dataset: Dataset) -> Dataset:
@@ -41,7 +42,7 @@ def with_dates(config: Config, typed: TypedTable, dataset: Dataset) -> Dataset:
     per = _per(config, columns, clock)
     taken = [clock.column, *clock.parts, *(each.name for each in per)]
     others = [columns[name] for name in dataset.features if name not in taken]
-    calendar = [each.name for each in others if _restates_the_time(each)]
+    calendar = [each.name for each in others if _restates_the_time(each, clock)]
     dated = DatedRows(
         time=clock.column,
         time_parts=clock.parts,
@@ -146,7 +147,15 @@ def _found_series(config: Config, columns: Columns, clock: Clock) -> list[str]:
     return list(found.series) or ([config.groups] if config.groups in usable else [])
 
 
-def _restates_the_time(column: Column) -> bool:
+def _restates_the_time(column: Column, clock: Clock) -> bool:
     words = name_hints.words_of(column.name)
     is_named_so = len(words) == 1 and words[0] in CALENDAR_WORDS
-    return column.kind == "date" or is_named_so or counts_periods(column)
+    return column.kind == "date" or is_named_so or _counts_along(column, clock)
+
+
+def _counts_along(column: Column, clock: Clock) -> bool:
+    """A week's number goes up with the clock. A `time` that something took does not."""
+    if not counts_periods(column):
+        return False
+    steps = np.diff(column.values[np.argsort(clock.values, kind="stable")])
+    return bool(np.count_nonzero(steps < 0) <= RESTARTS * np.count_nonzero(steps > 0))
