@@ -150,3 +150,8 @@ class Forecast(Record):
     @property
     def total(self) -> Outlook:
         return self.overall.total
+
+    @property
+    def averages_within_a_period(self) -> bool:
+        """Over several series, or several rows."""
+        return self.combine == "mean" and (len(self.series) > 1 or self.handling.shared_periods > 0)

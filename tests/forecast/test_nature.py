@@ -1,5 +1,7 @@
 """Whether the headline is a total or an average."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,3 +87,12 @@ def test_segments_follow_the_whole_table(tmp_path):
     config = {"target": "y", "by": "shop", "forecast": {"horizon": 2}, "compute": {"jobs": 1}}
     report = reportgen.run(config | {"output": {"formats": ["xlsx"]}}, frame, out=tmp_path)
     assert [own.forecast.coming.combine for _, own in report.result.ranked] == ["sum", "sum"]
+
+
+@pytest.mark.parametrize(("shops", "is_said"), [(1, False), (3, True)])
+def test_one_period_of_several_series_is_called_an_average(tmp_path, shops, is_said):
+    config = {"target": "y", "forecast": {"horizon": 1}, "output": {"formats": ["html"]}}
+    reportgen.run(config, sales(shops, periods=30), out=tmp_path)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    headline = re.search(r"The forecast of y for Jul.2021 is [^.]*", page)
+    assert ("on average" in headline[0]) == is_said

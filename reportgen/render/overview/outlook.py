@@ -42,7 +42,7 @@ def headline(page: OverviewPage) -> str:
     """A total that lacks some segments must not pass for the whole."""
     if not page.ranked:
         return page.say("overview.verdict.none")
-    claim = claim_of(page, _coming(page), _together(page))
+    claim = claim_of(page, _coming(page), _together(page), _coming(page).combine == "mean")
     lacking = [each for each in page.overview.segments if each.dir not in page.ranked]
     if lacking:
         return page.say("overview.forecast.without", claim=claim, segments=page.names(lacking))

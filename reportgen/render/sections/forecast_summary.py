@@ -100,12 +100,16 @@ def _verdict(page: Page) -> str:
     if critical := page.conclusions.critical:
         return page.say(f"verdict.{critical[0].code}", target=page.target, columns="")
     forecast = periods.forecast_of(page)
-    return claim_of(page, forecast, forecast.total)
+    return claim_of(page, forecast, forecast.total, forecast.averages_within_a_period)
 
 
-def claim_of(page: BasePage, forecast: Forecast | Coming, total: Outlook) -> str:
+def claim_of(
+    page: BasePage, forecast: Forecast | Coming, total: Outlook, is_an_average: bool
+) -> str:
+    """`is_an_average` says that even a single period's figure is one."""
+    is_one = len(forecast.periods) == 1 and not is_an_average
     claim = page.say(
-        f"forecast.claim.{forecast.combine if len(forecast.periods) > 1 else 'one'}",
+        f"forecast.claim.{'one' if is_one else forecast.combine}",
         target=page.target,
         value=periods.figure(page, total.prediction, total),
         span=periods.span(page, forecast.periods),
