@@ -33,7 +33,8 @@ MEASURED, COUNTED = RANDOM.normal(30, 1, 48), RANDOM.poisson(30, 48)
         *[(name, MEASURED, "mean") for name in ("sales_growth", "delivery_time", "cost_per_order")],
         ("total_cases", COUNTED.cumsum() + RANDOM.poisson(COUNTED % 4 * 20).cumsum(), "mean"),
         ("revenue", 100 + 2.5 * np.arange(48), "sum"),
-        ("store_count", 400 + COUNTED % 3, "mean"),
+        ("store_count", 400 + (COUNTED % 5 - 2).cumsum(), "mean"),
+        ("count", 4000 + COUNTED, "sum"),
         ("gold", [f"${1800 + each:.2f}" for each in RANDOM.normal(0, 15, 48).cumsum()], "mean"),
         ("storms", COUNTED % 2, "sum"),
         ("takings", [f"${each:.2f}" for each in MEASURED], "sum"),
@@ -62,6 +63,13 @@ def test_a_measurement_of_each_event_is_averaged():
     stamps = pd.date_range("2023-01-01", "2023-12-31").repeat(random.poisson(3, 365))
     frame = pd.DataFrame({"day": stamps, "wing": random.normal(300, 40, len(stamps)).round()})
     assert prepared_for(frame, {"horizon": 2}, target="wing").panel.combine == "mean"
+
+
+def test_a_tally_of_ones_is_added_however_steady_the_days():
+    stamps = pd.date_range("2023-01-01", periods=20).repeat(100 + np.arange(20) % 3)
+    frame = pd.DataFrame({"day": stamps, "count": 1})
+    panel = prepared_for(frame, {"horizon": 2}, target="count").panel
+    assert panel.values[0].tolist() == (100 + np.arange(20) % 3).tolist()
 
 
 def test_a_yearly_survey_is_averaged():

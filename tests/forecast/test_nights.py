@@ -56,7 +56,8 @@ def test_a_broken_load_is_held(first, table, variant):
 
 
 def test_a_load_that_makes_a_level_pass_for_an_amount_is_held():
-    steady = BOTH.assign(y=400 + np.random.default_rng(0).normal(size=len(BOTH)))
+    steady = BOTH.assign(y=np.random.default_rng(0).normal(size=len(BOTH)))
+    steady["y"] = 400 + steady.groupby("shop").y.cumsum()
     is_new = steady.date == steady.date.max()
     before = result_of(steady[~is_new])
     result = result_of(steady.assign(y=steady.y.mask(is_new, 100 * steady.y)), before)

@@ -18,6 +18,7 @@ from reportgen.data.roles.nature_names import sign_in
 
 REGULAR, NEAR = 0.6, 0.15  # of the steps in time, and how far one may be from the usual
 CREEP, JUMP = 0.02, 0.18  # the usual move, as a share of the series' mean
+UNDONE = 0.25  # of a move, by the next
 LARGE, SOME_LARGE = 2, 0.01  # times the series' mean, and the share of the rows beyond that
 OFTEN_NONE_OR_ONE = 0.4
 FEWEST_RISES, HARDLY_ANY = 30, 0.02
@@ -73,16 +74,21 @@ class _Course:
 
     def creeps(self) -> bool:
         """A price or a stock carries over from one period to the next. A flow starts from nil."""
-        return not self._are_events() and np.abs(self._steps(self._relative)).mean() < CREEP
+        if self._shares_times() or self._are_events():
+            return False
+        moves = self._steps(self._relative)
+        # A flow's noise is undone in the next period, which makes this share a half.
+        is_undone = -moves[1:] @ moves[:-1] > UNDONE * (moves @ moves)
+        return bool(np.abs(moves).mean() < CREEP and not is_undone)
 
     def is_a_running_total(self) -> bool:
         """Yearly sales can grow for decades, but not daily or monthly ones, nor in fits."""
-        if self._is_yearly() or self._shares_times():
-            return False
         rises = self._steps(self.values)
         ups, downs = np.count_nonzero(rises > 0), np.count_nonzero(rises < 0)
-        is_uneven = rises.std() > UNEVEN_RISES * rises.mean()
-        return bool(ups >= FEWEST_RISES and downs <= HARDLY_ANY * ups and is_uneven)
+        if ups < FEWEST_RISES or downs > HARDLY_ANY * ups:
+            return False
+        is_uneven = bool(rises.std() > UNEVEN_RISES * rises.mean())
+        return is_uneven and not (self._is_yearly() or self._shares_times())
 
     def are_counts(self) -> bool:
         """Being whole is not enough: so are temperatures, ratings and populations."""

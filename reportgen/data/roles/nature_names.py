@@ -29,7 +29,7 @@ _LEVELS = _any_word(
 # These make something else of an amount, as in delivery time, sales growth or cost per order.
 _DOUBTS = _any_word(
     "per|log|growth|change|margin|time|duration|delay|wait|length|size|weight|age|max|maximum"
-    "|minimum|peak|high|low|active|wage|salary",
+    "|minimum|peak|high|low|active|wage|salary|p?cap|gdp",
     "증감|소요|최대|최고|최소|최저",
 )
 _AMOUNTS = _any_word(
@@ -39,10 +39,10 @@ _AMOUNTS = _any_word(
     "|litre|liter|hour|rain|rainfall|precipitation|visit|visitor|footfall|trip|ride|rider"
     "|ridership|rental|passenger|arrival|call|ticket|complaint|click|view|pageview|impression"
     "|session|request|download|signup|transaction|claim|case|admission|births|death|fatalities"
-    "|accident|incident|crime",
+    "|accident|incident|crime|quantity|qty|unit",
     "매출|판매|주문|수요|이익|비용|건수|방문|[수산용비고송수입출매]량",
 )
-_SIZES = _any_word("total|amount|amt|count|cnt|quantity|qty|unit|volume|cost", "총|금액")
+_SIZES = _any_word("total|amount|amt|count|cnt|volume|cost", "총|금액")
 # The first that matches decides: a total price adds up, but a total population does not.
 _SIGNS: tuple[tuple[re.Pattern[str], Sign], ...] = (
     (_SUMS, "amount"),
