@@ -55,6 +55,17 @@ def test_a_broken_load_is_held(first, table, variant):
     assert finding(result, "bad_load").variant == variant
 
 
+def test_a_load_that_makes_a_level_pass_for_an_amount_is_held():
+    steady = BOTH.assign(y=np.random.default_rng(0).normal(size=len(BOTH)))
+    steady["y"] = 400 + steady.groupby("shop").y.cumsum()
+    is_new = steady.date == steady.date.max()
+    before = result_of(steady[~is_new])
+    result = result_of(steady.assign(y=steady.y.mask(is_new, 100 * steady.y)), before)
+    assert (before.forecast.combine, result.forecast.combine) == ("mean", "sum")
+    assert result.gate.critical == ["bad_load"]
+    assert result.forecast.review is None
+
+
 def test_a_plan_may_be_added_and_its_loss_is_told():
     frame = sales(periods=66).assign(price=np.random.default_rng(0).uniform(1, 2, 264))
     past, future = split(frame, 6)
@@ -166,3 +177,16 @@ def test_readers_are_told_of_a_horizon_that_is_over(day, config, is_stale):
     now = datetime(2024, 4, day, 2, tzinfo=UTC)  # the forecast is of January to March
     result = study_of(PAST, {"horizon": 3}, now=now, **config)[0]
     assert ("stale_data" in alarms(result), result.gate.holds) == (is_stale, False)
+
+
+def test_a_method_that_was_ahead_and_not_chosen_is_told_of(first):
+    def reason(share_of_the_error):
+        rival = first.model("theta")
+        error = share_of_the_error * first.winner.cv.mean
+        rival = rival.model_copy(update={"cv": rival.cv.model_copy(update={"mean": error})})
+        models = [rival if each.name == "theta" else each for each in first.models]
+        choice = first.choice.model_copy(update={"leader": "theta"})
+        result = first.model_copy(update={"models": models, "choice": choice})
+        return conclude_forecast(result).choice_reason
+
+    assert (first.best, reason(0.9), reason(0.99)) == ("combination", "tie", "best")
