@@ -10,7 +10,7 @@ from reportgen.config.fields import Number, OneOrMore, Settings, Text, Texts, Ty
 from reportgen.core.record import TransformName
 from reportgen.features.model_formula import Formula, formula_of
 from reportgen.models.catalogue import AUTO, CONFIGURABLE_TYPES, FORMULA_TYPES, QUANTILE
-from reportgen.models.formula import names_in, parse_formula
+from reportgen.models.formula import parse_formula
 
 MAX_GRID_POINTS = 10_000
 
@@ -65,7 +65,7 @@ class ModelSpec(Settings):
     def formula_names(self) -> list[str]:
         """The names in a curve's formula that `start` does not claim as parameters."""
         is_curve = self.type == "curve"
-        names = names_in(parse_formula(self.formula)) if self.formula and is_curve else []
+        names = parse_formula(self.formula).names() if self.formula and is_curve else []
         return [name for name in names if name not in self.start]
 
     def conflicts(self) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -89,7 +89,7 @@ class ModelSpec(Settings):
         elif self.formula is None and self.start:
             yield ("start",), "a form finds its own start values. Remove this key."
         elif self.formula is not None:
-            for name in self.start.keys() - set(names_in(parse_formula(self.formula))):
+            for name in self.start.keys() - set(parse_formula(self.formula).names()):
                 yield ("start", name), "does not appear in the formula."
 
     def _formula_conflicts(self) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -12,9 +12,10 @@ from reportgen.config.habits import stata_hint
 from reportgen.config.mistakes import model_entries
 from reportgen.config.schema import NO_GROUPS, Config
 from reportgen.core.names import find_name, fold_name, suggest_column
+from reportgen.core.syntax import ExpressionError
 from reportgen.features.model_formula import Formula, formula_of
-from reportgen.features.notation import FormulaError, names_in, parse
-from reportgen.models.formula import TOKEN
+from reportgen.features.notation import names_in, parse
+from reportgen.models.formula import respelled
 
 ENCODING_HINT = "If the table's names look garbled, set data.encoding."
 _NAMING_KEYS = ("type", "features", "formula", "start")  # a fault in another hides no column
@@ -39,7 +40,9 @@ def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mist
             if find_name(each.name, names) is None:
                 offer = _formula_hint(each.name, spec, names) if has_room() else ""
                 problem = f"the table has no column '{each.name}'. {offer}"
-                mistakes.append((("models", index, "formula"), str(FormulaError(each.at, problem))))
+                mistakes.append(
+                    (("models", index, "formula"), str(ExpressionError(each.at, problem)))
+                )
     return mistakes
 
 
@@ -75,12 +78,7 @@ def bind_columns(config: Config, names: Collection[str]) -> Config:
     def bind_model(spec: ModelSpec) -> ModelSpec:
         # Without `start`, only an exact name is a column: `a` may be a parameter beside column `A`.
         renamed = {name: bind(name) for name in spec.formula_names if spec.start}
-
-        def respell(token: Any) -> str:
-            name = token["quoted"] or token["name"]
-            return token[0] if renamed.get(name, name) == name else f"`{renamed[name]}`"
-
-        formula = TOKEN.sub(respell, spec.formula) if spec.formula and renamed else spec.formula
+        formula = respelled(spec.formula, renamed) if spec.formula and renamed else spec.formula
         return spec.model_copy(update={"features": bind_all(spec.features), "formula": formula})
 
     column = config.split.column

@@ -8,9 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from reportgen.core.reading import ColumnReading
+from reportgen.core.syntax import COMPARISONS
 from reportgen.core.table import Column, Columns, Floats, Selection
 from reportgen.core.terms import MISSING_LEVEL
-from reportgen.features.notation import COMPARISONS, Call, Constant, Name, Node, columns_in
+from reportgen.features.notation import Call, Constant, Name, Node, columns_in
 from reportgen.features.variables import CALENDAR
 
 YEAR = 365.2425

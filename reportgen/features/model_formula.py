@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.core.record import TransformName
-from reportgen.features.notation import Call, Constant, FormulaError, Name, Node, columns_in, parse
+from reportgen.core.syntax import ExpressionError
+from reportgen.features.notation import Call, Constant, Name, Node, columns_in, parse
 from reportgen.features.variables import Variable, arithmetic, number_in, variable_of
 
 MAX_TERMS = 5000
@@ -58,7 +59,7 @@ def formula_of(
         right, after = right.arguments
         fixed = _distinct(_fixed_effects(after))
         if len(fixed) > MAX_FIXED_EFFECTS:
-            raise FormulaError(after.at, f"there are over {MAX_FIXED_EFFECTS} fixed effects.")
+            raise ExpressionError(after.at, f"there are over {MAX_FIXED_EFFECTS} fixed effects.")
     absorbed = columns_of(term[0] for term in fixed if len(term) == 1)
     expander = _Expander([name for name in features if name not in absorbed])
     terms = sorted(expander.terms(right), key=len)
@@ -81,7 +82,7 @@ def _left_side(node: Node) -> tuple[Name, TransformName | None]:
             return target, LEFT_SIDES[function]
         case Call("log", (Call("+", (Name() as y, Constant(1)) | (Constant(1), Name() as y)),)):
             return y, "log1p"
-    raise FormulaError(
+    raise ExpressionError(
         node.at,
         f"the left side must be the target, alone or in one of {', '.join(LEFT_SIDES)}. "
         "For anything else, make a column with `derive` and name it as the target.",
@@ -99,7 +100,9 @@ def _fixed_effects(node: Node) -> list[Product]:
         variable = variable_of(node)
         if variable.role in ("value", "levels") and columns_in(node):
             return [(replace(variable, role="levels"),)]
-    raise FormulaError(node.at, "after | come columns joined by +, or by ^ for their combinations.")
+    raise ExpressionError(
+        node.at, "after | come columns joined by +, or by ^ for their combinations."
+    )
 
 
 def _distinct(terms: Iterable[Product]) -> list[Product]:
@@ -137,15 +140,15 @@ class _Expander:
             case Call("^", (Call("+" | "*" | "/" | ":" | ".") as base, order)):
                 return self._up_to_order(self._operand(base), order, node)
             case Call("|" | "~" as sign):
-                raise FormulaError(node.at, f"a formula has one {sign}, outside any brackets.")
+                raise ExpressionError(node.at, f"a formula has one {sign}, outside any brackets.")
         variable = variable_of(node)
         if not columns_in(variable.value):
-            raise FormulaError(node.at, "a term needs a column. Write arithmetic as I(2 * x).")
+            raise ExpressionError(node.at, "a term needs a column. Write arithmetic as I(2 * x).")
         return [(variable,)]
 
     def _operand(self, node: Node) -> list[Product]:
         if number_in(node) is not None:
-            raise FormulaError(node.at, "a term needs a column. Write arithmetic as I(2 * x).")
+            raise ExpressionError(node.at, "a term needs a column. Write arithmetic as I(2 * x).")
         return self.terms(node)
 
     def _sum(self, parts: Sequence[Node], node: Node) -> list[Product]:
@@ -175,7 +178,7 @@ class _Expander:
         count = number_in(order) or 0
         if count not in range(1, MAX_ORDER + 1):
             problem = f"interactions go up to an order from 1 to {MAX_ORDER}."
-            raise FormulaError(order.at, f"{problem} For a power of a sum, write I((a + b)^2).")
+            raise ExpressionError(order.at, f"{problem} For a power of a sum, write I((a + b)^2).")
         terms = base
         for _ in range(int(count) - 1):
             terms = self._crossed("*", terms, base, node)
@@ -190,4 +193,4 @@ def _limited(terms: list[Product], node: Node) -> list[Product]:
 def _check_count(count: int, most: int, node: Node) -> None:
     if count > most:
         problem = f"it expands to too many terms; the limit is {MAX_TERMS:,}."
-        raise FormulaError(node.at, f"{problem} Use fewer columns or interactions.")
+        raise ExpressionError(node.at, f"{problem} Use fewer columns or interactions.")

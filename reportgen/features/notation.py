@@ -1,26 +1,20 @@
-"""R's notation for a model, parsed into a tree. Nothing in it is ever run."""
+"""R's notation for a model: arithmetic, with ~, |, : and named options."""
 
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-MAX_CHARACTERS = 10_000
-MAX_DEPTH = 60
-QUOTED_CHARACTERS = 24
-COMPARISONS = ("==", "!=", "<=", ">=", "<", ">")
-BINDING = {"~": 1, "|": 2, **dict.fromkeys(COMPARISONS, 3), "+": 4, "-": 4}
-BINDING |= {"*": 5, "/": 5, ":": 6, "^": 8}
-SIGN_BINDING = 7
-BARE_NAME = r"[^\W\d][\w.]*"
-_SPELLINGS = {"**": "^", "−": "-", "×": "*", "·": "*", "÷": "/", "～": "~"}
-_TOKEN = re.compile(
-    r"`(?P<quoted>(?:[^`]|``)+)`"
-    r"""|(?P<text>"[^"]*"|'[^']*')"""
-    r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
-    rf"|(?P<name>{BARE_NAME})"
-    r"|(?P<sign>\*\*|[=!<>]=|\S)"
+from reportgen.core import syntax
+from reportgen.core.syntax import (
+    BACKTICKS,
+    COMPARISONS,
+    PRODUCT,
+    SIGN,
+    SUM,
+    call,
+    quoted_if_needed,
 )
-_BACKTICKS = "Put a column name that has spaces or signs in `backticks`."
+
+BINDING = syntax.BINDING | {"~": 1, "|": 2, **dict.fromkeys(COMPARISONS, 3), ":": PRODUCT + 1}
 _RANDOM_EFFECTS = (
     "random effects, as in (1 | g), are not fitted. Write y ~ x | g, without brackets, for an "
     "effect of each group, or set `groups: g` for errors that allow for the groups."
@@ -29,10 +23,12 @@ _SECOND_TILDE = (
     "a formula has one ~, between the target and its terms. Join terms with +. Instruments are "
     "not supported."
 )
+_TEST_INSTEAD = "Test with ==, as in I(g == 'a'), or make the column with `derive`."
 _HINTS = {
     "=": "Write ~ between the two sides.",
     "#": "For Stata's a##b write a * b, for a#b write a:b, and for c.x##c.x write x + x^2.",
-    "%": "Test with ==, as in I(g == 'a'), or make the column with `derive`.",
+    "%": _TEST_INSTEAD,
+    "%in%": _TEST_INSTEAD,
 }
 
 
@@ -61,115 +57,71 @@ class Call:
 Node = Name | Constant | Call
 
 
-class FormulaError(ValueError):
-    def __init__(self, at: int, problem: str) -> None:
-        super().__init__(f"at character {at + 1}, {problem}")
-
-
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Node:
     """Raises ValueError with a sentence for the user."""
-    if len(text) > MAX_CHARACTERS:
-        raise ValueError(
-            f"the formula is longer than {MAX_CHARACTERS:,} characters. Write `.` for all features."
-        )
-    parser = _Parser(text)
-    tildes = [each.start() for each in parser.tokens if each["sign"] in ("~", "～")]
+    parser = _FormulaParser(text)
+    tildes = [each for each in reversed(parser.tokens) if each == syntax.Node("sign", "~")]
     if len(tildes) > 1:
-        raise FormulaError(tildes[-2], _SECOND_TILDE)
-    tree = parser.expression(0, 0)
-    parser.expect("")
-    return tree
+        raise tildes[1].error(_SECOND_TILDE)
+    parser.accept("~")  # the left side may be left out
+    return _typed(parser.whole())
 
 
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text, self.tokens = text, list(_TOKEN.finditer(text))[::-1]
+class _FormulaParser(syntax.Parser):
+    binding = BINDING
+    spellings = syntax.SPELLINGS | {"～": "~"}
+    if_too_long = "Write `.` for all features."
 
-    @property
-    def at(self) -> int:
-        return self.tokens[-1].start() if self.tokens else len(self.text)
+    def hint(self) -> str:
+        return f"{_HINTS[self.sign]} {BACKTICKS}" if self.sign in _HINTS else BACKTICKS
 
-    @property
-    def sign(self) -> str | None:
-        """The next token if it is a sign, and "" at the end."""
-        sign = self.tokens[-1]["sign"] if self.tokens else ""
-        return _SPELLINGS.get(sign, sign)
+    def operand(self) -> syntax.Node:
+        token = self.next
+        if self.accept("."):
+            return call(".", token)
+        if not self.accept("("):
+            return super().operand()
+        inner = self.expression(BINDING["|"])
+        if self.sign in ("|", "||"):
+            raise self.next.error(_RANDOM_EFFECTS)
+        self.expect(")")
+        return inner
 
-    def takes(self, sign: str) -> bool:
-        if self.sign != sign:
-            return False
-        del self.tokens[-1:]
-        return True
+    def infix(self, left: syntax.Node) -> syntax.Node:
+        """A sum is flat, since it may have thousands of terms."""
+        if self.sign not in ("+", "-"):
+            return super().infix(left)
+        first_sign, parts = self.next, [left]
+        while self.sign in ("+", "-"):
+            token = self.tokens.pop()
+            part = self.expression(SUM)
+            parts.append(call("negative", token, part) if token.word == "-" else part)
+        return call("+", first_sign, *parts)
 
-    def expect(self, sign: str) -> None:
-        if not self.takes(sign):
-            raise self.unexpected(f"'{sign}'" if sign else "an operator such as +")
+    def argument(self) -> syntax.Node:
+        value = self.expression(0)
+        if value.kind == "column" and self.accept("="):
+            return call("=", value, value, self.expression(0))
+        return value
 
-    def unexpected(self, wanted: str) -> FormulaError:
-        if not self.tokens:
-            return FormulaError(self.at, f"the formula ends where {wanted} should follow.")
-        found = self.tokens[-1][0][:QUOTED_CHARACTERS]
-        hint = f"{_HINTS[found]} {_BACKTICKS}" if found in _HINTS else _BACKTICKS
-        return FormulaError(self.at, f"'{found}' stands where {wanted} should. {hint}")
 
-    def expression(self, binding: int, depth: int) -> Node:
-        left = self.operand(depth)
-        while (sign := self.sign) and BINDING.get(sign, 0) > binding:
-            at, depth = self.at, depth + 1
-            if sign in "+-":
-                parts = [left]
-                while self.sign in ("+", "-"):
-                    parts.append(self.signed(BINDING["+"], depth))
-                left = Call("+", tuple(parts), at=at)
-            else:
-                self.tokens.pop()
-                right = self.expression(BINDING[sign] - (sign == "^"), depth)
-                left = Call(sign, (left, right), at=at)
-        return left
-
-    def signed(self, binding: int, depth: int) -> Node:
-        at, sign = self.at, self.sign
-        self.tokens.pop()
-        value = self.expression(binding, depth + 1)
-        return Call("-", (value,), at=at) if sign == "-" else value
-
-    def operand(self, depth: int) -> Node:
-        at = self.at
-        if depth > MAX_DEPTH:
-            raise FormulaError(at, f"it is nested more than {MAX_DEPTH} deep. Simplify it.")
-        if self.sign in ("+", "-"):
-            return self.signed(SIGN_BINDING, depth)
-        if at == len(self.text) - len(self.text.lstrip()) and self.takes("~"):
-            return self.expression(BINDING["~"], depth + 1)
-        if self.takes("."):
-            return Call(".", at=at)
-        if self.takes("("):
-            inner = self.expression(BINDING["|"], depth + 1)
-            if self.sign == "|":
-                raise FormulaError(self.at, _RANDOM_EFFECTS)
-            self.expect(")")
-            return inner
-        if self.sign is not None:
-            raise self.unexpected("a column")
-        token = self.tokens.pop()
-        if token["number"] or token["text"]:
-            return Constant(token["text"][1:-1] if token["text"] else float(token["number"]), at)
-        if token["name"] and self.takes("("):
-            return self.call(token["name"], at, depth + 1)
-        return Name(token["name"] or token["quoted"].replace("``", "`"), at)
-
-    def call(self, function: str, at: int, depth: int) -> Call:
-        arguments, options = [], []
-        while True:
-            value = self.expression(0, depth)
-            if isinstance(value, Name) and self.takes("="):
-                options.append((value.name, self.expression(0, depth)))
-            else:
-                arguments.append(value)
-            if not self.takes(","):
-                self.expect(")")
-                return Call(function, tuple(arguments), tuple(options), at)
+def _typed(node: syntax.Node) -> Node:
+    """Numbers by value and options by name, so that two ways to write a term make one term."""
+    at = node.span[0]
+    if node.kind == "column":
+        return Name(node.word, at)
+    if node.kind != "call":
+        return Constant(node.word if node.kind == "text" else float(node.word), at)
+    arguments, options = [], []
+    for each in node.arguments:
+        if (each.kind, each.word) == ("call", "="):
+            name, value = each.arguments
+            options.append((name.word, _typed(value)))
+        else:
+            arguments.append(_typed(each))
+    is_negation = node.word == "negative" and len(arguments) == 1
+    return Call("-" if is_negation else node.word, tuple(arguments), tuple(options), at)
 
 
 def names_in(node: Node) -> list[Name]:
@@ -186,16 +138,16 @@ def columns_in(*nodes: Node) -> tuple[str, ...]:
 def written(node: Node, quoting: bool = False, binding: int = 0) -> str:
     """As a term's name; with `quoting`, so that it parses again."""
     if isinstance(node, Name):
-        is_bare = not quoting or re.fullmatch(BARE_NAME, node.name)
-        return node.name if is_bare else f"`{node.name.replace('`', '``')}`"
+        return quoted_if_needed(node.name) if quoting else node.name
     if isinstance(node, Constant):
         if isinstance(node.value, str):
-            return f"'{node.value}'" if '"' in node.value else f'"{node.value}"'
+            quote = "'" if '"' in node.value else '"'
+            return quote + node.value.replace(quote, 2 * quote) + quote
         return repr(node.value).removesuffix(".0")
     sign = node.function
     if sign not in BINDING:
         return f"{sign}({', '.join(written(each, quoting) for each in node.arguments)})"
-    own = SIGN_BINDING if sign == "-" else BINDING[sign]
+    own = SIGN if sign == "-" else BINDING[sign]
     first = written(node.arguments[0], quoting, own)
     if sign == "-":
         text = f"-{first}"
@@ -209,5 +161,5 @@ def written(node: Node, quoting: bool = False, binding: int = 0) -> str:
 
 def _summand(node: Node, quoting: bool) -> str:
     if isinstance(node, Call) and node.function == "-":
-        return f"- {written(node.arguments[0], quoting, BINDING['+'])}"
-    return f"+ {written(node, quoting, BINDING['+'])}"
+        return f"- {written(node.arguments[0], quoting, SUM)}"
+    return f"+ {written(node, quoting, SUM)}"

@@ -5,15 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reportgen.core.names import suggest
-from reportgen.features.notation import (
-    COMPARISONS,
-    Call,
-    Constant,
-    FormulaError,
-    Name,
-    Node,
-    written,
-)
+from reportgen.core.syntax import COMPARISONS, ExpressionError
+from reportgen.features.notation import Call, Constant, Name, Node, written
 
 FUNCTIONS = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "asinh", "sin", "cos", "tan")
 FUNCTIONS_OF_TWO = ("pmin", "pmax")
@@ -50,10 +43,10 @@ def variable_of(node: Node) -> Variable:
         return Variable(arithmetic(node), at=node.at)
     role, known = _WHOLE_TERMS[function]
     if not 1 <= len(node.arguments) <= 1 + len(known):
-        raise FormulaError(node.at, f"{function} takes one column, as in {function}(x).")
+        raise ExpressionError(node.at, f"{function} takes one column, as in {function}(x).")
     options = dict(zip(known, node.arguments[1:], strict=False)) | dict(node.options)
     for name in options.keys() - set(known):
-        raise FormulaError(node.at, f"{function} has no option '{name}'. {suggest(name, known)}")
+        raise ExpressionError(node.at, f"{function} has no option '{name}'. {suggest(name, known)}")
     degree = _count(options.get("degree"), 2 if role == "poly" else 3, least=1, most=10)
     least_df = degree if role == "bs" else 1
     reference = options.get("ref")
@@ -71,9 +64,9 @@ def variable_of(node: Node) -> Variable:
 def arithmetic(node: Node) -> Node:
     """Checked, in one spelling, and without any I()."""
     if isinstance(node, Constant) and isinstance(node.value, str):
-        raise FormulaError(node.at, "a column's name goes in `backticks`, not in quotes.")
+        raise ExpressionError(node.at, "a column's name goes in `backticks`, not in quotes.")
     if isinstance(node, Constant) and not math.isfinite(float(node.value)):
-        raise FormulaError(node.at, "this number is too large.")
+        raise ExpressionError(node.at, "this number is too large.")
     if not isinstance(node, Call):
         return node
     function = _function_of(node)
@@ -114,7 +107,7 @@ def _check_function(node: Call, function: str) -> None:
         problem = f"{function} takes a date column alone."
     else:
         return
-    raise FormulaError(node.at, problem)
+    raise ExpressionError(node.at, problem)
 
 
 def number_in(node: Node) -> float | None:
@@ -130,7 +123,7 @@ def _count(node: Node | None, default: int, least: int, most: int) -> int:
         return default
     number = number_in(node)
     if number is None or not least <= number <= most or number % 1:
-        raise FormulaError(node.at, f"a whole number from {least} to {most} should stand here.")
+        raise ExpressionError(node.at, f"a whole number from {least} to {most} should stand here.")
     return int(number)
 
 
@@ -142,5 +135,7 @@ def _knots(node: Node) -> tuple[float, ...]:
     listed = node.arguments if isinstance(node, Call) and node.function == "c" else (node,)
     knots = [number for each in listed if (number := number_in(each)) is not None]
     if len(knots) < len(listed) or len(knots) > MAX_BASIS:
-        raise FormulaError(node.at, f"knots are up to {MAX_BASIS} numbers, as in knots=c(20, 40).")
+        raise ExpressionError(
+            node.at, f"knots are up to {MAX_BASIS} numbers, as in knots=c(20, 40)."
+        )
     return tuple(sorted(set(knots)))

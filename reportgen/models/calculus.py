@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.models.formula import Node
+from reportgen.core.syntax import Node
 
 Slope = Callable[..., Any]  # of the result, then the arguments
 _ARCSIN = (np.arcsin, lambda y, x: 1 / np.sqrt(1 - x * x))
@@ -14,13 +14,15 @@ _ARCTAN = (np.arctan, lambda y, x: 1 / (1 + x * x))
 _LOG = (np.log, lambda y, x: 1 / x)
 
 # Each entry is the function, then its derivative by each argument.
-RULES: dict[str, tuple[Slope, ...]] = {
+OPERATORS: dict[str, tuple[Slope, ...]] = {
     "+": (np.add, lambda y, a, b: 1.0, lambda y, a, b: 1.0),
     "-": (np.subtract, lambda y, a, b: 1.0, lambda y, a, b: -1.0),
     "*": (np.multiply, lambda y, a, b: b, lambda y, a, b: a),
     "/": (np.divide, lambda y, a, b: 1 / b, lambda y, a, b: -y / b),
     "^": (np.power, lambda y, a, b: b * a ** (b - 1), lambda y, a, b: y * np.log(a + (a == 0))),
     "negative": (np.negative, lambda y, x: -1.0),
+}
+FUNCTIONS: dict[str, tuple[Slope, ...]] = {
     "exp": (np.exp, lambda y, x: y),
     "log": _LOG,
     "ln": _LOG,
@@ -48,11 +50,11 @@ def differentiate(
     node: Node, values: Mapping[str, Any], by: frozenset[str] = frozenset()
 ) -> tuple[Any, dict[str, Any]]:
     """The value, and its derivative by each name in `by` that the formula holds."""
-    if isinstance(node, float):
-        return np.float64(node), {}
-    if isinstance(node, str):
-        return values[node], {node: 1.0} if node in by else {}
-    function, *slopes = RULES[node.function]
+    if node.kind == "number":
+        return np.float64(float(node.word)), {}
+    if node.kind == "column":
+        return values[node.word], {node.word: 1.0} if node.word in by else {}
+    function, *slopes = OPERATORS.get(node.word) or FUNCTIONS[node.word]
     parts = [differentiate(argument, values, by) for argument in node.arguments]
     arguments = [value for value, _ in parts]
     result = function(*arguments)

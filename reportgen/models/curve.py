@@ -15,7 +15,7 @@ from reportgen.models.curve_fit import CurveFit
 from reportgen.models.failure import FitError, models_own
 from reportgen.models.family import Candidate, Family, FitOrError, Setup
 from reportgen.models.forms import FORMS
-from reportgen.models.formula import names_in, parse_formula
+from reportgen.models.formula import as_name, parse_formula
 from reportgen.models.linearised import Linearised, triangle_inverse
 
 SCOUTING_ROWS = 2000
@@ -34,13 +34,11 @@ class Curve(Family):
         if setup.form:
             form = FORMS[setup.form]
             names = {name: name.upper() if name in columns else name for name in form.parameters}
-            plain = columns[0].isidentifier() and columns[0] not in ("pi", "π")
-            x = columns[0] if plain else f"`{columns[0]}`"
-            self.formula = form.formula.format(x=x, **names)
+            self.formula = form.formula.format(x=as_name(columns[0]), **names)
             self.parameters = tuple(names.values())
         else:
             self.formula = setup.formula or ""
-            others = [name for name in names_in(parse_formula(self.formula)) if name not in columns]
+            others = [name for name in parse_formula(self.formula).names() if name not in columns]
             self.parameters = tuple(setup.start or others)
 
     def mistakes(self, sample: Sample) -> Iterator[tuple[tuple[str, ...], str]]:

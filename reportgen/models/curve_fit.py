@@ -9,11 +9,12 @@ import numpy as np
 
 from reportgen.core.model_format import SavedCurve
 from reportgen.core.record import Shape
+from reportgen.core.syntax import Node
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import Term
 from reportgen.models.calculus import differentiate
 from reportgen.models.fit import Coefficients, MatrixFit
-from reportgen.models.formula import Node, parse_formula
+from reportgen.models.formula import parse_formula
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,19 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.core.names import suggest
+from reportgen.core.syntax import ExpressionError
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.expressions import levels_of, values_of
 from reportgen.features.model_formula import MAX_TERMS, Formula
-from reportgen.features.notation import (
-    Call,
-    Constant,
-    FormulaError,
-    Name,
-    Node,
-    columns_in,
-    written,
-)
+from reportgen.features.notation import Call, Constant, Name, Node, columns_in, written
 from reportgen.features.sample import Sample
 from reportgen.features.variables import CALENDAR, Variable
 
@@ -34,7 +27,7 @@ def formula_problems(recipe: Recipe, dataset: Dataset, train: Sample) -> list[st
     return []
 
 
-def _errors(formula: Formula, dataset: Dataset) -> Iterator[FormulaError]:
+def _errors(formula: Formula, dataset: Dataset) -> Iterator[ExpressionError]:
     for variable in formula.variables:
         value = variable.value
         if isinstance(value, Name) and variable.role in ("value", "levels"):
@@ -46,40 +39,40 @@ def _errors(formula: Formula, dataset: Dataset) -> Iterator[FormulaError]:
             yield from _reference_errors(variable, dataset)
 
 
-def _kind_errors(node: Node, dataset: Dataset) -> Iterator[FormulaError]:
+def _kind_errors(node: Node, dataset: Dataset) -> Iterator[ExpressionError]:
     match node:
         case Name(name) if dataset.columns[name].kind == "category":
             problem = f"'{name}' is a category, so it cannot stand in a function or a power."
-            yield FormulaError(node.at, f"{problem} Use it alone, or set its `kind: number`.")
+            yield ExpressionError(node.at, f"{problem} Use it alone, or set its `kind: number`.")
         case Call(_, (Name(name), Constant(str(level)))):
             yield from _level_errors(Name(name), level, node.at, dataset, is_test=True)
         case Call(part, (Name(name),)) if part in CALENDAR:
             if dataset.columns[name].kind != "date":
                 problem = f"{part} takes a date, and '{name}' is none. Set its `kind: date`."
-                yield FormulaError(node.at, problem)
+                yield ExpressionError(node.at, problem)
         case Call(_, arguments):
             for each in arguments:
                 yield from _kind_errors(each, dataset)
 
 
-def _reference_errors(variable: Variable, dataset: Dataset) -> Iterator[FormulaError]:
+def _reference_errors(variable: Variable, dataset: Dataset) -> Iterator[ExpressionError]:
     if variable.reference is not None:
         yield from _level_errors(variable.value, variable.reference, variable.at, dataset)
 
 
 def _level_errors(
     node: Node, level: str, at: int, dataset: Dataset, is_test: bool = False
-) -> Iterator[FormulaError]:
+) -> Iterator[ExpressionError]:
     name = written(node)
     if any(dataset.columns[each].reading.private for each in columns_in(node)):
-        yield FormulaError(at, f"'{name}' is private, so a formula cannot quote its values.")
+        yield ExpressionError(at, f"'{name}' is private, so a formula cannot quote its values.")
     elif is_test and dataset.columns[name].kind != "category":
-        yield FormulaError(at, f"'{name}' is no category. Compare it with a number, unquoted.")
+        yield ExpressionError(at, f"'{name}' is no category. Compare it with a number, unquoted.")
     elif level not in (levels := levels_of(name, (node,), dataset.columns).levels):
-        yield FormulaError(at, f"'{level}' is not a level of '{name}'. {suggest(level, levels)}")
+        yield ExpressionError(at, f"'{level}' is not a level of '{name}'. {suggest(level, levels)}")
 
 
-def _undefined(node: Node, dataset: Dataset) -> Iterator[FormulaError]:
+def _undefined(node: Node, dataset: Dataset) -> Iterator[ExpressionError]:
     """Leaving such rows out for one model would score the models on different rows."""
     sources = [dataset.columns[name] for name in columns_in(node)]
     numbers = [each for each in sources if each.kind != "category"]
@@ -91,4 +84,4 @@ def _undefined(node: Node, dataset: Dataset) -> Iterator[FormulaError]:
         first = f"row {dataset.table.row_numbers[rows[0]]:,} ({held})"
         place = first if len(rows) == 1 else f"{len(rows):,} rows, the first being {first}"
         remedy = "Leave them out with `where`, or use a function that suits them, such as log1p."
-        yield FormulaError(node.at, f"{written(node)} has no value in {place}. {remedy}")
+        yield ExpressionError(node.at, f"{written(node)} has no value in {place}. {remedy}")

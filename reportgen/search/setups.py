@@ -9,11 +9,11 @@ from reportgen.config.references import bound_formula, model_columns
 from reportgen.config.schema import Config
 from reportgen.core.record import BASELINE, TransformName
 from reportgen.core.result import Structure
+from reportgen.core.syntax import ExpressionError
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import MAX_LEVELS
 from reportgen.features.model_formula import Formula
-from reportgen.features.notation import FormulaError
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.catalogue import AUTO, BLEND, QUANTILE, model_type
@@ -141,7 +141,7 @@ class Binder:
     def _formula(self, spec: ModelSpec) -> Formula | None:
         try:
             formula = bound_formula(spec, self.dataset.columns, self.dataset.features)
-        except FormulaError as error:  # only now is it known how many columns `.` stands for
+        except ExpressionError as error:  # only now is it known how many columns `.` stands for
             problem = str(error)
         else:
             if formula is None or formula.columns:

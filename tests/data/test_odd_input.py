@@ -7,7 +7,8 @@ import pytest
 
 from reportgen.config.load import load_config
 from reportgen.core.errors import ConfigError, DataError
-from reportgen.features.notation import FormulaError, parse, written
+from reportgen.core.syntax import ExpressionError
+from reportgen.features.notation import parse, written
 from reportgen.features.variables import arithmetic
 from reportgen.workflows.check import check_all
 
@@ -87,7 +88,7 @@ def test_a_formulas_arithmetic_parses_again_as_it_is_written():
     for _ in range(500):
         try:
             tree = arithmetic(parse(random_text(draw, leaves, forms)))
-        except FormulaError:
+        except ExpressionError:
             continue
         assert arithmetic(parse(written(tree, quoting=True))) == tree
         compared += 1

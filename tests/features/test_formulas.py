@@ -166,7 +166,7 @@ def test_private_levels_stay_out_of_the_result():
     [
         ("y ~ x + firms", "character 9, the table has no column 'firms'. Did you mean 'firm'"),
         ("y ~ lgo(x)", "character 5, unknown function 'lgo'. Did you mean 'log'"),
-        ("y ~ x +", "character 8, the formula ends"),
+        ("y ~ x +", "character 8, it ends"),
         ("y ~ log(x", r"where '\)' should"),
         ("y ~ x z", "character 7, 'z' stands .* `backticks`"),
         ("y = x", "Write ~"),
@@ -185,9 +185,9 @@ def test_private_levels_stay_out_of_the_result():
         ("y ~ month(x)", "takes a date"),
         ("y ~ C(x):C(z)", "its levels make .* terms"),
         ("y ~ __import__('os').getcwd()", "character 21"),
-        ("y ~ " + "(" * 500 + "x" + ")" * 500, "nested more than"),
+        ("y ~ " + "(" * 500 + "x" + ")" * 500, "150 terms in a row or brackets"),
         ("y ~ " + "*".join(f"a{n}" for n in range(40)), "too many terms"),
-        ("y ~ " + "x + " * 5000 + "x", "longer than"),
+        ("y ~ " + "x + " * 5000 + "x", "20,000 characters"),
     ],
     ids=lambda text: text[:25],
 )

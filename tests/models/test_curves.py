@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import curve_fit
 
-from reportgen.models.calculus import RULES, differentiate
-from reportgen.models.formula import FUNCTIONS, names_in, parse_formula
+from reportgen.models.calculus import FUNCTIONS, differentiate
+from reportgen.models.formula import parse_formula
 from tests.support import result_of
 
 SHAPES = {
@@ -73,7 +73,6 @@ def test_derivatives_match_finite_differences(function):
     _, slopes = differentiate(tree, {"a": 0.9, "x": x}, frozenset("a"))
     above, below = (differentiate(tree, {"a": a, "x": x})[0] for a in (0.9 + 1e-6, 0.9 - 1e-6))
     assert slopes["a"] == pytest.approx((above - below) / 2e-6, rel=1e-6)
-    assert function in RULES
 
 
 @pytest.mark.parametrize(
@@ -87,7 +86,9 @@ def test_precedence(formula, value):
     "formula",
     [
         "__import__('os')",
-        "x.real",
+        "x.conjugate()",
+        "exp(x, 2)",
+        "a * 'x'",
         "x[0]",
         "open(x)",
         "a if x else b",
@@ -100,7 +101,7 @@ def test_precedence(formula, value):
     ],
 )
 def test_only_arithmetic_is_accepted(formula):
-    with pytest.raises(ValueError, match=r"formula|function|right-hand"):
+    with pytest.raises(ValueError, match=r"formula|function|right-hand|backticks|Simplify|Complete"):
         parse_formula(formula)
 
 
@@ -112,4 +113,4 @@ def test_any_text_is_parsed_or_refused(pieces):
         assert str(error).endswith((".", "?"))  # noqa: PT017
     else:
         with np.errstate(all="ignore"):
-            assert np.isscalar(differentiate(tree, dict.fromkeys(names_in(tree), np.float64(2)))[0])
+            assert np.isscalar(differentiate(tree, dict.fromkeys(tree.names(), np.float64(2)))[0])

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.core.expression import rewritten
 from reportgen.core.reading import Step
+from reportgen.core.syntax import rewritten
 from reportgen.core.table import Column, Dataset
 from reportgen.data.cells.labels import loose_key
 

@@ -8,9 +8,10 @@ from reportgen.config.document import Place
 from reportgen.config.schema import Config
 from reportgen.config.source import ColumnOptions
 from reportgen.core.errors import DataError
-from reportgen.core.expression import ExpressionError, parse_expression, rewritten
+from reportgen.core.expression import parse_expression
 from reportgen.core.reading import Step, Steps
 from reportgen.core.secrets import MASK
+from reportgen.core.syntax import ExpressionError, rewritten
 from reportgen.core.table import Column, Columns
 from reportgen.data.cells.labels import without_unused_levels
 from reportgen.data.cells.request import CellError, Request

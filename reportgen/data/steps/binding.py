@@ -4,13 +4,14 @@ from collections.abc import Collection
 
 from reportgen.config.document import MAX_MISTAKES, Mistake, Place
 from reportgen.config.schema import Config
-from reportgen.core.expression import parse_expression, rewritten
+from reportgen.core.expression import parse_expression
 from reportgen.core.names import find_name, suggest_column
 from reportgen.core.personal import mask_personal
+from reportgen.core.syntax import in_backticks, rewritten
 
 
 def names_in(expression: str) -> list[str]:
-    return list(dict.fromkeys(node.word for node in parse_expression(expression).columns()))
+    return parse_expression(expression).names()
 
 
 def ingredients(name: str, derive: dict[str, str]) -> list[str]:
@@ -39,7 +40,7 @@ def bind_steps(config: Config, source_names: Collection[str]) -> Config:
             if (name := find_name(node.word, names)) is None:
                 mistakes.append((place, str(node.error(_unknown(node.word, names, config)))))
             elif name != node.word:
-                changes[node.span] = f"`{name}`"
+                changes[node.span] = in_backticks(name)
         return rewritten(expression, changes)
 
     derive = {}

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.core.expression import Node
+from reportgen.core.syntax import Node
 from reportgen.data.cells.days import SECONDS
 from reportgen.data.steps.operands import Operand, alike, timelines
 

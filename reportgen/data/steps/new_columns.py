@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.errors import DataError
-from reportgen.core.expression import ExpressionError, parse_expression
+from reportgen.core.expression import parse_expression
 from reportgen.core.reading import ColumnReading, Step, Steps
+from reportgen.core.syntax import ExpressionError
 from reportgen.core.table import Column, Columns
 from reportgen.data.arrays import Mask, from_numpy
 from reportgen.data.cells.columns import read_column

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.core.expression import Node
+from reportgen.core.syntax import Node
 from reportgen.core.table import Column
 from reportgen.data.cells.days import with_seconds
 

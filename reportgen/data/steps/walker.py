@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.core.expression import COMPARISONS, Node
 from reportgen.core.names import suggest
+from reportgen.core.syntax import COMPARISONS, Node
 from reportgen.core.table import Columns
 from reportgen.data.cells.labels import KnownLevels, loose_key
 from reportgen.data.steps.functions import FUNCTIONS, OPERATORS

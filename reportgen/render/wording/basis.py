@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from reportgen.core.expression import COMPARISONS, Node, parse_expression
+from reportgen.core.expression import parse_expression
 from reportgen.core.focus import Focus
+from reportgen.core.syntax import COMPARISONS, Node
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording.steps import shortened
