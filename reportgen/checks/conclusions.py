@@ -8,9 +8,11 @@ from reportgen.checks.ties import ties_of
 from reportgen.checks.verdicts import cautions_of, verdicts_of
 from reportgen.core.charts import LearningCurve
 from reportgen.core.conclusions import (
+    ROWS_PER_FIXED_EFFECT,
     ChoiceReason,
     Conclusions,
     Lead,
+    RangeForm,
     ResidualPattern,
     Strength,
     Tone,
@@ -18,6 +20,7 @@ from reportgen.core.conclusions import (
 )
 from reportgen.core.drivers import Driver
 from reportgen.core.headline import Verdicts
+from reportgen.core.inference import Inference
 from reportgen.core.record import MetricName, TransformName, metric_sign
 from reportgen.core.result import Accuracy, ModelResult, Result
 from reportgen.metrics import perfect_loss
@@ -32,6 +35,7 @@ SHORT_EQUATION_TERMS = 6
 PLAIN_TERMS = ("intercept", "number", "function", "product", "parameter")  # none is a code
 # How many times the last error the one before must be, for a learning curve to be still falling.
 STILL_FALLING = 1.04
+LOOKS_SHORT = 0.05  # of the test rows, below the share that the range promises
 
 
 def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusions:
@@ -52,12 +56,14 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
         strength=_strength(result),
         gains=_gains(result),
         bends_to_advantage=_bends_to_advantage(result),
-        range_is_lopsided=_is_lopsided(result.accuracy),
+        range_form=_range_form(result),
         range_fell_short=range_fell_short(result.accuracy),
+        range_looks_short=_looks_short(result.accuracy),
         residual_pattern=_residual_pattern(result),
         suggested_transform=_suggested_transform(result),
         dropped_terms=_dropped_terms(result),
         more_rows_would_help=_is_still_falling(learning, result.choice.metric),
+        overstated_tables=[each.model for each in result.inference if _overstates(each, result)],
         verdicts=verdicts,
         tone=tone,
         critical=critical,
@@ -133,9 +139,25 @@ def _bends_to_advantage(result: Result) -> bool:
     return not is_straight and not is_tied and _gains(result).get(result.best, 0) > 0
 
 
-def _is_lopsided(accuracy: Accuracy) -> bool:
+def _range_form(result: Result) -> RangeForm | None:
+    accuracy, is_binary = result.accuracy, result.structure.target_kind == "binary"
+    if result.best == BASELINE or is_binary or range_fell_short(accuracy):
+        return None
+    if accuracy.range_follows or accuracy.range_follows_prediction:
+        return "uneven"
     lower, middle, upper = accuracy.typical_range
-    return not math.isclose(middle - lower, upper - middle, rel_tol=1e-3)
+    return "even" if math.isclose(middle - lower, upper - middle, rel_tol=1e-3) else "uneven"
+
+
+def _looks_short(accuracy: Accuracy) -> bool:
+    return accuracy.coverage < accuracy.prediction_level - LOOKS_SHORT
+
+
+def _overstates(table: Inference, result: Result) -> bool:
+    if table.link != "logit":
+        return False
+    levels = [table.absorbed.get(name, 0) for name in result.model(table.model).fixed_effects]
+    return table.rows < ROWS_PER_FIXED_EFFECT * max(levels, default=0)
 
 
 def _strength(result: Result) -> Strength:

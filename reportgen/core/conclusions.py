@@ -8,12 +8,16 @@ from reportgen.core.findings import Finding
 from reportgen.core.headline import Verdicts
 from reportgen.core.record import TransformName
 
+ROWS_PER_FIXED_EFFECT = 20  # with fewer, a logistic model overstates its other estimates
+
 Strength = Literal[
     "closely", "well", "partly", "roughly", "unsure", "better", "no_better", "effects_only"
 ]
 Tone = Literal["critical", "warning", "passed"]
 ChoiceReason = Literal["baseline", "retested", "only", "tie", "kept", "best_of_tie", "best"]
 ResidualPattern = Literal["nonlinear", "heteroscedastic", "even", "untested"]
+# The same amount either side of every prediction, or else one that needs an example.
+RangeForm = Literal["even", "uneven"]
 # What page one opens with.
 Lead = Literal["fault", "focus", "scenarios", "change", "calibration", "drivers", "accuracy"]
 Topic = Literal[
@@ -44,12 +48,14 @@ class Conclusions:
     strength: Strength
     gains: dict[str, float]  # the share of the linear model's error that each model removes
     bends_to_advantage: bool  # the winner is no straight line, and is clearly ahead of one
-    range_is_lopsided: bool
+    range_form: RangeForm | None  # None where there is no range to promise
     range_fell_short: bool  # it held clearly fewer of the test rows than it promises
+    range_looks_short: bool  # enough for a reader to ask, though it may be chance
     residual_pattern: ResidualPattern
     suggested_transform: TransformName | None  # of the target, should its errors be uneven
     dropped_terms: dict[str, int]  # by each model that selects its terms
     more_rows_would_help: bool  # the learning curve is still falling
+    overstated_tables: list[str]  # logistic models with few rows to each fixed effect
 
     # Whether to believe it
     verdicts: Verdicts

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from reportgen.core.conclusions import ROWS_PER_FIXED_EFFECT
 from reportgen.models.tuned import TableFit
 
-ROWS_PER_FIXED_EFFECT, ROWS_PER_LEVEL = 20, 10
+ROWS_PER_LEVEL = 10
 MANY_LEVELS = 10
 
 

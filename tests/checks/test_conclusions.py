@@ -61,6 +61,39 @@ def test_a_range_falls_short_only_beyond_noise(calm, coverage, rows, short):
 
 
 @pytest.mark.parametrize(
+    ("fields", "form", "looks_short"),
+    [
+        ({}, "even", False),
+        ({"typical_range": (1.0, 2.0, 4.0)}, "uneven", False),
+        ({"range_follows_prediction": True}, "uneven", False),
+        ({"coverage": 0.8, "rows": 20}, "even", True),
+        ({"coverage": 0.8, "rows": 1000}, None, True),
+    ],
+)
+def test_what_may_be_said_of_the_range(calm, fields, form, looks_short):
+    even = changed(
+        calm.accuracy,
+        typical_range=(1.0, 2.0, 3.0),
+        range_follows=None,
+        range_follows_prediction=False,
+        coverage=0.9,
+    )
+    concluded = conclude(changed(calm, accuracy=changed(even, **fields)))
+    assert (concluded.range_form, concluded.range_looks_short) == (form, looks_short)
+
+
+@pytest.mark.parametrize(
+    ("link", "levels", "overstated"),
+    [("logit", 21, ["linear"]), ("logit", 20, []), ("log", 21, [])],
+)
+def test_only_a_logistic_table_is_overstated_by_small_groups(calm, link, levels, overstated):
+    table = changed(calm.inference[0], link=link, rows=400, absorbed={"firm": levels})
+    models = [changed(each, fixed_effects=["firm"]) for each in calm.models]
+    result = changed(calm, inference=[table], models=models)
+    assert conclude(result).overstated_tables == overstated
+
+
+@pytest.mark.parametrize(
     ("findings", "gate", "answers"),
     [
         ([SKEWED], Gate(), ("yes", "yes", "yes")),

@@ -101,7 +101,9 @@ def test_precedence(formula, value):
     ],
 )
 def test_only_arithmetic_is_accepted(formula):
-    with pytest.raises(ValueError, match=r"formula|function|right-hand|backticks|Simplify|Complete"):
+    with pytest.raises(
+        ValueError, match=r"formula|function|right-hand|backticks|Simplify|Complete"
+    ):
         parse_formula(formula)
 
 

@@ -7,8 +7,6 @@ from reportgen.core.result import ModelResult
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 
-FEW_ROWS_PER_LEVEL = 20  # under which fixed effects inflate a logistic model's other estimates
-
 
 def left_side(page: Page, model: ModelResult | Inference) -> str:
     if model.link == "logit":
@@ -29,9 +27,7 @@ def family_notes(page: Page, table: Inference) -> list[str]:
         notes.append(say("family.separated_rows", reasons=separations(page, table.separation)))
     if table.link == "logit":
         notes.append(say("coefficients.logistic"))
-        model = page.result.model(table.model)
-        levels = [table.absorbed.get(name, 0) for name in model.fixed_effects]
-        if table.rows < FEW_ROWS_PER_LEVEL * max(levels, default=0):
+        if table.model in page.conclusions.overstated_tables:
             notes.append(say("family.few_rows_per_level"))
     elif table.link:
         notes.append(say("family.log_link", target=page.target))

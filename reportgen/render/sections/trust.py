@@ -10,7 +10,6 @@ from reportgen.render.wording.findings import for_readers, rule_name
 from reportgen.render.wording.subject import level
 
 NAMED = 3
-LOOKS_SHORT = 0.05
 TONES: dict[Answer, Tone] = {"yes": "passed", "with_care": "warning", "no": "critical"}
 
 
@@ -41,7 +40,7 @@ def reason_for(page: Page, aspect: Aspect, reason: str) -> str:
     stem = f"trust.{aspect}_{reason}"
     key = page.say.first_of(f"{stem}_binary", stem) if page.is_binary else stem
     accuracy = page.result.accuracy
-    if key == "trust.ranges_sound" and accuracy.coverage < accuracy.prediction_level - LOOKS_SHORT:
+    if key == "trust.ranges_sound" and page.conclusions.range_looks_short:
         key += "_by_chance"
     return page.say(
         key,
@@ -60,8 +59,7 @@ def how_well(page: Page) -> list[str]:
     is_said = concluded.lead == "accuracy"
     is_said |= concluded.lead == "focus" and concluded.strength == "effects_only"
     lines = [] if is_said else [accuracy_sentence(page)]
-    has_range = concluded.has_model and not (page.is_binary or concluded.range_fell_short)
-    if has_range and concluded.lead != "focus":
+    if concluded.range_form and concluded.lead != "focus":
         lines.append(_range_sentence(page))
     return lines + structure_sentences(page)
 
@@ -91,8 +89,7 @@ def _range_sentence(page: Page) -> str:
     accuracy = page.result.accuracy
     lower, middle, upper = accuracy.typical_range
     share = numbers.percent(accuracy.prediction_level)
-    follows = accuracy.range_follows or accuracy.range_follows_prediction
-    if not (follows or page.conclusions.range_is_lopsided):
+    if page.conclusions.range_form == "even":
         return page.say("trust.range_even", level=share, amount=page.amount(upper - middle))
     digits = min(numbers.digits_to_tell_apart(lower, upper), 5)
     low, usual, high = (level(page, each, digits) for each in (lower, middle, upper))
