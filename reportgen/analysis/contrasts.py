@@ -147,7 +147,7 @@ class Probe:
         return any(each.sources == (name,) for each in self.fit.categories)
 
     def absorbs(self, name: str) -> bool:
-        return any(name in each.sources for each in self.fit.design.encoder.absorbed)
+        return self.fit.design.encoder.absorbs(name)
 
     def partners(self, column: str) -> list[str]:
         """The columns that share a term with it."""

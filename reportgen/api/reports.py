@@ -138,8 +138,8 @@ class Report(FinishedRun):
         `explain` adds each row's three main reasons, or as many as it says.
         """
         from reportgen.store.model import no_model_in
+        from reportgen.workflows.acceptance import require_sound
         from reportgen.workflows.new_rows import OneModel
-        from reportgen.workflows.predict import require_sound
 
         model = self._finished.predictor
         if model is None:

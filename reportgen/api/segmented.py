@@ -57,7 +57,7 @@ class SegmentedReport(FinishedRun):
         explain: bool | int = False,
     ) -> "pd.DataFrame":
         """As `Report.predict`, each row by its segment's model."""
-        from reportgen.workflows.segments.routes import live_router
+        from reportgen.workflows.segments.predict import live_router
 
         return predicted(live_router(self._config, self._finished, inverse), data, explain)
 

@@ -142,8 +142,7 @@ def predict(
     In cmd.exe, write double quotes in place of single ones.
     """
     from reportgen.config.load import load_config
-    from reportgen.workflows.predict import reasons_asked
-    from reportgen.workflows.segments.routes import predict_any
+    from reportgen.workflows.predict import predict_to_file, reasons_asked
 
     count = reasons_asked(reasons or explain, inverse)
     settings = load_config(config, needs=(), env_file=env_file, out=out)
@@ -153,7 +152,7 @@ def predict(
     new_rows = load_config(given, env_file=env_file)
     keep_out_of_errors(new_rows.document.secrets)
     with own_scratch() as scratch:
-        lines = predict_any(settings, new_rows.data, output, run_id, scratch, inverse, count)
+        lines = predict_to_file(settings, new_rows.data, output, run_id, scratch, inverse, count)
         click.echo("\n".join(lines))
 
 
@@ -212,9 +211,9 @@ def render(
     settings = settings.model_copy(update=changes)
     with RenderProcesses() as processes:
         processes.warm_up(settings)
-        from reportgen.workflows.segments.rerender import rerender_any
+        from reportgen.workflows.rerender import rerender
 
-        paths, warnings = rerender_any(settings, segment, run_id, to, processes)
+        paths, warnings = rerender(settings, segment, run_id, to, processes)
     for path in paths:
         click.echo(f"Wrote {path}")
     for warning in warnings:

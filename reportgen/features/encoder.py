@@ -94,6 +94,9 @@ class Encoder:
         """Those within interactions too."""
         return [category for each in self.encodings for category in each.categories]
 
+    def absorbs(self, column: str) -> bool:
+        return any(column in each.sources for each in self.absorbed)
+
     def own_block(self, column: str) -> TermBlock:
         return self.blocks_by_column[column][0]
 

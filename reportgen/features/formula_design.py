@@ -8,7 +8,6 @@ import numpy as np
 
 from reportgen.core.table import Columns, Rows
 from reportgen.features.encodings import (
-    MAX_LEVELS,
     CategoryEncoding,
     DateEncoding,
     Encoding,
@@ -93,7 +92,7 @@ class FormulaLearner:
             self.rows,
             term[0].reference or self.references.get(name),
             expect_unseen=True,
-            absorbed=len(column.levels) > MAX_LEVELS if absorbed is None else absorbed,
+            absorbed=absorbed,
         )
         by = () if is_plain else tuple(written(node, quoting=True) for node in nodes)
         return learnt.model_copy(update={"by": by, "fixed": fixed})

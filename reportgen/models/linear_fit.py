@@ -104,7 +104,7 @@ class LinearFit(MatrixFit):
 
     def uses(self, column: str) -> bool:
         encoder = self.design.encoder
-        if any(column in encoding.sources for encoding in encoder.absorbed):
+        if encoder.absorbs(column):
             return True
         blocks = encoder.blocks_by_column.get(column, [])
         return any(self.weights[block.span].any() for block in blocks)

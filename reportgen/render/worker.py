@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.core.errors import SetupError
-from reportgen.render.scratch import use_scratch_folder
+from reportgen.render.sweeper import use_scratch_folder
 
 PDF_LIBRARIES = (
     "Install them with `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` "

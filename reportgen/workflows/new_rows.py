@@ -21,7 +21,7 @@ from reportgen.features.response import Response
 from reportgen.models.inverse import Inverse
 from reportgen.models.predictor import OUTSIDE_WHERE, Flags, Predictor
 from reportgen.models.reasons import Added, explained
-from reportgen.workflows.measurements import limit_cautions, with_limits
+from reportgen.workflows.limit_cells import limit_cautions, with_limits
 
 if TYPE_CHECKING:
     import pandas as pd

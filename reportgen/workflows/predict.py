@@ -1,6 +1,6 @@
-"""New rows through a stored model."""
+"""New rows through a stored model, or through each segment's."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,12 +9,12 @@ from reportgen.config.source import Source
 from reportgen.core.errors import ConfigError, DataError, ReportgenError
 from reportgen.core.scratch import drafts_beside
 from reportgen.data.output.table import Piece, check_clash, write_table
-from reportgen.models.predictor import Predictor
 from reportgen.store.files import writing
 from reportgen.store.folder import OutputFolder
 from reportgen.store.model import load_model
-from reportgen.store.run import StoredRun
+from reportgen.workflows.acceptance import accepted_for, require_sound
 from reportgen.workflows.new_rows import OneModel, RowModel, predictions
+from reportgen.workflows.segments.predict import stored_router, unserved_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,24 +32,6 @@ def reasons_asked(explain: bool | int, inverse: bool) -> int:
     if not isinstance(explain, int) or not 0 <= explain <= MOST_REASONS:
         raise ConfigError(f"explain: give True, or a number of reasons from 1 to {MOST_REASONS}.")
     return REASONS if explain is True else int(explain)
-
-
-def unaccepted(model: Predictor, accepted: Collection[str]) -> str:
-    """The critical findings that stand against a model, listed."""
-    return ", ".join(code for code in dict.fromkeys(model.critical) if code not in accepted)
-
-
-def accepted_for(config: Config, run: StoredRun) -> list[str]:
-    return [*config.gate.accept, *(["bad_load"] if run.is_released else [])]
-
-
-def require_sound(model: Predictor, accepted: Collection[str], run_id: str) -> None:
-    if codes := unaccepted(model, accepted):
-        raise DataError(
-            f"The model of run {run_id} has a critical finding ({codes}), so its predictions "
-            f"cannot be trusted. Mend the cause, pick another run with --run, or accept it in the "
-            f"config with `gate: {{accept: [{codes}]}}`."
-        )
 
 
 def answered_frame(
@@ -75,22 +57,25 @@ def predict_to_file(
 ) -> list[str]:
     """Returns lines for the terminal."""
     run = OutputFolder.of(config).run(run_id)
+    if run.is_overview:
+        router = stored_router(config, run, inverse)
+        origin = f"the segments' models of run {run.run_id}"
+        lines = _write(config, router, origin, source, output, scratch, reasons)
+        return lines + unserved_lines(router)
     model = load_model(run)
     require_sound(model, accepted_for(config, run), run.run_id)
     origin = f"'{model.name}' of run {run.run_id}"
-    return write_predictions(
-        config, OneModel.of(model, inverse), origin, source, output, scratch, reasons
-    )
+    return _write(config, OneModel.of(model, inverse), origin, source, output, scratch, reasons)
 
 
-def write_predictions(
+def _write(
     config: Config,
     model: RowModel,
     origin: str,
     source: Source,
     output: Path,
     scratch: Path | None,
-    reasons: int = 0,
+    reasons: int,
 ) -> list[str]:
     if any(path and path.resolve() == output.resolve() for path in (source.path, config.data.path)):
         raise DataError(f"{output}: is an input. Give the predictions a file of their own.")

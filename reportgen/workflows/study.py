@@ -35,9 +35,9 @@ from reportgen.search.retests import with_a_second_chance
 from reportgen.search.screen import screen
 from reportgen.search.target import settle_target
 from reportgen.search.tune import tune
-from reportgen.workflows.comparison import changes_since
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.scenarios import predict_scenarios, read_scenarios
+from reportgen.workflows.since_last_run import changes_since
 
 
 @dataclass(frozen=True)

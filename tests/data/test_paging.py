@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from reportgen.core.errors import DataError
-from reportgen.data.sources import download, scratch
+from reportgen.data.sources import download, temporary_copies
 
 FIRST, SECOND = [{"x": 1, "y": 2}, {"x": 2, "y": 3}], [{"x": 3, "y": 5}, {"x": 4, "y": 9}]
 TABLE = "x,y\n1,2\n2,3\n3,5\n4,9\n"
@@ -100,7 +100,7 @@ def test_a_sum_called_total_is_no_count_of_rows(fetch):
 
 
 def test_pages_share_the_size_limit(fetch, monkeypatch):
-    monkeypatch.setattr(scratch, "MAX_BYTES", 200)
+    monkeypatch.setattr(temporary_copies, "MAX_BYTES", 200)
     with pytest.raises(DataError, match="is over"):
         fetch(*(reply({"data": FIRST, "next": f"/{page}"}) for page in range(9)))
 

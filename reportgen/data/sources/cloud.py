@@ -13,7 +13,7 @@ from reportgen.config.fields import SecretAddress
 from reportgen.config.source import CLOUD_EXTRAS
 from reportgen.core.errors import DataError, ReportgenError, SetupError
 from reportgen.data.sources.folders import parts_of_folder
-from reportgen.data.sources.scratch import PIECE, check_size, spool
+from reportgen.data.sources.temporary_copies import PIECE, check_size, spool
 
 ADDRESS = re.compile(
     r"(?s)(?P<scheme>\w+)://(?:(?P<user>[^:/@?]*):(?P<password>[^@]*)@)?"

@@ -18,7 +18,7 @@ from reportgen.config.fields import SecretAddress
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
 from reportgen.core.retry_after import retry_after
-from reportgen.data.sources.scratch import PIECE, check_size, spool
+from reportgen.data.sources.temporary_copies import PIECE, check_size, spool
 
 URL_SYNTAX = "%/:=&?~+!$,;'@()*[]"
 PORTS = {"http": 80, "https": 443}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from reportgen.core.errors import DataError, ReportgenError
-from reportgen.data.sources.scratch import PIECE, scratch_folder, spool
+from reportgen.data.sources.temporary_copies import PIECE, scratch_folder, spool
 
 FileFormat = Literal["text", "spreadsheet", "parquet", "stata", "spss", "sas", "sas_transport"]
 

@@ -19,7 +19,7 @@ from reportgen.data.sources.builtin import read_builtin
 from reportgen.data.sources.delimited import read_delimited
 from reportgen.data.sources.files import LocalFile, open_local
 from reportgen.data.sources.folders import matching_files, partition_of
-from reportgen.data.sources.scratch import scratch_folder
+from reportgen.data.sources.temporary_copies import scratch_folder
 from reportgen.data.sources.text import TextFile, sample_text
 
 # Past this, `predict` reads a glob or JSON Lines twice: for the joint columns, then for the rows.

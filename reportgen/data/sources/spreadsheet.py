@@ -13,8 +13,8 @@ from reportgen.core.reading import SourceReading
 from reportgen.data.markers import UNCALCULATED
 from reportgen.data.raw import RawTable
 from reportgen.data.sources.files import LocalFile, damaged
-from reportgen.data.sources.scratch import scratch_folder
 from reportgen.data.sources.sheets import Sheet, choose_sheet, sheets_to_search, table_of
+from reportgen.data.sources.temporary_copies import scratch_folder
 from reportgen.data.sources.xlsx_markup import MAX_CELLS, check_extent, read_markup, too_large
 
 

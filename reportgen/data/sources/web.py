@@ -15,7 +15,7 @@ from reportgen.data.sources.download import Client, is_same_origin
 from reportgen.data.sources.files import LocalFile, open_local
 from reportgen.data.sources.json_records import is_document, read_document
 from reportgen.data.sources.paging import Envelope, envelope_of, next_link, sign_of_more
-from reportgen.data.sources.scratch import check_size, scratch_folder
+from reportgen.data.sources.temporary_copies import check_size, scratch_folder
 from reportgen.data.sources.text import sample_text
 
 ReadFile = Callable[[LocalFile], Iterator[RawTable]]

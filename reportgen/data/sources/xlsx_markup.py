@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from reportgen.core.errors import DataError
 from reportgen.data.sources.files import LocalFile
-from reportgen.data.sources.scratch import PIECE
+from reportgen.data.sources.temporary_copies import PIECE
 
 MAX_CELLS = 100_000_000  # calamine's own limit
 WORKBOOK = "xl/workbook.xml"

@@ -10,8 +10,7 @@ overview.py   the overview's numbers and files
 troubles.py   what the analyst must hear
 mail.py       one round of mail for all the folders
 stored.py     finding a stored segment or overview
-rerender.py   `render`
-routes.py     `predict`: each segment's model
-routing.py    `predict`: each row to its model
+predict.py    `predict`: each segment's model
+router.py     `predict`: each row to its model
 check.py      `check`
 """

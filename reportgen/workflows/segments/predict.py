@@ -1,28 +1,20 @@
 """`predict` with `by`: which model serves each segment."""
 
 from collections.abc import Collection
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.config.schema import Config
-from reportgen.config.source import Source
 from reportgen.core.errors import DataError, ReportgenError
 from reportgen.core.reading import Steps
 from reportgen.core.segments import Overview, SegmentEntry
 from reportgen.models.predictor import Predictor
-from reportgen.store.folder import OutputFolder
 from reportgen.store.key import key_of_run
 from reportgen.store.model import load_model, no_model_in
 from reportgen.store.names import RESULTS
 from reportgen.store.run import StoredRun
+from reportgen.workflows.acceptance import accepted_for, unaccepted
 from reportgen.workflows.new_rows import OneModel
-from reportgen.workflows.predict import (
-    accepted_for,
-    predict_to_file,
-    unaccepted,
-    write_predictions,
-)
-from reportgen.workflows.segments.routing import OTHER_COLUMNS, Route, Router
+from reportgen.workflows.segments.router import OTHER_COLUMNS, Route, Router
 from reportgen.workflows.segments.stored import folder_for
 
 if TYPE_CHECKING:
@@ -31,32 +23,23 @@ if TYPE_CHECKING:
 MOST_LISTED = 10
 
 
-def predict_any(
-    config: Config,
-    source: Source,
-    output: Path,
-    run_id: str | None,
-    scratch: Path | None,
-    inverse: bool = False,
-    reasons: int = 0,
-) -> list[str]:
-    """Returns lines for the terminal."""
-    run = OutputFolder.of(config).run(run_id)
-    if not run.is_overview:
-        return predict_to_file(config, source, output, run_id, scratch, inverse, reasons)
+def stored_router(config: Config, run: StoredRun, inverse: bool) -> Router:
     overview = run.record(RESULTS, Overview)
     routes = {each.value: _stored(config, each, overview, inverse) for each in overview.segments}
-    router, origin = _router(run, overview, routes), f"the segments' models of run {run.run_id}"
-    lines = write_predictions(config, router, origin, source, output, scratch, reasons)
-    if router.unserved:
-        most = router.unserved.most_common(MOST_LISTED)
-        listed = ", ".join(f"'{value}' ({rows:,})" for value, rows in most)
-        more = " ..." if len(router.unserved) > MOST_LISTED else "."
-        lines.append(
-            f"{router.unserved.total():,} of them are blank, since their segment has no model "
-            f"that can be used: {listed}{more}"
-        )
-    return lines
+    return _router(run, overview, routes)
+
+
+def unserved_lines(router: Router) -> list[str]:
+    """For the terminal, once all rows are answered."""
+    if not router.unserved:
+        return []
+    most = router.unserved.most_common(MOST_LISTED)
+    listed = ", ".join(f"'{value}' ({rows:,})" for value, rows in most)
+    more = " ..." if len(router.unserved) > MOST_LISTED else "."
+    return [
+        f"{router.unserved.total():,} of them are blank, since their segment has no model "
+        f"that can be used: {listed}{more}"
+    ]
 
 
 def live_router(config: Config, finished: "FinishedSegments", inverse: bool) -> Router:
