@@ -14,15 +14,13 @@ _ARCTAN = (np.arctan, lambda y, x: 1 / (1 + x * x))
 _LOG = (np.log, lambda y, x: 1 / x)
 
 # Each entry is the function, then its derivative by each argument.
-OPERATORS: dict[str, tuple[Slope, ...]] = {
+RULES: dict[str, tuple[Slope, ...]] = {
     "+": (np.add, lambda y, a, b: 1.0, lambda y, a, b: 1.0),
     "-": (np.subtract, lambda y, a, b: 1.0, lambda y, a, b: -1.0),
     "*": (np.multiply, lambda y, a, b: b, lambda y, a, b: a),
     "/": (np.divide, lambda y, a, b: 1 / b, lambda y, a, b: -y / b),
     "^": (np.power, lambda y, a, b: b * a ** (b - 1), lambda y, a, b: y * np.log(a + (a == 0))),
     "negative": (np.negative, lambda y, x: -1.0),
-}
-FUNCTIONS: dict[str, tuple[Slope, ...]] = {
     "exp": (np.exp, lambda y, x: y),
     "log": _LOG,
     "ln": _LOG,
@@ -54,7 +52,7 @@ def differentiate(
         return np.float64(float(node.word)), {}
     if node.kind == "column":
         return values[node.word], {node.word: 1.0} if node.word in by else {}
-    function, *slopes = OPERATORS.get(node.word) or FUNCTIONS[node.word]
+    function, *slopes = RULES[node.word]
     parts = [differentiate(argument, values, by) for argument in node.arguments]
     arguments = [value for value, _ in parts]
     result = function(*arguments)

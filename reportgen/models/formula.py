@@ -4,9 +4,22 @@ import math
 from dataclasses import replace
 
 from reportgen.core.names import suggest
-from reportgen.core.syntax import BACKTICKS, Node, Parser, in_backticks, quoted_if_needed, rewritten
-from reportgen.models.calculus import FUNCTIONS, OPERATORS
+from reportgen.core.syntax import (
+    BACKTICKS,
+    BINDING,
+    Node,
+    Parser,
+    in_backticks,
+    quoted_if_needed,
+    rewritten,
+)
 
+# Named apart from their rules in calculus.py, so that reading a config needs no numpy.
+FUNCTIONS = (
+    *("exp", "log", "ln", "log10", "log2", "log1p", "sqrt", "abs"),
+    *("sin", "cos", "tan", "arcsin", "arccos", "arctan", "asin", "acos", "atan"),
+    *("sinh", "cosh", "tanh"),
+)
 _PI = ("pi", "π")
 
 
@@ -31,11 +44,11 @@ def parse_formula(text: str) -> Node:
     for node in tree.walk():
         if node.kind == "text":
             raise node.error("a column's name goes in `backticks`, not in quotes.")
-        if node.kind != "call":
+        if node.kind != "call" or node.word in BINDING:
             continue
-        if node.word not in FUNCTIONS | OPERATORS:
+        if node.word not in (*FUNCTIONS, "negative"):
             raise node.error(f"unknown function '{node.word}'. {suggest(node.word, FUNCTIONS)}")
-        if node.word.isidentifier() and len(node.arguments) != 1:
+        if len(node.arguments) != 1:
             raise node.error(f"the function {node.word} takes one value.")
     return tree
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import curve_fit
 
-from reportgen.models.calculus import FUNCTIONS, differentiate
-from reportgen.models.formula import parse_formula
+from reportgen.models.calculus import differentiate
+from reportgen.models.formula import FUNCTIONS, parse_formula
 from tests.support import result_of
 
 SHAPES = {
