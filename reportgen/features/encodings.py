@@ -7,13 +7,13 @@ from typing import Literal, Self
 
 import numpy as np
 
+from reportgen.core.calendar_parts import weekday
 from reportgen.core.model_format import Cycle, SavedCategory, SavedDate, SavedNumber
 from reportgen.core.record import Record
 from reportgen.core.table import Column, Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL, Term
 from reportgen.features.expressions import YEAR as YEAR
 from reportgen.features.expressions import levels_of
-from reportgen.features.expressions import weekday as weekday
 from reportgen.features.notation import columns_in, parse
 
 MAX_LEVELS = 100  # a category with more is absorbed, which costs no term for each

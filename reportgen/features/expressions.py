@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from reportgen.core.calendar_parts import calendar_part
 from reportgen.core.reading import ColumnReading
 from reportgen.core.syntax import COMPARISONS
 from reportgen.core.table import Column, Columns, Floats, Selection
@@ -61,7 +62,7 @@ def values_of(node: Node, columns: Columns, rows: Selection, fills: Mapping[str,
                 is_level = np.array([*(each == level for each in columns[name].levels), False])
                 return 1.0 * (is_level[columns[name].values[rows]] == (sign == "=="))
             case Call(part, (Name(name),)) if part in CALENDAR:
-                return _calendar(part, filled(name))
+                return calendar_part(part, filled(name))
         arguments = [value(each) for each in node.arguments]
         if node.function == "+":
             return reduce(np.add, arguments)
@@ -73,22 +74,6 @@ def values_of(node: Node, columns: Columns, rows: Selection, fills: Mapping[str,
     with np.errstate(all="ignore"):
         values = value(node)
     return np.where(np.isfinite(values), values, np.nan)
-
-
-def weekday(days: Floats) -> Any:
-    return (np.floor(days).astype(np.intp) + 3) % 7  # 1970-01-01 was a Thursday
-
-
-def _calendar(part: str, days: Floats) -> Floats:
-    known = np.floor(np.nan_to_num(days))
-    months = known.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-    parts = {
-        "year": 1970 + months // 12,
-        "quarter": 1 + months % 12 // 3,
-        "month": 1 + months % 12,
-        "weekday": 1 + weekday(known),
-    }
-    return np.where(np.isnan(days), np.nan, parts[part])
 
 
 def levels_of(name: str, nodes: tuple[Node, ...], columns: Columns) -> Column:

@@ -1,11 +1,12 @@
 """A real webhook server on loopback."""
 
 import json
-import ssl
 import threading
 import time
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.loopback import serving
 
 TOKEN = "Zq8xW2vK9mR4tY7uP1aS5dF3"
 HANG_UP, STALL = "hang up", "stall"
@@ -59,15 +60,8 @@ def webhook_server(authority=None):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if authority:
-            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-            authority.issue_cert("127.0.0.1").configure_cert(context)
-            server.socket = context.wrap_socket(server.socket, server_side=True)
-        service.origin = f"{'https' if authority else 'http'}://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with serving(Handler, authority) as service.origin:
         try:
             yield service
         finally:
             service.closing.set()
-            server.shutdown()

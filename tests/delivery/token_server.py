@@ -2,11 +2,11 @@
 
 import json
 import secrets
-import ssl
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
+
+from tests.loopback import serving
 
 CLIENT_SECRET = "Qx8~client+secret/of=the&app"
 REFRESH_TOKEN = "1//refresh-token-of-the-mailbox"
@@ -51,14 +51,6 @@ def token_server(inbox, authority=None):
         def log_message(self, *_):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        if authority:
-            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-            authority.issue_cert("127.0.0.1").configure_cert(context)
-            server.socket = context.wrap_socket(server.socket, server_side=True)
-        issuer.url = f"{'https' if authority else 'http'}://127.0.0.1:{server.server_port}/token"
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield issuer
-        finally:
-            server.shutdown()
+    with serving(Handler, authority) as origin:
+        issuer.url = f"{origin}/token"
+        yield issuer

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.core.calendar_parts import calendar_part
 from reportgen.core.syntax import Node
 from reportgen.data.cells.days import SECONDS
 from reportgen.data.steps.operands import Operand, alike, timelines
@@ -53,17 +54,8 @@ def _subtract(node: Node, first: Operand, second: Operand) -> Operand:
     return _arithmetic(np.subtract).apply(node, first, second)
 
 
-def _calendar(part: Callable[[Any], Any]) -> Function:
-    def apply(node: Node, date: Operand) -> Operand:
-        days = date.days()
-        whole = np.floor(np.nan_to_num(days)).astype(np.int64).astype("datetime64[D]")
-        return Operand("number", np.where(np.isnan(days), np.nan, part(whole)), node)
-
-    return Function(apply)
-
-
-def _months(days: Any) -> Any:
-    return days.astype("datetime64[M]").astype(np.int64)
+def _calendar(part: str) -> Function:
+    return Function(lambda node, date: Operand("number", calendar_part(part, date.days()), node))
 
 
 def _hour(node: Node, moment: Operand) -> Operand:
@@ -131,11 +123,7 @@ FUNCTIONS: dict[str, Function] = {
     "ifelse": Function(_if, 3, 3),
     "coalesce": Function(_coalesce, 2, MANY),
     "missing": Function(_missing),
-    "year": _calendar(lambda days: _months(days) // 12 + 1970),
-    "quarter": _calendar(lambda days: _months(days) % 12 // 3 + 1),
-    "month": _calendar(lambda days: _months(days) % 12 + 1),
-    "day": _calendar(lambda days: (days - days.astype("datetime64[M]")).astype(np.int64) + 1),
-    "weekday": _calendar(lambda days: (days.astype(np.int64) + 3) % 7 + 1),
+    **{part: _calendar(part) for part in ("year", "quarter", "month", "day", "weekday")},
     "hour": Function(_hour),
     "date": Function(lambda node, moment: Operand("date", np.floor(moment.days()), node)),
 }
