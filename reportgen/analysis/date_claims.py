@@ -9,10 +9,9 @@ import numpy as np
 from reportgen.analysis.claims import Lead, present
 from reportgen.analysis.contrasts import Means, Probe
 from reportgen.analysis.sampling import spread_out
-from reportgen.core.calendar_parts import weekday
 from reportgen.core.charts import Effect
 from reportgen.core.table import Column, Floats
-from reportgen.features.encodings import WEEKDAYS, YEAR
+from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
 from reportgen.features.notation import Call, columns_in
 from reportgen.features.variables import CALENDAR
 

@@ -5,12 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.core.calendar_parts import weekday
 from reportgen.core.model_format import SavedLevelMeans, SavedRaw
 from reportgen.core.parallel import parallel_map
 from reportgen.core.table import Column, Columns, Floats, Rows, Selection
 from reportgen.core.terms import MISSING_LEVEL
-from reportgen.features.encodings import CYCLE_DAYS, ColumnEncoding
+from reportgen.features.encodings import CYCLE_DAYS, ColumnEncoding, weekday
 from reportgen.features.shrinkage import rows_of_doubt
 
 CROSS_FITS = 5

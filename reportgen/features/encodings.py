@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from reportgen.core.calendar_parts import weekday
+from reportgen.core.calendar_parts import weekday as weekday
 from reportgen.core.model_format import Cycle, SavedCategory, SavedDate, SavedNumber
 from reportgen.core.record import Record
 from reportgen.core.table import Column, Columns, Floats, Rows, Selection, count_of

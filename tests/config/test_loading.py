@@ -224,9 +224,9 @@ def test_a_number_in_quotes_is_named_as_such():
 
 
 def test_a_long_flat_sum_is_not_called_nested():
-    formula = " + ".join(["a * x"] * 120)
+    formula = " + ".join(["a * x"] * 170)
     models = [{"type": "curve", "formula": formula}]
-    with pytest.raises(ConfigError, match="more than 100 terms in a row"):
+    with pytest.raises(ConfigError, match="passes 150 terms in a row"):
         load_config({"data": "a.csv", "target": "y", "models": models})
 
 
