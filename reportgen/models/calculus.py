@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.models.formula import Node
+from reportgen.core.syntax import Node
 
 Slope = Callable[..., Any]  # of the result, then the arguments
 _ARCSIN = (np.arcsin, lambda y, x: 1 / np.sqrt(1 - x * x))
@@ -48,11 +48,11 @@ def differentiate(
     node: Node, values: Mapping[str, Any], by: frozenset[str] = frozenset()
 ) -> tuple[Any, dict[str, Any]]:
     """The value, and its derivative by each name in `by` that the formula holds."""
-    if isinstance(node, float):
-        return np.float64(node), {}
-    if isinstance(node, str):
-        return values[node], {node: 1.0} if node in by else {}
-    function, *slopes = RULES[node.function]
+    if node.kind == "number":
+        return np.float64(float(node.word)), {}
+    if node.kind == "column":
+        return values[node.word], {node.word: 1.0} if node.word in by else {}
+    function, *slopes = RULES[node.word]
     parts = [differentiate(argument, values, by) for argument in node.arguments]
     arguments = [value for value, _ in parts]
     result = function(*arguments)
