@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_HORIZON = 1000
 ONE_SERIES = "none"
 SCORES = ("mse", "rmse", "mae", "mape", "msle", "r2", "coverage")
+SECTIONS = ("summary", "forecast", "changes", "models", "accuracy", "checks", "data", "method")
 REFUSED = {
     "scenarios": "a forecast's what-if is its rows with a blank target. Put the plan there.",
     "split": "a forecast is tested by backtests. Name its date in forecast.time.",
@@ -71,6 +72,14 @@ class Ahead(Settings):
         return self.model_copy(update={"time": self.time and bind(self.time), "per": per})
 
 
+def series_conflicts(
+    ahead: Ahead, groups: str | None, spell: Callable[[str], str]
+) -> Iterator[Mistake]:
+    """A forecast's rows repeat by its series, so both keys must say the same."""
+    if groups and ahead.per and spell(groups) not in map(spell, ahead.per):
+        yield ("groups",), "a forecast's rows repeat by forecast.per, which differs. Keep one."
+
+
 def forecast_conflicts(config: "Config") -> Iterator[Mistake]:
     if config.forecast is None:
         return
@@ -81,6 +90,17 @@ def forecast_conflicts(config: "Config") -> Iterator[Mistake]:
         yield ("models",), "a forecast chooses among its own methods by backtests. Remove this key."
     if config.target_kind == "binary":
         yield ("target_kind",), "a forecast is of an amount or a count. Remove this key."
+    if config.target_kind == "number":
+        problem = "a forecast goes below 0 only for a series that has done so. Remove this key."
+        yield ("target_kind",), problem
+    if "confidence" in config.intervals.model_fields_set:
+        problem = "a forecast has only ranges, which intervals.prediction sets. Remove this key."
+        yield ("intervals", "confidence"), problem
+    if config.compute.scheduler:
+        yield ("compute", "scheduler"), "a forecast uses no cluster. Remove this key."
+    for name, options in config.columns.items():
+        if options.reference:
+            yield ("columns", name, "reference"), "a forecast compares no levels. Remove this key."
     target = find_name(config.target, config.columns)
     if target and (config.columns[target].event or "1").lower() not in ("1", "true"):
         problem = "a forecast adds up the target's own numbers. Derive a column of 1 and 0."

@@ -9,11 +9,12 @@ from pydantic_core import ErrorDetails
 
 from reportgen.config.document import VARIABLE, Faults, Mistake, Place
 from reportgen.config.fields import typed
+from reportgen.config.forecast import SECTIONS as FORECAST_SECTIONS
 from reportgen.config.forecast import forecast_conflicts
 from reportgen.config.habits import foreign_type, key_hint
 from reportgen.config.schema import Config, SectionName
 from reportgen.core.names import suggest
-from reportgen.models.catalogue import BASELINE, parameter_mistake, type_mistake
+from reportgen.models.catalogue import AUTO, BASELINE, parameter_mistake, type_mistake
 
 STRAY_KEY = "Put a space after each colon, and quotes around a value that holds a comma."
 # What would have been valid, had it not been in quotes.
@@ -104,6 +105,9 @@ def conflicts(config: Config, faults: Faults) -> Iterator[Mistake]:
             for keys, text in spec.conflicts():
                 if not faults.touch("models", index, *keys):
                     yield ("models", index, *keys), text
+    automatic = [at for at, spec in enumerate(config.models) if spec.type == AUTO]
+    for index in [at for at in automatic if not faults.touch("models", at)][1:]:
+        yield ("models", index), "auto is listed twice. Keep one, and name the other models."
     if split.method == "group" and split.column is None and not faults.touch("split", "column"):
         yield ("split", "method"), "a group split needs `column`, the column that names the groups."
     if split.method == "random" and split.column is not None:
@@ -123,12 +127,25 @@ def conflicts(config: Config, faults: Faults) -> Iterator[Mistake]:
         yield ("report", "logo"), "should be a PNG, JPEG or SVG file."
     elif look.logo and not look.logo.is_file():
         yield ("report", "logo"), f"there is no file {look.logo}."
-    own = look.templates.glob("sections/*.html.j2") if look.templates else []
-    sections = [*get_args(SectionName), *(path.name.removesuffix(".html.j2") for path in own)]
+    if not faults.touch("report", "templates"):
+        yield from _section_mistakes(config, faults)
+
+
+def _section_mistakes(config: Config, faults: Faults) -> Iterator[Mistake]:
+    look, built_in = config.report, get_args(SectionName)
+    paths = look.templates.glob("sections/*.html.j2") if look.templates else []
+    own = [path.name.removesuffix(".html.j2") for path in paths]
     for index, section in enumerate(look.sections or []):
-        if section not in sections and not faults.touch("report", "templates"):
-            hint = suggest(section, sections)
-            yield ("report", "sections", index), f"unknown section '{section}'. {hint}"
+        place = "report", "sections", index
+        if section not in built_in:
+            if section not in own:
+                yield place, f"unknown section '{section}'. {suggest(section, [*built_in, *own])}"
+        elif config.forecast:
+            if section not in FORECAST_SECTIONS:
+                offer = f"Its sections are {', '.join(FORECAST_SECTIONS)}."
+                yield place, f"a forecast has no section '{section}'. {offer}"
+        elif section == "forecast" and section not in own and not faults.touch("forecast"):
+            yield place, "this section needs the key `forecast`. Add that, or remove the section."
 
 
 def _hint(key: str, place: Place) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from reportgen.config.candidates import ModelSpec
+from reportgen.config.column_options import option_conflicts
 from reportgen.config.document import MAX_MISTAKES, Mistake, Place
+from reportgen.config.forecast import series_conflicts
 from reportgen.config.habits import stata_hint
 from reportgen.config.mistakes import model_entries
 from reportgen.config.schema import NO_GROUPS, Config
@@ -29,10 +31,18 @@ def column_mistakes(values: dict[str, Any], names: Collection[str]) -> list[Mist
     def has_room() -> bool:
         return len(mistakes) < MAX_MISTAKES  # no more are shown, and each offer costs a search
 
+    keys_by_column: dict[Place, str] = {}
     for place, given in _references(values):
-        if isinstance(given, str) and find_name(given, names) is None:
+        if not isinstance(given, str):
+            continue
+        column = find_name(given, names)
+        if column is None:
             offer = f" {suggest_column(given, names)} {ENCODING_HINT}" if has_room() else ""
             mistakes.append((place, f"the table has no column '{given}'.{offer}"))
+        elif place[0] in ("columns", "scenarios"):
+            first = keys_by_column.setdefault((*place[:-1], column), given)
+            if first != given:
+                mistakes.append((place, f"is the same column as '{first}'. Keep one."))
     for index, spec in _valid_models(values):
         typed = names_in(parse(spec.formula)) if spec.formula and spec.model_formula else []
         for each in dict.fromkeys(typed):
@@ -127,18 +137,14 @@ def role_conflicts(config: Config, names: Collection[str] = ()) -> Iterator[Mist
         yield ("split", "column"), f"'{config.target}' is the target. Split by another column."
     if config.target == config.groups:
         yield ("groups",), f"'{config.target}' is the target. Name what the rows repeat by."
-    if config.target in config.columns and config.columns[config.target].private:
-        problem = "the target's values are what a report shows. Remove this key."
-        yield ("columns", config.target, "private"), problem
     for key in ("weights", "exposure", "focus"):
         if getattr(config, key) == config.target:
             yield (key,), f"'{config.target}' is the target. Name another column."
     if config.weights and config.weights == config.exposure:
         yield ("weights",), "the exposure already weights each row's rate. Remove this key."
-    for name, options in config.columns.items():
-        if options.private and (options.kind in ("number", "date") or options.date_format):
-            problem = "a private column is a category. Remove this key, or its kind or date_format."
-            yield ("columns", name, "private"), problem
+    yield from option_conflicts(config, spell)
+    if config.forecast:
+        yield from series_conflicts(config.forecast, config.groups, spell)
     wanted: dict[Place, list[str]] = {("features",): config.features or []}
     if config.focus and config.focus != config.target:
         wanted["focus",] = [config.focus]

@@ -38,6 +38,8 @@ def by_mistakes(config: Config, columns: "Columns") -> Iterator[Mistake]:
             yield (key,), f"{constant} Name another column, or remove this key."
     if config.forecast and config.forecast.time == name:
         yield ("forecast", "time"), f"{constant} Segment by another column."
+    if name in config.columns and config.columns[name].reference:
+        yield ("columns", name, "reference"), f"{constant} Remove this key."
     if config.features == [name] and not config.forecast:
         yield ("features",), f"{constant} List another column."
     for index, spec in enumerate(config.models):
@@ -56,7 +58,7 @@ def segment_config(
     assert config.by
     by = config.by.column
     options = {
-        name: _for_own_levels(each, columns[name].levels if name in columns and name != by else ())
+        name: _for_own_levels(each, columns if name != by else {}, name)
         for name, each in config.columns.items()
     }
     if config.target in options:
@@ -76,7 +78,12 @@ def segment_config(
     return own
 
 
-def _for_own_levels(options: ColumnOptions, levels: tuple[str, ...]) -> ColumnOptions:
+def _for_own_levels(options: ColumnOptions, columns: "Columns", name: str) -> ColumnOptions:
+    from reportgen.features.expressions import possible_levels  # which loads numpy
+
+    if not (options.levels or options.reference):
+        return options
+    levels = set(possible_levels(name, columns)) if name in columns else set()
     labels = {level: label for level, label in options.levels.items() if level in levels}
     reference = options.reference if options.reference in levels else None
     return options.model_copy(update={"levels": labels, "reference": reference})

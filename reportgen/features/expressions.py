@@ -103,6 +103,11 @@ def levels_of(name: str, nodes: tuple[Node, ...], columns: Columns) -> Column:
     return found[key]
 
 
+def possible_levels(name: str, columns: Columns) -> tuple[str, ...]:
+    """A number's or a date's too, since a formula can take its values for levels."""
+    return levels_of(name, (Name(name),), columns).levels
+
+
 def _codes(node: Node, columns: Columns) -> tuple[Any, list[str]]:
     column = columns[node.name] if isinstance(node, Name) else None
     if column and column.levels:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.config.document import Mistake, Place
+from reportgen.config.references import bound_formula
 from reportgen.config.schema import Config
 from reportgen.core.errors import DataError
 from reportgen.core.names import suggest
@@ -14,7 +15,7 @@ from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import supported_cycles
-from reportgen.features.expressions import levels_of
+from reportgen.features.expressions import possible_levels
 from reportgen.features.identity import row_keys
 from reportgen.features.notation import Name
 from reportgen.features.response import Response
@@ -137,15 +138,26 @@ def _mistakes(config: Config, dataset: Dataset) -> Iterator[Mistake]:
     if config.cv.metric == "msle" and y.min() < 0:
         where = f"row {numbers[np.argmin(y)]:,} of '{dataset.target}' is negative"
         yield ("cv", "metric"), f"msle needs a target of 0 or more, but {where}. Use rmse or mae."
+    if any(use.reading.name == config.groups and use.missing == len(y) for use in dataset.uses):
+        yield ("groups",), f"'{config.groups}' has no values. Fill it, or name another column."
     for name, options in config.columns.items():
-        column = dataset.columns.get(name)
-        if not (options.reference and column):
+        if not (options.reference and name in dataset.columns):
             continue
-        # A formula can take a number's values for levels.
-        levels = levels_of(name, (Name(name),), dataset.columns).levels
-        if options.reference not in levels:
-            hint = suggest(options.reference, levels)
-            yield ("columns", name, "reference"), f"'{options.reference}' is not a level. {hint}"
+        if problem := _reference_problem(config, dataset, name, options.reference):
+            yield ("columns", name, "reference"), problem
+
+
+def _reference_problem(config: Config, dataset: Dataset, name: str, reference: str) -> str | None:
+    kind, levels = dataset.columns[name].kind, possible_levels(name, dataset.columns)
+    formulas = filter(None, (bound_formula(spec, dataset.columns) for spec in config.models))
+    as_levels = {v.value for each in formulas for v in each.variables if v.role == "levels"}
+    is_compared = Name(name) in as_levels or (name == config.focus and len(levels) == 2)
+    if kind != "category" and name in dataset.features and not is_compared:
+        remedy = "Set its `kind: category`, or remove this key."
+        return f"'{name}' is used as a {kind}, and so has no levels. {remedy}"
+    if reference not in levels:
+        return f"'{reference}' is not a level. {suggest(reference, levels)}"
+    return None
 
 
 def _score_mistakes(config: Config, is_binary: bool, quantile: float | None) -> Iterator[Mistake]:

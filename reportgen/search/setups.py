@@ -45,6 +45,14 @@ def too_many_together(config: Config, dataset: Dataset, features: Sequence[str])
     return tuple(name for name, count in counts.items() if count > most and name not in wanted)
 
 
+def _is_scale_open(spec: ModelSpec) -> bool:
+    return model_type(spec.type).chooses_scale and "target_transform" not in spec.model_fields_set
+
+
+def _is_same_model(one: ModelSpec, other: ModelSpec) -> bool:
+    return one.model_dump() == other.model_dump() and _is_scale_open(one) == _is_scale_open(other)
+
+
 @dataclass(frozen=True)
 class Binder:
     config: Config
@@ -77,7 +85,7 @@ class Binder:
                 setup = self._bind(spec, names[spec.type])
                 yield automatic, replace(setup, automatic=True, scale_from=scale_from)
         for at, spec in enumerate(specs):
-            is_in_auto = any(spec.model_dump() == member.model_dump() for member in members)
+            is_in_auto = any(_is_same_model(spec, member) for member in members)
             if spec.type != AUTO and not is_in_auto:
                 yield at, self._bind(spec, spec.name or unique(spec.type))
         for name, estimator in estimators:
@@ -151,7 +159,7 @@ class Binder:
         raise self.config.document.error([(place, problem)])
 
     def _bind(self, spec: ModelSpec, name: str) -> Setup:
-        entry, params, transform = model_type(spec.type), spec.params, spec.target_transform
+        params, transform = spec.params, spec.target_transform
         columns = model_columns(spec, self.dataset.columns) or self.dataset.features
         may_absorb = () if spec.type == QUANTILE else columns
         absorbed = too_many_together(self.config, self.dataset, may_absorb)
@@ -160,7 +168,6 @@ class Binder:
             recipe = replace(recipe, features=formula.columns, formula=formula)
             transform = formula.transform or transform
             params = params if formula.has_intercept else params | {"fit_intercept": False}
-        is_scale_open = entry.chooses_scale and "target_transform" not in spec.model_fields_set
         return Setup(
             name=name,
             type=spec.type,
@@ -172,5 +179,5 @@ class Binder:
             formula=spec.formula,
             start=spec.start,
             form=spec.form,
-            transforms=self._transforms() if is_scale_open else (),
+            transforms=self._transforms() if _is_scale_open(spec) else (),
         )

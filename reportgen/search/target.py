@@ -1,10 +1,12 @@
 """What kind of thing the target is: any number, an amount, a count, a share, or one of two."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from reportgen.config.document import Mistake
 from reportgen.config.schema import Config
 from reportgen.core.errors import ConfigError
 from reportgen.core.names import find_name, fold_name, suggest
@@ -34,6 +36,41 @@ def settle_target(
     config: Config, dataset: Dataset, former_event: str | None = None
 ) -> tuple[Dataset, Structure]:
     """A target of two values comes back as 0 and 1."""
+    dataset, structure = _settled(config, dataset, former_event)
+    if structure.target_kind != "binary" and (mistakes := list(_binary_keys(config, dataset))):
+        raise config.document.error(mistakes)
+    return dataset, structure
+
+
+def _binary_keys(config: Config, dataset: Dataset) -> Iterator[Mistake]:
+    """Those that mean nothing for a target that is taken as a quantity."""
+    options = config.columns.get(dataset.target)
+    if options is None:
+        return
+    if config.forecast:
+        reason = "is not all 0 and 1. Derive a column that is"
+    elif _two_values(dataset.columns[dataset.target]):
+        reason = "is taken as a quantity. Set `target_kind: binary`"
+    else:
+        reason = "does not have exactly two values. Derive a column that does"
+    problem = f"is for a binary target, and this one {reason}, or remove this key."
+    if options.event:
+        yield ("columns", dataset.target, "event"), problem
+    if options.kind == "category":
+        yield ("columns", dataset.target, "kind"), f"category {problem}"
+
+
+def check_forecast_target(config: Config, dataset: Dataset) -> None:
+    """A forecast takes the target's numbers as they are, so the config must agree with them."""
+    if config.target_kind:
+        _given(config, dataset.y)
+    if not np.isin(dataset.y, (0, 1)).all() and (mistakes := list(_binary_keys(config, dataset))):
+        raise config.document.error(mistakes)
+
+
+def _settled(
+    config: Config, dataset: Dataset, former_event: str | None
+) -> tuple[Dataset, Structure]:
     column, kind = dataset.columns[dataset.target], config.target_kind
     names = _two_values(column)
     is_plainly_binary = column.kind == "category" or len(column.values) >= MIN_ROWS_FOR_TWO_VALUES

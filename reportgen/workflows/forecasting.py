@@ -25,6 +25,7 @@ from reportgen.forecast.outlook import backtest_summary, paths, shown_periods
 from reportgen.forecast.panel import Panel, make_panel
 from reportgen.forecast.review import Hindsight, is_comparable
 from reportgen.forecast.series import Series
+from reportgen.search.target import check_forecast_target
 from reportgen.workflows.forecast_result import describe_rows, scored_result
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.like_for_like import like_for_like
@@ -53,6 +54,7 @@ def prepare_forecast(
     assert dataset.dated is not None
     if estimators:
         raise ConfigError("estimators: a forecast chooses among its own methods. Pass none.")
+    check_forecast_target(config, dataset)
     now = (created.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds() / SECONDS_IN_A_DAY
     with journal.stage("Planning"), cores(config):
         panel = make_panel(dataset.dated, config.forecast, now, dataset.table.source.name)

@@ -84,7 +84,7 @@ def test_values_are_kept_as_written_and_no_row_is_lost(tmp_path, cells, values):
         ({"columns": {"region": {"private": True}}}, "columns.region.private: false"),
         ({"split": {"method": "group", "column": "region"}}, "one value in each segment"),
         ({"scenarios": {"a": {"price": "dear"}}}, "not a value of this column"),
-        ({"columns": {"region": {"reference": "Nort"}}}, "not a level"),
+        ({"columns": {"price": {"reference": "dear"}}}, "not a level"),
         ({"by": None, "email": MAIL | {"to_by": "r.csv"}}, "email.to_by: needs `by`"),
         ({"email": MAIL | {"to_by": {"North": "kim"}}}, r"email.to_by.North\[0\]: 'kim' is not a"),
         ({"email": MAIL | {"to_by": ["a@example.org"]}}, "should be values and addresses"),

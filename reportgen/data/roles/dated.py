@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.config.schema import Config, Split
+from reportgen.config.schema import NO_GROUPS, Config, Split
 from reportgen.core.dated import DatedRows
 from reportgen.core.errors import ConfigError
 from reportgen.core.reading import ColumnReading
@@ -27,7 +27,7 @@ FIRST_YEAR, LAST_YEAR = 1000, 3000
 def with_dates(config: Config, typed: TypedTable, dataset: Dataset) -> Dataset:
     """`typed` still has the rows without a target."""
     assert config.forecast is not None
-    for name in filter(None, [config.forecast.time, *config.forecast.keys]):
+    for name in filter(None, [config.forecast.time, *config.forecast.keys, config.groups]):
         if name in typed.unreadable:
             raise typed.unreadable[name]
     columns = {name: each for name, each in typed.columns.items() if name not in typed.unreadable}
@@ -143,7 +143,9 @@ def _found_series(config: Config, columns: Columns, clock: Clock) -> list[str]:
     usable = _with_a_target(config, columns | {clock.column: time}, left_out)
     by_time = config.model_copy(update={"split": Split(column=clock.column)})
     found = find_arrangement(by_time, usable, list(usable))
-    return list(found.series) or ([config.groups] if config.groups in usable else [])
+    if config.groups and config.groups not in (NO_GROUPS, *found.series):
+        return [config.groups]
+    return list(found.series)
 
 
 def _restates_the_time(column: Column) -> bool:

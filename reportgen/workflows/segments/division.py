@@ -20,6 +20,7 @@ from reportgen.data.roles.weighting import weighted_rows
 from reportgen.data.segments import segment_table, segments_of, with_digests
 from reportgen.data.steps.binding import ingredients
 from reportgen.data.typed import TypedTable
+from reportgen.features.expressions import possible_levels
 from reportgen.render.overview.naming import segment_title
 from reportgen.search.target import settle_target
 from reportgen.store.segments import SegmentFolder
@@ -178,7 +179,7 @@ def _require_references(config: Config, typed: TypedTable) -> None:
     for name, options in config.columns.items():
         column = typed.columns[name]
         is_checked = options.reference and column.kind != "text" and not column.reading.private
-        if is_checked and options.reference not in column.levels:
+        if is_checked and options.reference not in possible_levels(name, typed.columns):
             problem = f"'{options.reference}' is not a level. Check its spelling."
             raise config.document.error([(("columns", name, "reference"), problem)])
 
