@@ -11,7 +11,8 @@ from reportgen.models.plan import Plan
 MAX_LEVELS = 60
 
 
-def focus_problem(name: str, dataset: Dataset, plan: Plan) -> str | None:
+def focus_problem(name: str, dataset: Dataset, plan: Plan | None) -> str | None:
+    """Without a sound plan, only what is wrong with the column itself."""
     use = next(each for each in dataset.uses if each.reading.name == name)
     if use.reading.private:
         remedy = "Name another column, or set its `private: false`."
@@ -25,6 +26,8 @@ def focus_problem(name: str, dataset: Dataset, plan: Plan) -> str | None:
     values = len(np.unique(column.values[~column.missing()]))
     if values + (column.kind != "number" and column.has_gaps) < 2:
         return f"'{name}' is the same in every row that is used. Name a column that varies."
+    if plan is None:
+        return None
     setups = [each.setup for each in plan.contenders if name in each.setup.recipe.features]
     if not setups:
         return f"'{name}' is in no model. Add it to a model's formula or features."

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.config.document import Mistake, Place
+from reportgen.config.document import Faults, Mistake, MistakesError, Place
 from reportgen.config.references import bound_formula
-from reportgen.config.schema import Config
+from reportgen.config.schema import Config, Split
 from reportgen.core.errors import DataError
 from reportgen.core.names import suggest
 from reportgen.core.record import MetricName
@@ -16,7 +16,7 @@ from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import supported_cycles
 from reportgen.features.expressions import possible_levels
-from reportgen.features.identity import row_keys
+from reportgen.features.identity import Keys, row_keys
 from reportgen.features.notation import Name
 from reportgen.features.response import Response
 from reportgen.features.sample import Partition, Sample
@@ -40,10 +40,10 @@ def make_plan(
 ) -> Plan:
     _refuse_huge_numbers(dataset)
     keys, is_binary = row_keys(dataset.modelled), structure.target_kind == "binary"
-    split = partition(config, dataset, keys, stratified=is_binary)
+    split, split_mistakes = _split(config, dataset, keys, is_binary)
     recipe, response = _recipe(config, dataset, split), _response(dataset)
-    setups = Binder(config, dataset, structure, recipe, response, split.train).setups(estimators)
-    entries = [(index, family_for(setup)) for index, setup in setups]
+    binder = Binder(config, dataset, structure, recipe, response, split.train)
+    entries = [(index, family_for(setup)) for index, setup in binder.setups(estimators)]
     # One straight line that passes 0 or 1 on the wrong side would have no log loss to speak of.
     gives_odds = any(family.setup.response.link == "logit" for _, family in entries)
     # A report without a model of the mean is about its first quantile.
@@ -62,18 +62,32 @@ def make_plan(
         metric=config.cv.metric or usual,
         focus=config.focus,
     )
-    mistakes = [*_mistakes(config, dataset), *_score_mistakes(config, is_binary, quantile)]
+    mistakes, unbound = list(binder.mistakes), Faults(place for place, _ in binder.mistakes)
+    for index, family in entries:
+        if not unbound.touch("models", index):
+            mistakes += _model_mistakes(("models", index), family, dataset, split.train, is_binary)
     if is_binary and response.exposure:
         problem = "needs a count, and the target has two values. Set `target_kind: count`."
         mistakes.append((("exposure",), problem))
-    for index, family in entries:
-        mistakes += _model_mistakes(("models", index), family, dataset, split.train, is_binary)
-    if config.focus and not mistakes and (fault := focus_problem(config.focus, dataset, plan)):
+    if config.focus and (fault := focus_problem(config.focus, dataset, None if mistakes else plan)):
         mistakes.append((("focus",), fault))
+    mistakes += _mistakes(config, dataset)
+    score_mistakes = list(_score_mistakes(config, is_binary, quantile))
+    mistakes += [*split_mistakes, *score_mistakes] or _unscorable_folds(plan)
     if mistakes:
         raise config.document.error(mistakes)
-    _require_scorable_folds(config, plan)
     return plan
+
+
+def _split(
+    config: Config, dataset: Dataset, keys: Keys, is_binary: bool
+) -> tuple[Partition, list[Mistake]]:
+    """A random split stands in for a faulty one, so that the models can be checked too."""
+    try:
+        return partition(config, dataset, keys, stratified=is_binary), []
+    except MistakesError as error:
+        at_random = config.model_copy(update={"split": Split(method="random")})
+        return partition(at_random, dataset, keys, stratified=is_binary), error.mistakes
 
 
 def _response(dataset: Dataset) -> Response:
@@ -108,16 +122,15 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
     return recipe
 
 
-def _require_scorable_folds(config: Config, plan: Plan) -> None:
+def _unscorable_folds(plan: Plan) -> Iterator[Mistake]:
     if plan.metric not in ("r2", "mape"):
         return
     for number, fold in enumerate(plan.partition.folds, 1):
         actual = fold.held.actual(plan.response)
         if not np.isfinite(score_all(actual, actual, [plan.metric])[plan.metric]):
             problem = f"is not defined in fold {number}, where every target is {actual[0]:g}."
-            raise config.document.error(
-                [(("cv", "metric"), f"{problem} Use rmse, or fewer folds.")]
-            )
+            yield ("cv", "metric"), f"{problem} Use rmse, or fewer folds."
+            return
 
 
 def _refuse_huge_numbers(dataset: Dataset) -> None:

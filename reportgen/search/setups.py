@@ -1,10 +1,11 @@
 """The config's models bound to a table, with `auto` as the models that suit it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.config.candidates import ModelSpec
+from reportgen.config.document import Mistake
 from reportgen.config.references import bound_formula, model_columns
 from reportgen.config.schema import Config
 from reportgen.core.record import BASELINE, TransformName
@@ -61,6 +62,7 @@ class Binder:
     recipe: Recipe
     response: Response  # the plain one
     train: Sample
+    mistakes: list[Mistake] = field(default_factory=list)  # those models are bound without formulas
 
     def setups(self, estimators: Sequence[tuple[str, Any]]) -> Iterator[tuple[int, Setup]]:
         """Each with the position of its entry in the config."""
@@ -155,8 +157,9 @@ class Binder:
             if formula is None or formula.columns:
                 return formula
             problem = "has no term left. Name a column, or take fewer away."
-        place = "models", self.config.models.index(spec), "formula"
-        raise self.config.document.error([(place, problem)])
+        places = [at for at, each in enumerate(self.config.models) if each is spec]
+        self.mistakes.extend((("models", at, "formula"), problem) for at in places)
+        return None
 
     def _bind(self, spec: ModelSpec, name: str) -> Setup:
         params, transform = spec.params, spec.target_transform

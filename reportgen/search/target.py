@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.config.document import Mistake
+from reportgen.config.document import Mistake, MistakesError, Place
 from reportgen.config.schema import Config
 from reportgen.core.errors import ConfigError
 from reportgen.core.names import find_name, fold_name, suggest
@@ -40,6 +40,27 @@ def settle_target(
     if structure.target_kind != "binary" and (mistakes := list(_binary_keys(config, dataset))):
         raise config.document.error(mistakes)
     return dataset, structure
+
+
+def settle_target_noting(
+    config: Config, dataset: Dataset, former_event: str | None, mistakes: list[Mistake]
+) -> tuple[Dataset, Structure]:
+    """Adds the faulty keys to `mistakes` and does without them, so that the rest can be checked."""
+    try:
+        return settle_target(config, dataset, former_event)
+    except MistakesError as error:
+        sound = _without(config, [place for place, _ in error.mistakes])
+        if sound == config:
+            raise
+        mistakes += error.mistakes
+    return settle_target_noting(sound, dataset, former_event, mistakes)
+
+
+def _without(config: Config, places: list[Place]) -> Config:
+    if ("target_kind",) in places:
+        return config.model_copy(update={"target_kind": None})
+    others = {name: each for name, each in config.columns.items() if name != config.target}
+    return config.model_copy(update={"columns": others})
 
 
 def _binary_keys(config: Config, dataset: Dataset) -> Iterator[Mistake]:

@@ -38,7 +38,7 @@ def read_scenarios(config: Config, dataset: Dataset) -> dict[str, Columns]:
                 mistakes.append((place, "an exposure must be a number above 0."))
             else:
                 given[title][name] = cell
-        if steps and not mistakes:
+        if steps and len(given[title]) == len(texts):
             problems = _derive(given[title], _as_written(steps, config), dataset)
             mistakes += [(("scenarios", title), problem) for problem in problems]
     if mistakes:

@@ -33,7 +33,7 @@ from reportgen.search.progress import Progress
 from reportgen.search.refits import refit
 from reportgen.search.retests import with_a_second_chance
 from reportgen.search.screen import screen
-from reportgen.search.target import settle_target
+from reportgen.search.target import settle_target_noting
 from reportgen.search.tune import tune
 from reportgen.workflows.comparison import changes_since
 from reportgen.workflows.journal import Journal
@@ -85,8 +85,8 @@ def prepare(
             scenarios = read_scenarios(config, dataset)
         config = without_private_values(config, dataset.private, dataset.table.source.steps)
         former_event = earlier.result.structure.event if earlier else None
+        dataset, structure = settle_target_noting(config, dataset, former_event, mistakes)
         with noting(mistakes):
-            dataset, structure = settle_target(config, dataset, former_event)
             plan = make_plan(config, dataset, structure, estimators)
         if mistakes:
             raise config.document.error(mistakes)

@@ -1,11 +1,13 @@
 """The table in segments, and the choices that they must share to be compared."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from reportgen.config.document import Mistake, noting
 from reportgen.config.schema import Config
 from reportgen.config.segment_config import by_mistakes, segment_config
 from reportgen.config.segments import By
@@ -22,7 +24,7 @@ from reportgen.data.steps.binding import ingredients
 from reportgen.data.typed import TypedTable
 from reportgen.features.expressions import possible_levels
 from reportgen.render.overview.naming import segment_title
-from reportgen.search.target import settle_target
+from reportgen.search.target import settle_target_noting
 from reportgen.store.segments import SegmentFolder
 from reportgen.workflows.scenarios import read_scenarios
 from reportgen.workflows.segments.forecasts import Shared, with_shared_series
@@ -151,12 +153,15 @@ def divide(
     elif config.features:
         features = [name for name in config.features if name != by.column]
         config = config.model_copy(update={"features": features})
+    mistakes = list(_reference_mistakes(config, typed))
     if config.scenarios:
-        read_scenarios(config, give_roles(config, typed))
-    _require_references(config, typed)
+        with noting(mistakes):
+            read_scenarios(config, give_roles(config, typed))
     target, structure = _target_alone(config, typed), Structure()
     if not config.forecast:
-        target, structure = settle_target(config, target, former_event)
+        target, structure = settle_target_noting(config, target, former_event, mistakes)
+    if mistakes:
+        raise config.document.error(mistakes)
     key, by = key or new_key(), config.by or by
     typed = with_digests(typed, key)
     division = Division(config, by, typed, labels, structure, float(target.y.mean()), shared, key)
@@ -174,14 +179,14 @@ def _mistake(config: Config, problem: str) -> ConfigError:
     return config.document.error([(("by",), problem)])
 
 
-def _require_references(config: Config, typed: TypedTable) -> None:
+def _reference_mistakes(config: Config, typed: TypedTable) -> Iterator[Mistake]:
     """A segment may lack the reference level, but a level that all lack is a slip."""
     for name, options in config.columns.items():
         column = typed.columns[name]
         is_checked = options.reference and column.kind != "text" and not column.reading.private
         if is_checked and options.reference not in possible_levels(name, typed.columns):
             problem = f"'{options.reference}' is not a level. Check its spelling."
-            raise config.document.error([(("columns", name, "reference"), problem)])
+            yield ("columns", name, "reference"), problem
 
 
 def _target_alone(config: Config, typed: TypedTable) -> Dataset:
