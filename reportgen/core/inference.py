@@ -47,6 +47,7 @@ class ScenarioMean(Interval):
     """The average over rows like the scenario, by the winner's table or the effects' regression."""
 
     difference: Interval | None = None  # from the first scenario
+    at_limit: bool = False  # the regression passed the target's limit, which is given instead
 
 
 class InfluentialRow(Record):

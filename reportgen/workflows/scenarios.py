@@ -145,7 +145,7 @@ def _means(
     if probe and rows and not probe.uncertainty.table.linearised.separation:
         needed, seen = varied & set(model.fit.inputs), set(probe.fit.inputs)
         if needed <= seen <= set(rows[0]) and not _has_lost_a_level(probe, rows):
-            return scenario_means(probe, rows)
+            return scenario_means(probe, rows, model.interval.within_limits)
     return [None] * len(rows)
 
 

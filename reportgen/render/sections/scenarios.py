@@ -78,8 +78,10 @@ def _means(page: Page, write: Callable[[float], str]) -> TableBlock | None:
     notes = [say("scenarios.means_note", level=numbers.percent(page.result.accuracy.confidence))]
     if all(table.model != page.result.best for table in page.result.inference):
         notes.append(say("scenarios.means_source"))
-    if any(math.isnan(each.ci_low) for each in means):
+    if any(math.isnan(each.ci_low) and not each.at_limit for each in means):
         notes.append(say("scenarios.means_absorbed"))
+    if any(each.at_limit for each in means):
+        notes.append(say("scenarios.means_at_limit"))
     return TableBlock(say("scenarios.means"), columns, " ".join(notes))
 
 
