@@ -43,6 +43,10 @@ _FOR_LIBRARIES = re.compile(
 )
 
 
+class Argument(str):
+    """As the first key of a place: an argument of `reportgen.run`, which no file holds."""
+
+
 class MistakesError(ConfigError):
     mistakes: list[Mistake]
 
@@ -98,11 +102,10 @@ class Document:
     def error(self, mistakes: Iterable[Mistake]) -> ConfigError:
         """One error that lists every mistake, each with its file, line and key."""
         mistakes = list(mistakes)
-        located = sorted({(self._line(place), self._key(place), text) for place, text in mistakes})
-        lines = [
-            f"{self.path or 'config'}{f':{line}' if line else ''}: {key}{': ' if key else ''}{text}"
-            for line, key, text in located[:MAX_MISTAKES]
-        ]
+        located = sorted(
+            {(self._line(place), self._named(place), text) for place, text in mistakes}
+        )
+        lines = [": ".join([*names, text]) for _, names, text in located[:MAX_MISTAKES]]
         if len(located) > MAX_MISTAKES:
             lines.append(f"... and {len(located) - MAX_MISTAKES:,} more.")
         error = MistakesError(self.redact("\n".join(lines)))
@@ -164,8 +167,13 @@ class Document:
             return
         self.secrets.update(each for each in found if len(each) >= SHORTEST_SECRET)
 
-    def _key(self, place: Place) -> str:
-        return _dotted(shown_place(_schema(), self.values, place))
+    def _named(self, place: Place) -> tuple[str, ...]:
+        """The file with its line, and the key."""
+        if place and isinstance(place[0], Argument):
+            return (f"{place[0]}[{place[1]!r}]",)
+        file, line = self.path or "config", self._line(place)
+        key = _dotted(shown_place(_schema(), self.values, place))
+        return tuple(filter(None, [f"{file}:{line}" if line else str(file), key]))
 
     def _line(self, place: Place) -> int:
         while place and place not in self.lines:

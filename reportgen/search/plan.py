@@ -43,7 +43,7 @@ def make_plan(
     split, split_mistakes = _split(config, dataset, keys, is_binary)
     recipe, response = _recipe(config, dataset, split), _response(dataset)
     binder = Binder(config, dataset, structure, recipe, response, split.train)
-    entries = [(index, family_for(setup)) for index, setup in binder.setups(estimators)]
+    entries = [(place, family_for(setup)) for place, setup in binder.setups(estimators)]
     # One straight line that passes 0 or 1 on the wrong side would have no log loss to speak of.
     gives_odds = any(family.setup.response.link == "logit" for _, family in entries)
     # A report without a model of the mean is about its first quantile.
@@ -63,9 +63,9 @@ def make_plan(
         focus=config.focus,
     )
     mistakes, unbound = list(binder.mistakes), Faults(place for place, _ in binder.mistakes)
-    for index, family in entries:
-        if not unbound.touch("models", index):
-            mistakes += _model_mistakes(("models", index), family, dataset, split.train, is_binary)
+    for place, family in entries:
+        if not unbound.touch(*place):
+            mistakes += _model_mistakes(place, family, dataset, split.train, is_binary)
     if is_binary and response.exposure:
         problem = "needs a count, and the target has two values. Set `target_kind: count`."
         mistakes.append((("exposure",), problem))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.config.candidates import ModelSpec
-from reportgen.config.document import Mistake
+from reportgen.config.document import Argument, Mistake, Place
 from reportgen.config.references import bound_formula, model_columns
 from reportgen.config.schema import Config
 from reportgen.core.record import BASELINE, TransformName
@@ -64,8 +64,8 @@ class Binder:
     train: Sample
     mistakes: list[Mistake] = field(default_factory=list)  # those models are bound without formulas
 
-    def setups(self, estimators: Sequence[tuple[str, Any]]) -> Iterator[tuple[int, Setup]]:
-        """Each with the position of its entry in the config."""
+    def setups(self, estimators: Sequence[tuple[str, Any]]) -> Iterator[tuple[Place, Setup]]:
+        """Each with the place that asks for it."""
         specs = self.config.models
         taken = {BASELINE, *(spec.name for spec in specs)}
 
@@ -85,14 +85,14 @@ class Binder:
             for spec in members:
                 scale_from = names.get("additive") if spec.type == "kernel" else None
                 setup = self._bind(spec, names[spec.type])
-                yield automatic, replace(setup, automatic=True, scale_from=scale_from)
+                yield ("models", automatic), replace(setup, automatic=True, scale_from=scale_from)
         for at, spec in enumerate(specs):
             is_in_auto = any(_is_same_model(spec, member) for member in members)
             if spec.type != AUTO and not is_in_auto:
-                yield at, self._bind(spec, spec.name or unique(spec.type))
+                yield ("models", at), self._bind(spec, spec.name or unique(spec.type))
         for name, estimator in estimators:
             setup = self._bind(ModelSpec(type=type(estimator).__name__), unique(name))
-            yield len(specs), replace(setup, estimator=estimator)
+            yield (Argument("estimators"), name), replace(setup, estimator=estimator)
 
     def _automatic_types(self) -> list[str]:
         rows, terms = len(self.train), self.train.design(self.recipe).width

@@ -1,9 +1,12 @@
 import pytest
+from sklearn.neighbors import KNeighborsRegressor
 
 from reportgen.config.load import load_config
 from reportgen.core.errors import ConfigError
-from reportgen.data.load import load_typed
+from reportgen.data.load import load_dataset, load_typed
+from reportgen.workflows.journal import Journal
 from reportgen.workflows.segments.division import divide
+from reportgen.workflows.study import prepare
 from tests.config.test_mistakes_together import places_in
 from tests.support import linear_table, prepared_for
 
@@ -70,3 +73,13 @@ def test_mistakes_of_every_segment_come_together():
     with pytest.raises(ConfigError) as error:
         divide(*load_typed(load_config(values, needs=()), frame))
     assert places_in(str(error.value)) == ["columns.x1.reference", "scenarios.a.x0", "target_kind"]
+
+
+def test_a_callers_estimator_is_refused_under_its_argument_and_name():
+    config = load_config({"target": "y", "weights": "w", "models": "logistic"}, needs=())
+    loaded = load_dataset(config, linear_table().assign(w=[1, 2] * 100))
+    with pytest.raises(ConfigError) as error:
+        prepare(*loaded, Journal(), [("linear", KNeighborsRegressor())])
+    model, estimator = str(error.value).splitlines()
+    assert model.startswith("config: models[0].type: ")
+    assert estimator.startswith("estimators['linear']: KNeighborsRegressor cannot weight its rows")
