@@ -50,7 +50,7 @@ class Encoder:
         if recipe.formula:
             from reportgen.features.formula_design import FormulaLearner
 
-            learner = FormulaLearner(columns, rows, references, recipe.indicators)
+            learner = FormulaLearner(columns, rows, references, recipe.indicators, recipe.absorbed)
             return cls((*learner.encodings(recipe.formula, recipe.features), *recipe.extras))
 
         def learn_one(name: str) -> Encoding:

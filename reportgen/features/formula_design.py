@@ -30,6 +30,7 @@ class FormulaLearner:
     rows: Rows
     references: Mapping[str, str]
     indicators: bool  # a term marks each number's gaps
+    absorbed: tuple[str, ...]  # categories, beside those whose own levels are too many
 
     def encodings(self, formula: Formula, features: tuple[str, ...]) -> list[Encoding]:
         """Of the terms that `features` can make."""
@@ -88,12 +89,14 @@ class FormulaLearner:
         name = "^".join(map(written, nodes))
         column = levels_of(name, nodes, self.columns)
         is_plain = column is self.columns.get(name) and not fixed
+        if absorbed is None:
+            absorbed = len(column.levels) > MAX_LEVELS or name in self.absorbed
         learnt = CategoryEncoding.learn(
             column,
             self.rows,
             term[0].reference or self.references.get(name),
             expect_unseen=True,
-            absorbed=len(column.levels) > MAX_LEVELS if absorbed is None else absorbed,
+            absorbed=absorbed,
         )
         by = () if is_plain else tuple(written(node, quoting=True) for node in nodes)
         return learnt.model_copy(update={"by": by, "fixed": fixed})

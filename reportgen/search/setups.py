@@ -8,12 +8,13 @@ from reportgen.config.candidates import ModelSpec
 from reportgen.config.document import Argument, Mistake, Place
 from reportgen.config.references import bound_formula, model_columns
 from reportgen.config.schema import Config
+from reportgen.core.names import find_name
 from reportgen.core.record import BASELINE, TransformName
 from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import MAX_LEVELS
-from reportgen.features.model_formula import Formula
+from reportgen.features.model_formula import Formula, columns_of
 from reportgen.features.notation import FormulaError
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
@@ -161,13 +162,26 @@ class Binder:
         self.mistakes.extend((("models", at, "formula"), problem) for at in places)
         return None
 
+    def _absorbed(
+        self, spec: ModelSpec, formula: Formula | None, columns: Sequence[str]
+    ) -> tuple[str, ...]:
+        """Of a formula's categories, only those that `.` brings: a named one keeps its terms."""
+        if spec.type == QUANTILE:
+            return ()
+        named: set[str | None] = set()
+        if formula and spec.model_formula:
+            columns = columns_of(each for term in formula.terms for each in term)
+            named = {find_name(each, self.dataset.columns) for each in spec.model_formula.columns}
+        absorbed = too_many_together(self.config, self.dataset, columns)
+        return tuple(name for name in absorbed if name not in named)
+
     def _bind(self, spec: ModelSpec, name: str) -> Setup:
         params, transform = spec.params, spec.target_transform
         columns = model_columns(spec, self.dataset.columns) or self.dataset.features
-        may_absorb = () if spec.type == QUANTILE else columns
-        absorbed = too_many_together(self.config, self.dataset, may_absorb)
+        formula = self._formula(spec)
+        absorbed = self._absorbed(spec, formula, columns)
         recipe = replace(self.recipe, features=tuple(columns), absorbed=absorbed)
-        if formula := self._formula(spec):
+        if formula:
             recipe = replace(recipe, features=formula.columns, formula=formula)
             transform = formula.transform or transform
             params = params if formula.has_intercept else params | {"fit_intercept": False}
