@@ -39,6 +39,7 @@ def run(
         processes.warm_up(settings)
         from reportgen.core.scratch import sweep
         from reportgen.workflows.journal import Journal
+        from reportgen.workflows.libraries import naming_all_missing
         from reportgen.workflows.run import run_config
 
         sweep()
@@ -48,11 +49,13 @@ def run(
                 from reportgen.workflows.segments.run import SegmentsRun
 
                 job = SegmentsRun(settings, processes, Journal(), email, named, keeps_models=True)
-                return SegmentedReport(job.run(data), settings)
+                with naming_all_missing(settings, processes):
+                    return SegmentedReport(job.run(data), settings)
             journal = Journal(tell=logging.getLogger("reportgen").warning)
-            finished = run_config(
-                settings, processes, journal, mail=email, frame=data, estimators=named
-            )
+            with naming_all_missing(settings, processes):
+                finished = run_config(
+                    settings, processes, journal, mail=email, frame=data, estimators=named
+                )
         except Exception as error:
             from reportgen.workflows.failed_run import report_failure
             from reportgen.workflows.failure import describe_failure

@@ -86,12 +86,15 @@ def run(
 
 def _run_one(path: Path, options: _Options, processes: "RenderProcesses") -> Exit:
     """A failure here must not stop the next config."""
+    from reportgen.workflows.libraries import naming_all_missing
+
     config = None
     gc.collect(0)  # the last config's table, which would else wait for a million new objects
     try:
         needs = ("data",) if options.no_email else ("data", "email")
         config = read_config(path, needs, options.env_file, options.out)
-        finished = _execute(config, options, processes)
+        with naming_all_missing(config, processes):
+            finished = _execute(config, options, processes)
     except Exception as error:
         return _fail(error, path, config, options)
     _show(finished, config, options)

@@ -21,9 +21,12 @@ def try_rendering(config: Config, text: str, processes: RenderProcesses) -> list
     drawing = Drawing("half", 1, Axis(characters), Axis())
     _, missing = processes.worker("painter").call("paint_all", {"rehearsal": drawing}, [])
     if "pdf" in config.output.formats:
-        page = (
-            f"<body style=\"font-family: Report, 'Report Hangul'\">{escape(' '.join(characters))}"
-        )
-        processes.worker("typesetter").call("lay_out", page, {})
-        missing |= processes.worker("typesetter").call("write", {})[1]
+        missing |= try_typesetting(characters, processes)
     return glyph_warnings(missing)
+
+
+def try_typesetting(characters: str, processes: RenderProcesses) -> set[str]:
+    """Those that no font has."""
+    page = f"<body style=\"font-family: Report, 'Report Hangul'\">{escape(' '.join(characters))}"
+    processes.worker("typesetter").call("lay_out", page, {})
+    return processes.worker("typesetter").call("write", {})[1]

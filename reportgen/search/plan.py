@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.config.document import Faults, Mistake, MistakesError, Place
 from reportgen.config.references import bound_formula
 from reportgen.config.schema import Config, Split
-from reportgen.core.errors import DataError
+from reportgen.core.errors import DataError, SetupError
 from reportgen.core.names import suggest
 from reportgen.core.record import MetricName
 from reportgen.core.result import Structure
@@ -43,11 +43,12 @@ def make_plan(
     split, split_mistakes = _split(config, dataset, keys, is_binary)
     recipe, response = _recipe(config, dataset, split), _response(dataset)
     binder = Binder(config, dataset, structure, recipe, response, split.train)
-    entries = [(place, family_for(setup)) for place, setup in binder.setups(estimators)]
+    setups = list(binder.setups(estimators))
+    entries, unloaded = _families(setups)
     # One straight line that passes 0 or 1 on the wrong side would have no log loss to speak of.
-    gives_odds = any(family.setup.response.link == "logit" for _, family in entries)
+    gives_odds = any(setup.response.link == "logit" for _, setup in setups)
     # A report without a model of the mean is about its first quantile.
-    quantiles = [family.setup.response.quantile for _, family in entries]
+    quantiles = [setup.response.quantile for _, setup in setups]
     quantile = quantiles[0] if all(quantiles) else None
     guessed = response.model_copy(update={"quantile": quantile})
     usual: MetricName = "pinball" if quantile else "log_loss" if gives_odds else "rmse"
@@ -69,14 +70,30 @@ def make_plan(
     if is_binary and response.exposure:
         problem = "needs a count, and the target has two values. Set `target_kind: count`."
         mistakes.append((("exposure",), problem))
-    if config.focus and (fault := focus_problem(config.focus, dataset, None if mistakes else plan)):
+    sound_plan = None if mistakes or unloaded else plan
+    if config.focus and (fault := focus_problem(config.focus, dataset, sound_plan)):
         mistakes.append((("focus",), fault))
     mistakes += _mistakes(config, dataset)
     score_mistakes = list(_score_mistakes(config, is_binary, quantile))
     mistakes += [*split_mistakes, *score_mistakes] or _unscorable_folds(plan)
     if mistakes:
         raise config.document.error(mistakes)
+    if unloaded:
+        raise unloaded
     return plan
+
+
+def _families(
+    setups: list[tuple[Place, Setup]],
+) -> tuple[list[tuple[Place, Family]], SetupError | None]:
+    """A missing library waits until the config's own mistakes are known."""
+    entries, unloaded = [], None
+    for place, setup in setups:
+        try:
+            entries.append((place, family_for(setup)))
+        except SetupError as error:
+            unloaded = error
+    return entries, unloaded
 
 
 def _split(

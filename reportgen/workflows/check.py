@@ -6,7 +6,9 @@ from pathlib import Path
 from reportgen.config.schema import Config
 from reportgen.core.errors import ReportgenError, SetupError
 from reportgen.core.reading import ColumnReading
+from reportgen.core.table import Dataset
 from reportgen.data.load import load_dataset
+from reportgen.models.plan import Plan
 from reportgen.render.processes import RenderProcesses
 from reportgen.render.rehearsal import try_rendering
 from reportgen.render.wording.own_phrases import review_own_phrases
@@ -14,7 +16,8 @@ from reportgen.search.cluster import task_runner
 from reportgen.search.plan import MAX_ENCODED_TERMS
 from reportgen.store.folder import OutputFolder
 from reportgen.workflows.journal import Journal
-from reportgen.workflows.study import Prepared, prepare
+from reportgen.workflows.libraries import lightgbm_problem, may_use_lightgbm
+from reportgen.workflows.study import rehearse
 
 MAX_LISTED = 20
 
@@ -33,10 +36,12 @@ def check_all(
             from reportgen.workflows.forecasting import forecast_plan
 
             return forecast_plan(bound, dataset, texts)
-        prepared = prepare(bound, dataset, Journal())
+        prepared = rehearse(bound, dataset)
+        if prepared is None:
+            return "\n".join([*_table(dataset), "the plan waits for the models' libraries"])
         for column in prepared.dataset.modelled:
             texts.extend((column.name, *column.levels[:100]))
-        return _plan(prepared)
+        return "\n".join([*_table(prepared.dataset), *_plan(prepared.plan)])
 
     def documents() -> str:
         notes = review_own_phrases(config.language, config.report.templates)
@@ -57,6 +62,8 @@ def check_all(
         topics[0] = ("data", segments.data)
         if config.email and config.email.to_by is not None:
             topics.append(("readers", segments.readers))
+    if may_use_lightgbm(config):
+        topics.insert(1, ("models", lambda: _lightgbm(config)))
     if config.compute.scheduler:
         topics.append(("cluster", lambda: _cluster(config)))
     if config.has_channels:
@@ -76,9 +83,7 @@ def check_all(
             yield topic, True, found
 
 
-def _plan(prepared: Prepared) -> str:
-    dataset, plan = prepared.dataset, prepared.plan
-    split = plan.partition.summary
+def _table(dataset: Dataset) -> list[str]:
     aside = [use for use in dataset.uses if use.role not in ("target", "feature", "not_listed")]
     lines = [
         f"{dataset.table.source.name}: {dataset.rows_read:,} rows read, {len(dataset.y):,} used, "
@@ -93,15 +98,23 @@ def _plan(prepared: Prepared) -> str:
         lines.append(f"kept private: {_listed(dataset.private)}")
     if coded := [use.reading for use in dataset.uses if use.reading.codes]:
         lines.append(f"read as missing: {_listed(list(map(_codes, coded)))}")
+    return lines
+
+
+def _plan(plan: Plan) -> list[str]:
+    split = plan.partition.summary
     by_column = f" by {split.column}" if split.column else ""
-    lines.append(
+    return [
         f"{split.method} split{by_column}: {split.train_rows:,} training rows, "
-        f"{split.test_rows:,} test rows, {split.folds} folds"
-    )
-    lines.append(
-        f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}"
-    )
-    return "\n".join(lines)
+        f"{split.test_rows:,} test rows, {split.folds} folds",
+        f"{plan.fit_count:,} fits of {', '.join(family.setup.name for family, _ in plan.grids)}",
+    ]
+
+
+def _lightgbm(config: Config) -> str:
+    if problem := lightgbm_problem(config):
+        raise SetupError(problem)
+    return "LightGBM's libraries are ready"
 
 
 def _codes(reading: ColumnReading) -> str:

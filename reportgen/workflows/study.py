@@ -16,7 +16,7 @@ from reportgen.config.private import without_private_values
 from reportgen.config.schema import Config
 from reportgen.core.charts import Charts
 from reportgen.core.conclusions import Conclusions
-from reportgen.core.errors import DataError
+from reportgen.core.errors import DataError, SetupError
 from reportgen.core.hash_key import new_key
 from reportgen.core.parallel import core_count, using_threads
 from reportgen.core.result import Result
@@ -37,6 +37,7 @@ from reportgen.search.target import settle_target_noting
 from reportgen.search.tune import tune
 from reportgen.workflows.comparison import changes_since
 from reportgen.workflows.journal import Journal
+from reportgen.workflows.libraries import lightgbm_problem
 from reportgen.workflows.scenarios import predict_scenarios, read_scenarios
 
 
@@ -86,11 +87,25 @@ def prepare(
         config = without_private_values(config, dataset.private, dataset.table.source.steps)
         former_event = earlier.result.structure.event if earlier else None
         dataset, structure = settle_target_noting(config, dataset, former_event, mistakes)
-        with noting(mistakes):
-            plan = make_plan(config, dataset, structure, estimators)
+        try:
+            with noting(mistakes):
+                plan = make_plan(config, dataset, structure, estimators)
+        except SetupError:
+            if not mistakes:  # else a missing library would hide them
+                raise
         if mistakes:
             raise config.document.error(mistakes)
         return Prepared(config, dataset, plan, scenarios, key)
+
+
+def rehearse(config: Config, dataset: Dataset) -> Prepared | None:
+    """For `reportgen check`. None where all that is wrong is a library, which it tells apart."""
+    try:
+        return prepare(config, dataset, Journal())
+    except SetupError as error:
+        if str(error) != lightgbm_problem(config):
+            raise
+    return None
 
 
 def study(

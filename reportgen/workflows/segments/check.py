@@ -5,11 +5,11 @@ from reportgen.core.errors import DataError, ReportgenError, SetupError
 from reportgen.core.table import Dataset
 from reportgen.data.load import load_typed
 from reportgen.workflows.forecasting import forecast_plan
-from reportgen.workflows.journal import Journal
+from reportgen.workflows.libraries import lightgbm_problem
 from reportgen.workflows.segments.division import Division, divide
 from reportgen.workflows.segments.readers import Readers
 from reportgen.workflows.segments.troubles import grouped
-from reportgen.workflows.study import prepare
+from reportgen.workflows.study import rehearse
 
 LEVELS_SET = 100  # of each column, to find characters that no font has
 
@@ -34,6 +34,8 @@ class SegmentChecks:
         sizes = division.rows.values()
         small = division.rows.keys() - set(division.large_enough)
         work = "a forecast for each" if self._config.forecast else f"{fits:,} fits"
+        if lightgbm_problem(self._config):
+            work = "the plan waits for the models' libraries"
         lines = [
             f"{division.typed.source.name}: {len(division.typed):,} rows read",
             f"{len(sizes):,} segments by {division.by.column}, the smallest of "
@@ -50,7 +52,9 @@ class SegmentChecks:
         if config.forecast:
             forecast_plan(config, dataset, self._texts)
             return 0
-        prepared = prepare(config, dataset, Journal())
+        prepared = rehearse(config, dataset)
+        if prepared is None:
+            return 0
         for column in prepared.dataset.modelled:
             self._texts.extend((column.name, *column.levels[:LEVELS_SET]))
         return prepared.plan.fit_count
