@@ -99,6 +99,10 @@ class Document:
     def name(self) -> str:
         return self.path.stem if self.path else "report"
 
+    @property
+    def default_output_dir(self) -> Path:
+        return self.folder / "reports" / self.name
+
     def error(self, mistakes: Iterable[Mistake]) -> ConfigError:
         """One error that lists every mistake, each with its file, line and key."""
         mistakes = list(mistakes)

@@ -175,14 +175,10 @@ class Config(Settings):
 
     @property
     def output_dir(self) -> Path:
-        return self.output.dir or self._default_dir
-
-    @property
-    def _default_dir(self) -> Path:
-        return self.document.folder / "reports" / self.document.name
+        return self.output.dir or self.document.default_output_dir
 
     @property
     def may_meet_other_jobs(self) -> bool:
         """Dicts share a default folder. With readers, a strange table must pass for a bad load."""
-        is_shared = self.document.path is None and self.output_dir.is_relative_to(self._default_dir)
-        return is_shared and not self.has_channels
+        is_default = self.output_dir.is_relative_to(self.document.default_output_dir)
+        return self.document.path is None and is_default and not self.has_channels

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from reportgen.config.document import Document
 from reportgen.config.load import Need, load_config
 from reportgen.config.nightly import Schedule
 from reportgen.config.schema import Config
@@ -47,7 +48,7 @@ class Timer:
         self.job = job
         # A config that has never been readable is run daily, to report its own mistakes.
         self.schedule = Schedule(cron="0 0 * * *")
-        self.folder = job.out or job.config.parent / "reports" / job.config.stem
+        self.folder = job.out or Document(job.config).default_output_dir
         self._served_here = 0.0  # holds even where the file cannot be written
 
     @property

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from reportgen.config.document import environment_with, read_document
+from reportgen.config.document import Document, environment_with, read_document
 from reportgen.config.load import salvage_config
 from reportgen.config.schema import Config, Output
 from reportgen.core.errors import ConfigError, ReportgenError
@@ -57,7 +57,7 @@ def salvage(path: Path, env_file: Path | None, out: Path | None) -> Remains:
     if config:
         output = config.output.model_copy(update={"dir": chosen})
         config = config.model_copy(update={"output": output})
-    folder = chosen or path.absolute().parent / "reports" / path.stem
+    folder = chosen or Document(path).default_output_dir
     return Remains(config, OutputFolder(folder, path), values)
 
 
