@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from reportgen.config.schema import Config
-from reportgen.core.errors import SetupError
+from reportgen.core.errors import ReportgenError, SetupError
 from reportgen.models.catalogue import AUTO
 from reportgen.render.processes import RenderProcesses
 
@@ -40,9 +40,11 @@ def naming_all_missing(config: Config, processes: RenderProcesses) -> Iterator[N
     """The others are tried only once a run has failed, since loading them takes time."""
     try:
         yield
-    except SetupError as error:
-        lightgbm = lightgbm_problem(config)
+    except ReportgenError as error:
+        may_be_a_library = isinstance(error, SetupError) or config.by  # which quotes its segments
+        lightgbm = lightgbm_problem(config) if may_be_a_library else None
         pdf = lightgbm and _pdf_problem(config, processes)
-        if pdf and str(error) in (lightgbm, pdf):
-            raise SetupError(f"{lightgbm}\n{pdf}") from None
+        untold = [each for each in (lightgbm, pdf) if each and each not in str(error)]
+        if pdf and len(untold) == 1:
+            raise SetupError(f"{error}\n{untold[0]}") from None
         raise
