@@ -103,6 +103,8 @@ class ModelSpec(Settings):
             yield ("target_transform",), "differs from the formula's left side. Remove this key."
         if not formula.has_intercept and "fit_intercept" in self.params | self.grid:
             yield ("formula",), "removes the intercept, so fit_intercept has no say. Keep one."
+        if formula.fixed and "fit_intercept" in self.params | self.grid:
+            yield ("formula",), "has fixed effects, so fit_intercept has no say. Remove that."
         if not (formula.terms or formula.fixed or formula.has_dot):
             yield (
                 ("formula",),

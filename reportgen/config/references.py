@@ -160,6 +160,8 @@ def role_conflicts(config: Config, names: Collection[str] = ()) -> Iterator[Mist
             yield place, f"names no column of the table. {suggest_column(spec.formula, names)}"
         elif spec.formula and not spec.start and set(spec.formula_names) <= set(names):
             yield place, "has no parameter to fit. Add one, as a in a * x."
+        else:
+            yield from ((place, problem) for problem in _unlisted(wanted[place], spec, spell))
     for place, columns in wanted.items():
         for name in columns:
             if name == config.target:
@@ -176,8 +178,14 @@ def _formula_conflicts(
     if formula.target and spell(formula.target.name) != spell(target):
         problem = f"its left side is '{formula.target.name}', but the target is '{target}'."
         yield f"{problem} Make them the same."
+    yield from _unlisted(formula.columns, spec, spell)
+
+
+def _unlisted(
+    columns: Sequence[str], spec: ModelSpec, spell: Callable[[str], str]
+) -> Iterator[str]:
     features = set(map(spell, spec.features or ()))
-    for name in formula.columns:
+    for name in columns:
         if features and spell(name) not in features:
             yield f"'{name}' is not among this model's features. Add it there."
 

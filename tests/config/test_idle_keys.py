@@ -46,6 +46,17 @@ def refused_places(prepare, *arguments, **config):
         ({"columns": {"x0": {"unit": "kg"}, "X0": {"label": "Mass"}}}, "columns.X0"),
         ({"scenarios": {"a": {"x0": 1, "X0": 2}}}, "scenarios.a.X0"),
         ({"groups": "blank"}, "groups"),
+        ({"models": {"type": "curve", "formula": "a * x0", "features": "x1"}}, "models[0].formula"),
+        (
+            {
+                "models": {
+                    "type": "linear",
+                    "formula": "x0 | town",
+                    "params": {"fit_intercept": False},
+                }
+            },
+            "models[0].formula",
+        ),
         ({"models": ["auto", {"type": "auto", "features": ["x0"]}]}, "models[1]"),
         ({"report": {"sections": ["summary", "forecast"]}}, "report.sections[1]"),
         ({"by": "town", "columns": {"town": {"reference": "a"}}}, "columns.town.reference"),
