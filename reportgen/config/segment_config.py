@@ -84,7 +84,8 @@ def _for_own_levels(options: ColumnOptions, columns: "Columns", name: str) -> Co
     if not (options.levels or options.reference):
         return options
     levels = set(possible_levels(name, columns)) if name in columns else set()
-    labels = {level: label for level, label in options.levels.items() if level in levels}
+    keys = set(map(options.key_of_level, levels))
+    labels = {key: label for key, label in options.levels.items() if key in keys}
     reference = options.reference if options.reference in levels else None
     return options.model_copy(update={"levels": labels, "reference": reference})
 

@@ -19,9 +19,11 @@ from reportgen.config.fields import (
     Texts,
     Whole,
 )
+from reportgen.core.names import find_name
 
 Decimal = Literal[".", ","]
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+TRUTHS = {"1": "true", "0": "false"}
 # The extra that brings each scheme's library.
 CLOUD_EXTRAS = {"s3": "s3", "gs": "gs", "gcs": "gs", "az": "az", "abfs": "az", "abfss": "az"}
 
@@ -145,6 +147,14 @@ class ColumnOptions(Settings):
     reference: Text | None = Field(None, description="The level that others are compared with.")
     event: Text | None = Field(None, description="Of a target's two values, the one counted as 1.")
     private: Flag | None = Field(None, description="Its values are never shown. Found by default.")
+
+    def key_of_level(self, level: str) -> str | None:
+        """Under `levels`. Cells that differ in case are one level, and true is read as 1."""
+        return find_name(level, self.levels) or find_name(TRUTHS.get(level, level), self.levels)
+
+    def label_of_level(self, level: str) -> str | None:
+        key = self.key_of_level(level)
+        return None if key is None else self.levels[key]
 
     @field_validator("date_format")
     @classmethod

@@ -8,10 +8,11 @@ from reportgen.config.load import load_config
 from reportgen.core.errors import ConfigError
 from reportgen.data.load import load_typed
 from reportgen.render.sections.outline import FORECAST_BUILDERS
+from reportgen.render.wording.columns import ColumnWording
 from reportgen.workflows.segments.division import divide
 from tests.config.test_mistakes_together import places_in
 from tests.forecast import support as forecasts
-from tests.support import OWN_FOLDER, linear_table, prepared_for
+from tests.support import OWN_FOLDER, linear_table, prepared_for, result_of
 
 
 def table():
@@ -116,6 +117,15 @@ def test_the_config_knows_a_forecasts_sections():
 def test_groups_name_a_forecasts_series(groups, series):
     frame = forecasts.sales().assign(zone=lambda f: np.where(f.shop < "shop 2", "east", "west"))
     assert len(forecasts.prepared_for(frame, {"horizon": 2}, groups=groups).panel.keys) == series
+
+
+def test_labels_find_their_levels_as_the_cells_were_read():
+    frame = table().assign(flag=lambda f: np.where(f.flag, "true", "false"))
+    columns = {"town": {"levels": {"A": "Avon"}}, "flag": {"levels": {"true": "On sale"}}}
+    result = result_of(frame, models="linear", columns=columns)
+    words = ColumnWording(result, load_config({"target": "y", "columns": columns}, needs=()))
+    assert [words.level(each, "town") for each in "ab"] == ["Avon", "b"]
+    assert "On sale" in words.value(1, "flag")
 
 
 def test_a_segment_keeps_the_labels_and_the_reference_of_its_own_numbers():

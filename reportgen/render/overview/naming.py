@@ -15,8 +15,8 @@ LONGEST_NAME = 80
 
 def segment_name(config: Config, say: Wording, value: str) -> str:
     """On one line, and no longer than a title can hold."""
-    own = _options(config, config.by.column).levels if config.by else {}
-    name = own.get(value) or (say("level.missing") if value == MISSING_LEVEL else value)
+    own = _options(config, config.by.column).label_of_level(value) if config.by else None
+    name = own or (say("level.missing") if value == MISSING_LEVEL else value)
     name = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", name).split())
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
 

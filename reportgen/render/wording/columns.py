@@ -108,7 +108,7 @@ class ColumnWording:
             return numbers.day(value, summary.reading.time_of_day)
         if value.is_integer() and (month := self._month(int(value), column)):
             return month
-        is_named = column in self.flags or f"{value:g}" in self.own_levels(column)
+        is_named = column in self.flags or self._own_label(f"{value:g}", column)
         if is_named and value.is_integer():
             return self.say("level.quoted", level=self.level(f"{value:.0f}", column))
         digits = max(digits, numbers.digits_to_tell_apart(summary.q1, summary.q3))
@@ -153,10 +153,12 @@ class ColumnWording:
             return self.say("level.private")
         if column in self.columns and self.columns[column].kind == "date":
             return self.say.phrases.get(f"term.{level}", level or "")
-        own = self.own_levels(column)
-        if column in self.flags:
-            own = {"1": self.say("level.yes"), "0": self.say("level.no")} | own
-        return own.get(level or "", level or "")
+        level = level or ""
+        flag = {"1": "level.yes", "0": "level.no"}.get(level) if column in self.flags else None
+        return self._own_label(level, column) or (self.say(flag) if flag else level)
+
+    def _own_label(self, level: str, column: str | None) -> str | None:
+        return self._options[column].label_of_level(level) if column in self._options else None
 
     def term(self, name: str) -> str:
         if name == INTERCEPT:
