@@ -29,6 +29,7 @@ class FormulaLearner:
     rows: Rows
     references: Mapping[str, str]
     indicators: bool  # a term marks each number's gaps
+    absorbed: tuple[str, ...]  # categories, beside those whose own levels are too many
 
     def encodings(self, formula: Formula, features: tuple[str, ...]) -> list[Encoding]:
         """Of the terms that `features` can make."""
@@ -87,6 +88,8 @@ class FormulaLearner:
         name = "^".join(map(written, nodes))
         column = levels_of(name, nodes, self.columns)
         is_plain = column is self.columns.get(name) and not fixed
+        if absorbed is None and name in self.absorbed:
+            absorbed = True
         learnt = CategoryEncoding.learn(
             column,
             self.rows,

@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.config.document import Mistake, Place
-from reportgen.config.schema import Config
-from reportgen.core.errors import DataError
+from reportgen.config.document import Faults, Mistake, MistakesError, Place
+from reportgen.config.references import bound_formula
+from reportgen.config.schema import Config, Split
+from reportgen.core.errors import DataError, SetupError
 from reportgen.core.names import suggest
 from reportgen.core.record import MetricName
 from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import supported_cycles
-from reportgen.features.expressions import levels_of
-from reportgen.features.identity import row_keys
+from reportgen.features.expressions import possible_levels
+from reportgen.features.identity import Keys, row_keys
 from reportgen.features.notation import Name
 from reportgen.features.response import Response
 from reportgen.features.sample import Partition, Sample
@@ -39,14 +40,15 @@ def make_plan(
 ) -> Plan:
     _refuse_huge_numbers(dataset)
     keys, is_binary = row_keys(dataset.modelled), structure.target_kind == "binary"
-    split = partition(config, dataset, keys, stratified=is_binary)
+    split, split_mistakes = _split(config, dataset, keys, is_binary)
     recipe, response = _recipe(config, dataset, split), _response(dataset)
-    setups = Binder(config, dataset, structure, recipe, response, split.train).setups(estimators)
-    entries = [(index, family_for(setup)) for index, setup in setups]
+    binder = Binder(config, dataset, structure, recipe, response, split.train)
+    setups = list(binder.setups(estimators))
+    entries, unloaded = _families(setups)
     # One straight line that passes 0 or 1 on the wrong side would have no log loss to speak of.
-    gives_odds = any(family.setup.response.link == "logit" for _, family in entries)
+    gives_odds = any(setup.response.link == "logit" for _, setup in setups)
     # A report without a model of the mean is about its first quantile.
-    quantiles = [family.setup.response.quantile for _, family in entries]
+    quantiles = [setup.response.quantile for _, setup in setups]
     quantile = quantiles[0] if all(quantiles) else None
     guessed = response.model_copy(update={"quantile": quantile})
     usual: MetricName = "pinball" if quantile else "log_loss" if gives_odds else "rmse"
@@ -61,18 +63,48 @@ def make_plan(
         metric=config.cv.metric or usual,
         focus=config.focus,
     )
-    mistakes = [*_mistakes(config, dataset), *_score_mistakes(config, is_binary, quantile)]
+    mistakes, unbound = list(binder.mistakes), Faults(place for place, _ in binder.mistakes)
+    for place, family in entries:
+        if not unbound.touch(*place):
+            mistakes += _model_mistakes(place, family, dataset, split.train, is_binary)
     if is_binary and response.exposure:
         problem = "needs a count, and the target has two values. Set `target_kind: count`."
         mistakes.append((("exposure",), problem))
-    for index, family in entries:
-        mistakes += _model_mistakes(("models", index), family, dataset, split.train, is_binary)
-    if config.focus and not mistakes and (fault := focus_problem(config.focus, dataset, plan)):
+    sound_plan = None if mistakes or unloaded else plan
+    if config.focus and (fault := focus_problem(config.focus, dataset, sound_plan)):
         mistakes.append((("focus",), fault))
+    mistakes += _mistakes(config, dataset)
+    score_mistakes = list(_score_mistakes(config, is_binary, quantile))
+    mistakes += [*split_mistakes, *score_mistakes] or _unscorable_folds(plan)
     if mistakes:
         raise config.document.error(mistakes)
-    _require_scorable_folds(config, plan)
+    if unloaded:
+        raise unloaded
     return plan
+
+
+def _families(
+    setups: list[tuple[Place, Setup]],
+) -> tuple[list[tuple[Place, Family]], SetupError | None]:
+    """A missing library waits until the config's own mistakes are known."""
+    entries, unloaded = [], None
+    for place, setup in setups:
+        try:
+            entries.append((place, family_for(setup)))
+        except SetupError as error:
+            unloaded = error
+    return entries, unloaded
+
+
+def _split(
+    config: Config, dataset: Dataset, keys: Keys, is_binary: bool
+) -> tuple[Partition, list[Mistake]]:
+    """A random split stands in for a faulty one, so that the models can be checked too."""
+    try:
+        return partition(config, dataset, keys, stratified=is_binary), []
+    except MistakesError as error:
+        at_random = config.model_copy(update={"split": Split(method="random")})
+        return partition(at_random, dataset, keys, stratified=is_binary), error.mistakes
 
 
 def _response(dataset: Dataset) -> Response:
@@ -107,16 +139,15 @@ def _recipe(config: Config, dataset: Dataset, split: Partition) -> Recipe:
     return recipe
 
 
-def _require_scorable_folds(config: Config, plan: Plan) -> None:
+def _unscorable_folds(plan: Plan) -> Iterator[Mistake]:
     if plan.metric not in ("r2", "mape"):
         return
     for number, fold in enumerate(plan.partition.folds, 1):
         actual = fold.held.actual(plan.response)
         if not np.isfinite(score_all(actual, actual, [plan.metric])[plan.metric]):
             problem = f"is not defined in fold {number}, where every target is {actual[0]:g}."
-            raise config.document.error(
-                [(("cv", "metric"), f"{problem} Use rmse, or fewer folds.")]
-            )
+            yield ("cv", "metric"), f"{problem} Use rmse, or fewer folds."
+            return
 
 
 def _refuse_huge_numbers(dataset: Dataset) -> None:
@@ -137,15 +168,26 @@ def _mistakes(config: Config, dataset: Dataset) -> Iterator[Mistake]:
     if config.cv.metric == "msle" and y.min() < 0:
         where = f"row {numbers[np.argmin(y)]:,} of '{dataset.target}' is negative"
         yield ("cv", "metric"), f"msle needs a target of 0 or more, but {where}. Use rmse or mae."
+    if any(use.reading.name == config.groups and use.missing == len(y) for use in dataset.uses):
+        yield ("groups",), f"'{config.groups}' has no values. Fill it, or name another column."
     for name, options in config.columns.items():
-        column = dataset.columns.get(name)
-        if not (options.reference and column):
+        if not (options.reference and name in dataset.columns):
             continue
-        # A formula can take a number's values for levels.
-        levels = levels_of(name, (Name(name),), dataset.columns).levels
-        if options.reference not in levels:
-            hint = suggest(options.reference, levels)
-            yield ("columns", name, "reference"), f"'{options.reference}' is not a level. {hint}"
+        if problem := _reference_problem(config, dataset, name, options.reference):
+            yield ("columns", name, "reference"), problem
+
+
+def _reference_problem(config: Config, dataset: Dataset, name: str, reference: str) -> str | None:
+    kind, levels = dataset.columns[name].kind, possible_levels(name, dataset.columns)
+    formulas = filter(None, (bound_formula(spec, dataset.columns) for spec in config.models))
+    as_levels = {v.value for each in formulas for v in each.variables if v.role == "levels"}
+    is_compared = Name(name) in as_levels or (name == config.focus and len(levels) == 2)
+    if kind != "category" and name in dataset.features and not is_compared:
+        remedy = "Set its `kind: category`, or remove this key."
+        return f"'{name}' is used as a {kind}, and so has no levels. {remedy}"
+    if reference not in levels:
+        return f"'{reference}' is not a level. {suggest(reference, levels)}"
+    return None
 
 
 def _score_mistakes(config: Config, is_binary: bool, quantile: float | None) -> Iterator[Mistake]:

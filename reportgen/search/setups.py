@@ -1,19 +1,21 @@
 """The config's models bound to a table, with `auto` as the models that suit it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.config.candidates import ModelSpec
+from reportgen.config.document import Argument, Mistake, Place
 from reportgen.config.references import bound_formula, model_columns
 from reportgen.config.schema import Config
+from reportgen.core.names import find_name
 from reportgen.core.record import BASELINE, TransformName
 from reportgen.core.result import Structure
 from reportgen.core.syntax import ExpressionError
 from reportgen.core.table import Dataset
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import MAX_LEVELS
-from reportgen.features.model_formula import Formula
+from reportgen.features.model_formula import Formula, columns_of
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.catalogue import AUTO, BLEND, QUANTILE, model_type
@@ -45,6 +47,14 @@ def too_many_together(config: Config, dataset: Dataset, features: Sequence[str])
     return tuple(name for name, count in counts.items() if count > most and name not in wanted)
 
 
+def _is_scale_open(spec: ModelSpec) -> bool:
+    return model_type(spec.type).chooses_scale and "target_transform" not in spec.model_fields_set
+
+
+def _is_same_model(one: ModelSpec, other: ModelSpec) -> bool:
+    return one.model_dump() == other.model_dump() and _is_scale_open(one) == _is_scale_open(other)
+
+
 @dataclass(frozen=True)
 class Binder:
     config: Config
@@ -53,9 +63,10 @@ class Binder:
     recipe: Recipe
     response: Response  # the plain one
     train: Sample
+    mistakes: list[Mistake] = field(default_factory=list)  # those models are bound without formulas
 
-    def setups(self, estimators: Sequence[tuple[str, Any]]) -> Iterator[tuple[int, Setup]]:
-        """Each with the position of its entry in the config."""
+    def setups(self, estimators: Sequence[tuple[str, Any]]) -> Iterator[tuple[Place, Setup]]:
+        """Each with the place that asks for it."""
         specs = self.config.models
         taken = {BASELINE, *(spec.name for spec in specs)}
 
@@ -75,14 +86,14 @@ class Binder:
             for spec in members:
                 scale_from = names.get("additive") if spec.type == "kernel" else None
                 setup = self._bind(spec, names[spec.type])
-                yield automatic, replace(setup, automatic=True, scale_from=scale_from)
+                yield ("models", automatic), replace(setup, automatic=True, scale_from=scale_from)
         for at, spec in enumerate(specs):
-            is_in_auto = any(spec.model_dump() == member.model_dump() for member in members)
+            is_in_auto = any(_is_same_model(spec, member) for member in members)
             if spec.type != AUTO and not is_in_auto:
-                yield at, self._bind(spec, spec.name or unique(spec.type))
+                yield ("models", at), self._bind(spec, spec.name or unique(spec.type))
         for name, estimator in estimators:
             setup = self._bind(ModelSpec(type=type(estimator).__name__), unique(name))
-            yield len(specs), replace(setup, estimator=estimator)
+            yield (Argument("estimators"), name), replace(setup, estimator=estimator)
 
     def _automatic_types(self) -> list[str]:
         rows, terms = len(self.train), self.train.design(self.recipe).width
@@ -147,20 +158,33 @@ class Binder:
             if formula is None or formula.columns:
                 return formula
             problem = "has no term left. Name a column, or take fewer away."
-        place = "models", self.config.models.index(spec), "formula"
-        raise self.config.document.error([(place, problem)])
+        places = [at for at, each in enumerate(self.config.models) if each is spec]
+        self.mistakes.extend((("models", at, "formula"), problem) for at in places)
+        return None
+
+    def _absorbed(
+        self, spec: ModelSpec, formula: Formula | None, columns: Sequence[str]
+    ) -> tuple[str, ...]:
+        """Of a formula's categories, only those that `.` brings: a named one keeps its terms."""
+        if spec.type == QUANTILE:
+            return ()
+        named: set[str | None] = set()
+        if formula and spec.model_formula:
+            columns = columns_of(each for term in formula.terms for each in term)
+            named = {find_name(each, self.dataset.columns) for each in spec.model_formula.columns}
+        absorbed = too_many_together(self.config, self.dataset, columns)
+        return tuple(name for name in absorbed if name not in named)
 
     def _bind(self, spec: ModelSpec, name: str) -> Setup:
-        entry, params, transform = model_type(spec.type), spec.params, spec.target_transform
+        params, transform = spec.params, spec.target_transform
         columns = model_columns(spec, self.dataset.columns) or self.dataset.features
-        may_absorb = () if spec.type == QUANTILE else columns
-        absorbed = too_many_together(self.config, self.dataset, may_absorb)
+        formula = self._formula(spec)
+        absorbed = self._absorbed(spec, formula, columns)
         recipe = replace(self.recipe, features=tuple(columns), absorbed=absorbed)
-        if formula := self._formula(spec):
+        if formula:
             recipe = replace(recipe, features=formula.columns, formula=formula)
             transform = formula.transform or transform
             params = params if formula.has_intercept else params | {"fit_intercept": False}
-        is_scale_open = entry.chooses_scale and "target_transform" not in spec.model_fields_set
         return Setup(
             name=name,
             type=spec.type,
@@ -172,5 +196,5 @@ class Binder:
             formula=spec.formula,
             start=spec.start,
             form=spec.form,
-            transforms=self._transforms() if is_scale_open else (),
+            transforms=self._transforms() if _is_scale_open(spec) else (),
         )

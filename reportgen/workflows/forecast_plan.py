@@ -14,6 +14,7 @@ from reportgen.core.table import Dataset
 from reportgen.forecast.inputs import make_series
 from reportgen.forecast.panel import Panel, make_panel
 from reportgen.forecast.series import Series
+from reportgen.search.target import check_forecast_target
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import cores
 
@@ -40,6 +41,7 @@ def prepare_forecast(
     assert dataset.dated is not None
     if estimators:
         raise ConfigError("estimators: a forecast chooses among its own methods. Pass none.")
+    check_forecast_target(config, dataset)
     now = days_from_1970(created)
     with journal.stage("Planning"), cores(config):
         panel = make_panel(dataset.dated, config.forecast, now, dataset.table.source.name)

@@ -38,7 +38,7 @@ def read_scenarios(config: Config, dataset: Dataset) -> dict[str, Columns]:
                 mistakes.append((place, "an exposure must be a number above 0."))
             else:
                 given[title][name] = cell
-        if steps and not mistakes:
+        if steps and len(given[title]) == len(texts):
             problems = _derive(given[title], _as_written(steps, config), dataset)
             mistakes += [(("scenarios", title), problem) for problem in problems]
     if mistakes:
@@ -145,7 +145,7 @@ def _means(
     if probe and rows and not probe.uncertainty.table.linearised.separation:
         needed, seen = varied & set(model.fit.inputs), set(probe.fit.inputs)
         if needed <= seen <= set(rows[0]) and not _has_lost_a_level(probe, rows):
-            return scenario_means(probe, rows)
+            return scenario_means(probe, rows, model.interval.within_limits)
     return [None] * len(rows)
 
 
