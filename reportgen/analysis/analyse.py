@@ -152,6 +152,8 @@ def analyse(
     predictor = predictor_for(winner.name, refits.final, interval, plan, data.source.steps)
     predictor = predictor.with_lack_of_fit(result.inference)
     of_winner = next((probe_of(t) for t in refits.tables if t.family is winner.family), probe)
+    if of_winner and of_winner.censoring:  # its means would contradict the predictions
+        of_winner = None
     return Analysis(result, charts, measurements, predictor, unseen, uncertainties, of_winner)
 
 
@@ -187,6 +189,7 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
         pairs=readable.pairs,
         is_selected=readable.is_selected,
         rows=len(readable.table.fitted_rows),
+        censoring=readable.table.linearised.censoring,
     )
 
 

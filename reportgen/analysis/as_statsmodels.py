@@ -23,11 +23,19 @@ HIDDEN = "(private)"
 
 
 def is_a_regression(table: TableFit) -> bool:
-    return table.linearised.fit.weighted_sum() is not None
+    """One that statsmodels has."""
+    return table.linearised.fit.weighted_sum() is not None and not table.linearised.censoring
 
 
 def results_by_name(uncertainties: Sequence[Uncertainty], name: str | None, robust: bool) -> Any:
     known = {e.table.family.setup.name: e for e in uncertainties if is_a_regression(e.table)}
+    if any(
+        e.table.family.setup.name == name and e.table.linearised.censoring for e in uncertainties
+    ):
+        raise ConfigError(
+            f"statsmodels: '{name}' is a censored (Tobit) regression, which statsmodels does not "
+            "have. Its estimates and errors are in `inference`."
+        )
     if name not in known:
         remedy = f"These have one: {', '.join(known)}." if known else "List a `linear` model."
         raise ConfigError(

@@ -10,6 +10,7 @@ from scipy import special
 
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.uncertainty import Uncertainty
+from reportgen.core.inference import Censoring
 from reportgen.core.table import Column, Columns, Floats, Rows
 from reportgen.features.response import Response
 from reportgen.models.fit import MatrixFit
@@ -73,6 +74,11 @@ class Probe:
     @property
     def fit(self) -> MatrixFit:
         return self.uncertainty.table.linearised.fit
+
+    @property
+    def censoring(self) -> Censoring | None:
+        """With it, the means are of the true values, and not of those recorded."""
+        return self.uncertainty.table.linearised.censoring
 
     @property
     def in_percent(self) -> bool:

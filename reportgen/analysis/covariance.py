@@ -90,7 +90,8 @@ def _hc3(over: _Pass) -> Sandwich:
         alone = basis[is_alone]
         weights = over.residuals[part] / (1 - over.leverage[part])
         basis *= np.where(is_alone, 0, weights)[:, None]
-        return np.array([basis.T @ basis, alone.T @ alone])
+        scores = over.fit.scores(basis, over.rows[part])
+        return np.array([scores.T @ scores, alone.T @ alone])
 
     meat, alone = over_blocks(len(over.rows), over.fit.width, products)
     # A row that alone fixes a term has no residual to go by; it gets the average variance.
@@ -123,7 +124,7 @@ def _unit_totals(over: _Pass, units: Rows) -> Floats:
     totals = np.zeros((units[-1] + 1, over.fit.width))
 
     def add_up(part: slice) -> list[tuple[int, Floats]]:
-        scores = over.basis(part) * over.residuals[part, None]
+        scores = over.fit.scores(over.basis(part) * over.residuals[part, None], over.rows[part])
         starts = np.flatnonzero(np.diff(units[part], prepend=-1))
         sums = scores if len(starts) == len(scores) else np.add.reduceat(scores, starts)
         first, last = units[part][[0, -1]]

@@ -54,7 +54,7 @@ def _placed(
     means = np.array(values)
     # The rows that stand in for the table have an average of their own.
     stands_in = len(column.values) > rows and probe.averaged is None
-    if stands_in and not probe.fit.response.quantile:
+    if stands_in and not (probe.fit.response.quantile or probe.censoring):
         is_relative = probe.in_percent or structure.target_kind == "binary"
         means = means * average / usual if is_relative else means + average - usual
     return np.clip(means, structure.lower, structure.upper)

@@ -66,6 +66,7 @@ class Inquiry:
             model=chosen.fit.name,
             basis=chosen.basis,
             quantile=response.quantile,
+            censoring=probe.censoring,
             rows=len(chosen.fit.table.fitted_rows),
             covariance=probe.uncertainty.covariance.kind,
             allowed_for=[each for each in chosen.fit.allowed_for if each not in moved],

@@ -30,7 +30,7 @@ def level_means(question: Question, probe: Probe, raw: Probe) -> list[LevelMean]
         name, code = next(iter(setting.items()))
         own = sample.columns[name].values[rows] == code
         observed = np.average(rates[own], weights=None if weights is None else weights[own])
-        if response.quantile:
+        if response.quantile or raw.censoring:
             observed = raw.means([setting], in_units=True).values[0]
         low, high = np.clip(means.values[at] + margins[at] * np.array([-1, 1]), lowest, highest)
         found.append(
@@ -69,5 +69,5 @@ def added_variable(column: str, table: TableFit) -> AddedVariable | None:
         term=terms[0].name,
         slope=fit.estimates[at],
         scale=response.link or response.transform,
-        is_weighted=bool(response.link or response.weights or response.exposure),
+        is_weighted=bool(response.link or response.weights or response.exposure or fit.censoring),
     )

@@ -58,6 +58,7 @@ def coefficient_table(
         exposure=response.exposure,
         quantile=response.quantile,
         separation=fit.separation,
+        censoring=fit.censoring,
         absorbed=fit.absorbed,
         references={
             each.column: each.reference
@@ -73,7 +74,7 @@ def coefficient_table(
         confidence=confidence,
         has_intercept=fit.has_intercept,
         condition_number=_largest_singular_value(root) * _largest_singular_value(fit.error_map),
-        residual_std=unit * np.sqrt(variance) if fit.variance is None else np.nan,
+        residual_std=np.nan if response.link or response.quantile else unit * np.sqrt(variance),
         terms=estimates,
         anova=anova(uncertainty, estimates),
         constant_terms=[term.name for term in fit.constant],

@@ -5,6 +5,8 @@ import re
 from reportgen.checks.evidence import Evidence, Flag, Judgement, Pass
 from reportgen.core.findings import Severity
 from reportgen.core.measurements import Edge
+from reportgen.core.reading import FEW_LIMITS
+from reportgen.core.result import Result
 
 MIN_ROWS = 30
 MIN_ROWS_PER_TERM = 5
@@ -13,7 +15,6 @@ CAP_EXCESS = 5  # times as common as the values beside it
 CAP_MIN_DISTINCT = 20
 CAP_MIN_ROWS = 6
 UNREAD_SHARE = 0.01
-CENSORED_SHARE = 0.01
 LONE_MARKER_EXTENTS = 3  # how far from the other values a marker in a single row must lie
 MARKER_MIN_ROWS = 3
 MARKER_EXCESS = 3  # times as common as the values beside it
@@ -122,7 +123,7 @@ def capped_target(evidence: Evidence) -> Judgement:
     def flag(edge: Edge) -> Flag:
         values = {"limit": edge.value, "rows": edge.rows, "share": edge.rows / data.rows_used}
         limits = reading.cells_above_limit if edge.is_top else reading.cells_below_limit
-        if limits > max(edge.rows / 2, CENSORED_SHARE * data.rows_used):  # `censored` warns of it
+        if limits > max(edge.rows / 2, FEW_LIMITS * data.rows_used):  # `censored` warns of it
             return Flag("info", values, [data.target], "censored")
         if edge.value not in (structure.lower, structure.upper):
             return Flag("warning", values, [data.target], "default" if edge.is_top else "floor")
@@ -155,11 +156,19 @@ def censored(evidence: Evidence) -> Judgement:
     for column in data.columns:
         limits = column.reading.cells_above_limit + column.reading.cells_below_limit
         if column.used and limits:
-            severity: Severity = "warning" if limits > CENSORED_SHARE * data.rows_used else "info"
+            severity: Severity = "warning" if limits > FEW_LIMITS * data.rows_used else "info"
             # Limits in the target flatten the effects; in an input they can steepen them too.
-            variant = "default" if column.name == data.target else "input"
+            variant = _of_the_target(evidence.result) if column.name == data.target else "input"
             flags.append(Flag(severity, {"rows": limits}, [column.name], variant))
     return flags
+
+
+def _of_the_target(result: Result) -> str:
+    """How far the effects allow for its limits."""
+    fits = [each.censoring for each in (result.effects_model, result.focus) if each]
+    if not fits or None in fits:
+        return "default"
+    return "unbounded" if any(each and each.unbounded for each in fits) else "allowed_for"
 
 
 def duplicates(evidence: Evidence) -> Judgement:

@@ -3,6 +3,7 @@
 import math
 from typing import Literal
 
+from reportgen.core.inference import Censoring
 from reportgen.core.record import Real, Record
 
 NAN = math.nan
@@ -74,3 +75,4 @@ class EffectsModel(Record):
     pairs: list[tuple[str, str]] = []
     is_selected: bool = False  # it has only the columns that stand out
     rows: int | None = None
+    censoring: Censoring | None = None

@@ -4,7 +4,7 @@ import math
 from typing import Literal
 
 from reportgen.core.drivers import Claim
-from reportgen.core.inference import CovarianceKind
+from reportgen.core.inference import Censoring, CovarianceKind
 from reportgen.core.record import Real, Record
 
 NAN = math.nan
@@ -76,6 +76,7 @@ class Focus(Record):
     model: str | None
     basis: Basis
     quantile: float | None = None
+    censoring: Censoring | None = None
     rows: int
     covariance: CovarianceKind
     allowed_for: list[str]

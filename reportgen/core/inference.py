@@ -66,6 +66,13 @@ class Separation(Record):
     rows: int
 
 
+class Censoring(Record):
+    """The targets that are only limits, and that a Tobit fit allows for."""
+
+    rows: int
+    unbounded: int  # of them, those with no finite estimate, which are taken as they were read
+
+
 class Inference(Record):
     model: str
     type: str
@@ -79,6 +86,7 @@ class Inference(Record):
     overdispersion: Real = math.nan  # Poisson: Pearson's χ² over its degrees of freedom
     is_overdispersed: bool = False  # beyond chance, and by enough to matter
     separation: list[Separation] = []  # these rows are left out
+    censoring: Censoring | None = None  # with it, t is a z statistic
     absorbed: dict[str, int] = {}  # categories whose levels are fitted but not listed, and how many
     references: dict[str, str] = {}  # the level that each public category's terms are against
     formula: str | None

@@ -24,6 +24,7 @@ Role = Literal[
     "mostly_empty",
 ]
 DurationFields = Literal["h:m", "m:s"]  # what 25:30 stands for
+FEW_LIMITS = 0.01  # of a column's rows: so few cells such as <1 change no estimate
 
 
 class ColumnReading(Record):

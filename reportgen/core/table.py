@@ -36,10 +36,13 @@ class Column:
     plain_levels: tuple[str, ...] = field(default=(), repr=False)
     # Of times with an offset, whose `values` are local: the same moments in UTC.
     instants: Floats | None = field(default=None, repr=False)
+    # Of numbers with cells such as >90: 1 where the true value lies above a limit, -1 below, or 0.
+    sides: NDArray[np.int8] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if self.instants is not None and len(self.instants) != len(self.values):
-            object.__setattr__(self, "instants", None)  # `replace` has given it other rows
+        for name, by_row in ("instants", self.instants), ("sides", self.sides):
+            if by_row is not None and len(by_row) != len(self.values):
+                object.__setattr__(self, name, None)  # `replace` has given it other rows
 
     @property
     def name(self) -> str:
@@ -62,7 +65,18 @@ class Column:
 
     def take(self, rows: Rows) -> "Column":
         instants = None if self.instants is None else self.instants[rows]
-        return replace(self, values=self.values[rows], instants=instants)
+        sides = None if self.sides is None else self.sides[rows]
+        return replace(self, values=self.values[rows], instants=instants, sides=sides)
+
+    @property
+    def was_halved(self) -> NDArray[np.bool_]:
+        """The rows of cells such as <1, which are read as 0.5."""
+        is_below = self.sides is not None and self.reading.halves_limits and self.sides < 0
+        return is_below & (self.values > 0)
+
+    def at_limits(self) -> "Column":
+        """With each limit as it was written."""
+        return replace(self, values=np.where(self.was_halved, 2, 1) * self.values)
 
 
 Columns = dict[str, Column]

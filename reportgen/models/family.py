@@ -83,6 +83,7 @@ Standings = Mapping[str, Standing]  # by model
 
 class Family(ABC):
     is_quick: ClassVar[bool] = True  # its fits cost little to keep and to repeat
+    is_least_squares: ClassVar[bool] = False  # of a weighted sum, without a penalty
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -8,11 +8,9 @@ import numpy as np
 from scipy import special
 
 from reportgen.core.inference import Separation
-from reportgen.core.table import Floats
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.sample import Sample
 from reportgen.models.family import Candidate, Family, FitOrError
-from reportgen.models.least_squares import linearised_solution
 from reportgen.models.linearised import Linearised
 from reportgen.models.newton import reweight
 from reportgen.models.reduced import has_intercept
@@ -90,22 +88,8 @@ class Generalised(Family):
 
     def _linearised(self, sample: Sample, solved: _Solved) -> Linearised:
         step, outcomes = solved.solver.last, solved.outcomes
-        assert step.reduced.absorber
         left, weights = outcomes.newton_step(step.fitted)
-
-        def by_table_row(values: Floats) -> Floats:
-            spread = np.zeros(sample.table_rows)
-            spread[solved.solver.rows] = values
-            return spread
-
-        linearised = linearised_solution(
-            sample,
-            step.reduced,
-            step.solution,
-            step.fit,
-            by_table_row(step.reduced.absorber.weights),
-            by_table_row(left),
-        )
+        linearised = solved.solver.linearised(left)
         freedom = len(sample) - linearised.rank or np.nan
         pearson = float(weights @ np.square(left) / freedom)
         variance, deviance = self.variance(pearson), outcomes.deviance(step.fitted)

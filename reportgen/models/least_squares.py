@@ -64,6 +64,8 @@ class Mean(Family):
 
 
 class Linear(Family):
+    is_least_squares = True
+
     def design(self, sample: Sample, candidates: list[Candidate]) -> Design:
         """Wide enough for all the candidates."""
         return sample.design(candidates[0].recipe)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from reportgen.core.inference import Separation
+from reportgen.core.inference import Censoring, Separation
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import Term
 from reportgen.features.sample import Sample
@@ -44,6 +44,9 @@ class Linearised:
     statistics: dict[str, Any] = field(default_factory=dict)  # in place of those of least squares
     separation: list[Separation] = field(default_factory=list)
     sample: Sample | None = None  # the rows that separation left. Any other has Q = ε = 0
+    censoring: Censoring | None = None
+    # Some rows' parts in the miss, from their rows of Q times ε, where they are more than that.
+    scores: Callable[[Floats, Selection], Floats] = lambda own, rows: own
 
     @property
     def linked(self) -> list[tuple[str, ...]]:

@@ -12,8 +12,9 @@ from reportgen.features.outcomes import Outcomes
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.fit import scaled_predictions
-from reportgen.models.least_squares import Solution, solve
+from reportgen.models.least_squares import Solution, linearised_solution, solve
 from reportgen.models.linear_fit import LinearFit
+from reportgen.models.linearised import Linearised
 from reportgen.models.reduced import Reduced, level_penalties
 
 
@@ -57,6 +58,20 @@ class Reweighted:
         fit = reduced.fit(solution.weights, self.intercept)
         self.last = Step(reduced, solution, fit, scaled_predictions(fit, columns, self.rows))
         return self.last.fitted
+
+    def linearised(self, residuals: Floats) -> Linearised:
+        """Its last step, as weighted least squares with these working residuals."""
+        step = self.last
+        assert step.reduced.absorber
+        weights, left = map(self.by_table_row, (step.reduced.absorber.weights, residuals))
+        return linearised_solution(
+            self.sample, step.reduced, step.solution, step.fit, weights, left
+        )
+
+    def by_table_row(self, values: Floats) -> Floats:
+        spread = np.zeros(self.sample.table_rows)
+        spread[self.rows] = values
+        return spread
 
 
 def _flag_penalties(factor: Factor, response: Response) -> Floats:

@@ -14,6 +14,7 @@ from reportgen.features.outcomes import Outcomes
 from reportgen.features.overlap import monotone_copies
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
+from reportgen.models.censored import censored_fit
 from reportgen.models.plan import Plan
 from reportgen.models.readable import Worth
 from reportgen.search.bends import add_curves, add_pairs
@@ -111,8 +112,17 @@ class Builder:
         return curves, add_pairs(fit, self.sample, self.recipe, ranked, suspected, curves)
 
     def _working_rows(self, terms: Floats) -> tuple[Floats, Floats]:
-        """Under a link, bends are sought on its scale: by weighted least squares near the fit."""
+        """Under a link, bends are sought on its scale: by weighted least squares near the fit.
+
+        So too in a censored target, whose recorded values bend where the true ones need not.
+        """
         y, roots = self.y, self.roots
+
+        def project(values: Floats, weights: Floats) -> Floats:
+            return values - Stepwise(terms, values, np.sqrt(weights)).residuals / np.sqrt(weights)
+
+        if tobit := censored_fit(self.sample, self.response, project):
+            return tobit.means + tobit.residuals, np.sqrt(tobit.weights)
         if self.response.link is None:
             return y, roots
         outcomes = Outcomes.of(self.response, self.sample.columns, self.sample.ascending())

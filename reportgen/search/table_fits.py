@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.features.encoder import Recipe
 from reportgen.features.extras import GroupMean
 from reportgen.features.sample import Sample
+from reportgen.models.censored import allowing_for_limits
 from reportgen.models.failure import FitError, models_own
 from reportgen.models.family import Candidate, Family, Setup, family_for
 from reportgen.models.least_squares import MAX_TERMS
@@ -82,6 +83,8 @@ def table_fit(
     try:
         with models_own(np.linalg.LinAlgError):
             linearised = family.linearise(sample, candidate)
+            if linearised and linearised.width and family.is_least_squares:
+                linearised = allowing_for_limits(linearised, sample)
     except FitError:
         return None  # the model's own entry gives the reason
     if linearised is None or not linearised.error_map.size:

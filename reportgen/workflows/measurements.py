@@ -5,10 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.core.names import find_name
 from reportgen.core.table import Column, Columns, Floats
 from reportgen.data.batches import Batch
-from reportgen.data.cells.limits import at_limits, has_limits
 from reportgen.models.inverse import ABOVE, BELOW
 from reportgen.models.predictor import Flags
 
@@ -40,6 +38,5 @@ def limit_cautions(batch: Batch, inputs: Collection[str]) -> dict[str, Flags]:
 
 def _limited(batch: Batch) -> Iterator[tuple[str, Column, Floats]]:
     for name, column in batch.columns.items():
-        if has_limits(column):
-            cells = batch.raw.column(batch.names.index(find_name(name, batch.names) or name))
-            yield name, *at_limits(column, cells)
+        if column.sides is not None:
+            yield name, column.at_limits(), np.where(column.missing(), 0.0, column.sides)

@@ -99,8 +99,8 @@ def test_limits_in_the_target_keep_their_rows_and_warn_once(saved, language, cel
     assert result.data.target_mean == pytest.approx(frame.y.mask(beyond, value).mean())
     assert f"{told[language]}: y ({count})." in data_section(page)
     assert {
-        "en": f"understated, since {count} values",
-        "ko": f"{count}개는 한계보다 크거나 작다는 것만 알려 주므로, 효과가 실제보다 작게",
+        "en": "The effects allow for that, by a censored (Tobit) regression",
+        "ko": f"{count}개는 한계보다 크거나 작다는 것만 알려 줍니다. 효과는 중도절단(토빗)",
     }[language] in on_page_one(page, "censored").text
     pile = finding(result, "capped_target")
     assert (pile.severity, pile.variant) == ("info", "censored")

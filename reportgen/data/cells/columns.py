@@ -56,9 +56,11 @@ def read_column(cells: Cells, request: Request) -> Column:
         column, marked = Column(_reading(found, request), values), marked + changes
         if isinstance(found, Dates) and found.instants is not None:
             column = replace(column, instants=np.where(np.isnan(values), np.nan, found.instants))
+        if isinstance(found, Quantities) and found.sides is not None:
+            column = replace(column, sides=found.sides * np.isfinite(values))
         if (infinite := np.isinf(values)).any():
             reading = column.reading.model_copy(update={"infinite_cells": int(infinite.sum())})
-            column = Column(reading, np.where(infinite, np.nan, values))
+            column = replace(column, reading=reading, values=np.where(infinite, np.nan, values))
     if request.markers:
         update = {"markers": list(request.markers), "marked_cells": marked}
         column = replace(column, reading=column.reading.model_copy(update=update))

@@ -58,7 +58,7 @@ def _blanked(column: Column, codes: list[float]) -> Column:
         return column
     is_code = np.isin(column.values, codes)
     reading = column.reading.model_copy(update={"coded_cells": int(is_code.sum())})
-    return Column(reading, np.where(is_code, np.nan, column.values))
+    return replace(column, reading=reading, values=np.where(is_code, np.nan, column.values))
 
 
 def looks_like_a_code(value: float) -> bool:

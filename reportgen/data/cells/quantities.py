@@ -28,6 +28,7 @@ class Quantities:
     symbol: str | None = None
     strays: int = 0
     notes: dict[str, Any] = field(default_factory=dict)  # further fields of the ColumnReading
+    sides: Any = None  # as a Column has them
 
 
 def read_quantities(shapes: Shapes, request: Request, true_numbers: Floats) -> Quantities | None:
@@ -71,7 +72,9 @@ def read_quantities(shapes: Shapes, request: Request, true_numbers: Floats) -> Q
     if notes["halves_limits"]:
         values[below & (values > 0)] /= 2
     strays = cells - shapes.cells_in(list(read))
-    return Quantities(shapes.distinct.spread(values, np.nan), decimal, symbol, strays, notes)
+    above = shapes.texts_in([shape for shape in read if read[shape].limit == "above"])
+    sides = shapes.distinct.spread(above.astype(np.int8) - below, 0) if limits else None
+    return Quantities(shapes.distinct.spread(values, np.nan), decimal, symbol, strays, notes, sides)
 
 
 def _values(shapes: Shapes, templates: dict[int, str], numerals: Numerals) -> Floats:

@@ -27,6 +27,7 @@ from reportgen.render.sections.equations import ranks_of, table_equation, traini
 from reportgen.render.sections.families import family_notes, separations
 from reportgen.render.wording import numbers, ties
 from reportgen.render.wording.calibration import lack_of_fit_sentences
+from reportgen.render.wording.censoring import censoring_notes
 from reportgen.render.wording.phrases import Wording
 
 TERMS = 25
@@ -168,6 +169,8 @@ def _inference(page: Page, table: Inference, with_anova: bool, in_full: bool) ->
             say("coefficients.transformed", transform=table.target_transform, target=page.target)
         )
     notes += family_notes(page, table)
+    if table.censoring:
+        notes += [*censoring_notes(page, table.censoring), say("censoring.table")]
     for column, levels in table.absorbed.items():
         notes.append(say("coefficients.absorbed", column=page.label(column), count=levels))
     groups = page.result.structure.groups
@@ -210,7 +213,7 @@ def _vif(vif: float) -> str:
 
 
 def _estimates(page: Page, table: Inference) -> TableBlock:
-    say, statistic = page.say, "z" if table.link else "t"
+    say, statistic = page.say, "z" if table.link or table.censoring else "t"
     # A run of format 1 stored p-values for the classical errors only.
     is_robust = any(math.isfinite(term.robust_p_value) for term in table.terms)
     own, other = ("robust_", "") if is_robust else ("", "robust_")
@@ -241,7 +244,9 @@ def _estimates(page: Page, table: Inference) -> TableBlock:
     ]
     if page.whole and is_robust:
         columns.append(like_numbers(say("heading.classical_p"), of("p_value"), numbers.p_value))
-    if (table.has_intercept or table.absorbed) and not (table.link or table.quantile):
+    if (table.has_intercept or table.absorbed) and not (
+        table.link or table.quantile or table.censoring
+    ):
         columns += [
             fixed_numbers(say("heading.standardised"), of("standardised"), decimals=2),
             like_numbers("VIF", of("vif"), _vif),

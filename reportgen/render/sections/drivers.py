@@ -15,6 +15,7 @@ from reportgen.render.figures import drivers as figures
 from reportgen.render.figures.over_time import shift_of
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
+from reportgen.render.wording.censoring import censoring_notes
 from reportgen.render.wording.claims import effect_sentence
 from reportgen.render.wording.phrases import Wording
 
@@ -88,6 +89,7 @@ def _source(page: Page) -> str:
     else:
         scale = f"{model.transform}({page.target})" if model.transform else page.target
         parts = [say("drivers.from_regression", target=scale)]
+    parts += censoring_notes(page, model.censoring)
     if model.curves:
         parts.append(say("drivers.with_curves", columns=page.labels(model.curves, LISTED_COLUMNS)))
     if model.pairs:

@@ -12,6 +12,7 @@ from reportgen.render.figures import focus as figures
 from reportgen.render.page import Page
 from reportgen.render.wording import focus as words
 from reportgen.render.wording import numbers
+from reportgen.render.wording.censoring import censoring_notes
 from reportgen.render.wording.phrases import Wording
 
 LEVELS, PAIRS, COLUMNS_NAMED = 20, 15, 6
@@ -57,6 +58,7 @@ def _method(page: Page, found: Focus) -> list[str]:
         say("focus.method", rows=found.rows, errors=say(f"robust.{found.covariance}")),
     ]
     lines += words.which_models(page, found)
+    lines += censoring_notes(page, found.censoring)
     if found.averaged_over or (page.is_binary and found.allowed_for):
         lines.append(say("focus.averaged"))
     if found.covariance != "HC3":

@@ -88,6 +88,8 @@ def side_by_side(page: Page, tables: Sequence[Inference], whole: bool = False) -
     if len(tables) > 1:
         is_alike = len({table.rows for table in tables}) == 1
         notes.append(say("paper.same_rows" if is_alike else "paper.other_rows"))
+    if censored := [table.model for table in tables if table.censoring]:
+        notes.append(say("censoring.models", models=page.models(censored)))
     if any(table.link or table.quantile for table in tables):
         notes.append(say("paper.link_r2"))
     return TableBlock(say("paper.title"), columns, " ".join(filter(None, [*notes, left_out])))
@@ -159,7 +161,7 @@ def anova(page: Page, table: Inference) -> TableBlock | None:
         like_numbers(say("anova.robust"), [row.robust_p_value for row in rows], numbers.p_value),
     ]
     notes = [say("anova.note", errors=say(f"robust.{table.robust}"))]
-    notes += [say("anova.wald") if table.link else "", left_out]
+    notes += [say("anova.wald") if table.link or table.censoring else "", left_out]
     title = say("anova.title", model=page.model(table.model))
     short = say("sheet.anova", model=page.model(table.model))
     return TableBlock(title, columns, " ".join(filter(None, notes)), short_title=short)

@@ -1,0 +1,120 @@
+"""Least squares made over for a target with cells such as >90, which are only limits."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from reportgen.core.inference import Censoring
+from reportgen.core.parallel import over_blocks
+from reportgen.core.reading import FEW_LIMITS
+from reportgen.core.table import Floats, Selection
+from reportgen.features.outcomes import Outcomes
+from reportgen.features.response import Response
+from reportgen.features.sample import Sample
+from reportgen.metrics import variance_of
+from reportgen.models.linearised import Linearised
+from reportgen.models.reweighted import Reweighted
+from reportgen.models.tobit import Bounded, Projection, Tobit, fit_tobit
+
+NODES = 20  # of the quadrature that undoes a transform
+
+
+def is_censored(sample: Sample, response: Response) -> bool:
+    sides = sample.columns[response.column].sides
+    if sides is None or response.exposure or response.quantile:
+        return False
+    return bool(np.count_nonzero(sides[sample.ascending()]) > FEW_LIMITS * len(sample))
+
+
+def censored_fit(sample: Sample, response: Response, project: Projection) -> Tobit | None:
+    """`<1` may lie anywhere below 1, unless the log of the target fits better: then it is an
+    amount, which stops at 0."""
+    if response.link or not is_censored(sample, response):
+        return None
+    fit = fit_tobit(_bounded(sample, response), project)
+    column = sample.columns[response.column].take(sample.ascending())
+    if response.transform or not column.was_halved.any() or column.values.min() <= 0:
+        return fit
+    of_logs = fit_tobit(_bounded(sample, response.model_copy(update={"transform": "log"})), project)
+    if fit is None or of_logs is None:
+        return fit
+    logs = of_logs.rows
+    stretch = logs.weights @ np.where(logs.is_limit, 0, logs.recorded)
+    if of_logs.likelihood - stretch <= fit.likelihood:
+        return fit
+    rows = _bounded(sample, response)
+    return fit_tobit(replace(rows, low=np.maximum(rows.low, 0)), project)
+
+
+def _bounded(sample: Sample, response: Response) -> Bounded:
+    rows = sample.ascending()
+    column, outcomes = sample.columns[response.column], Outcomes.of(response, sample.columns, rows)
+    assert column.sides is not None
+    limits, sides = response.scale.forward(column.at_limits().values[rows]), column.sides[rows]
+    low, high = np.where(sides < 0, -np.inf, limits), np.where(sides > 0, np.inf, limits)
+    return Bounded(outcomes.y, low, high, outcomes.weights)
+
+
+def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
+    """The same terms by a Tobit fit, where the target calls for one and one can be had."""
+    design, response = plain.fit.design, plain.fit.response
+    if not is_censored(sample, response):
+        return plain
+    outcomes = Outcomes.of(response, sample.columns, sample.ascending())
+    solver = Reweighted(sample, design, outcomes, plain.about_mean, tempered=False)
+
+    def project(values: Floats, weights: Floats) -> Floats:
+        return solver(0, values, weights)
+
+    if (fit := censored_fit(sample, response, project)) is None:
+        return plain
+    _, pulls, information = fit.coupling(project)
+    project(fit.means + fit.residuals, fit.weights)
+    linearised = _with_the_spread_unknown(solver, fit, pulls, information)
+    nodes, shares = np.polynomial.hermite_e.hermegauss(NODES)
+    bias = float(np.average(response.scale.bias(fit.spread * nodes), weights=shares))
+    limits = np.count_nonzero(_bounded(sample, response).is_limit)
+    return replace(
+        linearised,
+        fit=replace(linearised.fit, response=response.model_copy(update={"bias": bias})),
+        has_f_test=False,
+        deviance=-2 * fit.likelihood,
+        variance=fit.spread**2,
+        statistics=_statistics(fit, linearised.rank + 1),
+        censoring=Censoring(rows=limits, unbounded=limits - np.count_nonzero(fit.rows.is_limit)),
+    )
+
+
+def _with_the_spread_unknown(
+    solver: Reweighted, fit: Tobit, pulls: Floats, information: float
+) -> Linearised:
+    """Unlike those of least squares, the estimates move with the spread, and share its error."""
+    known, rows = solver.linearised(fit.residuals), solver.rows
+    ties = np.sqrt(fit.weights) * fit.slopes.mean_precision / fit.slopes.mean_mean
+    lean = -over_blocks(
+        len(rows), known.width, lambda part: ties[part] @ known.basis_and_residuals(rows[part])[0]
+    )
+    wider = np.eye(known.width) + np.outer(lean, lean) / information
+    root = np.linalg.cholesky(wider[::-1, ::-1])[::-1, ::-1]  # upper, as the error map is
+    through_spread = solver.by_table_row(fit.spread * pulls)
+
+    def scores(own: Floats, some: Selection) -> Floats:
+        return solve_triangular(root, (own + np.outer(through_spread[some], lean)).T).T
+
+    return replace(
+        known,
+        error_map=known.error_map @ root,
+        gradient=lambda columns, weights: known.gradient(columns, weights) @ root,
+        scores=scores,
+    )
+
+
+def _statistics(fit: Tobit, parameters: int) -> dict[str, float]:
+    """R² is that of the true values (McKelvey and Zavoina, 1975)."""
+    explained = variance_of(fit.means, fit.rows.weights)
+    return {
+        "r2": explained / (explained + fit.spread**2),
+        "aic": 2 * (parameters - fit.likelihood),
+        "bic": np.log(len(fit.means)) * parameters - 2 * fit.likelihood,
+    }
