@@ -33,7 +33,7 @@ from reportgen.core.drivers import EffectsModel
 from reportgen.core.measurements import Measurements
 from reportgen.core.result import DataSummary, Result
 from reportgen.core.table import Arrangement, Dataset
-from reportgen.core.terms import Term
+from reportgen.core.terms import STEP_FROM, Term
 from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
@@ -180,6 +180,7 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
     if readable.table is None:
         return None
     setup = readable.table.family.setup
+    dated = (term for term in readable.table.linearised.terms if term.kind == "time")
     return EffectsModel(
         type=setup.type,
         name=setup.name if any(each is readable.table for each in refits.tables) else None,
@@ -189,6 +190,7 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
         pairs=readable.pairs,
         is_selected=readable.is_selected,
         rows=len(readable.table.fitted_rows),
+        has_step=any(str(each.part).startswith(STEP_FROM) for each in dated),
         censoring=readable.table.linearised.censoring,
     )
 

@@ -11,7 +11,7 @@ from reportgen.analysis.contrasts import Means, Probe
 from reportgen.analysis.sampling import spread_out
 from reportgen.core.charts import Effect
 from reportgen.core.table import Column, Floats
-from reportgen.features.encodings import WEEKDAYS, YEAR, weekday
+from reportgen.features.encodings import STEP_LEAD, WEEKDAYS, YEAR, DateEncoding, weekday
 from reportgen.features.notation import Call, columns_in
 from reportgen.features.variables import CALENDAR
 
@@ -58,6 +58,20 @@ def daily_pace(probe: Probe, column: Column) -> float:
     return float(first.lead.contrast.value / first.lead.facts["step"])
 
 
+def step_day(probe: Probe, name: str) -> float | None:
+    """The first day of the new level, where the regression has a term for one."""
+    own = (each.encoding for each in probe.fit.design.encoder.blocks_by_column.get(name, []))
+    return next((each.step for each in own if isinstance(each, DateEncoding)), None)
+
+
+def fitted_step(probe: Probe, name: str) -> Lead | None:
+    """Between two instants so close that no other term of the date moves."""
+    if (day := step_day(probe, name)) is None:
+        return None
+    means = probe.means([{name: day - STEP_LEAD * share} for share in (1.1, 0.9)])
+    return Lead(means.difference(1, 0), {"shape": "shift", "start": day})
+
+
 def _calendar_functions(probe: Probe, name: str) -> set[str]:
     """Those that a formula takes of the date, as in `C(month(d))`."""
     formula = probe.uncertainty.table.candidate.recipe.formula
@@ -83,7 +97,16 @@ def _early_in_month(day: float, month: np.datetime64 | None = None) -> float:
 
 
 def _means(probe: Probe, column: Column, days: Floats) -> Means:
-    return probe.means([{column.name: day} for day in days])
+    """Without any step, which is told apart."""
+    means = probe.means([{column.name: day} for day in days])
+    if (step := fitted_step(probe, column.name)) is None:
+        return means
+    is_later = days >= step.facts["start"] - STEP_LEAD
+    return replace(
+        means,
+        values=means.values - is_later * step.contrast.value,
+        gradients=means.gradients - np.outer(is_later, step.contrast.gradient),
+    )
 
 
 def _years_from(start: float, years: int = 1) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from scipy import special
 
 from reportgen.analysis.claims import Lead, extremes, number_lead
 from reportgen.analysis.contrasts import Contrast, Probe, with_settings
-from reportgen.analysis.date_claims import date_parts
+from reportgen.analysis.date_claims import date_parts, step_day
 from reportgen.analysis.effect_curves import curve_of, curve_of_levels, on_the_target
 from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
@@ -106,10 +106,14 @@ class Explainer:
         if not (probe and (shift := level_shift(probe, self.dataset))):
             return drivers, curves
         is_a_date = self.dataset.columns[time].kind == "date"
+        is_a_term = step_day(probe, time) is not None
         if time not in self.importance.by_column:  # the chosen model does without it
             drivers = [*drivers, Driver(column=time, importance=0)]
         return (
-            [with_shift(e, shift, is_a_date) if e.column == time else e for e in drivers],
+            [
+                with_shift(e, shift, is_a_date, is_a_term) if e.column == time else e
+                for e in drivers
+            ],
             [each for each in curves if each.column != time or each.part or each.levels],
         )
 

@@ -1,23 +1,24 @@
 """One move to a new level, which a regression on time would tell as a steady trend."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from reportgen.analysis.contrasts import Probe, with_settings
-from reportgen.analysis.date_claims import daily_pace
+from reportgen.analysis.date_claims import daily_pace, fitted_step
 from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.uncertainty import two_sided
 from reportgen.core.drivers import Claim, Driver
 from reportgen.core.table import Dataset, Floats
+from reportgen.features.level_breaks import (
+    FEWEST_ON_A_SIDE,
+    FEWEST_PERIODS,
+    SIGNIFICANCE,
+    periods_behind_a_step,
+)
 
 MOST_ROWS = 20_000
-FEWEST_PERIODS, FEWEST_ON_A_SIDE = 20, 5
-SIGNIFICANCE = 0.001
-LEAD_OVER_A_CURVE = 8  # twice the log of the likelihoods' ratio
-WANDERS = 0.7  # of a residual, left in the next: a series that only wanders has such steps too
 ROUNDING = 1e-9
 
 
@@ -30,7 +31,9 @@ class _Course:
 
 
 def level_shift(probe: Probe, dataset: Dataset) -> Claim | None:
-    """Where one step follows the periods clearly better than a line or a parabola does."""
+    """The regression's own, or one that follows the periods clearly better than a parabola."""
+    if step := fitted_step(probe, str(dataset.arrangement.time)):
+        return step.claim(probe) if step.p_value(probe) < 1 - probe.confidence else None
     course = _course(probe, dataset)
     if course is None:
         return None
@@ -42,18 +45,15 @@ def level_shift(probe: Probe, dataset: Dataset) -> Claim | None:
     stepped, curved = left @ left, np.square(values - parabola(course.times)).sum()
     if not curved > max(stepped, ROUNDING * (values @ values)):
         return None
-    kept = _persistence(left)
-    if kept > WANDERS:
+    if (independent := periods_behind_a_step(left, curved)) is None:
         return None
-    independent = count * (1 - kept) / (1 + kept)
     levels = np.array([side.mean() for side in sides])
     errors = np.sqrt([side.var(ddof=1) / len(side) * count / independent for side in sides])
     if probe.in_percent:
         levels, errors = np.log(levels), errors / levels
     size, error = levels[1] - levels[0], float(np.hypot(*errors))
     freedom = max(min(map(len, sides)) * independent / count, FEWEST_ON_A_SIDE - 1)
-    is_clear = count * two_sided(np.divide(size, error), independent) < SIGNIFICANCE
-    if not (is_clear and curved > stepped * math.exp(LEAD_OVER_A_CURVE / independent)):
+    if not count * two_sided(np.divide(size, error), independent) < SIGNIFICANCE:
         return None
     margin = special.stdtrit(freedom, (1 + probe.confidence) / 2) * error
     return Claim(
@@ -66,23 +66,15 @@ def level_shift(probe: Probe, dataset: Dataset) -> Claim | None:
     )
 
 
-def with_shift(driver: Driver, shift: Claim, is_a_date: bool) -> Driver:
-    """In place of the trend. A date keeps its season, its weekdays and its hours."""
+def with_shift(driver: Driver, shift: Claim, is_a_date: bool, is_a_term: bool) -> Driver:
+    """In place of a trend that was fitted without it. A date keeps its other effects."""
     claims = [Claim(**driver.model_dump(include=set(Claim.model_fields))), *driver.also]
     claims = claims if driver.stated and is_a_date else []
-    claims = [shift if each.shape == "trend" else each for each in claims]
+    claims = [shift if each.shape == "trend" and not is_a_term else each for each in claims]
     first, *also = claims if shift in claims else [shift, *claims]
     kept = driver.model_dump(include={"column", "importance", "overlaps"})
     moves_with = driver.moves_with if driver.stated else []
     return Driver(**kept, **dict(first), stated=True, also=also, moves_with=moves_with)
-
-
-def _persistence(left: Floats) -> float:
-    """How much of a residual is left in the next, or as much as would explain their slow swings."""
-    variance, window = left @ left or np.inf, math.isqrt(len(left))
-    slow = np.square(np.convolve(left, np.ones(window))).sum() / window / variance
-    kept = max(left[1:] @ left[:-1] / variance, (slow - 1) / (slow + 1), 0)
-    return float(kept + (2 + 4 * kept) / len(left))  # fitting the step takes some of it out
 
 
 def _best_break(values: Floats) -> int:
@@ -96,6 +88,8 @@ def _best_break(values: Floats) -> int:
 def _course(probe: Probe, dataset: Dataset) -> _Course | None:
     times, name, fit = dataset.arrangement.times, dataset.arrangement.time, probe.fit
     if times is None or name is None or probe.absorbs(name) or fit.response.quantile:
+        return None
+    if probe.censoring:  # its predictions are not of the recorded values
         return None
     rows = probe.uncertainty.table.fitted_rows.ascending()
     rows = rows[np.isfinite(times[rows])]

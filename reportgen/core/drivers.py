@@ -75,4 +75,5 @@ class EffectsModel(Record):
     pairs: list[tuple[str, str]] = []
     is_selected: bool = False  # it has only the columns that stand out
     rows: int | None = None
+    has_step: bool = False  # a term for a new level over time
     censoring: Censoring | None = None

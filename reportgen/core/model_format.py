@@ -40,6 +40,7 @@ class SavedDate(Record):
     harmonics: int = 2
     weekdays: tuple[int, ...]  # those with a term: all that occur but the first
     fill: float | None = None
+    step: float | None = None  # the first day of a new level
 
 
 class SavedSpline(Record):

@@ -58,7 +58,7 @@ class ColumnSummary(Record):
     levels: dict[str, int] = {}  # the most common ones, with their rows
     reference: str | None = None
     pooled_levels: int = 0
-    time_terms: list[str] = []  # trend, year, week, day
+    time_terms: list[str] = []  # trend, step, year, week, day
 
 
 class DataSummary(Record):

@@ -8,6 +8,7 @@ INTERCEPT = "Intercept"
 MISSING_LEVEL = "(missing)"
 OTHER_LEVEL = "(other)"
 GROUP_MEAN = "group mean"
+STEP_FROM = "from "  # and a day: the part of a date that marks a new level
 
 
 class SimpleTerm(Record):

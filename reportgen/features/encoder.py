@@ -21,6 +21,7 @@ class Recipe:
     cycles: tuple[tuple[str, tuple[Cycle, ...]], ...] = ()
     absorbed: tuple[str, ...] = ()  # categories, beside those whose own levels are too many
     trends: tuple[str, ...] = ()
+    steps: tuple[tuple[str, float], ...] = ()  # a date, and the first day of a new level
     indicators: bool = False
     harmonics: int = 2  # of each yearly or daily wave
     extrapolates: bool = False  # new rows come later, and are expected beyond the old ones' range
@@ -59,9 +60,10 @@ class Encoder:
                 return NumberEncoding.learn(column, rows, recipe.indicators)
             if column.kind == "date":
                 trend = name in recipe.trends
-                return DateEncoding.learn(
+                date = DateEncoding.learn(
                     column, rows, cycles.get(name, ()), trend, recipe.harmonics
                 )
+                return date.with_step(dict(recipe.steps).get(name), column.values[rows])
             absorbed = True if name in recipe.absorbed else None
             return CategoryEncoding.learn(column, rows, references.get(name), absorbed=absorbed)
 

@@ -1,5 +1,6 @@
 """How columns become numbers. Each encoding is learnt from training rows."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,7 +11,7 @@ import numpy as np
 from reportgen.core.model_format import Cycle, SavedCategory, SavedDate, SavedNumber
 from reportgen.core.record import Record
 from reportgen.core.table import Column, Columns, Floats, Rows, Selection, count_of
-from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL, Term
+from reportgen.core.terms import MISSING_LEVEL, OTHER_LEVEL, STEP_FROM, Term
 from reportgen.features.expressions import YEAR as YEAR
 from reportgen.features.expressions import levels_of
 from reportgen.features.expressions import weekday as weekday
@@ -21,6 +22,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 CYCLE_DAYS: dict[Cycle, float] = {"year": YEAR, "week": 7, "day": 1}
 MIN_CYCLE_ROWS: dict[Cycle, int] = {"year": 8, "week": 21, "day": 12}
 REFERENCE_SLOT, UNSEEN_SLOT = -1, -2
+STEP_LEAD = 1e-6  # days: a step falls just short of its first row, and so within a weekday
 
 MedianOf = Callable[[str], float]
 
@@ -254,6 +256,16 @@ class DateEncoding(SavedDate, _FillsGaps):
             fill=median_present(days) if column.has_gaps else None,
         )
 
+    def with_step(self, day: float | None, days: Floats) -> Self:
+        """Only where these days lie on both sides of it."""
+        if day is None or not (days < day).any() or not (days >= day).any():
+            return self
+        return self.model_copy(update={"step": day})
+
+    @property
+    def line_width(self) -> int:
+        return (self.origin is not None) + (self.step is not None)
+
     @property
     def waves(self) -> list[tuple[Cycle, int]]:
         smooth = [cycle for cycle in self.cycles if cycle != "week"]
@@ -261,24 +273,29 @@ class DateEncoding(SavedDate, _FillsGaps):
 
     @property
     def width(self) -> int:
-        return (self.origin is not None) + 2 * len(self.waves) + len(self.weekdays)
+        return self.line_width + 2 * len(self.waves) + len(self.weekdays)
 
     @property
     def terms(self) -> list[Term]:
         parts = ["trend"] if self.origin is not None else []
+        if self.step is not None:
+            parts.append(f"{STEP_FROM}{np.datetime64(math.floor(self.step), 'D')}")
         parts += [f"{cycle} {wave}{n}" for cycle, n in self.waves for wave in ("sin", "cos")]
         parts += [WEEKDAYS[day] for day in self.weekdays]
         return [_part(self.column, part, "time") for part in parts]
 
     def description(self) -> dict[str, object]:
         trend = [] if self.origin is None else ["trend"]
-        return {"time_terms": [*trend, *self.cycles]}
+        step = [] if self.step is None else ["step"]
+        return {"time_terms": [*trend, *step, *self.cycles]}
 
     def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
         days = columns[self.column].values[rows]
         if self.fill is not None:
             days = np.where(np.isnan(days), self.fill, days)
         pieces = [(days - self.origin) / YEAR] if self.origin is not None else []
+        if self.step is not None:
+            pieces.append(days >= self.step - STEP_LEAD)
         for cycle, turns in self.waves:
             angle = 2 * np.pi * turns * (days / CYCLE_DAYS[cycle] % 1)
             # Rounding makes a wave that is sampled only at its zeros a true constant.

@@ -94,7 +94,7 @@ def centred_products(
 def _mean_of_head(head: Floats, weights: Floats | None) -> Floats:
     """Exact for a constant column."""
     own = None if weights is None else weights[: len(head)]
-    return head[0] + np.average(head - head[0], 0, own)
+    return head[0] + np.average(head - head[0], 0, own) if head.size else head[0]
 
 
 def _about(centre: Floats, matrix: Floats, weights: Floats | None, rows: slice) -> Floats:

@@ -115,9 +115,9 @@ def _number_terms(
 
 
 def _date_groups(date: DateEncoding) -> list[Group]:
-    trend = Group("line", int(date.origin is not None))
+    lines = [Group("line", 1)] * date.line_width
     waves = [Group("wave", 2)] * len(date.waves)
-    return [trend, *waves, Group("levels", len(date.weekdays))]
+    return [*lines, *waves, Group("levels", len(date.weekdays))]
 
 
 def _bending(sample: Sample, recipe: Recipe, response: Response) -> set[str]:

@@ -128,7 +128,7 @@ def _product(pair: Sequence[str], sample: Sample, recipe: Recipe) -> ProductEnco
 def _part(name: str, knots: int, sample: Sample, recipe: Recipe) -> Encoding:
     column, rows = sample.columns[name], sample.ascending()
     if column.kind == "date":  # without its trend, which would carry the product past the data
-        return sample.encoder(replace(recipe.only((name,)), trends=())).encodings[0]
+        return sample.encoder(replace(recipe.only((name,)), trends=(), steps=())).encodings[0]
     if column.kind == "category":
         counts = np.bincount(column.values[rows] + 1)
         common = np.argsort(-counts, kind="stable")[: min(LEVELS, np.count_nonzero(counts))]

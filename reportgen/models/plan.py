@@ -45,7 +45,7 @@ class Plan:
 
         def revised(family: Family) -> Family:
             former = family.setup.recipe
-            own = replace(former, cycles=recipe.cycles, trends=recipe.trends)
+            own = replace(former, cycles=recipe.cycles, trends=recipe.trends, steps=recipe.steps)
             return family_for(replace(family.setup, recipe=own))
 
         return replace(self, recipe=recipe, contenders=list(map(revised, self.contenders)))

@@ -12,6 +12,7 @@ from reportgen.models.family import Candidate, FitOrError, Setup
 from reportgen.models.plan import Plan
 from reportgen.models.ridge import Ridge
 from reportgen.search.choose import is_ahead
+from reportgen.search.date_step import find_step, folds_around
 from reportgen.search.folds import cross_validate
 from reportgen.search.split import forward_folds, parts_in_time_order, rows_to_start, times_of
 
@@ -29,6 +30,7 @@ class _LightRidge(Ridge):
 
 
 def settle_date_terms(plan: Plan, dataset: Dataset) -> Plan:
+    plan = _with_any_step(plan)
     recipe = plan.recipe
     for name, _ in plan.recipe.cycles:
         date = dataset.columns[name]
@@ -36,6 +38,19 @@ def settle_date_terms(plan: Plan, dataset: Dataset) -> Plan:
             folds = _folds_along(date, plan.partition, rows_to_start(dataset))
             recipe = _settle(recipe, name, folds, plan) if folds else recipe
     return plan if recipe == plan.recipe else plan.with_date_terms(recipe)
+
+
+def _with_any_step(plan: Plan) -> Plan:
+    """A formula has the terms that it names, and no others."""
+    date, split = str(plan.structure.time), plan.partition
+    recipes = [each.setup.recipe for each in plan.contenders]
+    is_open = any(date in each.features and not each.formula for each in recipes)
+    if date not in dict(plan.recipe.cycles) or split.summary.column != date or not is_open:
+        return plan
+    if split.times is None or (step := find_step(plan, date)) is None:
+        return plan
+    plan = replace(plan, partition=folds_around(step, split, split.times))
+    return plan.with_date_terms(replace(plan.recipe, steps=((date, step),)))
 
 
 def _folds_along(date: Column, split: Partition, first_rows: int) -> list[Fold]:

@@ -97,7 +97,7 @@ def _source(page: Page) -> str:
         parts.append(say("drivers.with_pairs", pairs=pairs))
     if (focus := page.result.focus) and focus.is_clear and focus.model != model.name:
         parts.append(say("focus.source", column=page.label(focus.column)))
-    if shift_of(page):
+    if shift_of(page) and not model.has_step:
         parts.append(say("drivers.shift_source"))
     if model.is_selected:
         parts.append(say("drivers.selected"))

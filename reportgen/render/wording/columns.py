@@ -10,7 +10,7 @@ from reportgen.config.source import ColumnOptions
 from reportgen.core.names import find_name
 from reportgen.core.result import Result
 from reportgen.core.segments import Overview
-from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, SimpleTerm
+from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, STEP_FROM, SimpleTerm
 from reportgen.render.wording import myriads, numbers
 from reportgen.render.wording.phrases import Wording
 
@@ -176,9 +176,10 @@ class ColumnWording:
     def _simple_term(self, term: SimpleTerm) -> str:
         if term.kind in ("number", "function"):
             return self.label(term.name) if term.kind == "number" else term.name
-        part = (
-            self.level(term.part, term.column)
-            if term.kind == "level"
-            else self.say(f"term.{term.part}")
-        )
+        if term.kind == "level":
+            part = self.level(term.part, term.column)
+        elif (day := str(term.part).removeprefix(STEP_FROM)) != term.part:
+            part = self.say("term.step", day=day)
+        else:
+            part = self.say(f"term.{term.part}")
         return f"{self.label(term.column or '')}[{part}]"
