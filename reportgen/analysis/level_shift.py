@@ -19,6 +19,7 @@ from reportgen.features.level_breaks import (
 )
 
 MOST_ROWS = 20_000
+FEWEST_YEARS = 3  # in two, with the weeks or months taken out, any trend is left as one step
 ROUNDING = 1e-9
 
 
@@ -96,6 +97,8 @@ def _course(probe: Probe, dataset: Dataset) -> _Course | None:
     rows = rows[spread_out(len(rows), MOST_ROWS)]
     periods, places = np.unique(times[rows], return_inverse=True)
     if len(periods) < FEWEST_PERIODS:
+        return None
+    if dataset.arrangement.time_parts and len(np.unique(periods // 1)) < FEWEST_YEARS:
         return None
     columns = {each: dataset.columns[each].take(rows) for each in fit.needs}
     if name not in fit.inputs:

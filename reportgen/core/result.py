@@ -108,7 +108,7 @@ class Structure(Record):
     event: str | None = None  # of a binary target: the value that counts as 1, and the other
     other: str | None = None
     time: str | None = None
-    time_parts: list[str] = []  # the month or quarter, and the day, that go with a year
+    time_parts: list[str] = []  # the week, month or quarter, and the day, that go with a year
     groups: str | None = None
     group_count: int = 0
     nested: list[str] = []  # the features that never vary within a group

@@ -14,6 +14,7 @@ from reportgen.core.record import Kind
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 Selection = Rows | slice
+MOST_WEEKS = 53  # beside its year, a week counts as this part of one
 
 
 def count_of(rows: Selection) -> int:
@@ -100,7 +101,7 @@ class Arrangement:
     """How the rows came about, as found or as the config says."""
 
     time: str | None = None
-    time_parts: tuple[str, ...] = ()  # the month or quarter, and the day, that go with a year
+    time_parts: tuple[str, ...] = ()  # the week, month or quarter, and the day, that go with a year
     times: Floats | None = None  # per row: a date's days, or years with their fractions
     series: tuple[str, ...] = ()  # the columns that, with the time, name each row
     groups: str | None = None

@@ -13,6 +13,7 @@ from reportgen.features.encodings import MAX_LEVELS
 from reportgen.features.identity import Keys, row_keys
 from reportgen.features.sample import Fold, Partition, Sample
 
+YEARS_TO_START = 1.5
 MIN_ROWS_FOR_TEST = 10
 MIN_TIMESTAMPS = 4
 MIN_GROUPS = 3
@@ -84,9 +85,15 @@ def _row_times(dataset: Dataset, column: Column) -> Floats:
 
 
 def rows_to_start(dataset: Dataset) -> int:
-    """How many rows the first forward fold should learn from: three per term."""
+    """How many rows the first forward fold should learn from: three per term.
+
+    A year and its weeks or months are told apart only once some of those have come round again.
+    """
     columns = (dataset.columns[name] for name in dataset.features)
-    return 3 * (1 + sum(min(max(len(column.levels) - 1, 1), MAX_LEVELS) for column in columns))
+    rows = 3 * (1 + sum(min(max(len(column.levels) - 1, 1), MAX_LEVELS) for column in columns))
+    if (times := dataset.arrangement.times) is None or not dataset.arrangement.time_parts:
+        return rows
+    return max(rows, int(np.count_nonzero(times < np.nanmin(times) + YEARS_TO_START)))
 
 
 def forward_folds(parts: list[Sample]) -> list[Fold]:

@@ -30,6 +30,8 @@ YEAR_WORDS = {"year", "yr", "연도", "년도", "년", "연"}
 PERIODS_IN_A_YEAR = dict.fromkeys(("month", "mon", "mnth", "mo", "월"), 12)
 PERIODS_IN_A_YEAR |= dict.fromkeys(("quarter", "qtr", "분기"), 4)
 DAY_WORDS = {"day", "일"}
+WEEK_WORDS = {"week", "wk", "weekofyear", "woy", "주", "주차"}
+OF_A_CALENDAR = {*YEAR_WORDS, "of", "iso", "fiscal", "calendar", "epi", "date", "name", "id"}
 OCCASION_WORDS = {*YEAR_WORDS, *PERIODS_IN_A_YEAR, *DAY_WORDS}
 OCCASION_WORDS |= {"time", "t", "date", "period", "wave", "visit", "week", "hour", "age", "trial"}
 OCCASION_WORDS |= {"days", "weeks", "months", "weekday", "season", "occasion", "session", "round"}
@@ -87,6 +89,13 @@ def numbers_periods(name: str) -> bool:
     first, *rest = words_of(name) or [""]
     is_bare = set(rest) <= {"id", "index", "idx", "step", "period", *NUMBERING_WORDS}
     return first in PERIOD_WORDS and is_bare and not re.search(r"\d", name)
+
+
+def are_of_one_date(year: str, part: str) -> bool:
+    """year and month, or Yr_Sold and Mo_Sold. Not year and visits_per_month."""
+    own, other = set(words_of(year)), set(words_of(part))
+    plain = {*PERIODS_IN_A_YEAR, *WEEK_WORDS, *OF_A_CALENDAR, *NUMBERING_WORDS}
+    return bool(own & YEAR_WORDS) and own - plain == other - plain
 
 
 def is_about_a_thing(name: str) -> bool:

@@ -113,7 +113,8 @@ class _Finder:
         if clock := self._given_or_dated():
             return clock, self._series_of(clock) or ()
         features = {name: self.columns[name] for name in self.features}
-        for clock in year_clocks(features):
+        clocks = list(year_clocks(features, with_weeks=not self.config.forecast))
+        for clock in clocks:
             series = self._series_of(clock)
             least = MIN_TIMESTAMPS if series else MIN_YEARS_ALONE
             if series is not None and _distinct(clock.values) >= least and clock.is_regular():
@@ -121,7 +122,18 @@ class _Finder:
         for clock in self._counted_clocks(features):
             if (series := self._series_of(clock)) is not None:
                 return clock, series
-        return None, ()
+        return self._date_in_parts(clocks), ()
+
+    def _date_in_parts(self, clocks: list[Clock]) -> Clock | None:
+        """A year with its month or week is a date, which any number of rows may share."""
+        dates = [
+            each
+            for each in ([] if self.config.forecast else clocks)
+            if each.parts and name_hints.are_of_one_date(each.column, each.parts[0])
+        ]
+        dates = [each for each in dates if _distinct(each.values) >= MIN_YEARS_ALONE]
+        regular = filter(Clock.is_regular, dates)
+        return max(regular, key=lambda each: _distinct(each.values), default=None)
 
     def _counted_clocks(self, features: Columns) -> list[Clock]:
         """A forecast needs a calendar. A listed model of that column alone is a curve to fit."""

@@ -1,4 +1,4 @@
-"""Number columns that may be time: a year, alone or with its month, or periods counted off."""
+"""Number columns that may be time: a year, alone or with a part of it, or periods counted off."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from reportgen.core.table import Column, Columns, Floats
+from reportgen.core.table import MOST_WEEKS, Column, Columns, Floats
 from reportgen.data.roles import name_hints
 from reportgen.data.roles.keys import is_whole
 
@@ -26,7 +26,7 @@ class Clock:
 
     column: str
     values: Floats
-    parts: tuple[str, ...] = ()  # the month or quarter, and the day, that go with a year
+    parts: tuple[str, ...] = ()  # the week, month or quarter, and the day, that go with a year
 
     def is_regular(self) -> bool:
         stamps = np.unique(self.values[~np.isnan(self.values)])
@@ -36,7 +36,7 @@ class Clock:
         return bool(len(stamps) >= REGULAR * periods)
 
 
-def year_clocks(columns: Columns) -> Iterator[Clock]:
+def year_clocks(columns: Columns, with_weeks: bool = False) -> Iterator[Clock]:
     """Single columns first, then a year with its parts."""
     years = [column for column in columns.values() if _holds_years(column)]
     years.sort(key=lambda column: not name_hints.is_occasion(column.name))
@@ -46,6 +46,7 @@ def year_clocks(columns: Columns) -> Iterator[Clock]:
         return
     periods = list(islice(_periods(columns), MOST_PARTS_TRIED))
     days = list(islice(filter(_holds_days, columns.values()), MOST_PARTS_TRIED))
+    weeks = list(islice(_weeks(columns), MOST_PARTS_TRIED if with_weeks else 0))
     for year in islice(filter(is_whole, years), MOST_PARTS_TRIED):
         for period, numbers, per_year in periods:
             values = year.values + (numbers - 1) / per_year
@@ -53,6 +54,9 @@ def year_clocks(columns: Columns) -> Iterator[Clock]:
             for day in days:
                 finer = values + (day.values - 1) / (per_year * MOST_DAYS)
                 yield Clock(year.name, finer, (period, day.name))
+        for week, numbers in weeks:
+            if name_hints.are_of_one_date(year.name, week):
+                yield Clock(year.name, year.values + (numbers - 1) / MOST_WEEKS, (week,))
 
 
 def counts_periods(column: Column) -> bool:
@@ -89,15 +93,30 @@ def _periods(columns: Columns) -> Iterator[tuple[str, Floats, int]]:
         per_year = next(filter(None, map(name_hints.PERIODS_IN_A_YEAR.get, words)), None)
         if per_year is None or column.kind not in ("number", "category"):
             continue
-        numbers = column.values
-        if column.kind == "category":
-            numbers = np.array([*map(_number_of, column.levels), np.nan])[column.values]
+        numbers = _numbers_in(column)
         if np.isin(numbers, np.arange(1, per_year + 1)).mean() > REGULAR:
             yield column.name, numbers, per_year
 
 
+def _weeks(columns: Columns) -> Iterator[tuple[str, Floats]]:
+    """Those of a year, and not of a month. Some calendars start with a week 0."""
+    for column in columns.values():
+        is_named_so = name_hints.WEEK_WORDS & set(name_hints.words_of(column.name))
+        if is_named_so and column.kind in ("number", "category"):
+            numbers = _numbers_in(column)
+            are_weeks = np.isin(numbers[~column.missing()], np.arange(MOST_WEEKS + 1)).all()
+            if are_weeks and (numbers > len(MONTHS)).any():
+                yield column.name, numbers
+
+
+def _numbers_in(column: Column) -> Floats:
+    if column.kind == "number":
+        return column.values
+    return np.asarray(np.array([*map(_number_of, column.levels), np.nan])[column.values])
+
+
 def _number_of(period: str) -> float:
-    """Of March, 3월 or Q3."""
+    """Of March, 3월, Q3 or W03."""
     if digits := re.fullmatch(r"\D*(\d\d?)\D*", period):
         return float(digits[1])
     name = period[:3].lower()

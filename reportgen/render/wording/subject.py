@@ -4,6 +4,7 @@ import math
 from datetime import date, timedelta
 
 from reportgen.core.findings import SubjectChange
+from reportgen.core.table import MOST_WEEKS
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 from reportgen.render.wording.columns import MONTHS, QUARTERS
@@ -26,12 +27,15 @@ def level(page: Page, value: float, digits: int = 3) -> str:
 
 
 def moment(page: Page, time: float, to_the_month: bool = False) -> str:
-    """Of the column that orders the rows. A year's fraction is its month or quarter."""
+    """Of the column that orders the rows. A year's fraction is its week, month or quarter."""
     column, parts = page.result.split.column, page.result.structure.time_parts
     form = "month"
     if parts:
         year, month = divmod(math.floor(time * MONTHS + 1e-6), MONTHS)
         part = page.columns.get(parts[0])
+        if part and (part.max > MONTHS or (part.distinct or 0) > MONTHS):
+            year, week = divmod(round(time * MOST_WEEKS), MOST_WEEKS)
+            return page.say("period.week_of_year", year=str(year), week=week + 1)
         form = "quarter" if part and (part.distinct or MONTHS) <= QUARTERS else form
     elif column not in page.columns:
         return numbers.trimmed(time)
