@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.features.encoder import Recipe
 from reportgen.features.overlap import monotone_copies
+from reportgen.features.products import products_among
 from reportgen.models.plan import Plan
 from reportgen.search.readable_terms import (
     FEWEST_ROWS,
@@ -19,16 +20,19 @@ MOST_LEVELS = 5
 
 
 def copies_of(column: str, plan: Plan) -> list[str]:
-    """Such as its square or its log, which cannot stay put while it moves."""
+    """Such as its square, its log or a product of it, which cannot stay put while it moves."""
     sample = plan.partition.everything.thinned(MOST_ROWS)
     names = dict.fromkeys([column, *plan.recipe.features])
     numbers = [name for name in names if sample.columns[name].kind == "number"]
     if column not in numbers:
         return []
     rows = sample.ascending()
-    copies = monotone_copies({name: sample.columns[name].values[rows] for name in numbers})
+    values = {name: sample.columns[name].values[rows] for name in numbers}
+    copies = monotone_copies(values)
     original = copies.get(column, column)
-    return [name for name in numbers[1:] if copies.get(name, name) == original]
+    products = products_among({name: each for name, each in values.items() if name not in copies})
+    moved = {original, *(name for name, factors in products.items() if original in factors)}
+    return [name for name in numbers[1:] if copies.get(name, name) in moved]
 
 
 def predictors_of(column: str, recipe: Recipe, plan: Plan) -> list[str]:

@@ -110,6 +110,7 @@ class _Finder:
         name = next((each.family.setup.name for each in self.tables if each is table), None)
         if not (fit := table and self._usable(name, table)):
             return None
+        fit = replace(fit, inseparable=list(dict.fromkeys([*fit.inseparable, *self._copies])))
         # Levels are compared in the target's units, so that the search cannot change the question.
         in_percent = _has_log_scale(fit.table) and (self._is_amount or bool(response.link))
         return self._answerer(fit, "selected" if readable.is_selected else "bent", in_percent)

@@ -41,7 +41,8 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     if response.exposure and not is_written:
         linked = (each.candidate.response for each in scaled)
         response = next((each for each in linked if each.link == "log"), response)
-    builder = Builder(plan, leader.candidate.recipe, response, is_written).narrowed()
+    builder = Builder(plan, leader.candidate.recipe, response, is_written)
+    builder = builder.narrowed().without_products()
     suspected = [pair for each in ranked for pair in each.fitted().interactions()]
     curves, pairs = builder.bends(is_bent, suspected)
     worth = builder.worth([*curves, *pairs])
@@ -68,6 +69,23 @@ def _fitted_together(worth: Worth, nested: set[str]) -> list[list[str]]:
         if worth.followers.keys() & set(members):
             (between if nested & set(members) else within).extend(members)
     return [*sets[:SETS_FITTED_ALONE], within, between]
+
+
+def _with_products(
+    worth: Worth, followers: dict[str, list[str]], products: dict[str, list[str]]
+) -> Worth:
+    """Each moves with its factors and whatever moves those, and is ranked with the main one."""
+    sets, followers = [list(each) for each in worth.sets], dict(followers)
+    for product, factors in products.items():
+        leaders = [name for name, each in followers.items() if set(each) & set(factors)]
+        for name in dict.fromkeys([*factors, *leaders]):
+            followers[name] = [*followers.get(name, []), product]
+        main = max(factors, key=lambda name: worth.losses.get(name, 0))
+        if not any(main in each for each in sets):
+            sets.append([main])
+        next(each for each in sets if main in each).append(product)
+    followers = {name: each for name, each in followers.items() if each}
+    return replace(worth, sets=sets, followers=followers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,15 +122,14 @@ class _Fitter:
                 lean |= dict.fromkeys(members, without)
                 followers |= own
         pairs = {frozenset(e.sources): e.sources for e in self.extras if len(e.sources) == 2}
+        accounted_for = len(features) + len(self.builder.products)
         return Readable(
-            worth=replace(
-                worth, followers={name: each for name, each in followers.items() if each}
-            ),
+            worth=_with_products(worth, followers, self.builder.products),
             table=table,
             lean={name: each for name, each in lean.items() if each},
             curves=list(dict.fromkeys(e.sources[0] for e in self.extras if len(e.sources) == 1)),
             pairs=[(first, second) for first, second in pairs.values()],
-            is_selected=len(features) < len(self.leader.candidate.recipe.features),
+            is_selected=accounted_for < len(self.leader.candidate.recipe.features),
         )
 
     def _fit(self, without: set[str], keeps_key: bool) -> TableFit | None:

@@ -1,7 +1,8 @@
 """Choosing a readable model's terms, and finding what each column is worth to it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import combinations
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from reportgen.features.encodings import Encoding
 from reportgen.features.extras import Joint
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.overlap import monotone_copies
+from reportgen.features.products import products_among
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.models.censored import censored_fit
@@ -20,7 +22,7 @@ from reportgen.models.readable import Worth
 from reportgen.search.bends import add_curves, add_pairs
 from reportgen.search.gaps import gaps_in
 from reportgen.search.stepwise import Stepwise
-from reportgen.search.worth import Correlations, worth_of
+from reportgen.search.worth import SEPARABLE, Correlations, worth_of
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 5000, 2_000_000
 ROWS_PER_TERM = 2  # with fewer, only the columns that stand out are fitted
@@ -39,6 +41,7 @@ class Builder:
     recipe: Recipe
     response: Response
     is_written: bool  # the config gives its terms
+    products: dict[str, list[str]] = field(default_factory=dict)  # left out, with their factors
 
     @cached_property
     def sample(self) -> Sample:
@@ -60,11 +63,14 @@ class Builder:
         return [name for name in self.recipe.features if name == self.plan.structure.groups]
 
     @cached_property
-    def copies(self) -> dict[str, str]:
+    def _numbers(self) -> dict[str, Floats]:
         columns, rows = self.sample.columns, self.sample.ascending()
         numbers = [name for name in self.recipe.features if columns[name].kind == "number"]
-        values = {name: columns[name].values[rows] for name in numbers}
-        return {} if self.is_written else monotone_copies(values)
+        return {name: columns[name].values[rows] for name in numbers}
+
+    @cached_property
+    def copies(self) -> dict[str, str]:
+        return {} if self.is_written else monotone_copies(self._numbers)
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -96,20 +102,41 @@ class Builder:
         kept = tuple(name for name in self.recipe.features if name in chosen or name in self.key)
         return replace(self, recipe=self.recipe.only(kept))
 
+    def without_products(self) -> "Builder":
+        """No factor can change with its product held equal. So the product goes, unless it is
+        asked about, or tells all that its factors do."""
+        originals = {name: each for name, each in self._numbers.items() if name not in self.copies}
+        if self.is_written or not (found := products_among(originals)):
+            return self
+        full = self._correlations(self.blocks)
+        products = {
+            name: factors
+            for name, factors in found.items()
+            if name != self.plan.focus and full.p_value(factors) < SEPARABLE
+        }
+        kept = tuple(name for name in self.recipe.features if name not in products)
+        return replace(self, recipe=self.recipe.only(kept), products=products)
+
     def bends(
         self, is_bent: bool, suspected: list[tuple[str, str]]
     ) -> tuple[list[Joint], list[Joint]]:
-        """A straight model bends too, in a column whose square or log the table also has."""
-        if self.recipe.formula or not self.recipe.features or not (is_bent or self.copies):
+        """A straight model bends too, in columns whose square, log or product the table has."""
+        factors = [name for each in self.products.values() for name in each]
+        implied = list(dict.fromkeys([*self.copies.values(), *factors]))
+        if self.recipe.formula or not self.recipe.features or not (is_bent or implied):
             return [], []
         own = [terms for names, terms in self.blocks if names[0] not in self.copies]
         fit = Stepwise(np.column_stack(own), *self._working_rows(np.column_stack(own)))
         names = [name for name in self.recipe.features if name not in (*self.copies, *self.key)]
         if not is_bent:
-            return add_curves(fit, self.sample, list(dict.fromkeys(self.copies.values()))), []
+            curves = add_curves(fit, self.sample, [each for each in implied if each in names])
+            paired = [name for name in names if name in factors]
+            return curves, add_pairs(fit, self.sample, self.recipe, paired, [], curves)
         curves = add_curves(fit, self.sample, self._ranked(names, []))
         ranked = self._ranked(names, curves)
-        return curves, add_pairs(fit, self.sample, self.recipe, ranked, suspected, curves)
+        joined = [pair for each in self.products.values() for pair in combinations(each, 2)]
+        pairs = add_pairs(fit, self.sample, self.recipe, ranked, [*suspected, *joined], curves)
+        return curves, pairs
 
     def _working_rows(self, terms: Floats) -> tuple[Floats, Floats]:
         """Under a link, bends are sought on its scale: by weighted least squares near the fit.
