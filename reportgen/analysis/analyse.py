@@ -151,7 +151,8 @@ def analyse(
     )
     predictor = predictor_for(winner.name, refits.final, interval, plan, data.source.steps)
     predictor = predictor.with_lack_of_fit(result.inference)
-    of_winner = next((probe_of(t) for t in refits.tables if t.family is winner.family), probe)
+    fair = (each for each in refits.tables if each.family is winner.family and not each.overstates)
+    of_winner = next(map(probe_of, fair), probe)
     if of_winner and of_winner.censoring:  # its means would contradict the predictions
         of_winner = None
     return Analysis(result, charts, measurements, predictor, unseen, uncertainties, of_winner)

@@ -23,19 +23,24 @@ HIDDEN = "(private)"
 
 
 def is_a_regression(table: TableFit) -> bool:
-    """One that statsmodels has."""
-    return table.linearised.fit.weighted_sum() is not None and not table.linearised.censoring
+    """One that is handed to statsmodels."""
+    return table.linearised.fit.weighted_sum() is not None and not _own_kind(table)
+
+
+def _own_kind(table: TableFit) -> str | None:
+    if table.linearised.censoring:
+        return "a censored (Tobit) regression"
+    return "a conditional logit" if table.linearised.conditioned_on else None
 
 
 def results_by_name(uncertainties: Sequence[Uncertainty], name: str | None, robust: bool) -> Any:
     known = {e.table.family.setup.name: e for e in uncertainties if is_a_regression(e.table)}
-    if any(
-        e.table.family.setup.name == name and e.table.linearised.censoring for e in uncertainties
-    ):
-        raise ConfigError(
-            f"statsmodels: '{name}' is a censored (Tobit) regression, which statsmodels does not "
-            "have. Its estimates and errors are in `inference`."
-        )
+    for table in (each.table for each in uncertainties):
+        if table.family.setup.name == name and (kind := _own_kind(table)):
+            raise ConfigError(
+                f"statsmodels: '{name}' is {kind}, which is not handed to statsmodels. Its "
+                "estimates and errors are in `inference`."
+            )
     if name not in known:
         remedy = f"These have one: {', '.join(known)}." if known else "List a `linear` model."
         raise ConfigError(

@@ -182,8 +182,8 @@ def _meaning(result: Result, table: Inference) -> tuple[Any, ...]:
     names = [*(term.name for term in table.terms), *table.constant_terms, *table.collinear_terms]
     inputs = frozenset(columns.get(name) or name for name in names) | set(table.absorbed)
     pools_levels = any(column.pooled_levels for column in result.data.columns)
-    form = table.model, table.type, table.target_transform, table.formula, bool(table.censoring)
-    return *form, inputs, pools_levels
+    form = table.model, table.type, table.target_transform, table.formula
+    return *form, bool(table.censoring), table.conditioned_on, inputs, pools_levels
 
 
 def _moved(now: Result, before: Result) -> list[MovedCoefficient]:

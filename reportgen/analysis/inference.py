@@ -52,6 +52,7 @@ def coefficient_table(
         model=setup.name,
         type=setup.type,
         added=table.added,
+        in_place_of_logistic=table.in_place_of_logistic,
         target_transform=response.transform,
         link=response.link,
         weights=response.weights,
@@ -59,6 +60,7 @@ def coefficient_table(
         quantile=response.quantile,
         separation=fit.separation,
         censoring=fit.censoring,
+        conditioned_on=fit.conditioned_on,
         absorbed=fit.absorbed,
         references={
             each.column: each.reference

@@ -87,6 +87,8 @@ class Inference(Record):
     is_overdispersed: bool = False  # beyond chance, and by enough to matter
     separation: list[Separation] = []  # these rows are left out
     censoring: Censoring | None = None  # with it, t is a z statistic
+    conditioned_on: str | None = None  # a conditional logit, within this category's levels
+    in_place_of_logistic: bool = False  # whose coefficients small levels would have inflated
     absorbed: dict[str, int] = {}  # categories whose levels are fitted but not listed, and how many
     references: dict[str, str] = {}  # the level that each public category's terms are against
     formula: str | None

@@ -10,6 +10,7 @@ from scipy import special
 from reportgen.core.inference import Separation
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.sample import Sample
+from reportgen.models.conditional import given_the_counts
 from reportgen.models.family import Candidate, Family, FitOrError
 from reportgen.models.linearised import Linearised
 from reportgen.models.newton import reweight
@@ -135,7 +136,8 @@ class Logistic(Generalised):
         # Many levels of few rows bias its other estimates, so they must be asked for.
         if any(not each.fixed for each in sample.encoder(candidate.recipe).absorbed):
             return None
-        return super().linearise(sample, candidate)
+        plain = super().linearise(sample, candidate)
+        return plain and given_the_counts(plain)
 
 
 class Poisson(Generalised):

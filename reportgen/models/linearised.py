@@ -44,6 +44,7 @@ class Linearised:
     statistics: dict[str, Any] = field(default_factory=dict)  # in place of those of least squares
     separation: list[Separation] = field(default_factory=list)
     sample: Sample | None = None  # the rows that separation left. Any other has Q = ε = 0
+    conditioned_on: str | None = None  # the category whose levels' counts of events it is given
     censoring: Censoring | None = None
     # Some rows' parts in the miss, from their rows of Q times ε, where they are more than that.
     scores: Callable[[Floats, Selection], Floats] = lambda own, rows: own

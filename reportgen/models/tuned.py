@@ -12,6 +12,7 @@ from reportgen.models.failure import FitError
 from reportgen.models.family import Candidate, Family, FitOrError
 from reportgen.models.fit import Fit
 from reportgen.models.linearised import Linearised
+from reportgen.models.small_levels import small_levelled
 
 MIN_ROWS_PER_TERM = 5  # with fewer, a fit hides its errors on the rows that it learnt from
 
@@ -107,8 +108,14 @@ class TableFit:
     added: bool  # for reference: the config has no linear model
     # The columns whose effects are misstated by filled gaps, each with the columns to blame.
     entangled: dict[str, list[str]] = field(default_factory=dict)
+    in_place_of_logistic: bool = False
 
     @property
     def fitted_rows(self) -> Sample:
         """Without any whose outcome is separated."""
         return self.linearised.sample or self.sample
+
+    @property
+    def overstates(self) -> bool:
+        """Its chances rest on levels of too few rows, even where its coefficients do not."""
+        return bool(small_levelled(self.linearised))

@@ -19,7 +19,6 @@ from reportgen.search.focus_columns import copies_of, predictors_of
 from reportgen.search.gaps import TableRows
 from reportgen.search.readable import TYPE_BY_LINK
 from reportgen.search.readable_terms import MAX_TERMS
-from reportgen.search.small_levels import overstates
 from reportgen.search.table_fits import table_fit
 
 LOGS = ("log", "log2", "log10")
@@ -117,7 +116,9 @@ class _Finder:
 
     def _of_listed(self, table: TableFit) -> FocusFit | None:
         """Least squares on the same terms stands in for a model that overstates."""
-        if not overstates(table):
+        if table.in_place_of_logistic:
+            return self._usable(None, table)
+        if not table.overstates:
             return self._usable(table.family.setup.name, table)
         straight = self._fitted(table.candidate.recipe, self.plan.response)
         return self._usable(None, straight) if straight else None
@@ -132,7 +133,7 @@ class _Finder:
         """Without the columns that only restate the focus, unless a formula insists on them."""
         if table.linearised.rank >= len(table.fitted_rows):  # it has no errors
             return None
-        if overstates(table):
+        if table.overstates:
             return None
         recipe, response = table.candidate.recipe, table.candidate.response
         others = restating(self.column, table.sample, table.sample.design(recipe), response)

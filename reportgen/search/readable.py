@@ -12,7 +12,6 @@ from reportgen.models.plan import Plan
 from reportgen.models.readable import Readable, Worth
 from reportgen.models.tuned import Comparison, TableFit, Tuned
 from reportgen.search.readable_terms import Builder
-from reportgen.search.small_levels import overstates
 from reportgen.search.table_fits import table_fit
 
 SETS_FITTED_ALONE = 3
@@ -46,13 +45,13 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     suspected = [pair for each in ranked for pair in each.fitted().interactions()]
     curves, pairs = builder.bends(is_bent, suspected)
     worth = builder.worth([*curves, *pairs])
-    if is_written and own and not overstates(own):
+    if is_written and own and not own.overstates:
         return Readable(worth, own)
     # Under a link, a fit may not settle, or may overstate; a plainer one still says something.
     for extras, scale in ([*curves, *pairs], response), ([], response), ([], response.plain):
         fitter = _Fitter(builder, leader, own, tables, scale, extras, is_bent)
         found = fitter.readable(worth)
-        if found.table and not overstates(found.table):
+        if found.table and not found.table.overstates:
             break
     return found
 

@@ -45,7 +45,21 @@ def table_fits(plan: Plan, comparison: Comparison) -> list[TableFit]:
         family = family_for(Setup(name, "linear", like.recipe, response))
         params = {"fit_intercept": like.params.get("fit_intercept", True)}
         fits.append(table_fit(family, family.candidate(params), plan, added=True))
-    return _on_the_same_rows([fit for fit in fits if fit], plan)
+    alike = _on_the_same_rows([fit for fit in fits if fit], plan)
+    fair = [each for fit in alike if (each := _not_inflated(fit, plan))]
+    standing_in = [each.candidate.recipe for each in fair if each.in_place_of_logistic]
+    return [each for each in fair if not (each.added and each.candidate.recipe in standing_in)]
+
+
+def _not_inflated(table: TableFit, plan: Plan) -> TableFit | None:
+    """Least squares on the same terms, where not even a conditional logit would do."""
+    fit, recipe = table.linearised, table.candidate.recipe
+    if not table.overstates or fit.conditioned_on or len(fit.fit.inputs) < 2:
+        return table
+    family = family_for(replace(table.family.setup, type="linear", response=plan.response))
+    candidate, rows = Candidate(recipe, plan.response, {}), (table.sample, table.missing)
+    straight = table_fit(family, candidate, plan, added=False, rows=rows)
+    return straight and replace(straight, in_place_of_logistic=True)
 
 
 def _on_the_same_rows(fits: list[TableFit], plan: Plan) -> list[TableFit]:

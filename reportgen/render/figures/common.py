@@ -37,7 +37,8 @@ def panel_size(count: int) -> tuple[Size, float]:
 def column_axis(page: Page, column: str, with_name: bool = True) -> Axis:
     summary = page.columns[column]
     label = page.column_title(column) if with_name else page.unit(column)
-    scale: Literal["linear", "date", "clock"] = "linear"
+    is_a_year = column == page.result.structure.time and page.result.structure.time_parts
+    scale: Literal["linear", "whole", "date", "clock"] = "whole" if is_a_year else "linear"
     if summary.kind == "date":
         scale = "clock" if summary.reading.time_of_day else "date"
     return Axis(label, scale)

@@ -16,6 +16,7 @@ from reportgen.render.figures.data import beyond
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, PALE, WARM, Axis, Drawing, Layer
 from reportgen.render.wording import numbers
+from reportgen.render.wording.subject import moment
 
 LABELLED_ROWS = 3
 LOG_AXIS_SPAN = 50  # the largest leverage over the smallest
@@ -163,6 +164,7 @@ def timeline(page: Page) -> FigureBlock | None:
         layers.append(Layer("upright", x=[split.test_from], colour=WARM, style="dashed"))
     if split.test_from is not None and not page.is_binary:
         start = page.value(split.test_from, split.column)
+        start = moment(page, split.test_from) if page.result.structure.time_parts else start
         title = page.say(
             "figure.timeline.title",
             start=start,

@@ -31,7 +31,9 @@ def family_notes(page: Page, table: Inference) -> list[str]:
         notes.append(say("coefficients.logistic"))
         model = page.result.model(table.model)
         levels = [table.absorbed.get(name, 0) for name in model.fixed_effects]
-        if table.rows < FEW_ROWS_PER_LEVEL * max(levels, default=0):
+        if table.conditioned_on:
+            notes.append(say("family.conditional", column=page.label(table.conditioned_on)))
+        elif table.rows < FEW_ROWS_PER_LEVEL * max(levels, default=0):
             notes.append(say("family.few_rows_per_level"))
     elif table.link:
         notes.append(say("family.log_link", target=page.target))
@@ -39,6 +41,8 @@ def family_notes(page: Page, table: Inference) -> list[str]:
         notes.append(say("family.quantile", quantile=left_side(page, table)))
     elif page.is_binary:
         notes.append(say("coefficients.linear_probability", predicted=page.predicted))
+    if table.in_place_of_logistic:
+        notes.append(say("family.in_place_of_logistic"))
     if table.is_overdispersed:
         notes.append(overdispersion(page, table))
     if table.type == "negative_binomial" and not table.dispersion:

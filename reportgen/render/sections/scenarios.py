@@ -76,7 +76,7 @@ def _means(page: Page, write: Callable[[float], str]) -> TableBlock | None:
         heading = say("scenarios.difference", first=found[0].name)
         columns += three(heading, [each.difference for each in means])
     notes = [say("scenarios.means_note", level=numbers.percent(page.result.accuracy.confidence))]
-    if all(table.model != page.result.best for table in page.result.inference):
+    if all(t.model != page.result.best or t.conditioned_on for t in page.result.inference):
         notes.append(say("scenarios.means_source"))
     if any(math.isnan(each.ci_low) for each in means):
         notes.append(say("scenarios.means_absorbed"))

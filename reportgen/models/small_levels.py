@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from reportgen.models.tuned import TableFit
+from reportgen.features.encodings import CategoryEncoding
+from reportgen.models.linearised import Linearised
 
 ROWS_PER_FIXED_EFFECT, ROWS_PER_LEVEL = 20, 10
 MANY_LEVELS = 10
 
 
-def overstates(table: TableFit) -> bool:
+def small_levelled(fit: Linearised) -> list[CategoryEncoding]:
     """Each level's own estimate is noisy, which inflates the others: in pairs, to double. Least
     squares and a count's log link do not suffer from it (Neyman and Scott, 1948)."""
-    if table.candidate.response.link != "logit":
-        return False
-    sample = table.fitted_rows
-    for category in table.linearised.fit.design.encoder.categories:
+    if fit.fit.response.link != "logit" or (sample := fit.sample) is None:
+        return []
+
+    def is_small(category: CategoryEncoding) -> bool:
         levels = len(np.unique(category.read(sample.columns).values[sample.ascending()]))
         needed = ROWS_PER_FIXED_EFFECT if category.fixed else ROWS_PER_LEVEL
-        if levels >= MANY_LEVELS and len(sample) < needed * levels:
-            return True
-    return False
+        return levels >= MANY_LEVELS and len(sample) < needed * levels
+
+    return list(filter(is_small, fit.fit.design.encoder.categories))
