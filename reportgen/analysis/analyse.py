@@ -34,7 +34,7 @@ from reportgen.core.drivers import EffectsModel
 from reportgen.core.measurements import Measurements
 from reportgen.core.result import DataSummary, Result
 from reportgen.core.table import Arrangement, Dataset
-from reportgen.core.terms import Term
+from reportgen.core.terms import STEP_FROM, Term
 from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
 from reportgen.models.predictor import Predictor
@@ -152,7 +152,10 @@ def analyse(
     )
     predictor = predictor_for(winner.name, refits.final, interval, plan, data.source.steps)
     predictor = predictor.with_lack_of_fit(result.inference)
-    of_winner = next((probe_of(t) for t in refits.tables if t.family is winner.family), probe)
+    fair = (each for each in refits.tables if each.family is winner.family and not each.overstates)
+    of_winner = next(map(probe_of, fair), probe)
+    if of_winner and of_winner.censoring:  # its means would contradict the predictions
+        of_winner = None
     return Analysis(result, charts, measurements, predictor, unseen, uncertainties, of_winner)
 
 
@@ -179,6 +182,7 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
     if readable.table is None:
         return None
     setup = readable.table.family.setup
+    dated = (term for term in readable.table.linearised.terms if term.kind == "time")
     return EffectsModel(
         type=setup.type,
         name=setup.name if any(each is readable.table for each in refits.tables) else None,
@@ -188,6 +192,8 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
         pairs=readable.pairs,
         is_selected=readable.is_selected,
         rows=len(readable.table.fitted_rows),
+        has_step=any(str(each.part).startswith(STEP_FROM) for each in dated),
+        censoring=readable.table.linearised.censoring,
     )
 
 

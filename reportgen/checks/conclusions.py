@@ -154,7 +154,7 @@ def _looks_short(accuracy: Accuracy) -> bool:
 
 
 def _overstates(table: Inference, result: Result) -> bool:
-    if table.link != "logit":
+    if table.link != "logit" or table.conditioned_on:
         return False
     levels = [table.absorbed.get(name, 0) for name in result.model(table.model).fixed_effects]
     return table.rows < ROWS_PER_FIXED_EFFECT * max(levels, default=0)

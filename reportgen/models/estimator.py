@@ -51,6 +51,7 @@ NEED_STANDARD_TARGET = {
 
 class Estimator(Family):
     is_quick: ClassVar[bool] = False
+    spreads: ClassVar[bool] = True
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

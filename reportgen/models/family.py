@@ -83,7 +83,9 @@ Standings = Mapping[str, Standing]  # by model
 
 class Family(ABC):
     is_quick: ClassVar[bool] = True  # its fits cost little to keep and to repeat
+    is_least_squares: ClassVar[bool] = False  # of a weighted sum, without a penalty
     grows: ClassVar[bool] = False  # a later, larger fit to a sample goes on from the earlier one
+    spreads: ClassVar[bool] = False  # even on a small table, one fit may use every core
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -35,8 +35,8 @@ def refit(plan: Plan, comparison: Comparison, rows: Arrangement) -> Refits:
         regressions,
         lambda: {"learning": learning_curve(winner, split, plan.metric)},
     ]
-    # A slow model has few fits to spread over the cores, and on a large table each spreads itself.
-    is_side_by_side = not winner.family.is_quick and len(split.train) < ROWS_THAT_SHARE_THE_CORES
+    each_spreads = winner.family.spreads or len(split.train) >= ROWS_THAT_SHARE_THE_CORES
+    is_side_by_side = not (winner.family.is_quick or each_spreads)
     parts = (parallel_map if is_side_by_side else map)(operator.call, jobs)
     return Refits(
         **ChainMap(*parts),

@@ -27,6 +27,8 @@ def family_notes(page: Page, table: Inference) -> list[str]:
         notes.append(say("family.separated_rows", reasons=separations(page, table.separation)))
     if table.link == "logit":
         notes.append(say("coefficients.logistic"))
+        if table.conditioned_on:
+            notes.append(say("family.conditional", column=page.label(table.conditioned_on)))
         if table.model in page.conclusions.overstated_tables:
             notes.append(say("family.few_rows_per_level"))
     elif table.link:
@@ -35,6 +37,8 @@ def family_notes(page: Page, table: Inference) -> list[str]:
         notes.append(say("family.quantile", quantile=left_side(page, table)))
     elif page.is_binary:
         notes.append(say("coefficients.linear_probability", predicted=page.predicted))
+    if table.in_place_of_logistic:
+        notes.append(say("family.in_place_of_logistic"))
     if table.is_overdispersed:
         notes.append(overdispersion(page, table))
     if table.type == "negative_binomial" and not table.dispersion:
