@@ -12,6 +12,7 @@ from reportgen.core.table import Floats
 from reportgen.features.factor import independent_columns
 
 MIN_ROWS = 8
+MAX_ROUNDING = 0.01  # of the target's standard deviation
 EXACT_SHARE = 0.98  # a few mistyped rows do not make a leak harmless
 LARGEST_LOG = 50
 MAX_COMBINED_COLUMNS = 12
@@ -49,6 +50,8 @@ def guesses(columns: Values, y: Floats) -> Iterator[Rule]:
     singles = _singles(columns)
     yield from _sum_and_product(singles, y)
     few = list(columns)[:MAX_COMBINED_COLUMNS]
+    if len(columns) > len(few):  # a divisor need not go with the target at all
+        yield from _short_expressions(columns, y, joins=1)
     yield from _averages({name: columns[name] for name in few}, y)
     yield from _short_expressions({name: columns[name] for name in few}, y)
     pairs: dict[Product, Floats] = {
@@ -138,9 +141,12 @@ def _with_exp_of(name: str, rule: Rule) -> Rule:
 def rounding_step(values: Floats) -> float:
     """The last decimal place that the values use."""
     values = values[np.isfinite(values)][:200]
+    # Stata and many databases keep single precision, in which 7.81 comes back as 7.80999994.
+    is_single = np.allclose(values.astype(np.float32), values, rtol=1e-8, atol=0)
+    tolerance = 1e-7 if is_single else 1e-12
     for places in range(9):
         scaled = values * 10.0**places
-        if (np.abs(scaled - np.round(scaled)) <= 1e-12 * np.abs(scaled)).all():
+        if (np.abs(scaled - np.round(scaled)) <= tolerance * np.abs(scaled)).all():
             return 10.0**-places
     return 1e-7 * float(np.abs(values).mean())  # as fine as single precision
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from reportgen.analysis.leak_copies import Pair
 from reportgen.analysis.leak_parts import parts_of
+from reportgen.analysis.leak_rates import amount_and_key
 from reportgen.analysis.leak_rules import (
     EXACT_SHARE,
+    MAX_ROUNDING,
     MIN_ROWS,
     Rule,
     Values,
@@ -25,7 +27,6 @@ from reportgen.core.table import Dataset, Floats, Rows
 SEARCH_ROWS = 1000
 MAX_COLUMNS = 100
 ROWS_EACH_SIDE, TOUCHING = 15, 0.1  # the gap is in standard deviations
-MAX_ROUNDING = 0.01  # of the target's standard deviation
 
 
 def find_leak(dataset: Dataset, data: DataSummary, inputs: Collection[str]) -> Leak | None:
@@ -51,6 +52,10 @@ def find_leak(dataset: Dataset, data: DataSummary, inputs: Collection[str]) -> L
         return Leak(copies, "monotone", ", ".join(copies))
     if leak := first_to_hold(guesses_with_logs(few, y)) or _threshold(everything, dataset):
         return leak
+    keys = [name for name in dataset.columns if name in inputs][:MAX_COLUMNS]
+    if found := amount_and_key(few, {n: dataset.columns[n].values[rows] for n in keys}, y):
+        amount, key = found
+        return Leak([amount], "rate", key)
     parts = parts_of(few, y)
     return Leak(parts, "parts", " + ".join(parts)) if parts else None
 
