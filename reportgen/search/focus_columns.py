@@ -8,6 +8,7 @@ from reportgen.features.encoder import Recipe
 from reportgen.features.overlap import monotone_copies
 from reportgen.features.products import products_among
 from reportgen.models.plan import Plan
+from reportgen.search.readable_crossings import crossings_among
 from reportgen.search.readable_terms import (
     FEWEST_ROWS,
     MAX_SELECTED,
@@ -24,15 +25,17 @@ def copies_of(column: str, plan: Plan) -> list[str]:
     sample = plan.partition.everything.thinned(MOST_ROWS)
     names = dict.fromkeys([column, *plan.recipe.features])
     numbers = [name for name in names if sample.columns[name].kind == "number"]
+    crossings = crossings_among(tuple(names), plan)
+    crossed = [name for name, factors in crossings.items() if column in factors]
     if column not in numbers:
-        return []
+        return crossed
     rows = sample.ascending()
     values = {name: sample.columns[name].values[rows] for name in numbers}
     copies = monotone_copies(values)
     original = copies.get(column, column)
     products = products_among({name: each for name, each in values.items() if name not in copies})
     moved = {original, *(name for name, factors in products.items() if original in factors)}
-    return [name for name in numbers[1:] if copies.get(name, name) in moved]
+    return crossed + [name for name in numbers[1:] if copies.get(name, name) in moved]
 
 
 def predictors_of(column: str, recipe: Recipe, plan: Plan) -> list[str]:

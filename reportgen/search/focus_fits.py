@@ -136,10 +136,13 @@ class _Finder:
         if table.overstates:
             return None
         recipe, response = table.candidate.recipe, table.candidate.response
-        others = restating(self.column, table.sample, table.sample.design(recipe), response)
+        # Through a category of their combinations, any other factor would seem to restate it.
+        copies = [] if table.family.formula else [n for n in self._copies if n in recipe.features]
+        design = table.sample.design(_without(recipe, set(copies)))
+        others = restating(self.column, table.sample, design, response)
         if table.family.formula:
             return None if others or self._loses_a_level(table) else self._fit(name, table, [])
-        others = list(dict.fromkeys([*others, *(n for n in self._copies if n in recipe.features)]))
+        others = [*others, *copies]
         kept: TableFit | None = table
         if others:
             candidate = replace(table.candidate, recipe=_without(recipe, set(others)))

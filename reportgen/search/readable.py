@@ -41,7 +41,7 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
         linked = (each.candidate.response for each in scaled)
         response = next((each for each in linked if each.link == "log"), response)
     builder = Builder(plan, leader.candidate.recipe, response, is_written)
-    builder = builder.narrowed().without_products()
+    builder = builder.narrowed().without_products().with_any_trend()
     suspected = [pair for each in ranked for pair in each.fitted().interactions()]
     curves, pairs = builder.bends(is_bent, suspected)
     worth = builder.worth([*curves, *pairs])

@@ -21,6 +21,7 @@ from reportgen.models.plan import Plan
 from reportgen.models.readable import Worth
 from reportgen.search.bends import add_curves, add_pairs
 from reportgen.search.gaps import gaps_in
+from reportgen.search.readable_crossings import crossings_among
 from reportgen.search.stepwise import Stepwise
 from reportgen.search.worth import SEPARABLE, Correlations, worth_of
 
@@ -29,6 +30,7 @@ ROWS_PER_TERM = 2  # with fewer, only the columns that stand out are fitted
 MAX_TERMS = 1500
 MAX_SELECTED, SELECTION_SIGNIFICANCE = 30, 0.04
 ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
+PLAIN_TREND = 0.1  # of the variance that the other terms leave
 
 Block = tuple[tuple[str, ...], Floats]  # some terms, after the columns that they come from
 
@@ -104,18 +106,33 @@ class Builder:
 
     def without_products(self) -> "Builder":
         """No factor can change with its product held equal. So the product goes, unless it is
-        asked about, or tells all that its factors do."""
-        originals = {name: each for name, each in self._numbers.items() if name not in self.copies}
-        if self.is_written or not (found := products_among(originals)):
+        asked about, or is a number that tells all that its factors do."""
+        if self.is_written:
             return self
-        full = self._correlations(self.blocks)
-        products = {
-            name: factors
-            for name, factors in found.items()
-            if name != self.plan.focus and full.p_value(factors) < SEPARABLE
-        }
+        products = crossings_among(self.recipe.features, self.plan)
+        originals = {name: each for name, each in self._numbers.items() if name not in self.copies}
+        if found := products_among(originals):
+            full = self._correlations(self.blocks)
+            products |= {n: each for n, each in found.items() if full.p_value(each) < SEPARABLE}
+        products.pop(str(self.plan.focus), None)
+        if not products:
+            return self
         kept = tuple(name for name in self.recipe.features if name not in products)
         return replace(self, recipe=self.recipe.only(kept), products=products)
+
+    def with_any_trend(self) -> "Builder":
+        """A trend that is not safe to carry forward may still be plain in the rows there are."""
+        time, recipe = str(self.plan.structure.time), self.recipe
+        is_a_date = time in recipe.features and self.sample.columns[time].kind == "date"
+        if self.is_written or not is_a_date or time in recipe.trends:
+            return self
+        trending = replace(self, recipe=replace(recipe, trends=(*recipe.trends, time)))
+        before, after = self._unexplained(), trending._unexplained()
+        return trending if after < (1 - PLAIN_TREND) * before else self
+
+    def _unexplained(self) -> float:
+        has_terms = any(terms.shape[1] for _, terms in self.blocks)
+        return 1 - self._correlations(self.blocks).explained if has_terms else 1.0
 
     def bends(
         self, is_bent: bool, suspected: list[tuple[str, str]]
