@@ -17,6 +17,7 @@ from reportgen.analysis.final import predictor_for
 from reportgen.analysis.focus import Inquiry, in_agreement
 from reportgen.analysis.headline import headline_of
 from reportgen.analysis.held_out import Predicted, held_out
+from reportgen.analysis.hidden_groups import hidden_groups
 from reportgen.analysis.importance import importance_of
 from reportgen.analysis.inference import CoefficientTable, coefficient_table
 from reportgen.analysis.leaks import find_leak
@@ -67,6 +68,11 @@ def analyse(
     data, edges = describe(dataset, plan, correlate)
     covariance = Covariance.of(split, dataset.arrangement)
     uncertainties = [Uncertainty(each, covariance) for each in refits.tables]
+    if covariance.kind == "HC3" and uncertainties:
+        fullest = max(uncertainties, key=lambda each: each.table.linearised.rank)
+        if (runs := hidden_groups(dataset, fullest)) is not None:
+            covariance = Covariance("cluster", runs)
+            uncertainties = [Uncertainty(each, covariance) for each in refits.tables]
     tables = [coefficient_table(each, dataset, levels.confidence) for each in uncertainties]
 
     def probe_of(table: TableFit, errors: Covariance = covariance) -> Probe:
