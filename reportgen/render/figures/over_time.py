@@ -38,7 +38,8 @@ def _course_over_time(values: list[float]) -> tuple[str, int]:
     visible = max(VISIBLE_ERRORS * scatter, ROUNDING * abs(means[0]))
     top = means.index(max(means))
     peak = sum(map(len, stretches[:top])) + int(stretches[top].argmax())
-    if means[top] - max(means[0], means[-1]) > visible:
+    latest = np.array_split(stretches[-1], 2)[1].mean()  # it may be back at the peak
+    if means[top] - max(means[0], means[-1], latest) > visible:
         return "turns", peak
     if abs(means[-1] - means[0]) > visible:
         return "rises" if means[-1] > means[0] else "falls", peak
@@ -68,13 +69,22 @@ def over_time(page: Page) -> FigureBlock | None:
         layers.append(Layer("upright", x=[change.start], colour=GREY, style="dashed"))
         notes.append(page.say("figure.over_time.new_rows"))
     roughly = line.times[-1] - line.times[0] > LONG_SPAN
+
+    def when(time: float) -> str:
+        """A bare 2 or 81 does not read as a time."""
+        text = moment(page, time, roughly)
+        is_a_number = column in page.columns and page.columns[column].kind == "number"
+        if not is_a_number or page.names_times(column) or page.result.structure.time_parts:
+            return text
+        return f"{page.label(column)} {text}"
+
     title = page.say(
         f"figure.over_time.{course}",
         measure=page.say("subject.the", measure=average_of(page, per_unit=False))
         if line.averaged
         else page.target,
-        start=moment(page, start, roughly),
-        peak=moment(page, line.times[peak], roughly),
+        start=when(start),
+        peak=when(line.times[peak]),
     )
     drawing = Drawing("full", HALF_HEIGHT, column_axis(page, column), _outcome_axis(page), layers)
     return single(page, "over-time", drawing, title, " ".join(notes))

@@ -131,7 +131,11 @@ def _one_input(page: Page) -> FigureBlock | None:
     line = next((each for each in fitted.models if each.name == page.result.best), None)
     if line is None:
         return None
-    shape = _course(line.y) if any(each.stated for each in page.result.drivers) else "unclear"
+    is_stated = any(each.stated for each in page.result.drivers)
+    # A rise that may be mere wandering has still happened, and the figure over time says so.
+    if not is_stated and fitted.column == page.result.split.column:
+        return None
+    shape = _course(line.y) if is_stated else "unclear"
     title = page.say(
         f"figure.course.{shape}", target=page.subject, column=page.label(fitted.column)
     )
