@@ -30,6 +30,7 @@ ROWS_FOR_A_VERDICT = 6
 # The least share of the squared error that a model must remove to earn each word.
 STRENGTHS: dict[Strength, float] = {"closely": 0.9, "well": 0.7, "partly": 0.4}
 RANKINGS: dict[Strength, float] = {"closely": 0.9, "well": 0.8, "partly": 0.7}  # by AUC
+TYPICAL_SLACK = 0.2  # by which the same share, worked out from typical misses, may fall short
 SHORT_EQUATION_INPUTS = 2
 SHORT_EQUATION_TERMS = 6
 PLAIN_TERMS = ("intercept", "number", "function", "product", "parameter")  # none is a code
@@ -173,6 +174,8 @@ def _strength(result: Result) -> Strength:
     skill = 1 - (found.rmse / (found.rule_rmse or math.nan)) ** 2
     # Against a stale rule any model looks good, so R² about the rows' own mean counts too.
     skill = min(skill, found.r2)
+    # A few huge rows can carry the squared error, and the word stands beside the typical miss.
+    skill = min(skill, 1 - (found.mae / found.rule_mae) ** 2 + TYPICAL_SLACK)
     if found.rule != "average" and skill < STRENGTHS["well"] and found.r2 > 0:
         return "better"
     return next((word for word, least in STRENGTHS.items() if skill >= least), "roughly")
