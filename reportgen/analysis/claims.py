@@ -200,8 +200,11 @@ def extremes(column: Column, y: Floats, weights: Floats | None) -> Claim:
     places = well_filled(counts)
     totals = np.bincount(column.values + 1, y if weights is None else y * weights)
     means = totals[places] / np.bincount(column.values + 1, weights)[places]
+    rounding = ROUNDING * np.ptp(means)
     return Claim(
         shape="extremes",
+        as_high=int(np.count_nonzero(means >= means.max() - rounding)) - 1,
+        as_low=int(np.count_nonzero(means <= means.min() + rounding)) - 1,
         level=names[places[means.argmax()]],
         reference=names[places[means.argmin()]],
         effect=np.ptp(means),

@@ -9,6 +9,7 @@ from reportgen.analysis.contrasts import Probe
 from reportgen.analysis.effects import Explanation
 from reportgen.analysis.focus_means import added_variable, level_means
 from reportgen.analysis.focus_question import Question, Reply
+from reportgen.analysis.focus_shares import taking_up
 from reportgen.analysis.joint_claims import split_leads
 from reportgen.analysis.levels import moved_along
 from reportgen.analysis.over_time import OverTime
@@ -46,6 +47,7 @@ class Inquiry:
         split = split_leads(question.averaging(probe), lead, name, columns, self.data)
         moved = moved_along(lead.contrast.settings)
         response = probe.fit.response
+        has_faded = raw_is_clear[at] and findings[at] == "uncertain"
         focus = Focus(
             column=name,
             headline=FocusHeadline(
@@ -71,6 +73,7 @@ class Inquiry:
             covariance=probe.uncertainty.covariance.kind,
             allowed_for=[each for each in chosen.fit.allowed_for if each not in moved],
             inseparable=[*chosen.fit.inseparable, *moved],
+            taken_up_by=taking_up(name, chosen.fit.table) if has_faded else [],
             models=[self._in_model(each, question.only(at)) for each in self.fits.fits],
         )
         return focus, added_variable(name, chosen.fit.table) if focus.allowed_for else None

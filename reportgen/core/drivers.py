@@ -49,6 +49,9 @@ class Claim(Record):
     # Of a 0/1 column: those that exclude it, so that it is compared with the rows that have none.
     rivals: list[str] = []
     versus: list[str] = []  # the columns that mark just those rows, if any do
+    # Of `extremes`: how many other levels have just the same average as each of the two.
+    as_high: int = 0
+    as_low: int = 0
 
 
 class Driver(Claim):

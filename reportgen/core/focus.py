@@ -81,6 +81,7 @@ class Focus(Record):
     covariance: CovarianceKind
     allowed_for: list[str]
     inseparable: list[str] = []  # columns that are left out, since they only restate the focus
+    taken_up_by: list[str] = []  # where only the raw difference is clear: what accounts for it
     models: list[ModelAnswer]  # the one that answers among them
 
     @property

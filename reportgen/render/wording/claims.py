@@ -52,8 +52,16 @@ def effect_sentences(page: Page, driver: Driver) -> list[str]:
 
 def _extremes(page: Page, driver: Driver) -> list[str]:
     written = numbers.percent if page.is_binary else page.value
+
+    def named(level: str | None, others: int) -> str:
+        key = "drivers.level_and_others" if others else "drivers.level_alone"
+        return page.say(key, level=page.level(level, driver.column), count=others)
+
+    is_tied = driver.as_high or driver.as_low
     text = page.say(
-        "drivers.extremes",
+        "drivers.extremes_tied" if is_tied else "drivers.extremes",
+        highest=named(driver.level, driver.as_high),
+        lowest=named(driver.reference, driver.as_low),
         column=page.label(driver.column),
         target=page.subject,
         level=page.level(driver.level, driver.column),

@@ -70,8 +70,9 @@ def answer(page: Page, focus: Focus) -> str:
         level = numbers.percent(page.result.accuracy.confidence)
         return say("focus.clear", claim=text, level=level, low=low, high=high)
     return say(
-        f"focus.{finding}",
+        "focus.taken_up" if focus.taken_up_by else f"focus.{finding}",
         column=column,
+        columns=page.labels(focus.taken_up_by),
         target=page.target,
         claim=text,
         low=_directed(page, claim, claim.low),
@@ -140,7 +141,9 @@ def qualifications(page: Page, focus: Focus) -> list[str]:
     say, column, lines = page.say, page.label(focus.column), []
     if len(focus.means) > 2:
         lines += _other_levels(page, focus)
-    if focus.headline.finding == "uncertain":
+    if focus.taken_up_by:
+        lines.append(say("focus.may_follow", column=column))
+    elif focus.headline.finding == "uncertain":
         lines.append(say("focus.no_proof"))
     if focus.averaged_over:
         lines.append(say("focus.average", columns=page.labels(focus.averaged_over)))
