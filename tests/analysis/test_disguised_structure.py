@@ -101,7 +101,7 @@ def test_a_difference_that_fades_is_told_with_what_takes_it_up():
     frame["symptom"] = frame.x0 + 2 * (frame.arm == "drug")
     frame["y"] += 2 * frame.symptom
     page = page_of(frame.drop(columns="x0"), "y ~ arm + x1 + symptom", focus="arm")
-    assert "clearly linked with y, but most of that goes with symptom." in answer(
+    assert "clearly linked with y, but most of that goes with symptom," in answer(
         page, page.result.focus
     )
 
