@@ -5,7 +5,7 @@ import io
 import math
 import warnings
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import matplotlib
@@ -99,7 +99,8 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
     figure.set_dpi(dpi)
     # A hundredth of a pixel more, since matplotlib rounds the size down.
     figure.set_size_inches((width + 0.01) / dpi, (height + 0.01) / dpi)
-    canvas = FigureCanvasAgg(figure)
+    canvas = FigureCanvasAgg(figure) if drawing.z else _canvas(width, height, dpi)
+    figure.set_canvas(canvas)
     draw = _solid if drawing.z else _flat
     draw(figure, drawing, large_units)
     canvas.draw()
@@ -115,6 +116,12 @@ def paint(drawing: Drawing, large_units: LargeUnits) -> tuple[bytes, set[str]]:
 @cache
 def _sheet() -> Any:
     return Figure().add_axes((0, 0, 1, 1))
+
+
+@lru_cache(maxsize=8)
+def _canvas(*_size: int) -> FigureCanvasAgg:
+    """One for each size, since it remembers the measures of the texts that it has drawn."""
+    return FigureCanvasAgg(_sheet().figure)
 
 
 def _cleared_sheet() -> Any:
