@@ -27,6 +27,7 @@ from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.scores import model_results
 from reportgen.analysis.skill import measure_skill
 from reportgen.analysis.uncertainty import Uncertainty
+from reportgen.analysis.working_range import with_the_band
 from reportgen.config.schema import Intervals
 from reportgen.core.charts import Charts, Points
 from reportgen.core.days import SECONDS_IN_A_DAY, days_from_1970
@@ -172,9 +173,10 @@ def _interval(
         return probability_interval(actual, folded.values, level)
     columns = [dataset.columns[name] for name in inputs]
     response, groups = winner.candidate.response, plan.partition.groups
-    return calibrate_interval(
+    interval = calibrate_interval(
         response, actual, folded.values, folded.rows, groups, columns, plan.structure, level
     )
+    return with_the_band(interval, winner.fitted(), dataset, plan)
 
 
 def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | None:

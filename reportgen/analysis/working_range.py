@@ -1,4 +1,4 @@
-"""A calibration's working range, from its precision profile."""
+"""A calibration's working range and the range of its predictions, both from its band."""
 
 import numpy as np
 from scipy import special
@@ -7,10 +7,11 @@ from reportgen.core.calibration import Band, WorkingRange
 from reportgen.core.table import Column, Dataset, Floats
 from reportgen.models.band import inverse_of, reach
 from reportgen.models.fit import Fit
+from reportgen.models.interval import Interval
 from reportgen.models.plan import Plan
 
 MOST_CV = 0.2
-POINTS = 2001
+POINTS, BAND_POINTS = 2001, 61
 MOST_STANDARDS = 30
 
 
@@ -34,6 +35,24 @@ def working_range(fit: Fit, dataset: Dataset, plan: Plan) -> WorkingRange | None
         start, stop = runs[np.diff(runs).argmax()]
         low, high = x[start], x[stop - 1]
     return WorkingRange(column=column.name, low=low, high=high, most_cv=MOST_CV)
+
+
+def with_the_band(interval: Interval, fit: Fit, dataset: Dataset, plan: Plan) -> Interval:
+    """A calibration without test rows has one band, whichever way its curve is read."""
+    if plan.partition.test is not None or working_range(fit, dataset, plan) is None:
+        return interval
+    inverse, column = inverse_of(fit, dataset.columns), dataset.columns[fit.inputs[0]]
+    assert inverse is not None
+    assert inverse.band is not None
+    standards = np.unique(column.values[~column.missing()])
+    x = np.quantile(standards, np.linspace(0, 1, BAND_POINTS))
+    columns = {column.name: Column(column.reading, x)}
+    fitted = fit.evaluate([fit], columns, slice(0, len(x)))[0]
+    knots, firsts = np.unique(fitted, return_index=True)
+    sides = reach(inverse.band, fit, columns, fitted, interval.level)[firsts].tolist()
+    shape = {"knots": knots.tolist(), "below": sides, "above": sides}
+    even = {"growth": 0.0, "by_column": []}
+    return interval.model_copy(update=shape | even | {"transform": fit.response.transform})
 
 
 def _holds_standards(column: Column, plan: Plan) -> bool:

@@ -43,7 +43,10 @@ def nonlinear(evidence: Evidence) -> Judgement:
         return replace(found, columns=list(residuals.left_out), variant="left_out")
     misfit = table.lack_of_fit if table and table.model == evidence.result.best else None
     if misfit and misfit.significant and not isinstance(found, Flag):
-        severity: Severity = "warning" if misfit.p_value < SIGNIFICANCE else "info"
+        is_calibration = evidence.result.tested.working_range is not None  # which opens with it
+        severity: Severity = (
+            "warning" if is_calibration or misfit.p_value < SIGNIFICANCE else "info"
+        )
         return Flag(severity, {}, [misfit.column], "lack_of_fit")
     return found
 

@@ -63,6 +63,7 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
         suggested_transform=_suggested_transform(result),
         dropped_terms=_dropped_terms(result),
         more_rows_would_help=_is_still_falling(learning, result.choice.metric),
+        range_is_the_band=bool(result.tested.working_range and not result.split.test_rows),
         overstated_tables=[each.model for each in result.inference if _overstates(each, result)],
         verdicts=verdicts,
         tone=tone,

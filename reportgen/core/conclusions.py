@@ -55,6 +55,7 @@ class Conclusions:
     suggested_transform: TransformName | None  # of the target, should its errors be uneven
     dropped_terms: dict[str, int]  # by each model that selects its terms
     more_rows_would_help: bool  # the learning curve is still falling
+    range_is_the_band: bool  # a calibration's, and not from cross-validation
     overstated_tables: list[str]  # logistic models with few rows to each fixed effect
 
     # Whether to believe it

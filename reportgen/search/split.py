@@ -173,18 +173,29 @@ def _repeated_rows(dataset: Dataset, columns: list[Column], keys: Keys) -> tuple
         return repeats, False
 
     def beyond_chance(found: int, columns: list[Column]) -> bool:
-        by_chance = count(row_keys(columns, shuffle=np.random.default_rng(0)))
-        return found > 2 * by_chance + 4 * math.sqrt(by_chance)
+        return _far_above(found, count(row_keys(columns, shuffle=np.random.default_rng(0))))
 
     if not beyond_chance(repeats, columns):
         return repeats, False
     if len(np.unique(dataset.y)) > len(keys) / 4:
-        return repeats, True
+        return repeats, _far_above(repeats, _repeats_by_rounding(columns))
     # A coarse target that follows its features repeats with them. Copies are features that
     # themselves repeat beyond chance, nearly always with the same target.
     features = columns[1:]
     alike = count(row_keys(features))
     return repeats, repeats >= 0.7 * alike and beyond_chance(alike, features)
+
+
+def _far_above(found: int, by_chance: int) -> bool:
+    return found > 2 * by_chance + 4 * math.sqrt(by_chance)
+
+
+def _repeats_by_rounding(columns: list[Column]) -> int:
+    """Two readings of the same inputs agree by chance half as often as they are one step apart."""
+    target, *others = columns
+    steps = np.round(target.values / np.diff(np.unique(target.values)).min())
+    own, higher = (row_keys([replace(target, values=steps + up), *others]) for up in (0, 1))
+    return int(np.isin(higher[higher != own], own).sum()) // 2
 
 
 def _fold_count(config: Config, rows: int) -> int:

@@ -7,6 +7,7 @@ import statsmodels.formula.api as smf
 from scipy import optimize, stats
 from statsmodels.stats.anova import anova_lm
 
+from reportgen.checks.conclusions import conclude
 from reportgen.core.errors import DataError
 from reportgen.models.noise import noise_of
 from tests.support import linear_table, predict_to_frame, reportgen, study_of, write_job
@@ -157,3 +158,23 @@ def test_a_weighted_line_is_read_with_its_own_error():
     )
     expected = (band.obs_ci_upper - band.obs_ci_lower) / theirs.params.x
     assert row.upper - row.lower == pytest.approx(expected, rel=0.3)
+
+
+def test_a_plain_predict_has_the_band_that_samples_are_read_by():
+    x = np.repeat(np.arange(1.0, 9), 2)
+    frame = noisy(x, 2 + 3 * x, 0.3)
+    found = fitted(frame, ["linear"])
+    read = read_off(found, 15.0).iloc[0]
+    ahead = predict_to_frame(found.predictor, pd.DataFrame({"x": [read.lower, read.upper]}))
+    assert [ahead.upper[0], ahead.lower[1]] == pytest.approx([15, 15], abs=1e-3)
+    assert conclude(found.result).range_is_the_band
+
+
+def test_a_calibration_that_fails_its_test_is_not_passed_as_sound():
+    x = np.repeat(np.arange(1.0, 7), 2)
+    frame = pd.DataFrame(
+        {"x": x, "y": 3 * x + np.repeat([0, 1, -1] * 2, 2) * 0.2 + [0.05, -0.05] * 6}
+    )
+    result = fitted(frame, ["linear"]).result
+    assert 0.002 < result.inference[0].lack_of_fit.p_value < 0.05
+    assert "nonlinear" in {each.code for each in conclude(result).warnings}

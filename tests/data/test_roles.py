@@ -123,3 +123,10 @@ def test_one_typed_table_serves_several_reports():
     whole = give_roles(config, typed)
     assert (north.rows_read, len(north.y), roles(north)["region"]) == (20, 19, "constant")
     assert (whole.rows_read, len(whole.y), roles(whole)["region"]) == (60, 59, "feature")
+
+
+def test_a_second_spelling_of_the_outcomes_is_named_where_it_starts(read):
+    outcomes = ["no", "no", "yes"] * 10 + ["False", "False", "True"] * 2
+    text = "x,y\n" + "".join(f"{at},{each}\n" for at, each in enumerate(outcomes))
+    with pytest.raises(DataError, match=r"line 32.*has 4: 'no' \(20\), 'yes' \(10\), 'False'"):
+        read(text)

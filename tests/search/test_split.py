@@ -95,3 +95,12 @@ def test_a_season_is_not_mistaken_for_a_trend():
 def test_a_time_split_needs_a_date():
     with pytest.raises(ConfigError, match=r"split\.method: no date column"):
         sides(linear_table(), split={"method": "time"})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounded_replicates_are_copies_only_where_they_agree_beyond_chance(seed):
+    x = np.repeat(np.arange(8.0), 22)
+    frame = pd.DataFrame({"x": x, "y": np.random.default_rng(seed).normal(x, 0.03).round(3)})
+    honest, copied = (sides(each)[0] for each in (frame, pd.concat([frame, frame[::2]])))
+    assert honest.repeated_rows > 5
+    assert (honest.repeats_excessive, copied.repeats_excessive) == (False, True)

@@ -177,7 +177,7 @@ def _checked(found: Quantities | Dates, shapes: Shapes, request: Request) -> Qua
     if isinstance(found, Quantities):
         if is_hopeless:
             raise CellError(row, f"'{text}' is not a number, and this column must hold numbers.")
-        check_strays(shapes, unread, request.name, "number")
+        check_strays(shapes, unread, request, "number")
         return found
     remedy = f"Set columns.{request.name}.date_format to fit."
     if request.date_format and not are_few(found.strays, found.strays + read):
@@ -188,7 +188,7 @@ def _checked(found: Quantities | Dates, shapes: Shapes, request: Request) -> Qua
         raise CellError(row, f"'{text}' is not a date in a known format. {remedy}")
     if not request.date_format:  # 0000-00-00 and 9999-12-31 stand for no date, however often
         unread &= ~shapes.texts_in(list(shapes.judge(date_form_of)))
-    check_strays(shapes, unread, request.name, "date")
+    check_strays(shapes, unread, request, "date")
     return found
 
 

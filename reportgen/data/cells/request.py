@@ -39,6 +39,7 @@ class Request:
     decimal: Mark | None = None
     date_format: str | None = None
     needs_levels: bool = False  # even if it proves to be nearly unique text
+    is_target: bool = False
     private: bool = False
     conventions: Conventions = Conventions()
     variable: Variable = field(default_factory=Variable)

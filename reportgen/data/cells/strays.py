@@ -6,9 +6,10 @@ from collections import defaultdict
 import numpy as np
 
 from reportgen.core.record import Kind
+from reportgen.core.table import Column
 from reportgen.data.arrays import Mask
 from reportgen.data.cells.distinct import Shapes
-from reportgen.data.cells.request import CellError
+from reportgen.data.cells.request import SCALE_POINTS, CellError, Request
 from reportgen.data.layout.summaries import SUM
 
 COINCIDENCE = 2  # so many cells may share a form by chance, in any column
@@ -44,17 +45,35 @@ def too_alike(shapes: Shapes, unread: Mask) -> Mask | None:
     return None
 
 
-def check_strays(shapes: Shapes, unread: Mask, name: str, kind: Kind) -> None:
+def check_strays(shapes: Shapes, unread: Mask, request: Request, kind: Kind) -> None:
     if (alike := too_alike(shapes, unread)) is None:
         return
     row, text = shapes.distinct.example(alike)
-    others = int(shapes.distinct.counts[alike].sum()) - 1
+    others, key = int(shapes.distinct.counts[alike].sum()) - 1, f"columns.{request.name}"
+    as_levels = "" if request.is_target else f", or set {key}.kind to category"
     raise CellError(
         row,
         f"'{text}' and {others:,} more cells cannot be read as {kind}s, and are too many to be "
-        f"slips. Write them like the rest, or list them in columns.{name}.missing if they mean "
-        f"'no value', or set columns.{name}.kind to category.",
+        f"slips. Write them like the rest, or list them in {key}.missing if they mean "
+        f"'no value'{as_levels}.",
         kind,
+    )
+
+
+def too_many_outcomes(target: Column) -> CellError | None:
+    """For a few words, of which the rarer are most likely other spellings of the two outcomes."""
+    if not 2 < len(target.levels) <= SCALE_POINTS or re.search(r"\d", "".join(target.levels)):
+        return None
+    counts = target.level_counts()[1:]
+    if counts.max() == 1:  # names, and no outcomes
+        return None
+    order = np.argsort(-counts, kind="stable")
+    listed = ", ".join(f"'{target.levels[at]}' ({counts[at]:,})" for at in order)
+    return CellError(
+        int(np.isin(target.values, order[2:]).argmax()),
+        f"the target must hold numbers or two values, but has {len(order)}: {listed}. Write each "
+        f"outcome in one way, pick two with `where`, or list markers in "
+        f"columns.{target.name}.missing.",
     )
 
 

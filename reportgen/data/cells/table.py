@@ -16,6 +16,7 @@ from reportgen.data.cells.request import (
     Request,
     conventions_of,
 )
+from reportgen.data.cells.strays import too_many_outcomes
 from reportgen.data.cells.together import ColumnOrError, for_columns, read_or_error
 from reportgen.data.layout.tidy import blank_cells
 from reportgen.data.private.births import noting_births
@@ -44,9 +45,13 @@ def type_columns(
         found = read_or_error(raw, positions[name], request)
         if roles.get(name) == "target" and _holds_no_numbers(found):
             words = read_or_error(raw, positions[name], replace(request, kind="category"))
-            count = len(words.levels) if isinstance(words, Column) else 0
+            if not isinstance(words, Column):
+                return found
+            count = len(words.levels)
             may_be_narrowed = config.where and config.target in names_in(config.where)
-            return words if count == 2 or (count > 2 and may_be_narrowed) else found
+            if count == 2 or (count > 2 and may_be_narrowed):
+                return words
+            return too_many_outcomes(words) or found
         options = config.columns.get(name) or _NO_OPTIONS
         cells = partial(raw.column, positions[name])
         if roles.get(name) != "target" and is_private(name, found, cells, options):
@@ -122,6 +127,7 @@ def _request(config: Config, name: str, role: Role | None, conventions: Conventi
         decimal=options.decimal or config.data.decimal,
         date_format=options.date_format,
         needs_levels=role in KEPT,
+        is_target=role == "target",
         conventions=conventions,
     )
 

@@ -36,11 +36,14 @@ def method(page: Page) -> MethodView:
     )
     if result.scenarios:
         search += " " + say("method.scenarios")
+    uncertainty = "method.binary_uncertainty" if page.is_binary else "method.uncertainty"
+    if page.conclusions.range_is_the_band:
+        uncertainty = "calibration.uncertainty"
     return MethodView(
         paragraphs=[
             " ".join(_split_sentences(page)),
             search,
-            say("method.binary_uncertainty" if page.is_binary else "method.uncertainty"),
+            say(uncertainty),
         ],
         glossary=_glossary(page),
         run_id=result.run_id,

@@ -1,7 +1,7 @@
 """What page one opens with: a headline, three key figures, and what qualifies them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.core.calibration import WorkingRange
 from reportgen.core.findings import SubjectChange
@@ -73,7 +73,8 @@ def _calibration(page: Page, working: WorkingRange) -> Opening:
         return Tile(*(say(f"calibration.{part}", **values) for part in parts))
 
     headline = " ".join(say(f"calibration.{case}.sentence", **values) for case in (fit, span))
-    return Opening(headline, [tile("working", span), tile("fit", fit), tiles(page)[-1]])
+    error = replace(tiles(page)[-1], heading=say("calibration.error", **values))
+    return Opening(headline, [tile("working", span), tile("fit", fit), error])
 
 
 def _scenarios(page: Page, scenarios: list[Scenario]) -> Opening:
