@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from reportgen.core.result import Structure
     from reportgen.core.table import Column, Floats, Rows
 
 Nature = Literal["amount", "level", "unknown"]  # only an amount is added up
@@ -21,3 +22,4 @@ class DatedRows:
     row_numbers: "Rows"
     nature: Nature = "unknown"  # of the target
     until: float | None = None  # for a segment: the day that most segments' targets reach
+    limits: "Structure | None" = None  # for a segment: those of the whole table's target

@@ -80,7 +80,8 @@ def run_trials(series: Series, level: float) -> Trials:
         known = np.where(targets < origin, telling, np.nan)[:at]
         misses = {name: np.abs(forecasts[name][:at] - known) for name in names}
         weights = _weights(misses, _evidence(known, origins[: at + 1]))
-        blended[at] = sum(weights[name] * forecasts[name][at] for name in names)
+        weighted = np.sum([weights[name] * forecasts[name][at] for name in names], axis=0)
+        blended[at] = attempts[at].scale.within_limits(weighted)  # rounding may pass one
     forecasts = {BLENDED: blended} | forecasts
     best = _best(forecasts, telling, origins)
     lower, upper = _ranges(attempts, forecasts[best], telling, targets, origins, level)

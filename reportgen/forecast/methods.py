@@ -37,7 +37,7 @@ class Attempt:
 def attempt(series: Series) -> Attempt:
     """The methods share the season, holidays and known inputs, and differ on what is left."""
     values, horizon, season = series.values, series.horizon, series.rhythm.season
-    scale = Scale.of(values, season)
+    scale = Scale.of(series)
     fitted = scale.to_fitted(values)
     pattern = known_effects(fitted, series)
     for cycle in series.rhythm.cycles:

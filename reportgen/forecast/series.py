@@ -26,6 +26,8 @@ class Series:
     rhythm: Rhythm
     inputs: list[Floats] = field(default_factory=list)  # as long as `values`
     known: list[Floats] = field(default_factory=list)  # longer by the horizon
+    lower: float | None = None  # these two are the limits of a share or a rating scale
+    upper: float | None = None
 
     @property
     def periods(self) -> int:

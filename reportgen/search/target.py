@@ -84,7 +84,7 @@ def _binary_keys(config: Config, dataset: Dataset) -> Iterator[Mistake]:
 def check_forecast_target(config: Config, dataset: Dataset) -> None:
     """A forecast takes the target's numbers as they are, so the config must agree with them."""
     if config.target_kind:
-        _given(config, dataset.y)
+        _given(config, dataset.columns[dataset.target])
     if not np.isin(dataset.y, (0, 1)).all() and (mistakes := list(_binary_keys(config, dataset))):
         raise config.document.error(mistakes)
 
@@ -108,9 +108,11 @@ def _settled(
         return _as_binary(config, dataset, names, former_event)
     if column.kind == "category":
         raise _mistake(config, f"'{column.name}' holds words, so it can only be binary.")
-    if kind is None:
-        return dataset, _found(column, dataset.arrangement.times)
-    return dataset, _given(config, column.values)
+    return dataset, kind_of_quantity(config, column, dataset.arrangement.times)
+
+
+def kind_of_quantity(config: Config, column: Column, times: Floats | None) -> Structure:
+    return _given(config, column) if config.target_kind else _found(column, times)
 
 
 def _mistake(config: Config, problem: str) -> ConfigError:
@@ -170,7 +172,7 @@ def _found(column: Column, times: Floats | None) -> Structure:
         return Structure()
     is_named_a_share = _is_named_a_share(column)
     highest = y.max()
-    limit = 1 if highest <= 1 else 100
+    limit = _whole_of(column)
     if highest <= limit and (is_named_a_share or _crowds_against(y, limit)):
         return Structure(target_kind="share", lower=0, upper=limit)
     is_whole = (y[:64] % 1 == 0).all() and (y % 1 == 0).all()
@@ -214,8 +216,12 @@ def _crowds_against(y: Floats, limit: float) -> bool:
     return bool(at_it >= ROWS_AT_A_LIMIT or near_it >= ROWS_NEAR_A_LIMIT)
 
 
-def _given(config: Config, y: Floats) -> Structure:
-    kind = config.target_kind
+def _whole_of(column: Column) -> int:
+    return 1 if column.values.max() <= 1 and column.reading.symbol != "%" else 100
+
+
+def _given(config: Config, column: Column) -> Structure:
+    kind, y = config.target_kind, column.values
     if kind == "number":
         return Structure()
     if y.min() < 0:
@@ -224,4 +230,4 @@ def _given(config: Config, y: Floats) -> Structure:
         return Structure(target_kind="count" if kind == "count" else "number", lower=0)
     if y.max() > 100:
         raise _mistake(config, f"the target goes up to {y.max():g}, and shares stop at 1 or 100.")
-    return Structure(target_kind="share", lower=0, upper=1 if y.max() <= 1 else 100)
+    return Structure(target_kind="share", lower=0, upper=_whole_of(column))

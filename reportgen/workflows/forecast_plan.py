@@ -1,7 +1,7 @@
 """What a forecast will be of: its series, periods and inputs, found without fitting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,11 +10,13 @@ from reportgen.config.schema import Config
 from reportgen.core.days import days_from_1970
 from reportgen.core.errors import ConfigError
 from reportgen.core.forecast import InputUse
+from reportgen.core.result import Structure
 from reportgen.core.table import Dataset
 from reportgen.forecast.inputs import make_series
 from reportgen.forecast.panel import Panel, make_panel
 from reportgen.forecast.series import Series
 from reportgen.search.target import check_forecast_target
+from reportgen.workflows.forecast_limits import limits_of_periods
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import cores
 
@@ -25,6 +27,7 @@ class PreparedForecast:
     dataset: Dataset = field(repr=False)
     panel: Panel
     series: Series
+    limits: Structure
     inputs: dict[str, InputUse]
     now: float  # the local time, in days from 1970
 
@@ -46,8 +49,10 @@ def prepare_forecast(
     with journal.stage("Planning"), cores(config):
         panel = make_panel(dataset.dated, config.forecast, now, dataset.table.source.name)
         series, inputs = make_series(dataset.dated, panel, config.forecast.holidays)
+        limits = limits_of_periods(config, dataset.dated, panel)
+        series = replace(series, lower=limits.lower, upper=limits.upper)
     config = without_private_values(config, dataset.private, dataset.table.source.steps)
-    return PreparedForecast(config, dataset, panel, series, inputs, now)
+    return PreparedForecast(config, dataset, panel, series, limits, inputs, now)
 
 
 def forecast_plan(config: Config, dataset: Dataset, texts: list[str]) -> str:

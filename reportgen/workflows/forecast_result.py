@@ -28,6 +28,7 @@ from reportgen.features.identity import row_keys
 from reportgen.features.profile import profile_of
 from reportgen.forecast.backtest import Trials
 from reportgen.forecast.gaps import known_mean
+from reportgen.workflows.forecast_plan import PreparedForecast
 
 USED: tuple[InputUse, ...] = ("ahead", "partly", "lagged")
 
@@ -63,16 +64,18 @@ def describe_rows(dataset: Dataset, inputs: dict[str, InputUse]) -> tuple[DataSu
 
 
 def scored_result(
-    config: Config,
-    dataset: Dataset,
+    prepared: PreparedForecast,
     data: DataSummary,
     forecast: Forecast,
     trials: Trials,
     stamp: dict[str, Any],
 ) -> Result:
+    config, dataset, limits = prepared.config, prepared.dataset, prepared.limits
     assert dataset.dated is not None
     structure = Structure(
-        lower=0 if dataset.y.min() >= 0 else None,
+        target_kind=limits.target_kind,
+        lower=limits.lower,
+        upper=limits.upper,
         time=forecast.time,
         time_parts=list(dataset.dated.time_parts),
         groups=next(iter(forecast.per), None),

@@ -28,9 +28,7 @@ def study_forecast(
             trials = run_trials(prepared.series, config.intervals.prediction)
         with journal.stage("Analysing"):
             data, edges = describe_rows(dataset, prepared.inputs)
-            result = scored_result(
-                config, dataset, data, _forecast(prepared, trials), trials, stamp
-            )
+            result = scored_result(prepared, data, _forecast(prepared, trials), trials, stamp)
             result = withheld_result(result, dataset.private)
             if earlier and earlier.data.target == dataset.target:
                 result = with_hindsight(result, earlier, prepared)

@@ -48,7 +48,7 @@ class DataView(View):
 
 def data(page: Page) -> DataView:
     return DataView(
-        reading=how_it_was_read(page) + _kind_of_target(page) + weighting(page),
+        reading=how_it_was_read(page) + kind_of_target(page) + weighting(page),
         treatment=treatment(page),
         numbers=_numbers(page),
         others=_others(page),
@@ -96,7 +96,7 @@ def how_it_was_read(page: Page) -> list[str]:
     ]
 
 
-def _kind_of_target(page: Page) -> list[str]:
+def kind_of_target(page: Page) -> list[str]:
     structure = page.result.structure
     if page.is_binary:
         return [page.say("target.binary", target=page.target, **page.outcomes)]

@@ -14,7 +14,7 @@ from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import forecast as figures
 from reportgen.render.page import Page
 from reportgen.render.sections.checks import report_card
-from reportgen.render.sections.data import COLUMNS, how_it_was_read, treatment
+from reportgen.render.sections.data import COLUMNS, how_it_was_read, kind_of_target, treatment
 from reportgen.render.wording import numbers, periods
 from reportgen.render.wording.findings import advise
 from reportgen.render.wording.phrases import Wording
@@ -124,6 +124,8 @@ def _handling(page: Page) -> Iterator[str]:
         yield say("forecast.data.per", count=len(forecast.series), per=page.labels(forecast.per))
     kind = "may_add_up" if handling.may_add_up else forecast.combine
     yield say(f"forecast.data.{kind}", target=page.target)
+    if page.result.structure.upper is not None:
+        yield " ".join([*kind_of_target(page), say("forecast.data.unlimited")])
     if handling.shared_periods:
         yield say(f"forecast.data.shared_{forecast.combine}", count=handling.shared_periods)
     if handling.gaps:

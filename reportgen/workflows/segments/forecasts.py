@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.config.forecast import ONE_SERIES
 from reportgen.config.schema import Config
 from reportgen.core.dated import DatedRows, Nature
+from reportgen.core.result import Structure
 from reportgen.core.segments import Coming, Overview, SegmentFigures
 from reportgen.core.table import Column
 from reportgen.data.arrays import from_numpy
@@ -18,6 +19,7 @@ from reportgen.data.roles.dated import ADDED_COLUMNS
 from reportgen.data.typed import TypedTable
 from reportgen.forecast.panel import FEWEST_PERIODS
 from reportgen.workflows.forecast_files import as_csv, as_frame, key_cells
+from reportgen.workflows.forecast_limits import limits_of_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +31,10 @@ class Shared:
 
     until: float | None  # the day that most segments reach
     nature: Nature
+    limits: Structure
 
     def given_to(self, dated: DatedRows) -> DatedRows:
-        return replace(dated, until=self.until, nature=self.nature)
+        return replace(dated, until=self.until, nature=self.nature, limits=self.limits)
 
 
 def with_shared_series(config: Config, typed: TypedTable, labels: Column) -> tuple[Config, Shared]:
@@ -53,7 +56,7 @@ def with_shared_series(config: Config, typed: TypedTable, labels: Column) -> tup
     if "min_rows" not in by.model_fields_set:
         by = by.model_copy(update={"min_rows": FEWEST_PERIODS})
     ahead = ahead.model_copy(update={"time": dated.time, "per": per})
-    shared = Shared(_reached(dated, labels), dated.nature)
+    shared = Shared(_reached(dated, labels), dated.nature, limits_of_rows(config, dated))
     return config.model_copy(update={"by": by, "forecast": ahead}), shared
 
 
