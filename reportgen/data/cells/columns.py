@@ -220,12 +220,12 @@ def _without_marked_values(found: Quantities | Dates, request: Request) -> tuple
     if not request.markers:
         return found.values, 0
     kind: Kind = "number" if isinstance(found, Quantities) else "date"
-    marked = np.isin(found.values, _marker_values(request.markers, request.name, kind))
+    marked = np.isin(found.values, marker_values(request.markers, request.name, kind))
     return np.where(marked, np.nan, found.values), int(marked.sum())
 
 
 @lru_cache(maxsize=64)  # asked at each reading of the column, and for each batch of new rows
-def _marker_values(markers: tuple[str, ...], name: str, kind: Kind) -> Floats:
+def marker_values(markers: tuple[str, ...], name: str, kind: Kind) -> Floats:
     """Each is read by itself, since one marker's format says nothing of the next one's."""
     request = Request(name, kind, conventions=PLAIN_CONVENTIONS)
     values = []

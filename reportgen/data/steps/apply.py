@@ -57,6 +57,7 @@ class _Run:
     typed: TypedTable
     columns: Columns
     read: dict[str, None] = field(default_factory=dict)
+    marked: dict[str, np.ndarray] = field(default_factory=dict)  # rows that `missing` blanked
 
     def derive(self, name: str, expression: str) -> Step:
         place = ("derive", name)
@@ -77,6 +78,8 @@ class _Run:
             self.columns[name] = as_column(found, request, len(self.typed))
         except CellError as error:
             raise self.config.document.error([(place, str(error))]) from None
+        if options.missing:
+            self.marked[name] = self.columns[name].missing() & ~found.missing()
         if options.private is None:
             sources = (self.columns[each] for each in step.inputs)
             self.columns[name] = noting_births(self.columns[name], sources)
@@ -95,7 +98,7 @@ class _Run:
         return step.model_copy(update={"blank_rows": int(np.isnan(truth).sum())}), truth == 1
 
     def with_blanks_counted(self, step: Step, name: str, kept: np.ndarray) -> Step:
-        blank = self.columns[name].missing() & kept
+        blank = self.columns[name].missing() & kept & ~self.marked.get(name, np.False_)
         undefined = blank.copy()
         for each in step.inputs:
             undefined &= ~self.columns[each].missing()

@@ -2,18 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from reportgen.core.days import SECONDS_IN_A_DAY
 from reportgen.core.errors import DataError
 from reportgen.core.expression import parse_expression
+from reportgen.core.personal import mask_personal
 from reportgen.core.reading import ColumnReading, Step, Steps
+from reportgen.core.record import Kind
 from reportgen.core.syntax import ExpressionError
 from reportgen.core.table import Column, Columns
-from reportgen.data.arrays import Mask, from_numpy
-from reportgen.data.cells.columns import read_column
+from reportgen.data.arrays import Cells, Mask, from_numpy, from_texts
+from reportgen.data.cells.columns import marker_values, read_column
 from reportgen.data.cells.labels import KnownLevels, without_unused_levels
-from reportgen.data.cells.request import Request
+from reportgen.data.cells.request import CellError, Request
 from reportgen.data.steps.operands import Operand
 from reportgen.data.steps.walker import Walker
 
@@ -21,18 +25,50 @@ HashOf = Callable[[str], str] | None
 
 
 def as_column(found: Operand, request: Request, rows: int) -> Column:
-    """Numbers become what `request` asks, as a source's numbers would."""
-    values = np.ascontiguousarray(np.broadcast_to(found.values, rows))
-    if found.type == "text":
-        reading = ColumnReading(name=request.name, kind="category")
-        column = without_unused_levels(Column(reading, values.astype(np.int32), found.levels))
-    elif found.type in ("date", "clock") and not request.private:
-        reading = ColumnReading(name=request.name, kind="date", time_of_day=found.type == "clock")
-        column = Column(reading, values)
+    """The values become what `request` asks, as a source's would."""
+    found = replace(found, values=np.ascontiguousarray(np.broadcast_to(found.values, rows)))
+    kind = "category" if request.private else request.kind
+    is_time = found.type in ("date", "clock") and not request.private
+    if found.type == "text" and kind in (None, "category"):
+        column = _as_labels(found, request)
+    elif is_time and kind in (None, "date"):
+        column = _as_times(found, request)
+    elif is_time or found.type == "text":
+        column = read_column(_as_cells(found), request)
     else:
-        kind = "category" if request.private else request.kind or "number"
-        column = read_column(from_numpy(values + 0.0), replace(request, kind=kind))
+        column = read_column(
+            from_numpy(found.values + 0.0), replace(request, kind=kind or "number")
+        )
     return replace(column, reading=column.reading.model_copy(update={"private": request.private}))
+
+
+def _as_labels(found: Operand, request: Request) -> Column:
+    """They stay as the config spells them, so 'none' is a level unless `missing` lists it."""
+    markers = {each.strip() for each in request.markers}
+    marked = np.array([*(level in markers for level in found.levels), False])[found.values]
+    codes = np.where(marked, -1, found.values).astype(np.int32)
+    return without_unused_levels(Column(_reading(request, "category", marked), codes, found.levels))
+
+
+def _as_times(found: Operand, request: Request) -> Column:
+    marked = np.isin(found.values, marker_values(request.markers, request.name, "date"))
+    reading = _reading(request, "date", marked, time_of_day=found.type == "clock")
+    return Column(reading, np.where(marked, np.nan, found.values))
+
+
+def _reading(request: Request, kind: Kind, marked: Mask, **more: Any) -> ColumnReading:
+    markers, count = list(request.markers), int(marked.sum())
+    return ColumnReading(name=request.name, kind=kind, markers=markers, marked_cells=count, **more)
+
+
+def _as_cells(found: Operand) -> Cells:
+    if found.type == "text":
+        return from_texts([*found.levels, ""]).take(
+            from_numpy(found.values % (len(found.levels) + 1))
+        )
+    seconds = np.round(found.values * SECONDS_IN_A_DAY).astype("M8[s]")
+    texts = np.where(found.missing(), "", np.datetime_as_string(seconds, unit="auto"))
+    return from_texts(texts.tolist())
 
 
 def with_derived(steps: Steps, columns: Columns, rows: int, hash_of: HashOf) -> Columns:
@@ -47,10 +83,14 @@ def with_derived(steps: Steps, columns: Columns, rows: int, hash_of: HashOf) -> 
                 reading.name,
                 reading.kind,
                 tuple(reading.markers),
+                decimal=reading.decimal,
                 date_format=reading.date_format,
                 private=reading.private,
             )
-            columns[reading.name] = as_column(found, request, rows)
+            try:
+                columns[reading.name] = as_column(found, request, rows)
+            except CellError as error:
+                raise _unsuited(step, error) from None
     return columns
 
 
@@ -81,7 +121,11 @@ def _value(step: Step, walker: Walker) -> Operand:
     try:
         return walker.value(parse_expression(step.expression))
     except ExpressionError as error:  # a column of 0 and 1 may now hold other numbers
-        raise DataError(f"The new rows do not suit `{step.shown}`: {error}") from None
+        raise _unsuited(step, error) from None
+
+
+def _unsuited(step: Step, error: Exception) -> DataError:
+    return DataError(f"The new rows do not suit `{step.shown}`: {mask_personal(str(error))}")
 
 
 def _is_awaited(column: Column, steps: Steps) -> bool:
