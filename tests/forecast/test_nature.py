@@ -45,17 +45,26 @@ def test_only_what_is_shown_to_add_up_is_added(name, values, combine):
     assert prepared_for(frame, {"horizon": 3}, target=name).panel.combine == combine
 
 
-def test_events_are_added_and_regular_readings_averaged():
+@pytest.mark.parametrize(
+    ("name", "combine"), [("amount", "sum"), ("lot", "mean"), ("total_floor_area", "mean")]
+)
+@pytest.mark.parametrize("least", [1, 40])
+def test_a_list_is_added_up_only_for_its_name(name, combine, least):
     random = np.random.default_rng(0)
-    days = pd.date_range("2023-01-01", "2023-12-31")
-    for stamps, combine in (
-        (days.repeat(1 + random.poisson(3, 365)), "sum"),
-        (days.repeat(3), "mean"),
-    ):
-        frame = pd.DataFrame({"day": stamps, "x": random.gamma(2, 1, len(stamps))})
-        panel = prepared_for(frame, {"horizon": 2, "every": "month"}, target="x").panel
-        expected = frame.groupby(frame.day.dt.month).x.agg(combine)
-        assert panel.values[0] == pytest.approx(expected.to_numpy())
+    stamps = pd.date_range("2023-01-01", "2023-12-31").repeat(least + random.poisson(3, 365))
+    frame = pd.DataFrame({"day": stamps, name: random.geometric(0.01, len(stamps))})
+    panel = prepared_for(frame, {"horizon": 2, "every": "month"}, target=name).panel
+    expected = frame.groupby(frame.day.dt.month)[name].agg(combine)
+    assert panel.values[0] == pytest.approx(expected.to_numpy())
+
+
+@pytest.mark.parametrize(("rows", "combine"), [(300, "sum"), (30, "mean")])
+def test_many_rows_that_never_share_a_day_are_a_tally(rows, combine):
+    random = np.random.default_rng(0)
+    days = random.choice(pd.date_range("2022-01-01", periods=700), rows, replace=False)
+    frame = pd.DataFrame({"day": np.sort(days), "x": random.geometric(0.4, rows)})
+    panel = prepared_for(frame, {"horizon": 2, "every": "month"}, target="x").panel
+    assert panel.combine == combine
 
 
 def test_a_measurement_of_each_event_is_averaged():

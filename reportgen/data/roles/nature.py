@@ -21,6 +21,7 @@ CREEP, JUMP = 0.02, 0.18  # the usual move, as a share of the series' mean
 UNDONE = 0.25  # of a move, by the next
 LARGE, SOME_LARGE = 2, 0.01  # times the series' mean, and the share of the rows beyond that
 OFTEN_NONE_OR_ONE = 0.4
+SHARED_BY_CHANCE = 3  # times that two rows would have
 FEWEST_RISES, HARDLY_ANY = 30, 0.02
 UNEVEN_RISES = 0.25  # their spread, as a share of their mean
 
@@ -41,7 +42,7 @@ def nature_of(config: Config, rows: DatedRows) -> Nature:
         return "level"
     if sign == "size":
         return "unknown" if course.creeps() else "amount"
-    return "amount" if sign or course.are_counts() or course.are_sizes_of_events() else "unknown"
+    return "amount" if sign or course.are_counts() else "unknown"
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,15 +97,10 @@ class _Course:
             return False
         if self.values.max() <= 1 and (self.values.all() or self._shares_times()):
             return True  # each row says whether something happened
-        if self._is_yearly() and self._shares_times():
-            return False  # a survey, whose total would follow the number asked
+        if self._are_things():
+            return False  # a house's fireplaces look just like an order's items
         are_few = bool(np.mean(self.values <= 1) >= OFTEN_NONE_OR_ONE)
         return self._jump() and (are_few or self._tail_off())
-
-    def are_sizes_of_events(self) -> bool:
-        """As payments are. A list may as well give each event's place, grade or length."""
-        is_positive = np.mean(self.values < 0) <= HARDLY_ANY  # but for refunds
-        return bool(is_positive) and self._are_events() and self._jump() and self._tail_off()
 
     def _jump(self) -> bool:
         """Each is far from the middle of its neighbours, which no trend accounts for."""
@@ -120,6 +116,20 @@ class _Course:
 
     def _is_yearly(self) -> bool:
         return bool((np.diff(np.unique(self.days)) >= YEAR_OF_WEEKS).all())
+
+    def _are_things(self) -> bool:
+        """Each row is a house, a poll or a person, and not a tally of its period."""
+        waits = self._steps(self.days)
+        if self._shares_times():
+            # The series of a panel give just as many rows from one time to the next.
+            changes = np.diff(np.flatnonzero(waits), 2)
+            is_uneven = np.count_nonzero(changes) > (1 - REGULAR) * len(changes)
+            return bool(is_uneven) or self._is_yearly() or self._are_events()
+        if not self._are_events():
+            return False
+        # A tally may skip its empty periods. So many things would by chance have shared some.
+        periods = waits.sum() / waits.min()
+        return bool(len(waits) ** 2 / (2 * periods) < SHARED_BY_CHANCE)
 
     def _are_events(self) -> bool:
         """Readings come at even steps, and as many each time."""

@@ -39,9 +39,11 @@ _AMOUNTS = _any_word(
     "|litre|liter|hour|rain|rainfall|precipitation|visit|visitor|footfall|trip|ride|rider"
     "|ridership|rental|passenger|arrival|call|ticket|complaint|click|view|pageview|impression"
     "|session|request|download|signup|transaction|claim|case|admission|births|death|fatalities"
-    "|accident|incident|crime|quantity|qty|unit",
+    "|casualties|injuries|injured|killed|affected|item|accident|incident|crime|quantity|qty|unit",
     "매출|판매|주문|수요|이익|비용|건수|방문|[수산용비고송수입출매]량",
 )
+# A total floor area is that of one house.
+_EXTENTS = _any_word("area|sf|sq.?(?:ft|m)|height|width|depth", "면적")
 _SIZES = _any_word("total|amount|amt|count|cnt|volume|cost", "총|금액")
 # The first that matches decides: a total price adds up, but a total population does not.
 _SIGNS: tuple[tuple[re.Pattern[str], Sign], ...] = (
@@ -49,6 +51,7 @@ _SIGNS: tuple[tuple[re.Pattern[str], Sign], ...] = (
     (_LEVELS, "level"),
     (_DOUBTS, "unknown"),
     (_AMOUNTS, "amount"),
+    (_EXTENTS, "unknown"),
     (_SIZES, "size"),
 )
 _RATE = re.compile(r"^%$|/|\bper\b")
