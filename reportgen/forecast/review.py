@@ -95,6 +95,11 @@ class Hindsight:
         was, now = self._finished_values()
         return bool(np.isclose(was, now).sum() > len(was) / 2)
 
+    def keeps_its_past(self) -> bool:
+        """Every value of it, as when a new `where` only leaves out whole series or early years."""
+        was, now = self._finished_values()
+        return len(was) > 0 and np.allclose(was, now)
+
     def _restated(self) -> Iterator[LoadFault]:
         """Periods that were already finished now hold something else."""
         was, now = self._finished_values()

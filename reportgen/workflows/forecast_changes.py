@@ -25,18 +25,20 @@ def with_hindsight(result: Result, earlier: Result, prepared: PreparedForecast) 
     comparable = hindsight is not None and before.combine == forecast.combine
     if prepared.config.may_meet_other_jobs and not (hindsight and hindsight.shares_its_past()):
         return result
-    faults = _load_faults(result, earlier, prepared, hindsight)
-    changes = _changes(result, earlier, comparable, faults)
+    losses = _losses(result, earlier, prepared, hindsight)
+    changes = _changes(result, earlier, comparable, losses)
     judged = like_for_like(changes, result, earlier, prepared.dataset)
-    if judged is None or judged.steps_changed:
+    if judged is None or (judged.steps_changed and not (hindsight and hindsight.keeps_its_past())):
         return result.model_copy(update={"changes": judged})
+    faults = judged.load_faults or (hindsight.faults() if hindsight else [])
+    judged = judged.model_copy(update={"comparable": comparable, "load_faults": faults})
     planned = [name for name, use in before.inputs.items() if use in ("ahead", "partly")]
     learnt: dict[str, Any] = {
         "lost_plans": [name for name in planned if forecast.inputs.get(name) == "lagged"]
     }
     if hindsight and comparable:
         learnt["review"] = hindsight.review()
-    if comparable and before.periods == forecast.periods:
+    if comparable and before.periods == forecast.periods and not judged.steps_changed:
         learnt["total_before"] = before.total.prediction
     forecast = forecast.model_copy(update=learnt)
     return result.model_copy(update={"forecast": forecast, "changes": judged})
@@ -53,7 +55,7 @@ def _combined_by(combine: Combine, prepared: PreparedForecast) -> Panel:
     return make_panel(dated, ahead, prepared.now, prepared.dataset.table.source.name)
 
 
-def _load_faults(
+def _losses(
     result: Result, earlier: Result, prepared: PreparedForecast, hindsight: Hindsight | None
 ) -> list[LoadFault]:
     dataset, new = prepared.dataset, None
@@ -66,7 +68,7 @@ def _load_faults(
     losses = Losses(result, earlier, dataset, new, times).find()
     if result.data.rows_used >= earlier.data.rows_used:  # then blank targets are a new plan
         losses = [each for each in losses if each.kind != "target"]
-    return losses or (hindsight.faults() if hindsight else [])
+    return losses
 
 
 def _changes(result: Result, earlier: Result, comparable: bool, faults: list[LoadFault]) -> Changes:

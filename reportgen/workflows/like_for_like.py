@@ -33,6 +33,9 @@ def like_for_like(
         return None
     changes = _without_dropped_steps(changes, before)
     shared = list(_relied_on(now.data) & _relied_on(before.data))
+    if now.forecast:  # its inputs help to make it, but have no part in judging it
+        shared = [name for name in shared if name not in now.forecast.inputs]
+        changes = _without_edited_columns(changes, now.data, before.data)
     if selects_other_rows(now.data, before.data) or _is_redefined(shared, now.data, before.data):
         unjudged: dict[str, Any] = {
             **dict.fromkeys(("rows_added", "rows_removed", "accuracy", "live", "subject")),
@@ -132,6 +135,16 @@ def _lost_at_source(changes: Changes, now: Result, before: Result) -> list[LoadF
     if had - has > max(LOST_SHARE * had, LOST_ERRORS * np.sqrt(had + has)):
         faults.append(LoadFault(kind="rows", values={"before": had, "now": has}))
     return faults
+
+
+def _without_edited_columns(changes: Changes, now: DataSummary, before: DataSummary) -> Changes:
+    """Their gaps and levels follow from the config."""
+    faults = [
+        each
+        for each in changes.load_faults
+        if not (each.column and _is_redefined([each.column], now, before))
+    ]
+    return changes.model_copy(update={"load_faults": faults})
 
 
 def _without_dropped_steps(changes: Changes, before: Result) -> Changes:
