@@ -16,6 +16,7 @@ from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
 from reportgen.data.layout.column_names import check_width
 from reportgen.data.raw import RawTable, numbered
+from reportgen.data.sources.json_faults import json_fault
 from reportgen.data.sources.sparse import check_sparse, is_sparse
 from reportgen.data.sources.text import MAX_LINE, TextFile, open_text, text_blocks
 from reportgen.data.values import from_values
@@ -51,9 +52,10 @@ def read_document(text: TextFile, wanted: Collection[str]) -> tuple[RawTable, An
     """The table, the whole document, and the list within it that holds the rows."""
     source = _reading(text)
     with open_text(text.file, text.encoding) as stream:
-        document = _parse(stream.read(), 1, source)
+        document = _parse(stream.read(), 1, source, "Correct it, or export it again.")
     records = _records_in(document, wanted, source.name)
-    return _from_records(dict(enumerate(records, 1)), source), document, records
+    table = _from_records(dict(enumerate(records, 1)), source, "item {} of its list")
+    return table, document, records
 
 
 def _reading(text: TextFile) -> SourceReading:
@@ -112,8 +114,9 @@ def _blocks(blocks: Iterator[str], source: SourceReading) -> Iterator[RawTable]:
             yield RawTable(table.column_names, table.column, numbered(len(table), first), source)
         else:
             filled = ((number, line) for number, line in enumerate(lines, first) if line.strip())
-            records = {number: _parse(line, number, source) for number, line in filled}
-            yield _from_records(records, source)
+            remedy = "Write one whole object to a line."
+            records = {number: _parse(line, number, source, remedy) for number, line in filled}
+            yield _from_records(records, source, "line {}")
         first += len(lines)
 
 
@@ -149,22 +152,23 @@ def _parse_uniform(block: str) -> Any:
     return table
 
 
-def _parse(text: str, line: int, source: SourceReading) -> Any:
+def _parse(text: str, line: int, source: SourceReading, remedy: str) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError) as error:
+    except json.JSONDecodeError as error:
+        raise json_fault(error, source.name, line, remedy) from None
+    except (ValueError, RecursionError):
         raise DataError(
-            f"{source.name}, line {line + getattr(error, 'lineno', 1) - 1}: is not valid JSON "
-            f"({getattr(error, 'msg', 'too long or too deeply nested')}). Write one whole object "
-            "to a line; the file may be cut short."
+            f"{source.name}, line {line}: is not valid JSON (too long or too deeply nested). "
+            f"{remedy}"
         ) from None
 
 
-def _from_records(records: dict[int, Any], source: SourceReading) -> RawTable:
+def _from_records(records: dict[int, Any], source: SourceReading, place: str) -> RawTable:
     for number, record in records.items():
         if not isinstance(record, dict):
             raise DataError(
-                f"{source.name}, line {number}: is not an object. Write each row as "
+                f"{source.name}, {place.format(number)}: is not an object. Write each row as "
                 '{"column": value, ...}.'
             )
     width = len(set().union(*records.values()))

@@ -13,6 +13,7 @@ from reportgen.core.text import detect_encoding
 from reportgen.data.layout.header import SAMPLE_ROWS
 from reportgen.data.markers import is_blank
 from reportgen.data.sources.files import LocalFile, reading
+from reportgen.data.sources.json_faults import COMMENTS, FENCE
 
 TextFormat = Literal["delimited", "json", "arff", "html"]
 
@@ -72,7 +73,8 @@ def _format_of(start: str, lines: list[str]) -> TextFormat:
     if MARKUP.match(start):
         return "html"
     # A stray line or two above the records is then reported as bad JSON.
-    return "json" if JSON.search("".join(line[:1000] for line in lines[:4])) else "delimited"
+    first = [line[:1000] for line in lines if not line.lstrip().startswith((FENCE, *COMMENTS))][:4]
+    return "json" if JSON.search("".join(first)) else "delimited"
 
 
 @contextmanager
