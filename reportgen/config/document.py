@@ -37,7 +37,7 @@ Mistake = tuple[Place, str]
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # Libraries look for these in the process's own environment.
-_FOR_LIBRARIES = re.compile(
+FOR_LIBRARIES = re.compile(
     r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|PG[A-Z]+"
     r"|(AWS|AZURE|GOOGLE|GCSFS|FSSPEC)_\w+|WEASYPRINT_DLL_DIRECTORIES"
 )
@@ -233,7 +233,7 @@ def environment_with(env_file: Path | None) -> Mapping[str, str]:
         raise ConfigError(f"{env_file}: {reason}. Give a file of NAME=value lines.") from None
     given = {name: value for name, value in values.items() if value is not None}
     for name, value in given.items():
-        if _FOR_LIBRARIES.fullmatch(name) and "\0" not in value:
+        if FOR_LIBRARIES.fullmatch(name) and "\0" not in value:
             os.environ[name] = value
     return {**os.environ, **given}
 

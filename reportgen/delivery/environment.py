@@ -1,20 +1,17 @@
 """What a timer, which has only the env file, would lack of this shell's variables."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
-_PROXY = re.compile(r"(?i)(https?|all|no)_proxy")
+from reportgen.config.document import FOR_LIBRARIES
 
 
 def shell_only_note(in_file: Mapping[str, str]) -> str | None:
     """What makes `check` pass in this shell, and would be missing under a timer."""
     given = {name.upper() for name in in_file}
     names = sorted(
-        name
-        for name in os.environ
-        if (_PROXY.fullmatch(name) or name.startswith("SSL_CERT_")) and name.upper() not in given
+        name for name in os.environ if FOR_LIBRARIES.fullmatch(name) and name.upper() not in given
     )
     if not names:
         return None

@@ -1,8 +1,7 @@
 """What the shell, the env file and Windows change about a command."""
 
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from unittest import mock
 
@@ -15,8 +14,10 @@ from reportgen.cli import main
 from reportgen.cli.common import configs_argument
 from reportgen.config.load import load_config
 from reportgen.delivery.alerts import release_command
+from reportgen.delivery.environment import shell_only_note
 from tests.delivery.mail_job import ANALYST, email_section
 from tests.delivery.server import free_port, mail_server
+from tests.loopback import serving
 from tests.support import linear_table, write_job
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
@@ -45,10 +46,8 @@ def proxy():
             self.end_headers()
             self.wfile.write(linear_table().to_csv(index=False).encode())
 
-    with HTTPServer(("127.0.0.1", 0), Table) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with serving(Table) as origin:
+        yield origin
 
 
 def test_libraries_see_the_env_files_proxy_and_certificate(tmp_path, proxy, monkeypatch):
@@ -64,6 +63,14 @@ def test_libraries_see_the_env_files_proxy_and_certificate(tmp_path, proxy, monk
     (mail,) = inbox.mails
     assert (mail.recipients, mail.message["Subject"]) == ([ANALYST], "[reportgen] Test: job")
     assert not (tmp_path / "reports").exists()
+
+
+def test_what_libraries_read_is_named_if_only_the_shell_has_it():
+    shell = dict.fromkeys(["REQUESTS_CA_BUNDLE", "PGPASSWORD", "https_proxy", "EDITOR"], "sesame")
+    with mock.patch.dict(os.environ, shell, clear=True):
+        note = shell_only_note({"HTTPS_PROXY": "given"})
+    assert "shell's PGPASSWORD, REQUESTS_CA_BUNDLE." in note
+    assert "sesame" not in note
 
 
 def test_a_test_message_that_is_refused_fails_the_check(tmp_path):
