@@ -51,19 +51,30 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
 
     described = parallel_map(describe_one, dataset.uses)
     weights = everything.weights(plan.response)
-    summary = DataSummary(
+    summary = data_summary(
+        dataset,
+        plan.keys,
+        [column for column, _ in described],
+        weighting=dataset.weighting,
+        effective_rows=np.nan if weights is None else effective_rows(weights),
+    )
+    return summary, [edge for _, edges in described for edge in edges]
+
+
+def data_summary(
+    dataset: Dataset, row_keys: np.ndarray, columns: list[ColumnSummary], **more: Any
+) -> DataSummary:
+    return DataSummary(
         source=dataset.table.source,
-        fingerprint=f"{int(plan.keys.sum()):016x}",
+        fingerprint=f"{int(row_keys.sum()):016x}",
         rows_read=dataset.rows_read,
         rows_used=len(dataset.y),
         target=dataset.target,
         target_mean=dataset.y.mean(),
         zero_targets=int(np.count_nonzero(dataset.y == 0)),
-        columns=[column for column, _ in described],
-        weighting=dataset.weighting,
-        effective_rows=np.nan if weights is None else effective_rows(weights),
+        columns=columns,
+        **more,
     )
-    return summary, [edge for _, edges in described for edge in edges]
 
 
 def _in_formulas(name: str, plan: Plan) -> dict[str, Any]:

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from reportgen.workflows.segments.run import FinishedSegments
 
 
+@dataclass(frozen=True, repr=False)
 class FinishedRun:
     _finished: "Finished | FinishedSegments"
+    _config: Config
 
     @property
     def path(self) -> Path:
@@ -51,7 +53,6 @@ class Report(FinishedRun):
     """A finished run."""
 
     _finished: "Finished"
-    _config: Config
 
     @property
     def result(self) -> "Result":

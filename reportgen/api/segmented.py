@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.api.reports import FinishedRun, Report, no_forecast, predicted
-from reportgen.config.schema import Config
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +18,6 @@ class SegmentedReport(FinishedRun):
     """A finished run of a config with `by`."""
 
     _finished: "FinishedSegments"
-    _config: Config
 
     @property
     def result(self) -> "Overview":

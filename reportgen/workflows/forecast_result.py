@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.describe import level_facts, number_facts
+from reportgen.analysis.describe import data_summary, level_facts, number_facts
 from reportgen.analysis.scores import metrics_for, scores_of
 from reportgen.config.schema import Config
 from reportgen.core.forecast import BLENDED, LAST_SEASON, Forecast, InputUse
@@ -50,17 +50,8 @@ def describe_rows(dataset: Dataset, inputs: dict[str, InputUse]) -> tuple[DataSu
         columns.append(ColumnSummary(name=name, used=used, reading=use.reading, **known, **facts))
     time = Column(ColumnReading(name=dated.time, kind="date"), dated.days)
     public = [each for each in dated.inputs if not each.reading.private]
-    summary = DataSummary(
-        source=dataset.table.source,
-        fingerprint=f"{int(row_keys([time, dated.target, *dated.per, *public]).sum()):016x}",
-        rows_read=dataset.rows_read,
-        rows_used=len(dataset.y),
-        target=dataset.target,
-        target_mean=dataset.y.mean(),
-        zero_targets=int(np.count_nonzero(dataset.y == 0)),
-        columns=columns,
-    )
-    return summary, edges
+    keys = row_keys([time, dated.target, *dated.per, *public])
+    return data_summary(dataset, keys, columns), edges
 
 
 def scored_result(

@@ -2,11 +2,12 @@ import base64
 import gzip
 import socket
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from reportgen.core.errors import DataError
+from tests.loopback import serving
 
 TABLE = b"x,y\n1,2\n2,3\n3,5\n"
 LOGIN = "Basic " + base64.b64encode(b"ann:hunter/2").decode()
@@ -16,7 +17,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path = self.path.partition("?")[0]
         if path == "/slow":
-            self.server.finished.wait(5)
+            self.finished.wait(5)
             return
         has_login = self.headers["Authorization"] == LOGIN
         status = {"/gone": 404, "/moved": 302, "/private": 200 if has_login else 401}
@@ -34,12 +35,10 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def host():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.finished = threading.Event()
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield f"127.0.0.1:{server.server_port}"
-        server.finished.set()
-        server.shutdown()
+    Handler.finished = threading.Event()
+    with serving(Handler) as origin:
+        yield origin.removeprefix("http://")
+        Handler.finished.set()
 
 
 @pytest.fixture(autouse=True)

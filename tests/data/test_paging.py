@@ -1,13 +1,13 @@
 """Web services: headers, pages, parts and busy servers."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from reportgen.core.errors import DataError
 from reportgen.data.sources import download, temporary_copies
+from tests.loopback import serving
 
 FIRST, SECOND = [{"x": 1, "y": 2}, {"x": 2, "y": 3}], [{"x": 3, "y": 5}, {"x": 4, "y": 9}]
 TABLE = "x,y\n1,2\n2,3\n3,5\n4,9\n"
@@ -15,8 +15,8 @@ TABLE = "x,y\n1,2\n2,3\n3,5\n4,9\n"
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.keys.append(self.headers["X-Key"])
-        body, status, headers = self.server.replies.pop(0)
+        self.keys.append(self.headers["X-Key"])
+        body, status, headers = self.replies.pop(0)
         if not isinstance(body, bytes):
             body = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response(status)
@@ -37,19 +37,16 @@ def reply(body, status=200, **headers):
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
     monkeypatch.setattr(download, "PAUSES", (0.01, 0.01))
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.keys = []
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
+    Handler.keys = []
+    with serving(Handler) as origin:
+        yield origin
 
 
 @pytest.fixture
 def fetch(server, load):
     def fetch(*replies):
-        server.replies = list(replies)
-        url = f"http://127.0.0.1:{server.server_port}/rows"
-        return load({"url": url, "headers": {"X-Key": "sesame"}})
+        Handler.replies = list(replies)
+        return load({"url": f"{server}/rows", "headers": {"X-Key": "sesame"}})
 
     return fetch
 
@@ -68,10 +65,10 @@ def fetch(server, load):
         ],
     ],
 )
-def test_every_page_is_read(fetch, server, replies):
+def test_every_page_is_read(fetch, replies):
     dataset = fetch(*replies)
     assert (dataset.y.tolist(), dataset.table.source.pages) == ([2, 3, 5, 9], 2)
-    assert server.keys == ["sesame"] * len(replies)
+    assert Handler.keys == ["sesame"] * len(replies)
 
 
 @pytest.mark.parametrize(
@@ -110,9 +107,9 @@ def test_a_busy_server_is_asked_again(fetch):
 
 
 def test_headers_follow_a_redirect_only_on_their_own_origin(fetch, server):
-    elsewhere = f"http://localhost:{server.server_port}/t"
+    elsewhere = server.replace("127.0.0.1", "localhost") + "/t"
     fetch(reply("", 302, Location="/t"), reply("", 302, Location=elsewhere), reply(TABLE))
-    assert server.keys == ["sesame", "sesame", None]
+    assert Handler.keys == ["sesame", "sesame", None]
 
 
 @pytest.mark.parametrize(
