@@ -39,8 +39,9 @@ class Path(Record):
     prediction: list[Real]
     lower: list[Real]
     upper: list[Real]
-    last_year: list[Real] = []  # these two, for all the series together
+    last_year: list[Real] = []  # these three, for all the series together
     change: list[Real] = []
+    is_partial: list[bool] = []  # some series has no value a year before
     past: list[Real] = []  # for each of `past_periods`; kept for the largest series only
     total: Outlook
 
@@ -150,6 +151,19 @@ class Forecast(Record):
     @property
     def total(self) -> Outlook:
         return self.overall.total
+
+    @property
+    def compared_steps(self) -> list[int]:
+        """Those that have last year's figure. Empty if it lacks a series in any of them."""
+        path = self.overall
+        steps = [at for at, each in enumerate(path.last_year) if math.isfinite(each)]
+        return steps if path.is_partial and not any(path.is_partial[at] for at in steps) else []
+
+    @property
+    def compared_prediction(self) -> float:
+        """The total or the average over `compared_steps`."""
+        parts = [self.overall.prediction[at] for at in self.compared_steps]
+        return sum(parts) / (len(parts) if self.combine == "mean" else 1)
 
     @property
     def averages_within_a_period(self) -> bool:

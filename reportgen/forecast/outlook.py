@@ -61,7 +61,7 @@ def paths(panel: Panel, trials: Trials, level: float) -> tuple[Path, list[Series
     ]
     by_step = over((SERIES,))
     overall = Path(
-        **{name: each.tolist() for name, each in by_step.items() if name != "is_partial"},
+        **{name: each.tolist() for name, each in by_step.items()},
         past=total_past(panel)[-shown:].tolist(),
         total=Outlook(**{name: each.item() for name, each in over((SERIES, STEPS)).items()}),
     )
@@ -74,7 +74,9 @@ def _on_last_year(
     """Like for like: over the series and periods that have a value for last year."""
     both = np.isfinite(last_year)[None]
     now, before, count = (or_zero(each * both).sum(axes)[0] for each in (chosen, last_year, 1.0))
-    has_shares = (before > 0) & (now >= 0)
+    # A temperature's or a growth rate's zero is only a point on its scale.
+    crosses_zero = panel.combine == "mean" and np.nanmin(panel.values) < 0
+    has_shares = (before > 0) & (now >= 0) & (not crosses_zero)
     divisor = np.where(count > 0, count if panel.combine == "mean" else 1, np.nan)
     return {
         "last_year": before / divisor,

@@ -14,13 +14,13 @@ from reportgen.config.schema import Config
 from reportgen.core.dated import DatedRows, Nature
 from reportgen.core.days import YEAR_OF_WEEKS
 from reportgen.core.table import Floats
-from reportgen.data.roles.nature_names import sign_in
+from reportgen.data.roles.nature_names import may_be_negative, sign_in
 
 REGULAR, NEAR = 0.6, 0.15  # of the steps in time, and how far one may be from the usual
 CREEP, JUMP = 0.02, 0.18  # the usual move, as a share of the series' mean
 UNDONE = 0.25  # of a move, by the next
 LARGE, SOME_LARGE = 2, 0.01  # times the series' mean, and the share of the rows beyond that
-OFTEN_NONE_OR_ONE = 0.4
+OFTEN_NONE_OR_ONE, OFTEN_NEGATIVE = 0.4, 0.05
 SHARED_BY_CHANCE = 3  # times that two rows would have
 FEWEST_RISES, HARDLY_ANY = 30, 0.02
 UNEVEN_RISES = 0.25  # their spread, as a share of their mean
@@ -42,6 +42,8 @@ def nature_of(config: Config, rows: DatedRows) -> Nature:
         return "level"
     if sign == "size":
         return "unknown" if course.creeps() else "amount"
+    if course.is_often_negative() and not may_be_negative(target.name):
+        return "unknown"  # as the growth of consumption is, under the name `consumption`
     return "amount" if sign or course.are_counts() else "unknown"
 
 
@@ -90,6 +92,12 @@ class _Course:
             return False
         is_uneven = bool(rises.std() > UNEVEN_RISES * rises.mean())
         return is_uneven and not (self._is_yearly() or self._shares_times())
+
+    def is_often_negative(self) -> bool:
+        """All the rows of a time together, so that a refund does not count."""
+        _, times = np.unique(self.days, return_inverse=True)
+        is_often = np.mean(np.bincount(times, self.values) < 0) >= OFTEN_NEGATIVE
+        return bool(is_often) and not self._are_events()
 
     def are_counts(self) -> bool:
         """Being whole is not enough: so are temperatures, ratings and populations."""

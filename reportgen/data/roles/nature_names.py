@@ -54,6 +54,7 @@ _SIGNS: tuple[tuple[re.Pattern[str], Sign], ...] = (
     (_EXTENTS, "unknown"),
     (_SIZES, "size"),
 )
+_NET = _any_word("net|profit|income|sum", "순|이익|합계")
 _RATE = re.compile(r"^%$|/|\bper\b")
 _CURRENCY = re.compile("[$€£¥₩₹원]|USD|EUR|GBP|JPY|KRW")
 
@@ -61,8 +62,15 @@ _CURRENCY = re.compile("[$€£¥₩₹원]|USD|EUR|GBP|JPY|KRW")
 def sign_in(name: str, unit: str) -> Sign | None:
     if _RATE.search(unit):
         return "level"
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     for pattern, sign in _SIGNS:
-        if pattern.search(words):
+        if pattern.search(_words(name)):
             return sign
     return "size" if _CURRENCY.search(unit) else None
+
+
+def may_be_negative(name: str) -> bool:
+    return bool(_NET.search(_words(name)))
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

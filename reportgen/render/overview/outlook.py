@@ -51,7 +51,7 @@ def headline(page: OverviewPage) -> str:
 
 def tiles(page: OverviewPage) -> list[Tile]:
     coming, total, say = _coming(page), _together(page), page.say
-    length = periods.length(page, len(coming.periods))
+    length = periods.horizon(page, len(coming.periods))
     counts = {"count": len(page.ranked), "total": len(page.overview.segments)}
     extent = "all" if counts["count"] == counts["total"] else "some"
     detail = say(f"overview.forecast.{coming.combine}_of_{extent}", **counts)

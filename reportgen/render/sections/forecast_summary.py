@@ -26,7 +26,6 @@ from reportgen.render.wording.phrases import Wording
 ROWS_OF_MANY, FEWEST_ROWS = 7, 3
 WARNINGS = 2
 LOWEST_CHART = 1.5  # inches
-HARDLY_ANY_CHANGE = 0.0005
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ def claim_of(
     direction = "up" if total.change > 0 else "down"
     if total.is_partial or not numbers.is_defined(total.change):
         direction = "plain"
-    elif abs(total.change) < HARDLY_ANY_CHANGE:
+    elif abs(total.change) < periods.HARDLY_ANY_CHANGE:
         direction = "same"
     change = periods.signed(total.change).lstrip("+−")
     return page.say(f"forecast.verdict.{direction}", claim=claim, change=change)
@@ -127,7 +126,7 @@ def _tiles(page: Page) -> list[Tile]:
     forecast, say = periods.forecast_of(page), page.say
     total, level = forecast.total, numbers.percent(forecast.level)
     heading = say(
-        f"forecast.tile.{forecast.combine}", length=periods.length(page, len(forecast.periods))
+        f"forecast.tile.{forecast.combine}", length=periods.horizon(page, len(forecast.periods))
     )
     detail = figures.together(page) or periods.span(page, forecast.periods)
     tiles = [
@@ -138,16 +137,35 @@ def _tiles(page: Page) -> list[Tile]:
             say("forecast.tile.range_detail", level=level),
         ),
     ]
+    return [*tiles, Tile(say("forecast.tile.change"), *_on_last_year(page))]
+
+
+def _on_last_year(page: Page) -> tuple[str, str]:
+    """The change, and what it is between."""
+    forecast, say = periods.forecast_of(page), page.say
+    total, steps = forecast.total, forecast.compared_steps
     if not numbers.is_defined(total.last_year):
-        change, detail = numbers.UNDEFINED, say("forecast.tile.no_last_year")
-    else:
-        key = "forecast.tile.part_of_last_year" if total.is_partial else "forecast.tile.last_year"
-        detail = say(key, value=periods.figure(page, total.last_year, total))
-        change = periods.signed(total.change)
-        if not (numbers.is_defined(total.change) or total.is_partial):
-            gap = total.prediction - total.last_year
-            change = ("+" if gap > 0 else "") + page.amount(gap)
-    return [*tiles, Tile(say("forecast.tile.change"), change, detail)]
+        return numbers.UNDEFINED, say("forecast.tile.no_last_year")
+    before = periods.figure(page, total.last_year, total)
+    if not total.is_partial:
+        return _change(page, total), say("forecast.tile.last_year", value=before)
+    if not steps:
+        return periods.signed(total.change), say("forecast.tile.part_of_last_year", value=before)
+    part = total.model_copy(
+        update={"prediction": forecast.compared_prediction, "is_partial": False}
+    )
+    span = periods.span(page, [forecast.periods[at] for at in steps])
+    if steps[-1] - steps[0] >= len(steps):
+        span = say("forecast.tile.some_periods", count=len(steps), all=len(forecast.periods))
+    now, before = (periods.figure(page, each, part) for each in (part.prediction, part.last_year))
+    return _change(page, part), say("forecast.tile.part", span=span, now=now, before=before)
+
+
+def _change(page: Page, outlook: Outlook) -> str:
+    if numbers.is_defined(outlook.change):
+        return periods.signed(outlook.change)
+    gap = outlook.prediction - outlook.last_year
+    return ("+" if gap > 0 else "") + page.amount(gap)
 
 
 def _trust(page: Page) -> Assessment:

@@ -88,7 +88,8 @@ def coming_table(page: Page, most: int) -> TableBlock:
     notes = []
     if left_out := len(forecast.periods) - len(names):
         notes.append(say("forecast.table.later", count=left_out))
-    if len(forecast.series) > 1 and forecast.total.is_partial and len(columns) > len(RANGED) + 1:
+    lacks_series = forecast.total.is_partial and not forecast.compared_steps
+    if len(forecast.series) > 1 and lacks_series and len(columns) > len(RANGED) + 1:
         notes.append(say("forecast.table.like_for_like"))
     return TableBlock(say("forecast.table.coming"), columns, " ".join(notes))
 

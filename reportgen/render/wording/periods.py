@@ -11,6 +11,8 @@ from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 
+HARDLY_ANY_CHANGE = 0.0005
+
 
 def forecast_of(page: Page) -> Forecast:
     assert page.result.forecast is not None
@@ -61,6 +63,13 @@ def length(page: BasePage, periods: int) -> str:
     return page.say(f"forecast.length.{forecast.unit}", count=periods * forecast.stride)
 
 
+def horizon(page: BasePage, periods: int) -> str:
+    """Two figures that are five years apart do not make ten years."""
+    if periods == 1 or _coming(page).stride == 1:
+        return length(page, periods)
+    return page.say("forecast.length.strides", count=periods, length=length(page, 1))
+
+
 def days_of(names: Sequence[str]) -> list[float]:
     return [days_from_1970(datetime.fromisoformat(each)) for each in names]
 
@@ -71,8 +80,13 @@ def series_name(page: Page, key: Sequence[str]) -> str:
 
 
 def figure(page: BasePage, value: float, among: Outlook | None = None) -> str:
-    """With the digits that its range deserves."""
+    """With the digits that its range deserves, and that show a stated change on last year."""
     digits = numbers.digits_to_tell_apart(among.lower, among.upper) if among else 3
+    if among and not among.is_partial and abs(among.change) >= HARDLY_ANY_CHANGE:
+        now, before = (
+            numbers.rounded(each, digits) for each in (among.prediction, among.last_year)
+        )
+        digits += now == before
     return page.with_unit(numbers.rounded(value, min(digits, 5)))
 
 
