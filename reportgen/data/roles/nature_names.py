@@ -39,9 +39,11 @@ _AMOUNTS = _any_word(
     "|litre|liter|hour|rain|rainfall|precipitation|visit|visitor|footfall|trip|ride|rider"
     "|ridership|rental|passenger|arrival|call|ticket|complaint|click|view|pageview|impression"
     "|session|request|download|signup|transaction|claim|case|admission|births|death|fatalities"
-    "|accident|incident|crime|quantity|qty|unit",
+    "|casualties|injuries|injured|killed|affected|item|accident|incident|crime|quantity|qty|unit",
     "매출|판매|주문|수요|이익|비용|건수|방문|[수산용비고송수입출매]량",
 )
+# A total floor area is that of one house.
+_EXTENTS = _any_word("area|sf|sq.?(?:ft|m)|height|width|depth", "면적")
 _SIZES = _any_word("total|amount|amt|count|cnt|volume|cost", "총|금액")
 # The first that matches decides: a total price adds up, but a total population does not.
 _SIGNS: tuple[tuple[re.Pattern[str], Sign], ...] = (
@@ -49,8 +51,10 @@ _SIGNS: tuple[tuple[re.Pattern[str], Sign], ...] = (
     (_LEVELS, "level"),
     (_DOUBTS, "unknown"),
     (_AMOUNTS, "amount"),
+    (_EXTENTS, "unknown"),
     (_SIZES, "size"),
 )
+_NET = _any_word("net|profit|income|sum", "순|이익|합계")
 _RATE = re.compile(r"^%$|/|\bper\b")
 _CURRENCY = re.compile("[$€£¥₩₹원]|USD|EUR|GBP|JPY|KRW")
 
@@ -58,8 +62,15 @@ _CURRENCY = re.compile("[$€£¥₩₹원]|USD|EUR|GBP|JPY|KRW")
 def sign_in(name: str, unit: str) -> Sign | None:
     if _RATE.search(unit):
         return "level"
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     for pattern, sign in _SIGNS:
-        if pattern.search(words):
+        if pattern.search(_words(name)):
             return sign
     return "size" if _CURRENCY.search(unit) else None
+
+
+def may_be_negative(name: str) -> bool:
+    return bool(_NET.search(_words(name)))
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
