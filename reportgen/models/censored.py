@@ -8,14 +8,14 @@ from scipy.linalg import solve_triangular
 from reportgen.core.inference import Censoring
 from reportgen.core.parallel import over_blocks
 from reportgen.core.reading import FEW_LIMITS
-from reportgen.core.table import Floats, Selection
+from reportgen.core.table import Floats, Rows, Selection
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.metrics import variance_of
 from reportgen.models.linearised import Linearised
 from reportgen.models.reweighted import Reweighted
-from reportgen.models.tobit import Bounded, Projection, Tobit, fit_tobit
+from reportgen.models.tobit import SLIGHT, Bounded, Projection, Tobit, fit_tobit
 
 NODES = 20  # of the quadrature that undoes a transform
 
@@ -71,10 +71,11 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
         return plain
     _, pulls, information = fit.coupling(project)
     project(fit.means + fit.residuals, fit.weights)
-    linearised = _with_the_spread_unknown(solver, fit, pulls, information)
+    is_limit = _bounded(sample, response).is_limit
+    is_pinned = is_limit & ~fit.rows.is_limit
+    linearised = _with_its_errors(solver, fit, pulls, information, is_pinned)
     nodes, shares = np.polynomial.hermite_e.hermegauss(NODES)
     bias = float(np.average(response.scale.bias(fit.spread * nodes), weights=shares))
-    limits = np.count_nonzero(_bounded(sample, response).is_limit)
     return replace(
         linearised,
         fit=replace(linearised.fit, response=response.model_copy(update={"bias": bias})),
@@ -82,12 +83,12 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
         deviance=-2 * fit.likelihood,
         variance=fit.spread**2,
         statistics=_statistics(fit, linearised.rank + 1),
-        censoring=Censoring(rows=limits, unbounded=limits - np.count_nonzero(fit.rows.is_limit)),
+        censoring=Censoring(rows=int(is_limit.sum()), unbounded=int(is_pinned.sum())),
     )
 
 
-def _with_the_spread_unknown(
-    solver: Reweighted, fit: Tobit, pulls: Floats, information: float
+def _with_its_errors(
+    solver: Reweighted, fit: Tobit, pulls: Floats, information: float, is_pinned: np.ndarray
 ) -> Linearised:
     """Unlike those of least squares, the estimates move with the spread, and share its error."""
     known, rows = solver.linearised(fit.residuals), solver.rows
@@ -95,7 +96,7 @@ def _with_the_spread_unknown(
     lean = -over_blocks(
         len(rows), known.width, lambda part: ties[part] @ known.basis_and_residuals(rows[part])[0]
     )
-    wider = np.eye(known.width) + np.outer(lean, lean) / information
+    wider = _scatter(known, rows[is_pinned]) + np.outer(lean, lean) / information
     root = np.linalg.cholesky(wider[::-1, ::-1])[::-1, ::-1]  # upper, as the error map is
     through_spread = solver.by_table_row(fit.spread * pulls)
 
@@ -108,6 +109,17 @@ def _with_the_spread_unknown(
         gradient=lambda columns, weights: known.gradient(columns, weights) @ root,
         scores=scores,
     )
+
+
+def _scatter(known: Linearised, pinned: Rows) -> Floats:
+    """The covariance of Qᵀε, in spreads. Pinned rows barely count, but are no noisier for that."""
+
+    def products(part: slice) -> Floats:
+        basis = known.basis_and_residuals(pinned[part])[0]
+        return basis.T @ basis
+
+    theirs = over_blocks(len(pinned), known.width, products) if len(pinned) else 0.0
+    return np.eye(known.width) - (1 - SLIGHT) * theirs
 
 
 def _statistics(fit: Tobit, parameters: int) -> dict[str, float]:

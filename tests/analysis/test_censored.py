@@ -77,3 +77,18 @@ def test_an_amount_below_its_limit_does_not_fall_below_nil():
     result = result_of(pd.DataFrame({"x": x, "y": written(y, below=0.5)}), models=LINEAR)
     unseen = y[x == 1].mean() - y[x == 0].mean()
     assert result.main_table.terms[1].estimate == pytest.approx(unseen, 0.05)
+
+
+@pytest.mark.parametrize("unmeasured", [0, 1])
+def test_a_level_beyond_the_limit_differs_clearly_from_the_rest(unmeasured):
+    frame, y = scores()
+    flag = np.arange(len(y)) // 3 % 2
+    is_beyond = flag == unmeasured
+    days = pd.date_range("2024-01-01", periods=len(y))
+    frame = pd.DataFrame({"day": days, "flag": flag, "y": written(y + 500 * is_beyond, 150)})
+    result = result_of(frame, models=LINEAR, focus="flag")
+    (term,) = (each for each in result.main_table.terms if each.name == "flag")
+    of_two_means = y[~is_beyond].std() * np.sqrt(1 / is_beyond.sum() + 1 / (~is_beyond).sum())
+    assert term.std_error == pytest.approx(of_two_means, 0.05)
+    answer = result.focus.headline.adjusted
+    assert answer.low * answer.high > 0
