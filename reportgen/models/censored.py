@@ -74,17 +74,24 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
     is_limit = _bounded(sample, response).is_limit
     is_pinned = is_limit & ~fit.rows.is_limit
     linearised = _with_its_errors(solver, fit, pulls, information, is_pinned)
+    spread = _fair_spread(fit, linearised)
     nodes, shares = np.polynomial.hermite_e.hermegauss(NODES)
-    bias = float(np.average(response.scale.bias(fit.spread * nodes), weights=shares))
+    bias = float(np.average(response.scale.bias(spread * nodes), weights=shares))
     return replace(
         linearised,
         fit=replace(linearised.fit, response=response.model_copy(update={"bias": bias})),
         has_f_test=False,
         deviance=-2 * fit.likelihood,
-        variance=fit.spread**2,
+        variance=spread**2,
         statistics=_statistics(fit, linearised.rank + 1),
         censoring=Censoring(rows=int(is_limit.sum()), unbounded=int(is_pinned.sum())),
     )
+
+
+def _fair_spread(fit: Tobit, linearised: Linearised) -> float:
+    """Absorbed levels take up some of the scatter: in pairs, half of it."""
+    rows, levels = len(fit.means), max(linearised.absorbed_rank - 1, 0)
+    return float(fit.spread * np.sqrt(rows / max(rows - levels, 1)))
 
 
 def _with_its_errors(

@@ -92,3 +92,11 @@ def test_a_level_beyond_the_limit_differs_clearly_from_the_rest(unmeasured):
     assert term.std_error == pytest.approx(of_two_means, 0.05)
     answer = result.focus.headline.adjusted
     assert answer.low * answer.high > 0
+
+
+def test_small_absorbed_levels_do_not_shrink_the_spread():
+    frame, y = scores(rows=600)
+    frame = frame.assign(pair=[f"p{row // 2}" for row in range(len(y))], y=written(y, 100))
+    table = result_of(frame, models=[{"type": "linear", "formula": "y ~ x + z | pair"}]).main_table
+    assert table.censoring
+    assert table.residual_std == pytest.approx(8, 0.1)
