@@ -31,13 +31,28 @@ def products_among(numbers: dict[str, Floats]) -> dict[str, list[str]]:
         rows = has_log[members[0]]
         usable = varying[has_log[varying][:, rows].mean(axis=1) >= USABLE]
         known = logs[usable][:, has_log[usable].all(axis=0)]
-        for product, factors in _sums(known).items():
+        for product, factors in _nested_sums(known).items():
             if usable[product] in members:
                 found[names[usable[product]]] = [names[at] for at in sorted(usable[factors])]
+    inner_first = sorted(found, key=lambda name: any(each in found for each in found[name]))
+    return {name: found[name] for name in inner_first}
+
+
+def _nested_sums(logs: Floats) -> dict[int, list[int]]:
+    """An area shows only once the volume is gone, since that can be worked out in two ways."""
+    found: dict[int, list[int]] = {}
+    left = np.arange(len(logs))
+    while sums := _sums(logs[left]):
+        found |= {int(left[at]): left[parts].tolist() for at, parts in sums.items()}
+        left = np.delete(left, list(sums))
     return found
 
 
 def _sums(logs: Floats) -> dict[int, list[int]]:
+    """Each row that is a sum of whole multiples of others, and those.
+
+    A row of the inverse covariance holds that row's regression on all the others.
+    """
     if len(logs) < 2 or logs.shape[1] < max(FEWEST_ROWS, ROWS_PER_COLUMN * len(logs)):
         return {}
     spread = np.cov(logs) + RIDGE * np.eye(len(logs))

@@ -83,8 +83,20 @@ class _Counts:
         return log_odds
 
     def chances(self, log_odds: Floats) -> tuple[Floats, Floats]:
-        """Of each row's event given its level's count, and of those counts. Both come from the
-        counts' Fourier transform, so that no level's outcomes need be listed."""
+        """Of each row's event given its level's count, and of those counts.
+
+        Levels of like size go together, so that a large one costs the small ones nothing.
+        """
+        of_rows, of_counts = np.empty(len(log_odds)), np.empty(len(self.sizes))
+        classes = np.log2(self.sizes).astype(int)
+        for alike in (classes == each for each in np.unique(classes)):
+            rows, renumbered = alike[self.levels], np.cumsum(alike) - 1
+            part = _Counts(renumbered[self.levels[rows]], self.sizes[alike], self.events[alike])
+            of_rows[rows], of_counts[alike] = part._by_transform(log_odds[rows])
+        return of_rows, of_counts
+
+    def _by_transform(self, log_odds: Floats) -> tuple[Floats, Floats]:
+        """From the counts' Fourier transform, so that no level's outcomes need be listed."""
         own, largest = special.expit(log_odds), int(self.sizes.max())
         points = min(largest + 1, math.ceil(SPREADS * (math.sqrt(largest) / 2 + 1))) | 1
         with_event, of_counts = np.zeros(len(own)), np.zeros(len(self.sizes))

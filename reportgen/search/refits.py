@@ -1,8 +1,8 @@
 """The fits that follow the choice: on all rows, on fewer rows, and for the coefficient tables."""
 
 import operator
-from collections import ChainMap
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from reportgen.core.errors import DataError
@@ -11,9 +11,11 @@ from reportgen.core.table import Arrangement
 from reportgen.features.sample import Partition, Sample
 from reportgen.models.failure import FitError
 from reportgen.models.fit import Fit
+from reportgen.models.focus import FocusFits
 from reportgen.models.plan import Plan
+from reportgen.models.readable import Readable
 from reportgen.models.refits import Refits
-from reportgen.models.tuned import Comparison, Tuned
+from reportgen.models.tuned import Comparison, TableFit, Tuned
 from reportgen.search.focus_fits import focus_fits
 from reportgen.search.learning import learning_curve
 from reportgen.search.readable import readable_model
@@ -24,26 +26,35 @@ from reportgen.search.tune import ROWS_THAT_SHARE_THE_CORES
 
 def refit(plan: Plan, comparison: Comparison, rows: Arrangement) -> Refits:
     winner, split = comparison.winner, plan.partition
-
-    def regressions() -> dict[str, Any]:
-        tables = table_fits(plan, comparison)
-        readable = readable_model(plan, comparison, tables)
-        return {"tables": tables, "readable": readable, "focus": focus_fits(plan, tables, readable)}
-
-    jobs: list[Callable[[], dict[str, Any]]] = [
-        lambda: {"final": _on_all_rows(winner, split)},
-        regressions,
-        lambda: {"learning": learning_curve(winner, split, plan.metric)},
+    jobs: list[Callable[[], Any]] = [
+        partial(_on_all_rows, winner, split),
+        partial(_regressions, plan, comparison),
+        partial(learning_curve, winner, split, plan.metric),
     ]
     each_spreads = winner.family.spreads or len(split.train) >= ROWS_THAT_SHARE_THE_CORES
-    is_side_by_side = not (winner.family.is_quick or each_spreads)
-    parts = (parallel_map if is_side_by_side else map)(operator.call, jobs)
+    if winner.family.is_quick or each_spreads:
+        final, regressions, learning = [job() for job in jobs]
+    else:
+        final, regressions, learning = parallel_map(operator.call, jobs)
+    tables, readable, focus = regressions
     return Refits(
-        **ChainMap(*parts),
+        final=final,
         unseen_by=_unseen_by(winner, split),
+        learning=learning,
+        tables=tables,
+        readable=readable,
+        focus=focus,
         repeated=repeated_folds(comparison, split),
         new_groups=new_groups(comparison, split, rows),
     )
+
+
+def _regressions(
+    plan: Plan, comparison: Comparison
+) -> tuple[list[TableFit], Readable, FocusFits | None]:
+    tables = table_fits(plan, comparison)
+    readable = readable_model(plan, comparison, tables)
+    return tables, readable, focus_fits(plan, tables, readable)
 
 
 def _on_all_rows(winner: Tuned, split: Partition) -> Fit:

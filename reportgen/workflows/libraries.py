@@ -43,8 +43,8 @@ def naming_all_missing(config: Config, processes: RenderProcesses) -> Iterator[N
     except ReportgenError as error:
         may_be_a_library = isinstance(error, SetupError) or config.by  # which quotes its segments
         lightgbm = lightgbm_problem(config) if may_be_a_library else None
-        pdf = lightgbm and _pdf_problem(config, processes)
-        untold = [each for each in (lightgbm, pdf) if each and each not in str(error)]
-        if pdf and len(untold) == 1:
-            raise SetupError(f"{error}\n{untold[0]}") from None
+        if lightgbm and (pdf := _pdf_problem(config, processes)):
+            for told, other in (lightgbm, pdf), (pdf, lightgbm):
+                if told in str(error) and other not in str(error):
+                    raise SetupError(f"{error}\n{other}") from None
         raise

@@ -130,3 +130,9 @@ def test_a_second_spelling_of_the_outcomes_is_named_where_it_starts(read):
     text = "x,y\n" + "".join(f"{at},{each}\n" for at, each in enumerate(outcomes))
     with pytest.raises(DataError, match=r"line 32.*has 4: 'no' \(20\), 'yes' \(10\), 'False'"):
         read(text)
+
+
+def test_where_can_test_a_target_whose_decimals_the_other_columns_settle(read):
+    cells = [">21" if at % 3 == 0 else f"{10 + at}.170" for at in range(30)]
+    text = "x,y\n" + "".join(f"{at}.5,{cell}\n" for at, cell in enumerate(cells))
+    assert read(text, where="y > 12").y.min() == pytest.approx(12.17)

@@ -46,3 +46,11 @@ def test_powers_zeros_and_signs_do_not_hide_a_product_and_likeness_makes_none():
     numbers |= {"count": count, "change": change, "both": count * change}
     numbers |= {"size": size, "alike": size * height * np.exp(random.normal(size=200) / 20)}
     assert products_among(numbers) == {"weight": ["height", "index"], "both": ["count", "change"]}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_product_of_a_product_is_found_with_it(seed):
+    length, width, height = np.random.default_rng(seed).uniform(1, 9, (3, 400))
+    sides = {"length": length, "width": width, "height": height}
+    found = products_among({"volume": length * width * height, "area": length * width} | sides)
+    assert list(found.items()) == [("area", ["length", "width"]), ("volume", ["area", "height"])]

@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 from statsmodels.discrete.conditional_models import ConditionalLogit
 
-from tests.support import result_of
+from tests.support import reportgen, result_of, write_job
 
 MODELS = [
     {"type": "logistic", "formula": "y ~ x | unit", "name": "within"},
@@ -62,3 +62,9 @@ def test_with_two_sets_of_small_levels_the_table_is_linear():
 
 def test_with_many_rows_to_each_level_the_logistic_model_answers():
     assert result_of(panel(12, 40), focus="x", models=MODELS).focus.model == "within"
+
+
+def test_the_papers_table_says_how_each_was_fitted(tmp_path):
+    job = write_job(tmp_path, panel(150, 2), models=MODELS, output={"formats": ["xlsx"]})
+    assert reportgen("run", job).returncode == 0
+    assert "Conditional logit: within." in (tmp_path / "reports/job/coefficients.tex").read_text()

@@ -163,7 +163,9 @@ def _in_order_of_size(column: Column) -> Column:
 
 
 def _holds_no_numbers(found: ColumnOrError) -> bool:
-    return isinstance(found, CellError) or bool(found.missing().all())
+    if isinstance(found, CellError):
+        return not isinstance(found, AmbiguousError)
+    return bool(found.missing().all())
 
 
 def _tells_groups_apart(found: ColumnOrError) -> bool:

@@ -88,11 +88,20 @@ def side_by_side(page: Page, tables: Sequence[Inference], whole: bool = False) -
     if len(tables) > 1:
         is_alike = len({table.rows for table in tables}) == 1
         notes.append(say("paper.same_rows" if is_alike else "paper.other_rows"))
-    if censored := [table.model for table in tables if table.censoring]:
-        notes.append(say("censoring.models", models=page.models(censored)))
+    notes += _methods(page, tables)
     if any(table.link or table.quantile for table in tables):
         notes.append(say("paper.link_r2"))
     return TableBlock(say("paper.title"), columns, " ".join(filter(None, [*notes, left_out])))
+
+
+def _methods(page: Page, tables: Sequence[Inference]) -> list[str]:
+    """Of the tables that were not fitted as their model's name suggests."""
+    named = {
+        "censoring.models": [each.model for each in tables if each.censoring],
+        "paper.conditional": [each.model for each in tables if each.conditioned_on],
+        "paper.in_place_of_logistic": [each.model for each in tables if each.in_place_of_logistic],
+    }
+    return [page.say(key, models=page.models(names)) for key, names in named.items() if names]
 
 
 def _references(page: Page, tables: Sequence[Inference]) -> str:
