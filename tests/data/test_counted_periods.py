@@ -10,7 +10,7 @@ def split_of(frame, **config):
     return prepared_for(frame, **config).plan.partition.summary
 
 
-@pytest.mark.parametrize("name", ["week", "t", "Day", "week_no", "time_id", "주차"])
+@pytest.mark.parametrize("name", ["week", "Day", "week_no", "time_id", "주차"])
 def test_periods_that_are_counted_off_are_time(name):
     frame = linear_table(rows=60).assign(**{name: WEEKS}).sample(frac=1, random_state=0)
     split = split_of(frame)

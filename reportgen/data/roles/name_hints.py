@@ -32,11 +32,16 @@ PERIODS_IN_A_YEAR |= dict.fromkeys(("quarter", "qtr", "분기"), 4)
 DAY_WORDS = {"day", "일"}
 WEEK_WORDS = {"week", "wk", "weekofyear", "woy", "주", "주차"}
 OF_A_CALENDAR = {*YEAR_WORDS, "of", "iso", "fiscal", "calendar", "epi", "date", "name", "id"}
+_PLAIN = {*PERIODS_IN_A_YEAR, *WEEK_WORDS, *OF_A_CALENDAR, *NUMBERING_WORDS}
 OCCASION_WORDS = {*YEAR_WORDS, *PERIODS_IN_A_YEAR, *DAY_WORDS}
 OCCASION_WORDS |= {"time", "t", "date", "period", "wave", "visit", "week", "hour", "age", "trial"}
 OCCASION_WORDS |= {"days", "weeks", "months", "weekday", "season", "occasion", "session", "round"}
 PERIOD_WORDS = {"t", "time", "period", "wave", "day", "week", "wk", "month", "quarter", "qtr"}
 PERIOD_WORDS |= {"timestep", "주차", "일차", "회차", "시점", "주", "월", "분기"}
+# What a row may be the record of. A year of hire, release or registration describes a thing.
+EVENT_WORDS = {"sold", "sale", "sales", "order", "purchase", "transaction", "invoice", "booking"}
+EVENT_WORDS |= {"arrival", "visit", "survey", "interview", "report", "obs", "observation", "sample"}
+EVENT_WORDS |= {"판매", "거래", "주문", "조사", "기준"}
 _OF_A_THING = re.compile(r"buil|birth|born|constr|found|remod|model|manuf|준공|건축|출생|설립")
 
 
@@ -91,11 +96,19 @@ def numbers_periods(name: str) -> bool:
     return first in PERIOD_WORDS and is_bare and not re.search(r"\d", name)
 
 
+def may_be_a_duration(name: str) -> bool:
+    return words_of(name) in (["t"], ["time"], ["period"])
+
+
 def are_of_one_date(year: str, part: str) -> bool:
     """year and month, or Yr_Sold and Mo_Sold. Not year and visits_per_month."""
     own, other = set(words_of(year)), set(words_of(part))
-    plain = {*PERIODS_IN_A_YEAR, *WEEK_WORDS, *OF_A_CALENDAR, *NUMBERING_WORDS}
-    return bool(own & YEAR_WORDS) and own - plain == other - plain
+    return bool(own & YEAR_WORDS) and own - _PLAIN == other - _PLAIN
+
+
+def dates_the_row(year: str) -> bool:
+    """year, or Yr_Sold. Not hire_year or dob_year."""
+    return set(words_of(year)) - _PLAIN <= EVENT_WORDS
 
 
 def is_about_a_thing(name: str) -> bool:

@@ -19,6 +19,7 @@ from reportgen.data.roles.keys import (
     is_whole,
     tells_something,
 )
+from reportgen.data.roles.time_signs import periods_differ, runs_like_time
 from reportgen.data.roles.years import Clock, counts_periods, year_clocks
 
 MIN_YEARS_ALONE = 8  # fewer may follow each other by chance
@@ -119,9 +120,20 @@ class _Finder:
             if series is not None and count_distinct(clock.values) >= least and clock.is_regular():
                 return clock, series
         for clock in self._counted_clocks(features):
-            if (series := self._series_of(clock)) is not None:
+            series = self._series_of(clock)
+            if series is not None and self._counts_time(clock, series):
                 return clock, series
         return self._date_in_parts(clocks), ()
+
+    def _counts_time(self, clock: Clock, series: tuple[Key, ...]) -> bool:
+        """A `time` may be how long something was left to react. A `week` is a week."""
+        if self.config.split.method == "time" or not name_hints.may_be_a_duration(clock.column):
+            return True
+        if any(_is_named(key.column) for key in series):  # the same things, seen again and again
+            return True
+        columns = (self.columns[self.config.target], *self.others)
+        numbers = [each for each in columns if each.kind == "number"]
+        return runs_like_time(clock.values, [key.codes for key in series], numbers)
 
     def _date_in_parts(self, clocks: list[Clock]) -> Clock | None:
         """A year with its month or week is a date, which any number of rows may share."""
@@ -131,6 +143,10 @@ class _Finder:
             if each.parts and name_hints.are_of_one_date(each.column, each.parts[0])
         ]
         dates = [each for each in dates if count_distinct(each.values) >= MIN_YEARS_ALONE]
+        if self.config.split.method != "time":
+            y = self.columns[self.config.target].values
+            dates = [each for each in dates if name_hints.dates_the_row(each.column)]
+            dates = [each for each in dates if periods_differ(each.values, y)]
         regular = filter(Clock.is_regular, dates)
         return max(regular, key=lambda each: count_distinct(each.values), default=None)
 
