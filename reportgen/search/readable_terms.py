@@ -19,6 +19,7 @@ from reportgen.features.sample import Sample
 from reportgen.models.censored import censored_fit
 from reportgen.models.plan import Plan
 from reportgen.models.readable import Worth
+from reportgen.models.small_levels import are_matched_sets
 from reportgen.search.bends import add_curves, add_pairs
 from reportgen.search.gaps import gaps_in
 from reportgen.search.stepwise import Stepwise
@@ -85,7 +86,12 @@ class Builder:
             return encoding.matrix(everything.columns, rows)
         every_row = everything.ascending()
         y = self.response.scaled(everything.columns, every_row)
-        return cross_fitted_means(absorbed[0].read(everything.columns), every_row, y)[rows, None]
+        levels = absorbed[0].read(everything.columns)
+        means = cross_fitted_means(levels, every_row, y)
+        if are_matched_sets(levels, everything, self.response):
+            # The others in a set would give a row's outcome away. Shuffled, the term is idle.
+            means = np.random.default_rng(0).permutation(means)
+        return means[rows, None]
 
     def narrowed(self) -> "Builder":
         """Where the rows are too few for every column, with only those that stand out."""

@@ -13,6 +13,7 @@ from reportgen.models.failure import FitError, models_own
 from reportgen.models.family import Candidate, Family, Setup, family_for
 from reportgen.models.least_squares import MAX_TERMS
 from reportgen.models.plan import Plan
+from reportgen.models.small_levels import are_matched_sets
 from reportgen.models.tuned import Comparison, TableFit
 from reportgen.search.gaps import TableRows, gaps_in
 
@@ -89,7 +90,7 @@ def table_fit(
     sample, missing = rows or gaps_in([candidate.recipe], plan).rows
     recipe = replace(candidate.recipe, indicators=missing in ("imputed", "mixed"))
     if not (recipe.formula or family.formula or keeps_key):
-        recipe = _between_groups(recipe, plan, sample)
+        recipe = _between_groups(recipe, plan, sample, candidate.response.link == "logit")
     candidate = replace(candidate, recipe=recipe)
     for each in fitted:
         if (type(each.family), _essence(each.candidate)) == (type(family), _essence(candidate)):
@@ -113,7 +114,7 @@ def _essence(candidate: Candidate) -> tuple[object, ...]:
     return candidate.recipe, params, response.values_key, response.link, response.quantile
 
 
-def _between_groups(recipe: Recipe, plan: Plan, sample: Sample) -> Recipe:
+def _between_groups(recipe: Recipe, plan: Plan, sample: Sample, is_logit: bool) -> Recipe:
     """An effect for each group would swallow a column that never varies within one.
 
     The groups' means of the other terms take the key's place, which leaves those terms' weights
@@ -125,6 +126,15 @@ def _between_groups(recipe: Recipe, plan: Plan, sample: Sample) -> Recipe:
         return recipe
     if key == plan.focus:
         return recipe
+    if (
+        is_logit
+        and plan.focus not in nested
+        and are_matched_sets(columns[key], sample, plan.response)
+    ):
+        # Such columns then tell nothing, and group means would inflate the others' log-odds.
+        kept = tuple(name for name in recipe.features if name not in nested)
+        extras = tuple(each for each in recipe.extras if not nested & set(each.sources))
+        return replace(recipe, features=kept, extras=extras)
     recipe = recipe.only(tuple(name for name in recipe.features if name != key))
     encodings = sample.encoder(replace(recipe, extras=())).encodings
     rows, means = sample.ascending(), []
