@@ -13,6 +13,7 @@ from reportgen.core.calendar_parts import weekday
 from reportgen.core.charts import Effect
 from reportgen.core.days import YEAR
 from reportgen.core.table import Column, Floats
+from reportgen.features.clock_encoding import ClockEncoding
 from reportgen.features.encodings import STEP_LEAD, WEEKDAYS, DateEncoding
 from reportgen.features.notation import Call, columns_in
 from reportgen.features.variables import CALENDAR
@@ -62,6 +63,8 @@ def daily_pace(probe: Probe, column: Column) -> float:
 
 def step_day(probe: Probe, name: str) -> float | None:
     """The first day of the new level, where the regression has a term for one."""
+    if clock := stepped_clock(probe, name):
+        return clock.start
     own = (each.encoding for each in probe.fit.design.encoder.blocks_by_column.get(name, []))
     return next((each.step for each in own if isinstance(each, DateEncoding)), None)
 
@@ -70,8 +73,32 @@ def fitted_step(probe: Probe, name: str) -> Lead | None:
     """Between two instants so close that no other term of the date moves."""
     if (day := step_day(probe, name)) is None:
         return None
-    means = probe.means([{name: day - STEP_LEAD * share} for share in (1.1, 0.9)])
+    instants = [day - STEP_LEAD * share for share in (1.1, 0.9)]
+    if clock := stepped_clock(probe, name):
+        instants = [clock.marks[0].at + STEP_LEAD * side for side in (-1, 1)]
+    means = probe.means([{name: each} for each in instants])
     return Lead(means.difference(1, 0), {"shape": "shift", "start": day})
+
+
+def stepped_clock(probe: Probe, name: str) -> ClockEncoding | None:
+    """Where the regression has a step along a time in numbers, and this column is part of it."""
+    clocks = (e for e in probe.fit.design.encoder.encodings if isinstance(e, ClockEncoding))
+    return next((each for each in clocks if each.has_step and name in each.reads), None)
+
+
+def clock_trend(probe: Probe, clock: ClockEncoding) -> Lead:
+    """For each year or period, taken just before the step."""
+    before = clock.marks[0].at - 1
+    means = probe.means([{clock.column: value} for value in (before - 1, before)])
+    return Lead(means.difference(1, 0), {"shape": "step", "step": 1})
+
+
+def away_from_the_step(probe: Probe, name: str) -> Probe:
+    """In the step's own year, a later week or month would be credited with the step."""
+    if (clock := stepped_clock(probe, name)) is None:
+        return probe
+    is_away = probe.fitted_part(clock.column).values != clock.marks[0].at
+    return replace(probe, averaged=is_away) if is_away.any() else probe
 
 
 def _calendar_functions(probe: Probe, name: str) -> set[str]:

@@ -91,7 +91,7 @@ def correlator(dataset: Dataset, plan: Plan) -> Correlate:
 
     def correlate(first: str, second: str) -> float:
         a, b = dataset.columns[first], dataset.columns[second]
-        if a.has_gaps or b.has_gaps:
+        if a.has_gaps or b.has_gaps or any(map(plan.recipe.stepped_clock, (first, second))):
             both = ~(a.missing() | b.missing())
             if not both.any():
                 return np.nan

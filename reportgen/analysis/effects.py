@@ -9,7 +9,13 @@ from scipy import special
 
 from reportgen.analysis.claims import Lead, extremes, number_lead
 from reportgen.analysis.contrasts import MOST_CELLS, Contrast, Probe, with_settings
-from reportgen.analysis.date_claims import date_parts, step_day
+from reportgen.analysis.date_claims import (
+    away_from_the_step,
+    clock_trend,
+    date_parts,
+    step_day,
+    stepped_clock,
+)
 from reportgen.analysis.effect_curves import curve_of, curve_of_levels, on_the_target
 from reportgen.analysis.importance import Importance
 from reportgen.analysis.joint_claims import split_leads, told_once
@@ -168,7 +174,10 @@ class Explainer:
             return None
         if column.kind == "date":
             return self._date_case(probe, name)
-        levels, also = None, list[Lead]()
+        if (clock := stepped_clock(probe, name)) and name == clock.column:
+            lead = clock_trend(probe, clock)
+            return _Case(self._p_value(probe, lead), probe, [lead])
+        probe, levels, also = away_from_the_step(probe, name), None, list[Lead]()
         if column.kind == "category" or probe.reads_as_levels(name):
             levels, also = self._levels(probe, name)
             if len(levels.names) < 2:

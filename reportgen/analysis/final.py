@@ -47,7 +47,7 @@ def _input(name: str, everything: Sample, plan: Plan, fit: Fit) -> Input:
         return Input(reading=reading, typical=float(values[counts.argmax()]), may_be_blank=True)
     if name not in fit.inputs:  # the exposure, which any amount of is fine
         return Input(reading=reading, typical=profile.median)
-    if column.kind == "number":
+    if column.kind == "number" and not plan.recipe.stepped_clock(name):
         return Input(reading=reading, typical=profile.median, bounds=bounds)
     in_formula = any(
         each.setup.recipe.formula and name in each.setup.recipe.features for each in plan.contenders

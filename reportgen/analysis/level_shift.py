@@ -70,7 +70,7 @@ def level_shift(probe: Probe, dataset: Dataset) -> Claim | None:
 def with_shift(driver: Driver, shift: Claim, is_a_date: bool, is_a_term: bool) -> Driver:
     """In place of a trend that was fitted without it. A date keeps its other effects."""
     claims = [Claim(**driver.model_dump(include=set(Claim.model_fields))), *driver.also]
-    claims = claims if driver.stated and is_a_date else []
+    claims = claims if driver.stated and (is_a_date or is_a_term) else []
     claims = [shift if each.shape == "trend" and not is_a_term else each for each in claims]
     first, *also = claims if shift in claims else [shift, *claims]
     kept = driver.model_dump(include={"column", "importance", "overlaps"})

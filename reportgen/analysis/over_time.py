@@ -124,7 +124,8 @@ class OverTime:
     def _bend_along_time(self, rows: Rows) -> Floats:
         table, time = self.uncertainty.table, str(self.dataset.arrangement.time)
         fit, column = table.linearised.fit, self.dataset.columns[time]
-        if column.kind == "date" or time not in fit.inputs:
+        has_step = table.candidate.recipe.stepped_clock(time)  # and so a line at most, as a date
+        if column.kind == "date" or has_step or time not in fit.inputs:
             return np.zeros(len(rows))
         alike = np.full(len(rows), rows[0])
         columns = {name: self.dataset.columns[name].take(alike) for name in fit.inputs}

@@ -43,6 +43,25 @@ class SavedDate(Record):
     step: float | None = None  # the first day of a new level
 
 
+class StepMark(Record):
+    """One column's value in the first period of a new level."""
+
+    column: str
+    at: float
+    label: str
+    order: tuple[str, ...] = ()  # a category's levels through the year; `at` is a place among them
+
+
+class SavedClock(Record):
+    kind: Literal["clock"] = "clock"
+    column: str
+    start: float  # of the new level; a week or month is a fraction of its year
+    marks: tuple[StepMark, ...]  # the column's own, then its parts'
+    blank_is_later: bool
+    has_step: bool = True
+    line: SavedNumber | None = None  # None without a trend
+
+
 class SavedSpline(Record):
     kind: Literal["spline"] = "spline"
     column: str
@@ -101,6 +120,7 @@ class SavedFormulaTerm(Record):
 
 SavedEncoding = Annotated[
     SavedNumber
+    | SavedClock
     | SavedPart
     | SavedProduct
     | SavedRaw

@@ -12,6 +12,7 @@ from reportgen.core.model_format import SavedDesign
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import INTERCEPT, Term
 from reportgen.features.bases import PARTS, ProductEncoding
+from reportgen.features.clock_encoding import ClockEncoding
 from reportgen.features.compact import LevelMeansEncoding, RawEncoding
 from reportgen.features.encoder import Encoder
 from reportgen.features.encodings import (
@@ -25,6 +26,7 @@ Monomial = tuple[int, ...]  # positions of encoded terms, one per factor
 
 ENCODINGS: dict[str, type[Encoding]] = {
     "number": NumberEncoding,
+    "clock": ClockEncoding,
     "product": ProductEncoding,
     "raw": RawEncoding,
     "level_means": LevelMeansEncoding,

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.core.model_format import Cycle
 from reportgen.core.table import Columns, Floats, Rows, Selection, count_of
 from reportgen.core.terms import Term
+from reportgen.features.clock_encoding import ClockEncoding
 from reportgen.features.encodings import CategoryEncoding, DateEncoding, Encoding, NumberEncoding
 from reportgen.features.model_formula import Formula
 
@@ -22,6 +23,7 @@ class Recipe:
     absorbed: tuple[str, ...] = ()  # categories, beside those whose own levels are too many
     trends: tuple[str, ...] = ()
     steps: tuple[tuple[str, float], ...] = ()  # a date, and the first day of a new level
+    clock: ClockEncoding | None = None  # such a step, where the time is written in numbers
     indicators: bool = False
     harmonics: int = 2  # of each yearly or daily wave
     extrapolates: bool = False  # new rows come later, and are expected beyond the old ones' range
@@ -31,6 +33,12 @@ class Recipe:
 
     def only(self, features: tuple[str, ...]) -> "Recipe":
         return replace(self, features=features)
+
+    def stepped_clock(self, name: str) -> ClockEncoding | None:
+        """Where this column has the step, and the features can say which rows follow it."""
+        if self.clock is None or name != self.clock.column:
+            return None
+        return self.clock if set(self.clock.reads) <= set(self.features) else None
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,10 @@ class Encoder:
         def learn_one(name: str) -> Encoding:
             column = columns[name]
             if column.kind == "number":
-                return NumberEncoding.learn(column, rows, recipe.indicators)
+                line = NumberEncoding.learn(column, rows, recipe.indicators)
+                if clock := recipe.stepped_clock(name):
+                    return clock.learn(columns, rows, line if name in recipe.trends else None)
+                return line
             if column.kind == "date":
                 trend = name in recipe.trends
                 date = DateEncoding.learn(

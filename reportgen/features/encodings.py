@@ -33,7 +33,12 @@ class Encoding(Record):
     @property
     @abstractmethod
     def sources(self) -> tuple[str, ...]:
-        """The table's columns that it reads."""
+        """The table's columns that it stands for."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """Its sources, and any columns that only help to read those."""
+        return self.sources
 
     @property
     @abstractmethod

@@ -120,7 +120,8 @@ class Sample:
     def _rows_for(self, recipe: Recipe) -> Rows:
         columns = (self.columns[name] for name in recipe.features)
         learns = any(column.kind != "number" or column.has_gaps for column in columns)
-        return self.ascending() if learns or recipe.formula else np.empty(0, np.intp)
+        learns = learns or bool(recipe.formula or recipe.clock)
+        return self.ascending() if learns else np.empty(0, np.intp)
 
     def _reduce(self, design: Design, response: Response) -> Factor:
         width, parts = design.width + 1, len(self.parts)

@@ -60,7 +60,10 @@ def _terms(sample: Sample, recipe: Recipe, bending: frozenset[str]) -> Terms:
     plain = sample.encoder(replace(recipe, harmonics=HARMONICS))
     for name in recipe.features:
         column, own = sample.columns[name], plain.own_block(name).encoding
-        if column.kind == "number":
+        found: list[tuple[Encoding, list[Group]]]
+        if recipe.stepped_clock(name):
+            found = [(own, [Group("line", 1)] * own.width)]
+        elif column.kind == "number":
             found = _number_terms(column, rows, name in bending, recipe.extrapolates)
         elif isinstance(own, DateEncoding):
             found = [(own, _date_groups(own))]

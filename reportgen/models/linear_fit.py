@@ -61,7 +61,7 @@ class LinearFit(MatrixFit):
             return super().parts()
 
         def weighted(encoding: Encoding, weights: Floats) -> Part:
-            return Part(encoding.sources, lambda c, rows: encoding.matrix(c, rows) @ weights)
+            return Part(encoding.reads, lambda c, rows: encoding.matrix(c, rows) @ weights)
 
         def by_level(encoding: CategoryEncoding, effects: Floats) -> Part:
             return Part(encoding.sources, lambda c, rows: effects[encoding.slots(c, rows)])

@@ -46,6 +46,6 @@ class Plan:
         def revised(family: Family) -> Family:
             former = family.setup.recipe
             own = replace(former, cycles=recipe.cycles, trends=recipe.trends, steps=recipe.steps)
-            return family_for(replace(family.setup, recipe=own))
+            return family_for(replace(family.setup, recipe=replace(own, clock=recipe.clock)))
 
         return replace(self, recipe=recipe, contenders=list(map(revised, self.contenders)))

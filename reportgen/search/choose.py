@@ -117,6 +117,7 @@ def _blind_to_the_trend(
 def _has_trend(plan: Plan) -> bool:
     """A date has earned one, or the rows are ordered by a number that the models use."""
     ordered_by = plan.structure.time
-    if ordered_by in plan.recipe.features and ordered_by not in dict(plan.recipe.cycles):
+    is_a_number = ordered_by in plan.recipe.features and ordered_by not in dict(plan.recipe.cycles)
+    if is_a_number and not plan.recipe.clock:
         return True
     return bool(plan.recipe.trends)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
+from reportgen.core.days import YEAR
 from reportgen.core.table import Floats, Rows
 from reportgen.features.compact import cross_fitted_means
+from reportgen.features.encodings import span_in_days
 from reportgen.features.level_breaks import (
     FEWEST_ON_A_SIDE,
     FEWEST_PERIODS,
@@ -25,23 +27,27 @@ ROUNDING = 1e-12
 PERIODS_TO_LEARN, FEWEST_HELD = 3, 2
 
 
-def find_step(plan: Plan, date: str) -> float | None:
+def find_step(plan: Plan, date: str, times: Floats) -> float | None:
     """Beside a line, or else alone; and always beside the other inputs, which may explain it."""
-    train, recipe = plan.partition.train, plan.recipe
+    train, parts = plan.partition.train, plan.structure.time_parts
+    columns = train.columns
+    # A time in numbers would bring its own line, which a step must be free to do without.
+    lines = [name for name in (date, *parts) if columns[name].kind == "number"]
+    recipe = plan.recipe.only(tuple(name for name in plan.recipe.features if name not in lines))
     if (encoder := train.encoder(recipe)).width > min(MOST_TERMS, len(train) / ROWS_PER_TERM):
-        encoder = train.encoder(recipe.only((date,)))
-    columns, days = train.columns, train.columns[date].values
+        encoder = train.encoder(recipe.only(() if lines else (date,)))
     rows = train.thinned(min(MOST_ROWS, MOST_CELLS // (encoder.width + 1))).ascending()
-    rows = rows[~np.isnan(days[rows])]
-    rows = rows[np.argsort(days[rows], kind="stable")]
-    periods, starts = np.unique(days[rows], return_index=True)
+    rows = rows[np.isfinite(times[rows])]
+    rows = rows[np.argsort(times[rows], kind="stable")]
+    periods, starts = np.unique(times[rows], return_index=True)
     if len(periods) < FEWEST_PERIODS:
         return None
     y, weights = plan.response.scaled(columns, rows), plan.response.fit_weights(columns, rows)
     levels = [cross_fitted_means(each.read(columns), rows, y) for each in encoder.absorbed]
-    terms = np.column_stack([encoder.encode(columns, rows), *levels])
+    waves = _yearly_waves(times[rows]) if parts else []
+    terms = np.column_stack([encoder.encode(columns, rows), *levels, *waves])
     roots = np.ones(len(rows)) if weights is None else np.sqrt(weights)
-    elapsed = (days[rows] - periods.mean()) / np.ptp(periods)
+    elapsed = (times[rows] - periods.mean()) / np.ptp(periods)
     scatter = float(np.square(roots * (y - y.mean())).sum())
     flat, line, parabola, cubic = (
         _Series(Stepwise(np.column_stack([terms, smooth]), y, roots), starts, scatter)
@@ -51,9 +57,17 @@ def find_step(plan: Plan, date: str) -> float | None:
     if at is None:
         return None
     # Thinning may have left out the first days of the new level.
-    every = np.unique(days[train.ascending()])
+    every = np.unique(times[train.ascending()])
     between = every[(periods[at - 1] < every) & (every <= periods[at])]
     return float(between[len(between) // 2])
+
+
+def _yearly_waves(years: Floats) -> list[Floats]:
+    """Those that a date would have."""
+    if span_in_days(years * YEAR) < 2 * YEAR * 0.995:
+        return []
+    angles = [2 * np.pi * turns * (years % 1) for turns in (1, 2)]
+    return [wave(angle).round(8) for angle in angles for wave in (np.sin, np.cos)]
 
 
 @dataclass(frozen=True, eq=False)

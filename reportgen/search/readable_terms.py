@@ -134,6 +134,7 @@ class Builder:
         own = [terms for names, terms in self.blocks if names[0] not in self.copies]
         fit = Stepwise(np.column_stack(own), *self._working_rows(np.column_stack(own)))
         names = [name for name in self.recipe.features if name not in (*self.copies, *self.key)]
+        names = [name for name in names if not self.recipe.stepped_clock(name)]
         if not is_bent:
             curves = add_curves(fit, self.sample, [each for each in implied if each in names])
             paired = [name for name in names if name in factors]

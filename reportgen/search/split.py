@@ -14,6 +14,7 @@ from reportgen.features.identity import Keys, row_keys
 from reportgen.features.sample import Fold, Partition, Sample
 
 YEARS_TO_START = 1.5
+MOST_TO_START = 0.75  # of the training rows
 MIN_ROWS_FOR_TEST = 10
 MIN_GROUPS = 3
 MIN_REPEATED_SHARE = 0.01
@@ -42,7 +43,7 @@ def partition(config: Config, dataset: Dataset, keys: Keys, stratified: bool) ->
         method, groups = "random", np.unique(keys, return_inverse=True)[1] if excessive else None
 
     if times is not None:
-        cut = _cut_by_time(config, times, test_size, rows_to_start(dataset))
+        cut = _cut_by_time(config, dataset, times, test_size)
     elif groups is not None:
         cut = _cut_by_group(config, groups, test_size)
     else:
@@ -83,16 +84,23 @@ def _row_times(dataset: Dataset, column: Column) -> Floats:
     return times_of(column if found is None else replace(column, values=found))
 
 
-def rows_to_start(dataset: Dataset) -> int:
-    """How many rows the first forward fold should learn from: three per term.
+def rows_to_start(dataset: Dataset, train: int) -> int:
+    """How many of the `train` rows the first forward fold should learn from: three per term.
 
     A year and its weeks or months are told apart only once some of those have come round again.
     """
     columns = (dataset.columns[name] for name in dataset.features)
     rows = 3 * (1 + sum(min(max(len(column.levels) - 1, 1), MAX_LEVELS) for column in columns))
+    rows = min(rows, train // 2)
     if (times := dataset.arrangement.times) is None or not dataset.arrangement.time_parts:
         return rows
-    return max(rows, int(np.count_nonzero(times < np.nanmin(times) + YEARS_TO_START)))
+    return max(rows, rows_round_the_year(times, train))
+
+
+def rows_round_the_year(years: Floats, train: int) -> int:
+    """A fold that has not seen each season misses it, as the final model will not."""
+    rows = int(np.count_nonzero(years < np.nanmin(years) + YEARS_TO_START))
+    return min(rows, int(MOST_TO_START * train))
 
 
 def forward_folds(parts: list[Sample]) -> list[Fold]:
@@ -109,7 +117,7 @@ def parts_in_time_order(rows: Rows, times: Floats, count: int, first: int) -> li
     if not len(starts):
         return [ordered]
     # Where timestamps are distinct, these are the cuts of scikit-learn's TimeSeriesSplit.
-    size = min(len(rows) // count, (len(rows) - min(first, len(rows) // 2)) // (count - 1))
+    size = min(len(rows) // count, (len(rows) - first) // (count - 1))
     wanted = len(rows) - max(1, size) * np.arange(1, count)
     return np.split(ordered, np.unique([_nearest(starts, place) for place in wanted.tolist()]))
 
@@ -227,11 +235,12 @@ def _cut_by_group(config: Config, groups: Rows, test_size: float) -> _Cut:
     return _Cut(np.split(train, cuts), order[:held])
 
 
-def _cut_by_time(config: Config, times: Floats, test_size: float, first: int) -> _Cut:
+def _cut_by_time(config: Config, dataset: Dataset, times: Floats, test_size: float) -> _Cut:
     order = np.argsort(times, kind="stable")
     starts = np.flatnonzero(times[order][1:] != times[order][:-1]) + 1
     wanted = len(times) - math.ceil(test_size * len(times))
     first_test = _nearest(starts[2:], wanted) if test_size else len(times)
     train = order[:first_test]
     count = _fold_count(config, len(train) - 2) + 1
+    first = rows_to_start(dataset, len(train))
     return _Cut(parts_in_time_order(train, times, count, first), order[first_test:])

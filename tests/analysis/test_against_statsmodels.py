@@ -158,6 +158,9 @@ def test_every_bundled_table_with_default_settings(frame, target):
     x = {}
     for term in table.terms[1:]:
         built = next((each for each in result.terms if each.name == term.name), None)
+        if built and built.kind == "time":  # the Nile's step
+            x[term.name] = frame[built.column] >= float(built.part.removeprefix("from "))
+            continue
         x[term.name] = (
             frame[built.column].astype(str).str.strip().str.removesuffix(".0") == built.part
             if built
