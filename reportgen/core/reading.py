@@ -124,6 +124,7 @@ class SourceReading(Record):
         "html",
         "statistical",
         "parquet",
+        "json",
         "jsonl",
         "sql",
         "builtin",

@@ -28,6 +28,7 @@ from reportgen.data.arrays import (
 from reportgen.data.layout.column_names import unique_names
 
 COUNTS = ("rows_above_header", "empty_rows", "note_rows", "hidden_rows")
+_PLACES = {"text": "line {}", "jsonl": "line {}", "json": "item {} of its list"}
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,7 @@ class RawTable:
     def place(self, row: int) -> str:
         """The file and line of a row, for a message."""
         file = file_of_row(self.file_starts, row) or self.source.name
-        unit = "line" if self.source.format in ("text", "jsonl") else "row"
-        return f"{file}, {unit} {self.row_numbers[row]}"
+        return f"{file}, {place_in(self.source, self.row_numbers[row])}"
 
     def loaded(self) -> "RawTable":
         """The table with its cells in memory, so that it can outlive its file."""
@@ -98,6 +98,11 @@ class RawTable:
         count = getattr(self.source, counted_as) + int(rows.sum())
         source = self.source.model_copy(update={counted_as: count})
         return RawTable(self.header, columns.__getitem__, self.row_numbers[kept], source)
+
+
+def place_in(source: SourceReading, number: int) -> str:
+    """A row's number, with the word for what the source counts."""
+    return _PLACES.get(source.format, "row {}").format(number)
 
 
 def numbered(rows: int, first: int = 1) -> NDArray[np.int64]:

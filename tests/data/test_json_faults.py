@@ -25,3 +25,18 @@ def test_a_faulty_json_list_is_told_by_place_and_cause(read, content, message):
     with pytest.raises(DataError, match=message) as refusal:
         read(content)
     assert "one whole object" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("around", "between", "place"),
+    [
+        ("[\n%s\n]", ",\n", "item 3 of its list"),
+        ('{"rows": [\n%s\n]}', ",\n", "item 3 of its list"),
+        ("%s", "\n\n", "line 5"),
+    ],
+)
+def test_a_bad_cell_is_placed_by_what_its_file_counts(read, around, between, place):
+    days = ["2024-01-30", "2024-01-31", *(f"{day}/2/2024" for day in range(1, 29))]
+    rows = between.join(f'{{"day": "{day}", "y": {at}}}' for at, day in enumerate(days))
+    with pytest.raises(DataError, match=f", {place}, column 'day'"):
+        read(around % rows, columns={"day": {"date_format": "%Y-%m-%d"}})

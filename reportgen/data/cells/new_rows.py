@@ -21,7 +21,7 @@ from reportgen.data.cells.request import (
     order_of,
 )
 from reportgen.data.cells.together import ColumnOrError, for_columns, read_or_error
-from reportgen.data.raw import RawTable
+from reportgen.data.raw import RawTable, place_in
 
 PLAINLY = "Write numbers as 1234.5000 and dates as 2024-01-31."
 
@@ -107,9 +107,8 @@ class NewRowReader:
         reading, stored = column.reading, self.stored[column.name]
         place = f"{raw.source.name}, column '{column.name}'"
         if _contradicts(reading, self.earlier.get(column.name, reading)):
-            raise DataError(
-                f"{place}: changes format somewhere after line {raw.row_numbers[0]}. {PLAINLY}"
-            )
+            first = place_in(raw.source, raw.row_numbers[0])
+            raise DataError(f"{place}: changes format somewhere after {first}. {PLAINLY}")
         if reading.decimal or order_of(reading.date_format):
             self.earlier[column.name] = reading
         if reading.time_of_day != stored.time_of_day and not column.missing().all():

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from reportgen.core.names import find_name
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
 from reportgen.data.layout.column_names import check_width
-from reportgen.data.raw import RawTable, numbered
+from reportgen.data.raw import RawTable, numbered, place_in
 from reportgen.data.sources.json_faults import json_fault
 from reportgen.data.sources.sparse import check_sparse, is_sparse
 from reportgen.data.sources.text import MAX_LINE, TextFile, open_text, text_blocks
@@ -36,7 +36,7 @@ def read_json(text: TextFile, wanted: Collection[str]) -> Iterator[RawTable]:
         yield read_document(text, wanted)[0]
         return
     with open_text(text.file, text.encoding) as stream:
-        yield from _blocks(text_blocks(stream, text.file.name), _reading(text))
+        yield from _blocks(text_blocks(stream, text.file.name), _reading(text, "jsonl"))
 
 
 def is_document(text: TextFile) -> bool:
@@ -50,16 +50,16 @@ def is_document(text: TextFile) -> bool:
 
 def read_document(text: TextFile, wanted: Collection[str]) -> tuple[RawTable, Any, list[Any]]:
     """The table, the whole document, and the list within it that holds the rows."""
-    source = _reading(text)
+    source = _reading(text, "json")
     with open_text(text.file, text.encoding) as stream:
         document = _parse(stream.read(), 1, source, "Correct it, or export it again.")
     records = _records_in(document, wanted, source.name)
-    table = _from_records(dict(enumerate(records, 1)), source, "item {} of its list")
+    table = _from_records(dict(enumerate(records, 1)), source)
     return table, document, records
 
 
-def _reading(text: TextFile) -> SourceReading:
-    return SourceReading(name=text.file.name, format="jsonl", encoding=text.encoding)
+def _reading(text: TextFile, form: Literal["json", "jsonl"]) -> SourceReading:
+    return SourceReading(name=text.file.name, format=form, encoding=text.encoding)
 
 
 def _records_in(document: Any, wanted: Collection[str], name: str) -> list[Any]:
@@ -116,7 +116,7 @@ def _blocks(blocks: Iterator[str], source: SourceReading) -> Iterator[RawTable]:
             filled = ((number, line) for number, line in enumerate(lines, first) if line.strip())
             remedy = "Write one whole object to a line."
             records = {number: _parse(line, number, source, remedy) for number, line in filled}
-            yield _from_records(records, source, "line {}")
+            yield _from_records(records, source)
         first += len(lines)
 
 
@@ -164,11 +164,11 @@ def _parse(text: str, line: int, source: SourceReading, remedy: str) -> Any:
         ) from None
 
 
-def _from_records(records: dict[int, Any], source: SourceReading, place: str) -> RawTable:
+def _from_records(records: dict[int, Any], source: SourceReading) -> RawTable:
     for number, record in records.items():
         if not isinstance(record, dict):
             raise DataError(
-                f"{source.name}, {place.format(number)}: is not an object. Write each row as "
+                f"{source.name}, {place_in(source, number)}: is not an object. Write each row as "
                 '{"column": value, ...}.'
             )
     width = len(set().union(*records.values()))
