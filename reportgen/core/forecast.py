@@ -12,6 +12,8 @@ BLENDED, LAST_VALUE, LAST_SEASON = "combination", "last_value", "last_season"
 
 Unit = Literal["hour", "day", "week", "month", "quarter", "year"]
 Combine = Literal["sum", "mean"]
+# percent, fraction: a share of 100, or of 1. signed: some are negative.
+Scale = Literal["percent", "fraction", "signed", "plain"]
 # ahead: its coming values are given. partly: some are. lagged: none are, so only its past is used.
 # fixed: it never changes within a series. calendar: it only restates the time.
 InputUse = Literal["ahead", "partly", "lagged", "fixed", "calendar", "unsuited", "surplus"]
@@ -19,6 +21,11 @@ InputUse = Literal["ahead", "partly", "lagged", "fixed", "calendar", "unsuited",
 Unfinished = Literal["dates", "clock", "series", "low", "asked"]
 # A series' key, a period, and the forecast with its lower and upper end.
 ForecastRow = tuple[list[str], str, float, float, float]
+
+
+def _difference(prediction: float, last_year: float, change: float, is_partial: bool) -> float:
+    """Like for like, which a forecast is not where last year's figure is of only a part."""
+    return last_year * change if is_partial else prediction - last_year
 
 
 class Outlook(Record):
@@ -32,6 +39,10 @@ class Outlook(Record):
     change: Real = NAN  # as a share of `last_year`
     is_partial: bool = False  # some have none
 
+    @property
+    def difference(self) -> float:
+        return _difference(self.prediction, self.last_year, self.change, self.is_partial)
+
 
 class Path(Record):
     """A value for each coming period."""
@@ -44,6 +55,11 @@ class Path(Record):
     is_partial: list[bool] = []  # some series has no value a year before
     past: list[Real] = []  # for each of `past_periods`; kept for the largest series only
     total: Outlook
+
+    @property
+    def differences(self) -> list[float]:
+        partial = self.is_partial or [self.total.is_partial] * len(self.change)
+        return list(map(_difference, self.prediction, self.last_year, self.change, partial))
 
 
 class SeriesForecast(Path):
@@ -83,6 +99,7 @@ class Backtest(Record):
     steps: list[StepScore]
     share_missed: Real  # the sum of the misses over the sum of the actual values
     total_share_missed: Real  # the same for the totals over the series and the horizon
+    total_mae: Real = NAN  # the mean miss of those totals, or averages
 
 
 class Review(Record):
@@ -102,10 +119,11 @@ class Review(Record):
     worse: bool
     is_new: bool = True  # False where no period has finished since the previous run
 
-    @property
-    def sums(self) -> tuple[float, float]:
+    def overall(self, combine: Combine) -> tuple[float, float]:
         """The outcome and the forecast, over the periods that have an outcome."""
-        return sum(filter(math.isfinite, self.actual)), sum(filter(math.isfinite, self.prediction))
+        actual = list(filter(math.isfinite, self.actual))
+        parts = len(actual) if combine == "mean" else 1
+        return sum(actual) / parts, sum(filter(math.isfinite, self.prediction)) / parts
 
     @property
     def ranged(self) -> list[int]:

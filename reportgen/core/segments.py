@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from reportgen.core.focus import FocusHeadline
-from reportgen.core.forecast import Combine, ForecastRow, Outlook, SeriesForecast, Unit
+from reportgen.core.forecast import Combine, ForecastRow, Outlook, Scale, SeriesForecast, Unit
 from reportgen.core.headline import Verdicts
 from reportgen.core.reading import ColumnReading
 from reportgen.core.record import FORMAT_VERSION, FindingCode, Link, Real, Record, TransformName
@@ -45,6 +45,8 @@ class SegmentForecast(Record):
     coming: Coming
     total: Outlook
     last_gap: Real = NAN  # how far the outcome was above its last forecast, as a share of that
+    last_difference: Real = NAN  # the same, in the target's unit
+    scale: Scale = "plain"
     per: list[str]
     series: list[SeriesForecast]  # without their past
 

@@ -74,9 +74,7 @@ def _on_last_year(
     """Like for like: over the series and periods that have a value for last year."""
     both = np.isfinite(last_year)[None]
     now, before, count = (or_zero(each * both).sum(axes)[0] for each in (chosen, last_year, 1.0))
-    # A temperature's or a growth rate's zero is only a point on its scale.
-    crosses_zero = panel.combine == "mean" and np.nanmin(panel.values) < 0
-    has_shares = (before > 0) & (now >= 0) & (not crosses_zero)
+    has_shares = (before > 0) & (now >= 0)
     divisor = np.where(count > 0, count if panel.combine == "mean" else 1, np.nan)
     return {
         "last_year": before / divisor,
@@ -97,6 +95,7 @@ def backtest_summary(panel: Panel, trials: Trials) -> Backtest:
     steps_tested = np.isfinite(actual).any(axis=1).sum(axis=1)
     whole = steps_tested == steps_tested.max()
     size = or_zero(np.abs(actual)).sum(axis=(1, 2))
+    parts = np.isfinite(actual[whole]).sum(axis=(1, 2)) if panel.combine == "mean" else 1
     return Backtest(
         origins=panel.calendar.names(panel.numbers[trials.origins[:-1]]),
         naive=naive,
@@ -107,4 +106,5 @@ def backtest_summary(panel: Panel, trials: Trials) -> Backtest:
         ],
         share_missed=or_zero(misses[trials.best]).sum() / (size.sum() or np.nan),
         total_share_missed=total_misses[whole].sum() / (size[whole].sum() or np.nan),
+        total_mae=(total_misses[whole] / parts).mean(),
     )

@@ -65,3 +65,9 @@ def test_refunds_leave_sales_a_total():
     frame.loc[::9, "y"] = -50
     result, _ = study_of(frame.rename(columns={"y": "sales"}), {"horizon": 2}, target="sales")
     assert result.forecast.combine == "sum"
+
+
+def test_half_years_are_counted_in_months(tmp_path):
+    dates = pd.date_range("2010-01-01", periods=16, freq="6MS")
+    frame = pd.DataFrame({"date": dates, "y": 50.5 + np.arange(16)})
+    assert "Average over 3 periods of 6 months" in told(tmp_path, frame, 3)[1]

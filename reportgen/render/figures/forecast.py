@@ -5,7 +5,7 @@ from reportgen.render.blocks.figures import FigureBlock, LegendKey
 from reportgen.render.figures.common import HALF_HEIGHT, keyed_line, panel_size, single, target_axis
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, INK, PALE, Axis, Drawing, Layer, Size
-from reportgen.render.wording import numbers, periods
+from reportgen.render.wording import forecast_changes, numbers, periods
 
 PANELS = 6
 MARKED_STEPS = 16
@@ -88,7 +88,7 @@ def errors_by_step(page: Page) -> FigureBlock | None:
     ahead = range(1, len(steps) + 1)
     lines = ([each.mae for each in steps], [each.naive_mae for each in steps])
     layers = [keyed_line(key, ahead, line) for key, line in zip(keys, lines, strict=True)]
-    y = Axis(page.titled(say("tile.error")), limits=(0, max(map(max, lines))))
+    y = Axis(forecast_changes.titled(page, say("tile.error")), limits=(0, max(map(max, lines))))
     drawing = Drawing("full", HALF_HEIGHT, Axis(say("forecast.heading.ahead"), "whole"), y, layers)
     title = say(
         "forecast.figure.errors",

@@ -13,8 +13,13 @@ from reportgen.render.overview.page import OverviewPage
 from reportgen.render.overview.ranking import ends_of
 from reportgen.render.painting.drawing import Size
 from reportgen.render.sections.forecast_summary import claim_of
-from reportgen.render.sections.forecast_tables import RANGED, ROWS_IN_A_SHEET, total_columns
-from reportgen.render.wording import numbers, periods
+from reportgen.render.sections.forecast_tables import (
+    RANGED,
+    ROWS_IN_A_SHEET,
+    change_columns,
+    total_columns,
+)
+from reportgen.render.wording import forecast_changes, numbers, periods
 
 ON_PAGE_ONE = 12
 
@@ -57,11 +62,12 @@ def tiles(page: OverviewPage) -> list[Tile]:
     detail = say(f"overview.forecast.{coming.combine}_of_{extent}", **counts)
     figure = periods.figure(page, total.prediction, total)
     found = [Tile(say(f"forecast.tile.{coming.combine}", length=length), figure, detail)]
-    if numbers.is_defined(total.change) and not total.is_partial:
+    if numbers.is_defined(total.last_year) and not total.is_partial:
         detail = say(
             "overview.forecast.last_year", value=periods.figure(page, total.last_year, total)
         )
-        found.append(Tile(say("forecast.tile.change"), periods.signed(total.change), detail))
+        change = forecast_changes.on_last_year(page, total)
+        found.append(Tile(say("forecast.tile.change"), change, detail))
     return found
 
 
@@ -90,9 +96,15 @@ def ranking_table(page: OverviewPage, most: int | None = None) -> TableBlock | N
         *total_columns(page, [own.total for _, own in shown]),
     ]
     notes = [say("overview.forecast.ranges", level=numbers.percent(coming.level))]
-    gaps = [own.last_gap for _, own in shown]
-    if any(map(numbers.is_defined, gaps)):
-        columns.append(tables.like_numbers(say("overview.forecast.gap"), gaps, periods.signed))
+    gaps = change_columns(
+        page,
+        say("overview.forecast.gap"),
+        [own.last_gap for _, own in shown],
+        [own.last_difference for _, own in shown],
+        [own.total.prediction for _, own in shown],
+    )
+    if gaps:
+        columns += gaps
         notes.append(say("overview.forecast.gap_note"))
     title = say(f"overview.forecast.{coming.combine}", span=periods.span(page, coming.periods))
     return TableBlock(

@@ -15,7 +15,7 @@ from reportgen.render.figures import forecast as figures
 from reportgen.render.page import Page
 from reportgen.render.sections.checks import report_card
 from reportgen.render.sections.data import COLUMNS, how_it_was_read, kind_of_target, treatment
-from reportgen.render.wording import numbers, periods
+from reportgen.render.wording import forecast_changes, numbers, periods
 from reportgen.render.wording.findings import advise
 from reportgen.render.wording.phrases import Wording
 
@@ -45,6 +45,10 @@ def _shares(heading: str, shares: list[float]) -> TableColumn:
     )
 
 
+def _error_heading(page: Page, metric: str) -> str:
+    return forecast_changes.titled(page, page.metric(metric))
+
+
 def _name(page: Page, method: str) -> str:
     return page.say("forecast.average") if method == BASELINE else page.model(method)
 
@@ -55,8 +59,8 @@ def models(page: Page) -> EvidenceView:
     errors = [each.cv.mean for each in ranked]
     columns = [
         texts(say("forecast.heading.method"), [_name(page, each.name) for each in ranked]),
-        like_numbers(page.metric("mae", with_unit=True), errors),
-        like_numbers(page.metric("rmse", with_unit=True), [each.cv.rmse for each in ranked]),
+        like_numbers(_error_heading(page, "mae"), errors),
+        like_numbers(_error_heading(page, "rmse"), [each.cv.rmse for each in ranked]),
         _shares(say("forecast.heading.against"), [each / (naive or math.nan) for each in errors]),
         _shares(
             say("forecast.heading.weight"),
@@ -81,7 +85,7 @@ def models(page: Page) -> EvidenceView:
 def accuracy(page: Page) -> EvidenceView:
     found, backtest, say = page.result.accuracy, periods.forecast_of(page).backtest, page.say
     lines = [say("forecast.accuracy.error", error=page.amount(found.scores.mae))]
-    if numbers.is_defined(backtest.share_missed):
+    if forecast_changes.is_relative(page) and numbers.is_defined(backtest.share_missed):
         lines.append(say("forecast.accuracy.share", share=numbers.percent(backtest.share_missed)))
     level, held = numbers.percent(found.prediction_level), numbers.percent(found.coverage)
     lines.append(say("forecast.accuracy.coverage", level=level, share=held))
@@ -89,8 +93,11 @@ def accuracy(page: Page) -> EvidenceView:
         texts(
             say("forecast.heading.ahead"), [str(step + 1) for step in range(len(backtest.steps))]
         ),
-        like_numbers(page.metric("mae", with_unit=True), [each.mae for each in backtest.steps]),
-        like_numbers(page.model(backtest.naive), [each.naive_mae for each in backtest.steps]),
+        like_numbers(_error_heading(page, "mae"), [each.mae for each in backtest.steps]),
+        like_numbers(
+            forecast_changes.titled(page, page.model(backtest.naive)),
+            [each.naive_mae for each in backtest.steps],
+        ),
         _shares(say("forecast.heading.held"), [each.coverage for each in backtest.steps]),
     ]
     table = TableBlock(say("forecast.table.steps"), columns) if page.whole else None

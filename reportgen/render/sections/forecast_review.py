@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.core.forecast import Review
-from reportgen.render.blocks.tables import TableBlock, like_numbers, texts
+from reportgen.render.blocks.tables import TableBlock, texts
 from reportgen.render.blocks.text import Paragraph
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.page import Page
-from reportgen.render.sections.forecast_tables import PERIODS, amounts, period_column
-from reportgen.render.wording import numbers, periods
+from reportgen.render.sections.forecast_tables import (
+    PERIODS,
+    amounts,
+    change_columns,
+    period_column,
+)
+from reportgen.render.wording import forecast_changes, numbers, periods
 from reportgen.render.wording.phrases import Wording
 
 
@@ -44,8 +49,7 @@ def review_lines(page: Page) -> list[str]:
         lines.append(say("forecast.review.revised", before=before, now=now))
     if found is None:
         return lines
-    parts = sum(map(math.isfinite, found.actual)) if forecast.combine == "mean" else 1
-    actual, predicted = (each / parts for each in found.sums)
+    actual, predicted = found.overall(forecast.combine)
     digits = min(numbers.digits_to_tell_apart(actual, predicted), 4)
     lines.append(
         say(
@@ -54,9 +58,7 @@ def review_lines(page: Page) -> list[str]:
             span=periods.span(page, found.periods),
             predicted=page.with_unit(numbers.rounded(predicted, digits)),
             actual=page.with_unit(numbers.rounded(actual, digits)),
-            gap=periods.signed(actual / predicted - 1)
-            if predicted > 0
-            else page.amount(actual - predicted),
+            gap=forecast_changes.against_forecast(page, actual, predicted, digits),
         )
     )
     return [*lines, *_against_ranges(found, say)]
@@ -85,12 +87,15 @@ def review(page: Page) -> ReviewView | None:
     figures = {
         name: getattr(found, name)[shown] for name in ("prediction", "lower", "upper", "actual")
     }
-    pairs = zip(figures["actual"], figures["prediction"], strict=True)
+    pairs = list(zip(figures["actual"], figures["prediction"], strict=True))
     gaps = [actual / predicted - 1 if predicted > 0 else math.nan for actual, predicted in pairs]
+    differences = [actual - predicted for actual, predicted in pairs]
     columns = [
         period_column(page, found.periods[shown]),
         *amounts(page, figures),
-        like_numbers(say("forecast.heading.gap"), gaps, periods.signed),
+        *change_columns(
+            page, say("forecast.heading.gap"), gaps, differences, figures["prediction"]
+        ),
     ]
     errors = say(
         "forecast.review.errors",

@@ -18,7 +18,7 @@ from reportgen.render.sections.first_page import FirstPage
 from reportgen.render.sections.forecast_review import review_lines
 from reportgen.render.sections.forecast_tables import MOST_ON_PAGE_ONE, coming_table
 from reportgen.render.sections.trust import missed_thresholds
-from reportgen.render.wording import numbers, periods
+from reportgen.render.wording import forecast_changes, numbers, periods
 from reportgen.render.wording.basis import chosen_rows
 from reportgen.render.wording.findings import for_readers
 from reportgen.render.wording.phrases import Wording
@@ -113,13 +113,11 @@ def claim_of(
         value=periods.figure(page, total.prediction, total),
         span=periods.span(page, forecast.periods),
     )
-    direction = "up" if total.change > 0 else "down"
-    if total.is_partial or not numbers.is_defined(total.change):
-        direction = "plain"
-    elif abs(total.change) < periods.HARDLY_ANY_CHANGE:
-        direction = "same"
-    change = periods.signed(total.change).lstrip("+−")
-    return page.say(f"forecast.verdict.{direction}", claim=claim, change=change)
+    if total.is_partial or not numbers.is_defined(total.last_year):
+        return page.say("forecast.verdict.plain", claim=claim, change=numbers.UNDEFINED)
+    change = forecast_changes.on_last_year(page, total)
+    direction = {"+": "up", "−": "down"}.get(change[0], "same")
+    return page.say(f"forecast.verdict.{direction}", claim=claim, change=change[1:])
 
 
 def _tiles(page: Page) -> list[Tile]:
@@ -147,10 +145,9 @@ def _on_last_year(page: Page) -> tuple[str, str]:
     if not numbers.is_defined(total.last_year):
         return numbers.UNDEFINED, say("forecast.tile.no_last_year")
     before = periods.figure(page, total.last_year, total)
-    if not total.is_partial:
-        return _change(page, total), say("forecast.tile.last_year", value=before)
-    if not steps:
-        return periods.signed(total.change), say("forecast.tile.part_of_last_year", value=before)
+    if not (total.is_partial and steps):
+        key = "forecast.tile.part_of_last_year" if total.is_partial else "forecast.tile.last_year"
+        return forecast_changes.on_last_year(page, total), say(key, value=before)
     part = total.model_copy(
         update={"prediction": forecast.compared_prediction, "is_partial": False}
     )
@@ -158,14 +155,8 @@ def _on_last_year(page: Page) -> tuple[str, str]:
     if steps[-1] - steps[0] >= len(steps):
         span = say("forecast.tile.some_periods", count=len(steps), all=len(forecast.periods))
     now, before = (periods.figure(page, each, part) for each in (part.prediction, part.last_year))
-    return _change(page, part), say("forecast.tile.part", span=span, now=now, before=before)
-
-
-def _change(page: Page, outlook: Outlook) -> str:
-    if numbers.is_defined(outlook.change):
-        return periods.signed(outlook.change)
-    gap = outlook.prediction - outlook.last_year
-    return ("+" if gap > 0 else "") + page.amount(gap)
+    detail = say("forecast.tile.part", span=span, now=now, before=before)
+    return forecast_changes.on_last_year(page, part), detail
 
 
 def _trust(page: Page) -> Assessment:
@@ -186,8 +177,8 @@ def _trust(page: Page) -> Assessment:
 def _track_record(page: Page) -> list[str]:
     forecast, say = periods.forecast_of(page), page.say
     lines = []
-    if numbers.is_defined(missed := forecast.backtest.total_share_missed):
-        lines.append(say("forecast.trust.tried", share=numbers.percent(missed)))
+    if missed := forecast_changes.overall_miss(page, forecast.backtest):
+        lines.append(say("forecast.trust.tried", share=missed))
     if forecast.handling.unfinished in ("dates", "clock", "asked"):
         lines.append(
             say("forecast.trust.unfinished", period=periods.period(page, forecast.periods[0]))

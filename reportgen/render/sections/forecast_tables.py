@@ -12,7 +12,7 @@ from reportgen.render.blocks.tables import Cell, TableBlock, TableColumn, like_n
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import forecast as figures
 from reportgen.render.page import Page
-from reportgen.render.wording import numbers, periods
+from reportgen.render.wording import forecast_changes, numbers, periods
 from reportgen.render.wording.phrases import Wording
 
 SERIES, PERIODS, MOST_ON_PAGE_ONE = 25, 60, 14
@@ -70,9 +70,26 @@ def period_column(page: Page, names: Sequence[str]) -> TableColumn:
     return texts(page.say(f"forecast.heading.{heading}"), labels)
 
 
-def _changes(page: BasePage, shares: Sequence[float]) -> list[TableColumn]:
-    column = like_numbers(page.say("forecast.heading.change"), shares, periods.signed)
-    return [column] if any(map(numbers.is_defined, shares)) else []
+def change_columns(
+    page: BasePage,
+    heading: str,
+    shares: Sequence[float],
+    differences: Sequence[float],
+    predictions: Sequence[float],
+) -> list[TableColumn]:
+    """The shares, or the differences with the decimals of `predictions`. None if all are blank."""
+    if forecast_changes.is_relative(page):
+        values, column = shares, like_numbers(heading, shares, forecast_changes.percent)
+    else:
+        values, write = differences, writer_for(predictions)
+        heading = forecast_changes.titled(page, heading)
+        column = like_numbers(heading, values, lambda gap: forecast_changes.with_sign(write(gap)))
+    return [column] if any(map(numbers.is_defined, values)) else []
+
+
+def _change_heading(page: BasePage) -> str:
+    name = "change" if forecast_changes.is_relative(page) else "difference"
+    return page.say(f"forecast.heading.{name}")
 
 
 def coming_table(page: Page, most: int) -> TableBlock:
@@ -83,7 +100,13 @@ def coming_table(page: Page, most: int) -> TableBlock:
     columns = [
         period_column(page, names),
         *amounts(page, figures),
-        *_changes(page, path.change[shown]),
+        *change_columns(
+            page,
+            _change_heading(page),
+            path.change[shown],
+            path.differences[shown],
+            figures["prediction"],
+        ),
     ]
     notes = []
     if left_out := len(forecast.periods) - len(names):
@@ -104,7 +127,10 @@ def total_columns(page: BasePage, totals: Sequence[Outlook]) -> list[TableColumn
         name: [getattr(each, name) for each in totals] for name in RANGED
     }
     figures["last_year"] = whole("last_year")
-    return [*amounts(page, figures), *_changes(page, whole("change"))]
+    changes = change_columns(
+        page, _change_heading(page), whole("change"), whole("difference"), figures["prediction"]
+    )
+    return [*amounts(page, figures), *changes]
 
 
 def _by_series(page: Page) -> TableBlock:

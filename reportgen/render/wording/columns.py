@@ -7,6 +7,7 @@ from functools import cached_property
 
 from reportgen.config.schema import Config
 from reportgen.config.source import ColumnOptions
+from reportgen.core.change_form import ChangeForm, change_form
 from reportgen.core.names import find_name
 from reportgen.core.result import Result
 from reportgen.core.segments import Overview
@@ -96,7 +97,17 @@ class ColumnWording:
         """A difference in the target, for prose."""
         if self.is_binary:
             return self.say("unit.points", number=numbers.rounded(100 * value, digits - 1))
-        return self.with_unit(numbers.rounded(value, digits), difference=True)
+        return self.difference(numbers.rounded(value, digits))
+
+    def difference(self, text: str) -> str:
+        if self.record.forecast and self.change_form == "points" and text != numbers.UNDEFINED:
+            return self.say("unit.points", number=text)
+        return self.with_unit(text, difference=True)
+
+    @cached_property
+    def change_form(self) -> ChangeForm:
+        """Of a forecast."""
+        return change_form(self.record, self.target, self.unit())
 
     def value(self, value: float, column: str | None = None, digits: int = 3) -> str:
         """A value of a column, for prose."""

@@ -1,6 +1,5 @@
 """A forecast's periods, series and figures in words."""
 
-import math
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -60,6 +59,8 @@ def span(page: BasePage, names: Sequence[str], of: Coming | None = None) -> str:
 def length(page: BasePage, periods: int) -> str:
     """Such as 3 months."""
     forecast = _coming(page)
+    if forecast.unit == "quarter" and forecast.stride > 1:  # as `label` names them
+        return page.say("forecast.length.month", count=3 * periods * forecast.stride)
     return page.say(f"forecast.length.{forecast.unit}", count=periods * forecast.stride)
 
 
@@ -79,25 +80,22 @@ def series_name(page: Page, key: Sequence[str]) -> str:
     return " / ".join(page.level(level, name) for level, name in zip(key, per, strict=True))
 
 
-def figure(page: BasePage, value: float, among: Outlook | None = None) -> str:
-    """With the digits that its range deserves, and that show a stated change on last year."""
-    digits = numbers.digits_to_tell_apart(among.lower, among.upper) if among else 3
-    if among and not among.is_partial and abs(among.change) >= HARDLY_ANY_CHANGE:
+def digits_for(outlook: Outlook) -> int:
+    """Those that its range deserves, and that show a stated change on last year."""
+    digits = numbers.digits_to_tell_apart(outlook.lower, outlook.upper)
+    if not outlook.is_partial and abs(outlook.change) >= HARDLY_ANY_CHANGE:
         now, before = (
-            numbers.rounded(each, digits) for each in (among.prediction, among.last_year)
+            numbers.rounded(each, digits) for each in (outlook.prediction, outlook.last_year)
         )
         digits += now == before
-    return page.with_unit(numbers.rounded(value, min(digits, 5)))
+    return min(digits, 5)
+
+
+def figure(page: BasePage, value: float, among: Outlook | None = None) -> str:
+    return page.with_unit(numbers.rounded(value, digits_for(among) if among else 3))
 
 
 def between(page: BasePage, outlook: Outlook) -> str:
     low, high = (figure(page, end, outlook) for end in (outlook.lower, outlook.upper))
     unit = page.with_unit("0").partition("0")[2]  # one that follows the number is said once
     return page.say("list.range", low=low.removesuffix(unit).rstrip(), high=high)
-
-
-def signed(share: float) -> str:
-    if not math.isfinite(share):
-        return numbers.UNDEFINED
-    text = numbers.fixed(100 * share, 1) + "%"
-    return "+" + text if round(share, 3) > 0 else text

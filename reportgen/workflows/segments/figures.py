@@ -5,7 +5,8 @@ import math
 from reportgen.analysis.segment_mean import segment_mean
 from reportgen.checks.verdicts import BEAR_ON_A_VERDICT
 from reportgen.config.schema import Config
-from reportgen.core.forecast import Forecast
+from reportgen.core.change_form import scale_of
+from reportgen.core.forecast import Forecast, Scale
 from reportgen.core.segments import Coming, Concern, SegmentFigures, SegmentForecast
 from reportgen.core.table import Dataset
 from reportgen.search.target import settle_target
@@ -26,7 +27,7 @@ def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentF
         best=result.best,
         pinball=result.winner.quantile.loss if result.winner.quantile else math.nan,
         verdict=result.verdict,
-        forecast=result.forecast and _forecast(result.forecast),
+        forecast=result.forecast and _forecast(result.forecast, scale_of(result)),
         focus=result.focus and result.focus.headline,
         is_sound=all(code in OF_THE_MODEL for code in result.gate.critical),
         missed_threshold=bool(result.gate.missed),
@@ -44,12 +45,15 @@ def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentF
     )
 
 
-def _forecast(forecast: Forecast) -> SegmentForecast:
-    actual, predicted = forecast.review.sums if forecast.review else (0, 0)
+def _forecast(forecast: Forecast, scale: Scale) -> SegmentForecast:
+    review = forecast.review
+    actual, predicted = review.overall(forecast.combine) if review else (math.nan, math.nan)
     return SegmentForecast(
         coming=Coming(**forecast.model_dump(include=set(Coming.model_fields))),
         total=forecast.total,
         last_gap=actual / predicted - 1 if predicted > 0 else math.nan,
+        last_difference=actual - predicted,
+        scale=scale,
         per=forecast.per,
         series=[each.model_copy(update={"past": []}) for each in forecast.series],
     )

@@ -20,7 +20,7 @@ from reportgen.render.sections.forecast_review import review
 from reportgen.render.sections.forecast_summary import WARNINGS, ForecastSummaryView, summary
 from reportgen.render.sections.forecast_tables import PERIODS, coming_table, detail
 from reportgen.render.sections.outline import ReportSection
-from reportgen.render.wording import numbers, periods
+from reportgen.render.wording import forecast_changes, numbers, periods
 from reportgen.render.wording.findings import for_readers
 
 
@@ -50,19 +50,19 @@ def _trust(page: Page, view: ForecastSummaryView, details: list[str]) -> Slide:
     if view.critical:
         faults = [Point(line, "critical") for line in view.critical]
         return Slide(say("slides.trust.critical"), None, faults, details=details)
-    shares = {
-        "missed": periods.forecast_of(page).backtest.total_share_missed,
-        "held": accuracy.coverage,
+    record = {
+        "missed": forecast_changes.overall_miss(page, periods.forecast_of(page).backtest),
+        "held": numbers.percent(accuracy.coverage) if numbers.is_defined(accuracy.coverage) else "",
     }
     level = numbers.percent(accuracy.prediction_level)
     tiles = [
         Tile(
             say(f"slides.forecast.{name}"),
-            numbers.percent(share),
+            figure,
             say(f"slides.forecast.{name}_detail", level=level),
         )
-        for name, share in shares.items()
-        if numbers.is_defined(share)
+        for name, figure in record.items()
+        if figure
     ]
     passed = say("overview.tile.of", **checks_passed(page.result))
     tiles.append(Tile(say("slides.forecast.checks"), passed, say("slides.forecast.checks_detail")))

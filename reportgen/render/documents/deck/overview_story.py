@@ -80,7 +80,7 @@ def _ranking(page: OverviewPage) -> Slide | None:
         )
         return None if low == high else Slide(title, table)
     totals = [each.forecast.total for each in page.ranked.values() if each.forecast]
-    changes = [each.change for each in totals if not each.is_partial and is_defined(each.change)]
+    changes = [e.difference for e in totals if not e.is_partial and is_defined(e.difference)]
     title = page.say("slides.overview.ranges", count=len(totals))
     if changes:
         rising = sum(change > 0 for change in changes)
