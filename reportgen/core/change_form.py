@@ -1,4 +1,4 @@
-"""Whether a forecast's changes, gaps and errors are shares of a figure, or differences from it."""
+"""Whether a target's changes, gaps and errors are shares of a figure, or differences from it."""
 
 import re
 from typing import Literal, get_args
@@ -28,7 +28,6 @@ def scale_of(record: Result | Overview) -> Scale:
 
 def change_form(record: Result | Overview, label: str, unit: str) -> ChangeForm:
     """Not stored, since the target's `label` and `unit` can be edited before a new rendering."""
-    assert record.forecast is not None
     scale = scale_of(record)
     # A unit overrules the names: a `rate` in dollars is no percentage.
     names = _WORD_BREAK.sub(" ", unit or f"{record.data.target} {label}").lower()
@@ -39,4 +38,5 @@ def change_form(record: Result | Overview, label: str, unit: str) -> ChangeForm:
     # A rate may be a percentage, beside which a relative change would be read as points.
     # A temperature's or a balance's zero is only a point on its scale.
     has_no_ratios = scale == "signed" or unit in _DEGREES or _RATE.search(names)
-    return "difference" if has_no_ratios and record.forecast.combine == "mean" else "relative"
+    is_an_average = record.forecast is None or record.forecast.combine == "mean"
+    return "difference" if has_no_ratios and is_an_average else "relative"

@@ -24,6 +24,7 @@ CELLS_WORTH_A_TEST, TESTED_ROWS, TESTED_BANDS, SIGNIFICANCE = 500_000, 100_000, 
 HARMONICS = 6
 # A number's straight part stops too, this share of its range beyond all but its tails.
 REACH, TAIL = 0.25, 0.005
+STRETCHES, FEWEST_TO_TELL = 8, 40
 INNER_KNOTS = ((15_000, 16), (1500, 9), (300, 6), (0, 4))  # from so many rows
 
 GroupKind = Literal["line", "spline", "steps", "levels", "wave", "product"]
@@ -64,7 +65,8 @@ def _terms(sample: Sample, recipe: Recipe, bending: frozenset[str]) -> Terms:
         if recipe.stepped_clock(name):
             found = [(own, [Group("line", 1)] * own.width)]
         elif column.kind == "number":
-            found = _number_terms(column, rows, name in bending, recipe.extrapolates)
+            goes_on = recipe.extrapolates and _moves_with_time(column, sample)
+            found = _number_terms(column, rows, name in bending, goes_on)
         elif isinstance(own, DateEncoding):
             found = [(own, _date_groups(own))]
         elif isinstance(own, CategoryEncoding) and not own.absorbed:
@@ -89,13 +91,23 @@ def spline_for(name: str, values: Floats, distinct: int, inner_knots: int) -> Sp
     return SplineEncoding.learn(name, few, min(inner_knots, distinct - 3))
 
 
+def _moves_with_time(column: Column, sample: Sample) -> bool:
+    """Only then will later rows lie beyond these more than any others do. The rows are in order."""
+    values = present_values(column, sample.thinned(LEARNING_ROWS).rows)
+    stretches = bands_of(np.arange(len(values), dtype=float), STRETCHES)
+    ranks = np.sort(values).searchsorted(values).astype(float)
+    return (
+        len(values) < FEWEST_TO_TELL or not between_bands(stretches, ranks).p_value > SIGNIFICANCE
+    )
+
+
 def _number_terms(
-    column: Column, rows: Rows, may_bend: bool, extrapolates: bool
+    column: Column, rows: Rows, may_bend: bool, goes_on: bool
 ) -> list[tuple[Encoding, list[Group]]]:
     values = present_values(column, rows)
     distinct = np.unique(values)
     line = NumberEncoding.learn(column, rows, indicator=len(values) < len(rows))
-    if len(distinct) and not extrapolates:
+    if len(distinct) and not goes_on:
         low, high = np.quantile(values[:: 1 + len(values) // TESTED_ROWS], [TAIL, 1 - TAIL])
         if low == high:
             low, high = distinct[0], distinct[-1]

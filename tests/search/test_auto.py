@@ -164,3 +164,15 @@ def test_growth_by_a_steady_rate_goes_on():
     months = pd.date_range("2015-01-01", periods=120, freq="MS")
     frame = pd.DataFrame({"month": months, "y": 100 * np.exp(0.08 * np.arange(120) + noise)})
     assert result_of(frame).accuracy.scores.r2 > 0.95
+
+
+def test_over_time_only_a_number_that_drifts_is_followed_past_the_data():
+    frame = linear_table(rows=600).assign(day=pd.date_range("2022-01-01", periods=600))
+    frame["price"] = np.random.default_rng(1).normal(0.05, 1, 600).cumsum()
+    found, _ = study_of(frame.assign(y=frame.y + frame.price), models=["additive"])
+    usual = frame.iloc[[-1, -1]]
+    far = frame.price.max() + np.ptp(frame.price) * np.array([0.5, 1])
+    along_price = predict_to_frame(found.predictor, usual.assign(price=far)).prediction
+    along_x0 = predict_to_frame(found.predictor, usual.assign(x0=[6, 7])).prediction
+    assert np.ptp(along_price) == pytest.approx(np.ptp(far), rel=0.2)
+    assert np.ptp(along_x0) == 0

@@ -122,12 +122,8 @@ def _change(page: Page, change: SubjectChange) -> Opening:
     earlier = subject.earlier_rows(page, change)
     gap = change.now - change.before
     size = page.amount(abs(gap))
-    is_in_points = page.is_binary or page.unit() == "%"
-    if (
-        not is_in_points
-        and min(change.now, change.before) > 0
-        and abs(gap) > SLIGHT * change.before
-    ):
+    is_relative = not page.is_binary and page.change_form == "relative"
+    if is_relative and min(change.now, change.before) > 0 and abs(gap) > SLIGHT * change.before:
         size = numbers.percent(abs(gap) / change.before)
     shown = [
         Tile(

@@ -93,6 +93,9 @@ def claim_text(page: Page, column: str, claim: Claim, amount: str = "") -> str:
     direction = page.say("drivers.higher" if claim.effect > 0 else "drivers.lower")
     if claim.shape == "shift":
         change = {"start": moment(page, claim.start)}
+        is_a_count = page.columns[column].kind == "number" and not page.names_times(column)
+        if is_a_count and not page.result.structure.time_parts:
+            change["start"] = f"{page.label(column)} {change['start']}"
     else:
         change = change_of(page, column, claim)
     return page.say(

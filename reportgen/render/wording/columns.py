@@ -106,7 +106,6 @@ class ColumnWording:
 
     @cached_property
     def change_form(self) -> ChangeForm:
-        """Of a forecast."""
         return change_form(self.record, self.target, self.unit())
 
     def value(self, value: float, column: str | None = None, digits: int = 3) -> str:
