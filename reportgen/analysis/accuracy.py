@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.beyond_limits import held_by
 from reportgen.analysis.held_out import HeldOut
 from reportgen.analysis.misses import largest_misses
 from reportgen.analysis.sampling import largest
@@ -42,7 +43,9 @@ def measure_accuracy(
     unseen, guessed = model.reported, baseline.reported.values
     actual, predicted = dataset.y[unseen.rows], unseen.values
     lower, upper = interval.bounds(predicted, dataset.columns, unseen.rows)
-    covered = ((lower <= actual) & (actual <= upper)).astype(float)
+    target = dataset.columns[dataset.target].take(unseen.rows)
+    surely, covered = held_by(target, lower, upper, plan.structure)
+    unknown = np.mean(covered - surely)
     errors, units = predicted - actual, _units(unseen.rows, split)
     weights = plan.response.row_weights(dataset.columns, unseen.rows)
     scores = scores_of(actual, predicted, fit.term_count(), names, weights, plan.quantile)
@@ -75,6 +78,7 @@ def measure_accuracy(
         typical_range=typical_range,
         coverage=covered.mean() if split.test else np.nan,
         coverage_error=_coverage_error(covered, units, len(model.folded.rows), levels.prediction),
+        coverage_unknown=unknown,
         range_follows_prediction=len(interval.knots) > 1,
         range_follows=[each.column for each in interval.by_column],
         limited_rows=unseen.limited,

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.analysis import data_charts, model_charts
 from reportgen.analysis.accuracy import measure_accuracy
+from reportgen.analysis.beyond_limits import last_measured, likely_values
 from reportgen.analysis.contrasts import Probe
 from reportgen.analysis.covariance import Covariance
 from reportgen.analysis.describe import correlator, describe
@@ -172,9 +173,13 @@ def _interval(
         return probability_interval(actual, folded.values, level)
     columns = [dataset.columns[name] for name in inputs]
     response, groups = winner.candidate.response, plan.partition.groups
-    return calibrate_interval(
+    target = dataset.columns[dataset.target]
+    actual = likely_values(target.take(folded.rows), folded.values, plan.structure, response)
+    interval = calibrate_interval(
         response, actual, folded.values, folded.rows, groups, columns, plan.structure, level
     )
+    below, above = (last_measured(target, side) for side in (-1, 1))
+    return interval.model_copy(update={"unmeasured_below": below, "unmeasured_above": above})
 
 
 def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | None:

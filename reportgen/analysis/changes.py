@@ -15,6 +15,7 @@ from reportgen.analysis.drift import (
 )
 from reportgen.analysis.far_rows import far_rows
 from reportgen.analysis.losses import Losses
+from reportgen.analysis.spoilt_loads import fault_in, is_loaded_twice, stuck_inputs
 from reportgen.analysis.subject_change import subject_change
 from reportgen.core.findings import Changes, MovedCoefficient, PastRun
 from reportgen.core.inference import Inference
@@ -45,7 +46,7 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
     if _target(before) != _target(now):
         return None
     comparable = _settings(before) == _settings(now)
-    new, removed = _new_rows(dataset, plan, earlier)
+    new, removed, twice = _new_rows(dataset, plan, earlier)
     # Where the new rows cannot be told from the old, the whole table is set against the old one.
     judged = np.arange(len(dataset.y)) if new is None else new
     tested = len(judged) >= MIN_NEW_ROWS
@@ -54,13 +55,20 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
     faults = Losses(now, before, dataset, new, plan.partition.times).find()
     if earlier.model and new is not None and len(new) and earlier.model.can_read(dataset.columns):
         faults += far_rows(earlier.model, before, dataset, new, plan.partition.times)
+    stuck = {} if new is None else stuck_inputs(dataset, before, new, plan.partition.times)
+    accepted = before.changes.stuck_inputs if before.changes else []
+    faults += [
+        fault_in(dataset, rows, name) for name, rows in stuck.items() if name not in accepted
+    ]
+    if len(twice):
+        faults.append(fault_in(dataset, twice))
     return Changes(
         previous_run_id=before.run_id,
         previous_created=before.created,
         comparable=comparable,
         unchanged_input=before.data.fingerprint == now.data.fingerprint,
         rows_before=before.data.rows_used,
-        rows_added=None if new is None else len(new),
+        rows_added=None if new is None else len(new) + len(twice),
         rows_removed=removed,
         columns_added=_only_in(names[1], names[0]),
         columns_removed=_only_in(names[0], names[1]),
@@ -78,6 +86,7 @@ def compare(now: Result, dataset: Dataset, plan: Plan, earlier: Earlier) -> Chan
         if earlier.model and new is not None
         else None,
         load_faults=faults,
+        stuck_inputs=list(stuck) if tested else accepted,
         subject=None
         if new is None
         else subject_change(dataset, before, new, plan.partition.times, earlier.model),
@@ -112,12 +121,17 @@ def _point(result: Result) -> PastRun:
     return PastRun(run_id=result.run_id, created=result.created, rmse=rmse, low=low, high=high)
 
 
-def _new_rows(dataset: Dataset, plan: Plan, earlier: Earlier) -> tuple[Rows | None, int | None]:
-    """Rows are known by their contents, in the columns that the earlier run used."""
+def _new_rows(
+    dataset: Dataset, plan: Plan, earlier: Earlier
+) -> tuple[Rows | None, int | None, Rows]:
+    """The new rows, how many have gone, and those that were loaded twice, which are not new.
+
+    Rows are known by their contents, in the columns that the earlier run used.
+    """
     used = _used(earlier.result)
     columns = [dataset.columns[name] for name in used if name in dataset.columns]
     if earlier.keys is None or {column.name: column.kind for column in columns} != used:
-        return None, None
+        return None, None, np.arange(0)
     same_columns = set(used) == {column.name for column in dataset.modelled}
     keys = plan.keys if same_columns else row_keys(columns)
     order = np.argsort(keys, kind="stable")
@@ -125,8 +139,11 @@ def _new_rows(dataset: Dataset, plan: Plan, earlier: Earlier) -> tuple[Rows | No
     # Of several identical rows, those beyond the earlier count are new.
     occurrence = np.arange(len(keys)) - ordered.searchsorted(ordered)
     known = earlier.keys.searchsorted(ordered, "right") - earlier.keys.searchsorted(ordered)
-    new = np.sort(order[occurrence >= known])
-    return new, len(earlier.keys) - (len(keys) - len(new))
+    is_added = occurrence >= known
+    added, is_repeat = int(is_added.sum()), is_added & (occurrence > 0)
+    is_twice = is_repeat & is_loaded_twice(ordered[is_repeat], added, len(keys), earlier.keys)
+    removed = len(earlier.keys) - (len(keys) - added)
+    return np.sort(order[is_added & ~is_twice]), removed, np.sort(order[is_twice])
 
 
 def _in_time_order(plan: Plan, new: Rows) -> Rows | None:

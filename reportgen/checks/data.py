@@ -168,6 +168,8 @@ def _of_the_target(result: Result) -> str:
     fits = [each.censoring for each in (result.effects_model, result.focus) if each]
     if not fits or None in fits:
         return "default"
+    if any(each and each.is_doubtful for each in fits):
+        return "doubtful"
     return "unbounded" if any(each and each.unbounded for each in fits) else "allowed_for"
 
 

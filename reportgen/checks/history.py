@@ -28,7 +28,8 @@ def drift(evidence: Evidence) -> Judgement:
     changes = evidence.result.changes
     if changes is None or not changes.drift_tested:
         return None
-    values = {"rows": changes.rows_added or evidence.result.data.rows_used}
+    twice = sum(each.values["rows"] for each in changes.load_faults if each.kind == "twice")
+    values = {"rows": (changes.rows_added or 0) - twice or evidence.result.data.rows_used}
     columns = [shift.column for shift in changes.shifts]
     return Flag("warning", values, columns) if columns else Pass(values)
 

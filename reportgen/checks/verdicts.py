@@ -5,6 +5,7 @@ import math
 from reportgen.checks.fit import beats_its_rule
 from reportgen.core.findings import Finding
 from reportgen.core.headline import Answer, Aspect, Verdicts
+from reportgen.core.reading import FEW_LIMITS
 from reportgen.core.record import FindingCode
 from reportgen.core.result import Result
 
@@ -75,6 +76,8 @@ def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
     is_binary = result.structure.target_kind == "binary"
     if aspect == "ranges" and math.isnan(result.accuracy.coverage) and not is_binary:
         return "with_care", "untested"
+    if aspect == "ranges" and result.accuracy.coverage_unknown > FEW_LIMITS:
+        return "with_care", "limits"
     return "yes", "sound"
 
 

@@ -101,6 +101,8 @@ class LoadFault(Record):
         "values",
         "series",
         "newest",
+        "stuck",
+        "twice",
         "period",
         "restated",
         "partial",
@@ -131,6 +133,7 @@ class Changes(Record):
     shifts: list[Shift]
     live: LiveTest | None
     load_faults: list[LoadFault] = []
+    stuck_inputs: list[str] = []  # with one value in the new rows, which is no fault a second time
     subject: SubjectChange | None = None
     focus_before: State | None = None  # the earlier answer, where it was another
     steps_changed: bool = False  # `where` or `derive` did, so the rows are not comparable

@@ -72,6 +72,7 @@ class Censoring(Record):
 
     rows: int
     unbounded: int  # of them, those with no finite estimate, which are taken as they were read
+    is_doubtful: bool = False  # the errors are clearly not normal and even, as the fit takes them
 
 
 class Inference(Record):

@@ -223,6 +223,8 @@ class SavedInterval(Record):
     lower: float | None  # what the target cannot pass
     upper: float | None
     limits_predictions: bool = True  # in format 1, only the range stopped there
+    unmeasured_below: float | None = None  # past these, the target's cells were such as <1 or >35
+    unmeasured_above: float | None = None
 
 
 class Input(Record):

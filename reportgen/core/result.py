@@ -276,6 +276,7 @@ class Accuracy(Record):
     typical_range: tuple[Real, Real, Real]  # lower, the median prediction, upper
     coverage: Real  # measured on the test rows
     coverage_error: Real = NAN  # its standard error, were the range right
+    coverage_unknown: Real = 0.0  # the part of it that is limits, which may lie past the range
     range_follows_prediction: bool = False
     range_follows: list[str] = []  # columns
     limited_rows: int = 0  # whose prediction passed a limit of the target, and was set to it

@@ -16,6 +16,7 @@ from reportgen.metrics import variance_of
 from reportgen.models.linearised import Linearised
 from reportgen.models.reweighted import Reweighted
 from reportgen.models.tobit import Bounded, Projection, Tobit, fit_tobit
+from reportgen.models.tobit_doubts import is_doubtful
 
 NODES = 20  # of the quadrature that undoes a transform
 
@@ -39,9 +40,7 @@ def censored_fit(sample: Sample, response: Response, project: Projection) -> Tob
     of_logs = fit_tobit(_bounded(sample, response.model_copy(update={"transform": "log"})), project)
     if fit is None or of_logs is None:
         return fit
-    logs = of_logs.rows
-    stretch = logs.weights @ np.where(logs.is_limit, 0, logs.recorded)
-    if of_logs.likelihood - stretch <= fit.likelihood:
+    if of_logs.plain_likelihood(is_log=True) <= fit.likelihood:
         return fit
     rows = _bounded(sample, response)
     return fit_tobit(replace(rows, low=np.maximum(rows.low, 0)), project)
@@ -49,11 +48,8 @@ def censored_fit(sample: Sample, response: Response, project: Projection) -> Tob
 
 def _bounded(sample: Sample, response: Response) -> Bounded:
     rows = sample.ascending()
-    column, outcomes = sample.columns[response.column], Outcomes.of(response, sample.columns, rows)
-    assert column.sides is not None
-    limits, sides = response.scale.forward(column.at_limits().values[rows]), column.sides[rows]
-    low, high = np.where(sides < 0, -np.inf, limits), np.where(sides > 0, np.inf, limits)
-    return Bounded(outcomes.y, low, high, outcomes.weights)
+    weights = Outcomes.of(response, sample.columns, rows).weights
+    return Bounded.of(sample.columns[response.column].take(rows), response.scale.forward, weights)
 
 
 def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
@@ -69,12 +65,18 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
 
     if (fit := censored_fit(sample, response, project)) is None:
         return plain
+    is_limit = _bounded(sample, response).is_limit
+    is_unbounded = is_limit & ~fit.rows.is_limit
+    censoring = Censoring(
+        rows=np.count_nonzero(is_limit),
+        unbounded=np.count_nonzero(is_unbounded),
+        is_doubtful=is_doubtful(fit, ~is_unbounded, project, plain.rank),
+    )
     _, pulls, information = fit.coupling(project)
     project(fit.means + fit.residuals, fit.weights)
     linearised = _with_the_spread_unknown(solver, fit, pulls, information)
     nodes, shares = np.polynomial.hermite_e.hermegauss(NODES)
     bias = float(np.average(response.scale.bias(fit.spread * nodes), weights=shares))
-    limits = np.count_nonzero(_bounded(sample, response).is_limit)
     return replace(
         linearised,
         fit=replace(linearised.fit, response=response.model_copy(update={"bias": bias})),
@@ -82,7 +84,7 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
         deviance=-2 * fit.likelihood,
         variance=fit.spread**2,
         statistics=_statistics(fit, linearised.rank + 1),
-        censoring=Censoring(rows=limits, unbounded=limits - np.count_nonzero(fit.rows.is_limit)),
+        censoring=censoring,
     )
 
 

@@ -105,6 +105,14 @@ class Predictor:
             cautions["held far above the training targets; it may be higher"] = fitted >= ceiling
         if self.interval.lower == 0:
             cautions["negative, although the target never was"] = prediction < 0
+        if (limit := self.interval.unmeasured_above) is not None:
+            cautions[f"the target was not measured above {limit:.10g}; it may be higher"] = (
+                upper >= limit
+            )
+        if (limit := self.interval.unmeasured_below) is not None:
+            cautions[f"the target was not measured below {limit:.10g}; it may be lower"] = (
+                lower <= limit
+            )
         for text, rows in (more or {}).items():  # a column may be an input and a source too
             cautions[text] = cautions.get(text, False) | rows
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from reportgen.core.table import Floats
+from reportgen.core.table import Column, Floats
 
 MAX_STEPS, MAX_HALVINGS, MAX_ROUNDS = 60, 20, 4
 SETTLED = 1e-11  # the gain in the mean log-likelihood
@@ -28,6 +28,13 @@ class Bounded:
     low: Floats
     high: Floats
     weights: Floats
+
+    @classmethod
+    def of(cls, target: Column, forward: Callable[[Floats], Floats], weights: Floats) -> "Bounded":
+        limits = forward(target.at_limits().values)
+        sides = np.zeros(len(limits)) if target.sides is None else target.sides
+        low, high = np.where(sides < 0, -np.inf, limits), np.where(sides > 0, np.inf, limits)
+        return cls(forward(target.values), low, high, weights)
 
     @cached_property
     def is_limit(self) -> np.ndarray:
@@ -72,6 +79,24 @@ class Tobit:
     @property
     def likelihood(self) -> float:
         return float(self.rows.weights @ self.slopes.likelihood)
+
+    def plain_likelihood(self, is_log: bool) -> float:
+        """Of the target in its own units, so that fits on unlike scales can be compared."""
+        rows = self.rows
+        stretch = rows.weights @ np.where(rows.is_limit, 0, rows.recorded) if is_log else 0
+        return float(self.likelihood - stretch)
+
+    def drawn(self, least: float = -np.inf) -> Floats:
+        """The values, with a draw from within its bounds for each limit. The same in every run."""
+        limits, values = self.rows.is_limit, self.rows.recorded.copy()
+        ends = np.maximum([self.rows.low[limits], self.rows.high[limits]], least)
+        low, high = np.clip((ends - self.means[limits]) / self.spread, -FAR, FAR)
+        turn = np.where(low + high > 0, -1, 1)  # to the lower tail, where chances keep their digits
+        inner, outer = special.log_ndtr(np.sort([turn * low, turn * high], axis=0))
+        shares = np.random.default_rng(0).random(len(low))
+        z = turn * special.ndtri_exp(outer + np.log1p(shares * np.expm1(inner - outer)))
+        values[limits] = self.means[limits] + self.spread * z
+        return values
 
     @property
     def weights(self) -> Floats:

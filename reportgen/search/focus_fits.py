@@ -67,7 +67,11 @@ class _Finder:
         setup = self._widest
         if setup.recipe.formula:
             return None
-        straight = self._fitted(setup.recipe, self._plain_response)
+        response = self._plain_response
+        if readable.table and readable.table.linearised.censoring:  # the fit rests on its scale
+            transform = readable.table.candidate.response.transform
+            response = response.model_copy(update={"transform": transform})
+        straight = self._fitted(setup.recipe, response)
         name = next((each.family.setup.name for each in self.tables if each is straight), None)
         plain = straight and self._usable(name, straight)
         first = plain and self._answerer(plain, "straight", _has_log_scale(plain.table))
@@ -111,7 +115,8 @@ class _Finder:
             return None
         fit = replace(fit, inseparable=list(dict.fromkeys([*fit.inseparable, *self._copies])))
         # Levels are compared in the target's units, so that the search cannot change the question.
-        in_percent = _has_log_scale(fit.table) and (self._is_amount or bool(response.link))
+        is_own_scale = bool(response.link or fit.table.linearised.censoring)
+        in_percent = _has_log_scale(fit.table) and (self._is_amount or is_own_scale)
         return self._answerer(fit, "selected" if readable.is_selected else "bent", in_percent)
 
     def _of_listed(self, table: TableFit) -> FocusFit | None:
@@ -192,7 +197,7 @@ class _Finder:
             recipe = replace(recipe, formula=replace(recipe.formula, has_intercept=True))
         if not table.sample.design(recipe).width:  # the formula has it only within products
             recipe = replace(recipe, formula=None)
-        if not (in_percent or response.quantile):
+        if not (in_percent or response.quantile or table.linearised.censoring):
             response = response.model_copy(update={"transform": None})
         raw = self._fitted(recipe, response, _rows_of(table))
         return Answerer(fit, basis, raw, in_percent) if raw else None

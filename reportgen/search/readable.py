@@ -11,6 +11,7 @@ from reportgen.models.family import Candidate, Setup, family_for
 from reportgen.models.plan import Plan
 from reportgen.models.readable import Readable, Worth
 from reportgen.models.tuned import Comparison, TableFit, Tuned
+from reportgen.search.censored_scale import on_likelier_scale
 from reportgen.search.readable_terms import Builder
 from reportgen.search.table_fits import table_fit
 
@@ -44,6 +45,9 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     builder = builder.narrowed().without_products()
     suspected = [pair for each in ranked for pair in each.fitted().interactions()]
     curves, pairs = builder.bends(is_bent, suspected)
+    if not (is_written or lender.family.setup.response.transform or (own and not setup.automatic)):
+        builder, (curves, pairs) = on_likelier_scale(builder, (curves, pairs), is_bent, suspected)
+        response = builder.response
     worth = builder.worth([*curves, *pairs])
     if is_written and own and not own.overstates:
         return Readable(worth, own)

@@ -33,6 +33,10 @@ ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
 Block = tuple[tuple[str, ...], Floats]  # some terms, after the columns that they come from
 
 
+def _projected(terms: Floats, values: Floats, weights: Floats) -> Floats:
+    return values - Stepwise(terms, values, np.sqrt(weights)).residuals / np.sqrt(weights)
+
+
 @dataclass(frozen=True, eq=False)
 class Builder:
     """Works on a sample of a large table. What it chooses is then fitted to all its rows."""
@@ -138,16 +142,22 @@ class Builder:
         pairs = add_pairs(fit, self.sample, self.recipe, ranked, [*suspected, *joined], curves)
         return curves, pairs
 
+    def censored_likelihood(self, extras: list[Joint]) -> float:
+        """In the target's own units, less Schwarz's penalty for the terms."""
+        blocks = [terms for _, terms in self._blocks_with(extras)]
+        terms = np.column_stack([np.empty((len(self.y), 0)), *blocks])
+        if not (fit := censored_fit(self.sample, self.response, partial(_projected, terms))):
+            return -np.inf
+        penalty = terms.shape[1] * np.log(len(terms)) / 2
+        return float(fit.plain_likelihood(is_log=bool(self.response.transform)) - penalty)
+
     def _working_rows(self, terms: Floats) -> tuple[Floats, Floats]:
         """Under a link, bends are sought on its scale: by weighted least squares near the fit.
 
         So too in a censored target, whose recorded values bend where the true ones need not.
         """
         y, roots = self.y, self.roots
-
-        def project(values: Floats, weights: Floats) -> Floats:
-            return values - Stepwise(terms, values, np.sqrt(weights)).residuals / np.sqrt(weights)
-
+        project = partial(_projected, terms)
         if tobit := censored_fit(self.sample, self.response, project):
             return tobit.means + tobit.residuals, np.sqrt(tobit.weights)
         if self.response.link is None:

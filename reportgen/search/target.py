@@ -109,7 +109,7 @@ def _settled(
     if column.kind == "category":
         raise _mistake(config, f"'{column.name}' holds words, so it can only be binary.")
     if kind is None:
-        return dataset, _found(column, dataset.arrangement.times)
+        return dataset, _open_at_limits(_found(column, dataset.arrangement.times), column)
     return dataset, _given(config, column.values)
 
 
@@ -180,6 +180,17 @@ def _found(column: Column, times: Floats | None) -> Structure:
     kind: TargetKind = "count" if is_count else "number"
     lower, upper = _ends_of_a_scale(y, times) if is_whole else (0, None)
     return Structure(target_kind=kind, lower=lower, upper=upper)
+
+
+def _open_at_limits(found: Structure, column: Column) -> Structure:
+    """Cells such as 5+ or >100 pile up as the end of a scale does, but say that it goes on."""
+    if column.sides is None:
+        return found
+    if (column.values[column.sides < 0] <= 0).any():
+        return Structure()
+    if found.upper is None or not (column.values[column.sides > 0] >= found.upper).any():
+        return found
+    return Structure(target_kind="count" if found.target_kind == "count" else "number", lower=0)
 
 
 def _ends_of_a_scale(y: Floats, times: Floats | None) -> tuple[float, float | None]:

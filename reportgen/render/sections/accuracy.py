@@ -51,7 +51,10 @@ def accuracy(page: Page) -> AccuracyView:
     if page.is_binary:
         coverage = say("accuracy.probabilities", predicted=page.predicted, level=level)
     elif math.isfinite(found.coverage):
-        coverage = say("accuracy.coverage", level=level, share=numbers.percent(found.coverage))
+        share = numbers.percent(found.coverage)
+        least = numbers.percent(found.coverage - found.coverage_unknown)
+        key = "accuracy.coverage" if least == share else "accuracy.coverage_limits"
+        coverage = say(key, level=level, share=share, least=least)
     else:
         coverage = say("accuracy.coverage_untested", level=level)
     model = page.model(page.result.best)

@@ -139,6 +139,9 @@ def summary_table(page: Page) -> TableBlock:
 
 def _caveat(page: Page) -> str:
     text = page.say("drivers.caveat")
+    model = page.result.effects_model
+    if model and model.censoring and model.censoring.is_doubtful:
+        return text  # a warning says that the brackets may not hold the true figure
     if any(math.isfinite(driver.low) for driver in page.conclusions.headline_drivers):
         level = numbers.percent(page.result.accuracy.confidence)
         text += " " + page.say("summary.brackets", level=level)

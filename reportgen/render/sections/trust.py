@@ -46,6 +46,7 @@ def reason_for(page: Page, aspect: Aspect, reason: str) -> str:
         key,
         target=page.target,
         share=numbers.percent(accuracy.coverage),
+        least=numbers.percent(accuracy.coverage - accuracy.coverage_unknown),
         level=numbers.percent(accuracy.prediction_level),
         rows=accuracy.rows,
     )
