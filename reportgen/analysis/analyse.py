@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.analysis import data_charts, model_charts
 from reportgen.analysis.accuracy import measure_accuracy
+from reportgen.analysis.beyond_limits import last_measured, likely_values
 from reportgen.analysis.contrasts import Probe
 from reportgen.analysis.covariance import Covariance
 from reportgen.analysis.describe import correlator, describe
@@ -28,6 +29,7 @@ from reportgen.analysis.sampling import spread_out
 from reportgen.analysis.scores import model_results
 from reportgen.analysis.skill import measure_skill
 from reportgen.analysis.uncertainty import Uncertainty
+from reportgen.analysis.working_range import with_the_band
 from reportgen.config.schema import Intervals
 from reportgen.core.charts import Charts, Points
 from reportgen.core.days import SECONDS_IN_A_DAY, days_from_1970
@@ -178,9 +180,14 @@ def _interval(
         return probability_interval(actual, folded.values, level)
     columns = [dataset.columns[name] for name in inputs]
     response, groups = winner.candidate.response, plan.partition.groups
-    return calibrate_interval(
+    target = dataset.columns[dataset.target]
+    actual = likely_values(target.take(folded.rows), folded.values, plan.structure, response)
+    interval = calibrate_interval(
         response, actual, folded.values, folded.rows, groups, columns, plan.structure, level
     )
+    interval = with_the_band(interval, winner.fitted(), dataset, plan)
+    below, above = (last_measured(target, side) for side in (-1, 1))
+    return interval.model_copy(update={"unmeasured_below": below, "unmeasured_above": above})
 
 
 def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | None:

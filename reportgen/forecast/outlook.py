@@ -61,7 +61,7 @@ def paths(panel: Panel, trials: Trials, level: float) -> tuple[Path, list[Series
     ]
     by_step = over((SERIES,))
     overall = Path(
-        **{name: each.tolist() for name, each in by_step.items() if name != "is_partial"},
+        **{name: each.tolist() for name, each in by_step.items()},
         past=total_past(panel)[-shown:].tolist(),
         total=Outlook(**{name: each.item() for name, each in over((SERIES, STEPS)).items()}),
     )
@@ -95,6 +95,7 @@ def backtest_summary(panel: Panel, trials: Trials) -> Backtest:
     steps_tested = np.isfinite(actual).any(axis=1).sum(axis=1)
     whole = steps_tested == steps_tested.max()
     size = or_zero(np.abs(actual)).sum(axis=(1, 2))
+    parts = np.isfinite(actual[whole]).sum(axis=(1, 2)) if panel.combine == "mean" else 1
     return Backtest(
         origins=panel.calendar.names(panel.numbers[trials.origins[:-1]]),
         naive=naive,
@@ -105,4 +106,5 @@ def backtest_summary(panel: Panel, trials: Trials) -> Backtest:
         ],
         share_missed=or_zero(misses[trials.best]).sum() / (size.sum() or np.nan),
         total_share_missed=total_misses[whole].sum() / (size[whole].sum() or np.nan),
+        total_mae=(total_misses[whole] / parts).mean(),
     )

@@ -8,14 +8,15 @@ from scipy.linalg import solve_triangular
 from reportgen.core.inference import Censoring
 from reportgen.core.parallel import over_blocks
 from reportgen.core.reading import FEW_LIMITS
-from reportgen.core.table import Floats, Selection
+from reportgen.core.table import Floats, Rows, Selection
 from reportgen.features.outcomes import Outcomes
 from reportgen.features.response import Response
 from reportgen.features.sample import Sample
 from reportgen.metrics import variance_of
 from reportgen.models.linearised import Linearised
 from reportgen.models.reweighted import Reweighted
-from reportgen.models.tobit import Bounded, Projection, Tobit, fit_tobit
+from reportgen.models.tobit import SLIGHT, Bounded, Projection, Tobit, fit_tobit
+from reportgen.models.tobit_doubts import is_doubtful
 
 NODES = 20  # of the quadrature that undoes a transform
 
@@ -39,9 +40,7 @@ def censored_fit(sample: Sample, response: Response, project: Projection) -> Tob
     of_logs = fit_tobit(_bounded(sample, response.model_copy(update={"transform": "log"})), project)
     if fit is None or of_logs is None:
         return fit
-    logs = of_logs.rows
-    stretch = logs.weights @ np.where(logs.is_limit, 0, logs.recorded)
-    if of_logs.likelihood - stretch <= fit.likelihood:
+    if of_logs.plain_likelihood(is_log=True) <= fit.likelihood:
         return fit
     rows = _bounded(sample, response)
     return fit_tobit(replace(rows, low=np.maximum(rows.low, 0)), project)
@@ -49,11 +48,8 @@ def censored_fit(sample: Sample, response: Response, project: Projection) -> Tob
 
 def _bounded(sample: Sample, response: Response) -> Bounded:
     rows = sample.ascending()
-    column, outcomes = sample.columns[response.column], Outcomes.of(response, sample.columns, rows)
-    assert column.sides is not None
-    limits, sides = response.scale.forward(column.at_limits().values[rows]), column.sides[rows]
-    low, high = np.where(sides < 0, -np.inf, limits), np.where(sides > 0, np.inf, limits)
-    return Bounded(outcomes.y, low, high, outcomes.weights)
+    weights = Outcomes.of(response, sample.columns, rows).weights
+    return Bounded.of(sample.columns[response.column].take(rows), response.scale.forward, weights)
 
 
 def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
@@ -69,25 +65,38 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
 
     if (fit := censored_fit(sample, response, project)) is None:
         return plain
+    is_limit = _bounded(sample, response).is_limit
+    is_unbounded = is_limit & ~fit.rows.is_limit
+    censoring = Censoring(
+        rows=np.count_nonzero(is_limit),
+        unbounded=np.count_nonzero(is_unbounded),
+        is_doubtful=is_doubtful(fit, ~is_unbounded, project, plain.rank),
+    )
     _, pulls, information = fit.coupling(project)
     project(fit.means + fit.residuals, fit.weights)
-    linearised = _with_the_spread_unknown(solver, fit, pulls, information)
+    linearised = _with_its_errors(solver, fit, pulls, information, is_unbounded)
+    spread = _fair_spread(fit, linearised)
     nodes, shares = np.polynomial.hermite_e.hermegauss(NODES)
-    bias = float(np.average(response.scale.bias(fit.spread * nodes), weights=shares))
-    limits = np.count_nonzero(_bounded(sample, response).is_limit)
+    bias = float(np.average(response.scale.bias(spread * nodes), weights=shares))
     return replace(
         linearised,
         fit=replace(linearised.fit, response=response.model_copy(update={"bias": bias})),
         has_f_test=False,
         deviance=-2 * fit.likelihood,
-        variance=fit.spread**2,
+        variance=spread**2,
         statistics=_statistics(fit, linearised.rank + 1),
-        censoring=Censoring(rows=limits, unbounded=limits - np.count_nonzero(fit.rows.is_limit)),
+        censoring=censoring,
     )
 
 
-def _with_the_spread_unknown(
-    solver: Reweighted, fit: Tobit, pulls: Floats, information: float
+def _fair_spread(fit: Tobit, linearised: Linearised) -> float:
+    """Absorbed levels take up some of the scatter: in pairs, half of it."""
+    rows, levels = len(fit.means), max(linearised.absorbed_rank - 1, 0)
+    return float(fit.spread * np.sqrt(rows / max(rows - levels, 1)))
+
+
+def _with_its_errors(
+    solver: Reweighted, fit: Tobit, pulls: Floats, information: float, is_pinned: np.ndarray
 ) -> Linearised:
     """Unlike those of least squares, the estimates move with the spread, and share its error."""
     known, rows = solver.linearised(fit.residuals), solver.rows
@@ -95,7 +104,7 @@ def _with_the_spread_unknown(
     lean = -over_blocks(
         len(rows), known.width, lambda part: ties[part] @ known.basis_and_residuals(rows[part])[0]
     )
-    wider = np.eye(known.width) + np.outer(lean, lean) / information
+    wider = _scatter(known, rows[is_pinned]) + np.outer(lean, lean) / information
     root = np.linalg.cholesky(wider[::-1, ::-1])[::-1, ::-1]  # upper, as the error map is
     through_spread = solver.by_table_row(fit.spread * pulls)
 
@@ -108,6 +117,17 @@ def _with_the_spread_unknown(
         gradient=lambda columns, weights: known.gradient(columns, weights) @ root,
         scores=scores,
     )
+
+
+def _scatter(known: Linearised, pinned: Rows) -> Floats:
+    """The covariance of Qᵀε, in spreads. Pinned rows barely count, but are no noisier for that."""
+
+    def products(part: slice) -> Floats:
+        basis = known.basis_and_residuals(pinned[part])[0]
+        return basis.T @ basis
+
+    theirs = over_blocks(len(pinned), known.width, products) if len(pinned) else 0.0
+    return np.eye(known.width) - (1 - SLIGHT) * theirs
 
 
 def _statistics(fit: Tobit, parameters: int) -> dict[str, float]:

@@ -19,6 +19,7 @@ from reportgen.features.sample import Sample
 from reportgen.models.censored import censored_fit
 from reportgen.models.plan import Plan
 from reportgen.models.readable import Worth
+from reportgen.models.small_levels import are_matched_sets
 from reportgen.search.bends import add_curves, add_pairs
 from reportgen.search.gaps import gaps_in
 from reportgen.search.readable_crossings import crossings_among
@@ -33,6 +34,10 @@ ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
 PLAIN_TREND = 0.1  # of the variance that the other terms leave
 
 Block = tuple[tuple[str, ...], Floats]  # some terms, after the columns that they come from
+
+
+def _projected(terms: Floats, values: Floats, weights: Floats) -> Floats:
+    return values - Stepwise(terms, values, np.sqrt(weights)).residuals / np.sqrt(weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +92,12 @@ class Builder:
             return encoding.matrix(everything.columns, rows)
         every_row = everything.ascending()
         y = self.response.scaled(everything.columns, every_row)
-        return cross_fitted_means(absorbed[0].read(everything.columns), every_row, y)[rows, None]
+        levels = absorbed[0].read(everything.columns)
+        means = cross_fitted_means(levels, every_row, y)
+        if are_matched_sets(levels, everything, self.response):
+            # The others in a set would give a row's outcome away. Shuffled, the term is idle.
+            means = np.random.default_rng(0).permutation(means)
+        return means[rows, None]
 
     def narrowed(self) -> "Builder":
         """Where the rows are too few for every column, with only those that stand out."""
@@ -145,6 +155,7 @@ class Builder:
         own = [terms for names, terms in self.blocks if names[0] not in self.copies]
         fit = Stepwise(np.column_stack(own), *self._working_rows(np.column_stack(own)))
         names = [name for name in self.recipe.features if name not in (*self.copies, *self.key)]
+        names = [name for name in names if not self.recipe.stepped_clock(name)]
         if not is_bent:
             curves = add_curves(fit, self.sample, [each for each in implied if each in names])
             paired = [name for name in names if name in factors]
@@ -155,16 +166,22 @@ class Builder:
         pairs = add_pairs(fit, self.sample, self.recipe, ranked, [*suspected, *joined], curves)
         return curves, pairs
 
+    def censored_likelihood(self, extras: list[Joint]) -> float:
+        """In the target's own units, less Schwarz's penalty for the terms."""
+        blocks = [terms for _, terms in self._blocks_with(extras)]
+        terms = np.column_stack([np.empty((len(self.y), 0)), *blocks])
+        if not (fit := censored_fit(self.sample, self.response, partial(_projected, terms))):
+            return -np.inf
+        penalty = terms.shape[1] * np.log(len(terms)) / 2
+        return float(fit.plain_likelihood(is_log=bool(self.response.transform)) - penalty)
+
     def _working_rows(self, terms: Floats) -> tuple[Floats, Floats]:
         """Under a link, bends are sought on its scale: by weighted least squares near the fit.
 
         So too in a censored target, whose recorded values bend where the true ones need not.
         """
         y, roots = self.y, self.roots
-
-        def project(values: Floats, weights: Floats) -> Floats:
-            return values - Stepwise(terms, values, np.sqrt(weights)).residuals / np.sqrt(weights)
-
+        project = partial(_projected, terms)
         if tobit := censored_fit(self.sample, self.response, project):
             return tobit.means + tobit.residuals, np.sqrt(tobit.weights)
         if self.response.link is None:

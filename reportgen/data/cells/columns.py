@@ -177,7 +177,7 @@ def _checked(found: Quantities | Dates, shapes: Shapes, request: Request) -> Qua
     if isinstance(found, Quantities):
         if is_hopeless:
             raise CellError(row, f"'{text}' is not a number, and this column must hold numbers.")
-        check_strays(shapes, unread, request.name, "number")
+        check_strays(shapes, unread, request, "number")
         return found
     remedy = f"Set columns.{request.name}.date_format to fit."
     if request.date_format and not are_few(found.strays, found.strays + read):
@@ -188,7 +188,7 @@ def _checked(found: Quantities | Dates, shapes: Shapes, request: Request) -> Qua
         raise CellError(row, f"'{text}' is not a date in a known format. {remedy}")
     if not request.date_format:  # 0000-00-00 and 9999-12-31 stand for no date, however often
         unread &= ~shapes.texts_in(list(shapes.judge(date_form_of)))
-    check_strays(shapes, unread, request.name, "date")
+    check_strays(shapes, unread, request, "date")
     return found
 
 
@@ -222,12 +222,12 @@ def _without_marked_values(found: Quantities | Dates, request: Request) -> tuple
     if not request.markers:
         return found.values, 0
     kind: Kind = "number" if isinstance(found, Quantities) else "date"
-    marked = np.isin(found.values, _marker_values(request.markers, request.name, kind))
+    marked = np.isin(found.values, marker_values(request.markers, request.name, kind))
     return np.where(marked, np.nan, found.values), int(marked.sum())
 
 
 @lru_cache(maxsize=64)  # asked at each reading of the column, and for each batch of new rows
-def _marker_values(markers: tuple[str, ...], name: str, kind: Kind) -> Floats:
+def marker_values(markers: tuple[str, ...], name: str, kind: Kind) -> Floats:
     """Each is read by itself, since one marker's format says nothing of the next one's."""
     request = Request(name, kind, conventions=PLAIN_CONVENTIONS)
     values = []

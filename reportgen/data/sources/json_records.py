@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,8 @@ from reportgen.core.names import find_name
 from reportgen.core.reading import SourceReading
 from reportgen.data.arrays import from_texts
 from reportgen.data.layout.column_names import check_width
-from reportgen.data.raw import RawTable, numbered
+from reportgen.data.raw import RawTable, numbered, place_in
+from reportgen.data.sources.json_faults import json_fault
 from reportgen.data.sources.sparse import check_sparse, is_sparse
 from reportgen.data.sources.text import MAX_LINE, TextFile, open_text, text_blocks
 from reportgen.data.values import from_values
@@ -35,7 +36,7 @@ def read_json(text: TextFile, wanted: Collection[str]) -> Iterator[RawTable]:
         yield read_document(text, wanted)[0]
         return
     with open_text(text.file, text.encoding) as stream:
-        yield from _blocks(text_blocks(stream, text.file.name), _reading(text))
+        yield from _blocks(text_blocks(stream, text.file.name), _reading(text, "jsonl"))
 
 
 def is_document(text: TextFile) -> bool:
@@ -49,15 +50,16 @@ def is_document(text: TextFile) -> bool:
 
 def read_document(text: TextFile, wanted: Collection[str]) -> tuple[RawTable, Any, list[Any]]:
     """The table, the whole document, and the list within it that holds the rows."""
-    source = _reading(text)
+    source = _reading(text, "json")
     with open_text(text.file, text.encoding) as stream:
-        document = _parse(stream.read(), 1, source)
+        document = _parse(stream.read(), 1, source, "Correct it, or export it again.")
     records = _records_in(document, wanted, source.name)
-    return _from_records(dict(enumerate(records, 1)), source), document, records
+    table = _from_records(dict(enumerate(records, 1)), source)
+    return table, document, records
 
 
-def _reading(text: TextFile) -> SourceReading:
-    return SourceReading(name=text.file.name, format="jsonl", encoding=text.encoding)
+def _reading(text: TextFile, form: Literal["json", "jsonl"]) -> SourceReading:
+    return SourceReading(name=text.file.name, format=form, encoding=text.encoding)
 
 
 def _records_in(document: Any, wanted: Collection[str], name: str) -> list[Any]:
@@ -112,7 +114,8 @@ def _blocks(blocks: Iterator[str], source: SourceReading) -> Iterator[RawTable]:
             yield RawTable(table.column_names, table.column, numbered(len(table), first), source)
         else:
             filled = ((number, line) for number, line in enumerate(lines, first) if line.strip())
-            records = {number: _parse(line, number, source) for number, line in filled}
+            remedy = "Write one whole object to a line."
+            records = {number: _parse(line, number, source, remedy) for number, line in filled}
             yield _from_records(records, source)
         first += len(lines)
 
@@ -149,14 +152,15 @@ def _parse_uniform(block: str) -> Any:
     return table
 
 
-def _parse(text: str, line: int, source: SourceReading) -> Any:
+def _parse(text: str, line: int, source: SourceReading, remedy: str) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError) as error:
+    except json.JSONDecodeError as error:
+        raise json_fault(error, source.name, line, remedy) from None
+    except (ValueError, RecursionError):
         raise DataError(
-            f"{source.name}, line {line + getattr(error, 'lineno', 1) - 1}: is not valid JSON "
-            f"({getattr(error, 'msg', 'too long or too deeply nested')}). Write one whole object "
-            "to a line; the file may be cut short."
+            f"{source.name}, line {line}: is not valid JSON (too long or too deeply nested). "
+            f"{remedy}"
         ) from None
 
 
@@ -164,7 +168,7 @@ def _from_records(records: dict[int, Any], source: SourceReading) -> RawTable:
     for number, record in records.items():
         if not isinstance(record, dict):
             raise DataError(
-                f"{source.name}, line {number}: is not an object. Write each row as "
+                f"{source.name}, {place_in(source, number)}: is not an object. Write each row as "
                 '{"column": value, ...}.'
             )
     width = len(set().union(*records.values()))

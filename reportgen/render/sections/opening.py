@@ -1,7 +1,7 @@
 """What page one opens with: a headline, three key figures, and what qualifies them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.core.calibration import WorkingRange
 from reportgen.core.findings import SubjectChange
@@ -73,7 +73,8 @@ def _calibration(page: Page, working: WorkingRange) -> Opening:
         return Tile(*(say(f"calibration.{part}", **values) for part in parts))
 
     headline = " ".join(say(f"calibration.{case}.sentence", **values) for case in (fit, span))
-    return Opening(headline, [tile("working", span), tile("fit", fit), tiles(page)[-1]])
+    error = replace(tiles(page)[-1], heading=say("calibration.error", **values))
+    return Opening(headline, [tile("working", span), tile("fit", fit), error])
 
 
 def _scenarios(page: Page, scenarios: list[Scenario]) -> Opening:
@@ -121,12 +122,8 @@ def _change(page: Page, change: SubjectChange) -> Opening:
     earlier = subject.earlier_rows(page, change)
     gap = change.now - change.before
     size = page.amount(abs(gap))
-    is_in_points = page.is_binary or page.unit() == "%"
-    if (
-        not is_in_points
-        and min(change.now, change.before) > 0
-        and abs(gap) > SLIGHT * change.before
-    ):
+    is_relative = not page.is_binary and page.change_form == "relative"
+    if is_relative and min(change.now, change.before) > 0 and abs(gap) > SLIGHT * change.before:
         size = numbers.percent(abs(gap) / change.before)
     shown = [
         Tile(

@@ -1,6 +1,5 @@
 """A forecast's periods, series and figures in words."""
 
-import math
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -10,6 +9,8 @@ from reportgen.core.segments import Coming
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
+
+HARDLY_ANY_CHANGE = 0.0005
 
 
 def forecast_of(page: Page) -> Forecast:
@@ -58,7 +59,16 @@ def span(page: BasePage, names: Sequence[str], of: Coming | None = None) -> str:
 def length(page: BasePage, periods: int) -> str:
     """Such as 3 months."""
     forecast = _coming(page)
+    if forecast.unit == "quarter" and forecast.stride > 1:  # as `label` names them
+        return page.say("forecast.length.month", count=3 * periods * forecast.stride)
     return page.say(f"forecast.length.{forecast.unit}", count=periods * forecast.stride)
+
+
+def horizon(page: BasePage, periods: int) -> str:
+    """Two figures that are five years apart do not make ten years."""
+    if periods == 1 or _coming(page).stride == 1:
+        return length(page, periods)
+    return page.say("forecast.length.strides", count=periods, length=length(page, 1))
 
 
 def days_of(names: Sequence[str]) -> list[float]:
@@ -70,20 +80,22 @@ def series_name(page: Page, key: Sequence[str]) -> str:
     return " / ".join(page.level(level, name) for level, name in zip(key, per, strict=True))
 
 
+def digits_for(outlook: Outlook) -> int:
+    """Those that its range deserves, and that show a stated change on last year."""
+    digits = numbers.digits_to_tell_apart(outlook.lower, outlook.upper)
+    if not outlook.is_partial and abs(outlook.change) >= HARDLY_ANY_CHANGE:
+        now, before = (
+            numbers.rounded(each, digits) for each in (outlook.prediction, outlook.last_year)
+        )
+        digits += now == before
+    return min(digits, 5)
+
+
 def figure(page: BasePage, value: float, among: Outlook | None = None) -> str:
-    """With the digits that its range deserves."""
-    digits = numbers.digits_to_tell_apart(among.lower, among.upper) if among else 3
-    return page.with_unit(numbers.rounded(value, min(digits, 5)))
+    return page.with_unit(numbers.rounded(value, digits_for(among) if among else 3))
 
 
 def between(page: BasePage, outlook: Outlook) -> str:
     low, high = (figure(page, end, outlook) for end in (outlook.lower, outlook.upper))
     unit = page.with_unit("0").partition("0")[2]  # one that follows the number is said once
     return page.say("list.range", low=low.removesuffix(unit).rstrip(), high=high)
-
-
-def signed(share: float) -> str:
-    if not math.isfinite(share):
-        return numbers.UNDEFINED
-    text = numbers.fixed(100 * share, 1) + "%"
-    return "+" + text if round(share, 3) > 0 else text
