@@ -46,3 +46,11 @@ def test_a_month_of_sale_that_prices_do_not_follow_is_no_time():
 @pytest.mark.parametrize("of", ["birth", "built", "dob", "hire", "registration"])
 def test_a_year_and_month_that_describe_a_thing_are_no_time(of):
     assert time_of(calendar(f"{of}_month", 12, rows_each=6, year=f"{of}_year")) is None
+
+
+@pytest.mark.parametrize(("name", "is_time"), [("year", True), ("hire_year", False)])
+def test_a_panel_may_give_decades_and_then_years(name, is_time):
+    years = [1950, 1960, 1970, 1980, 1990, *range(2000, 2010)]
+    frame = pd.DataFrame({"country": np.repeat(list("abcdefgh"), 15), name: years * 8})
+    frame["y"] = frame[name] / 10 + np.random.default_rng(0).normal(size=len(frame))
+    assert time_of(frame) == (name if is_time else None)

@@ -117,7 +117,11 @@ class _Finder:
         for clock in clocks:
             series = self._series_of(clock)
             least = MIN_TIMESTAMPS if series else MIN_YEARS_ALONE
-            if series is not None and count_distinct(clock.values) >= least and clock.is_regular():
+            if series is None or count_distinct(clock.values) < least:
+                continue
+            # Official tables give every decade, and then every year. A forecast needs even steps.
+            is_plain = name_hints.dates_the_row(clock.column) and not self.config.forecast
+            if clock.is_regular() or (series and is_plain):
                 return clock, series
         for clock in self._counted_clocks(features):
             series = self._series_of(clock)
