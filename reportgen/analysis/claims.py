@@ -18,13 +18,15 @@ from reportgen.features.expressions import level_name
 POINTS, FINE_POINTS, QUANTILE_ROWS = 31, 61, 20_000
 TAIL = 0.005
 STRAIGHT = 0.97  # of a curve's variance over the rows, along a line
+FAIRLY_STRAIGHT = 0.8
+PART_OF_SLOPE, MOST_ROWS = 0.25, 0.7  # a slope is told where this share of the rows see that much
 ROUNDING = 1e-9
 EXACTLY = 1 - ROUNDING
 MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
 MIN_MIDDLE_SHARE = 0.15  # of that swing, between the values that are named
 LEAST_RATIO_FOR_PERCENT = 3
 MIN_LEVEL_ROWS = 5
-PLAINLY, TURNS = 0.001, 0.05
+PLAINLY, BENDS, TURNS = 0.001, 0.01, 0.05
 MOST_PAIRS_TESTED = 40
 
 
@@ -75,10 +77,7 @@ def number_lead(
     probe: Probe, column: Column, summary: ColumnSummary, given: Setting, straight: float = STRAIGHT
 ) -> Lead:
     """`given` holds other columns still. A curve as `straight` as this is told by its slope."""
-    values = present(column)
-    points = np.quantile(values, (np.arange(POINTS) + 0.5) / POINTS, method="nearest")
-    if not np.ptp(points):  # nearly all the rows share one value
-        points = np.quantile(np.unique(values), [0, 0.5, 1], method="nearest")
+    points = _even_points(column)
     means = probe.means([given | {column.name: point} for point in points])
     if _is_flat(means) and (lead := _tail_lead(probe, column, given)):
         return lead
@@ -90,10 +89,53 @@ def number_lead(
             step = 1.0 if probe.in_percent else 10.0
             contrast = means.contrast(elasticity * math.log1p(step / 100))
             return Lead(contrast, {"shape": "percent_step", "step": step}, given=given)
-    if on_line >= straight:
+    if not straight or (on_line >= straight and _is_steady(points, means)):
         step = round_step(summary)
         return Lead(means.contrast(slope * step), {"shape": "step", "step": step}, given=given)
-    return _curve_lead(probe, column, summary, given)
+    return curve_lead(probe, column, summary, given)
+
+
+def _even_points(column: Column) -> Floats:
+    """Each stands for as many rows as the next."""
+    values = present(column)
+    points = np.quantile(values, (np.arange(POINTS) + 0.5) / POINTS, method="nearest")
+    if np.ptp(points):
+        return points
+    # Nearly all the rows share one value.
+    return np.quantile(np.unique(values), [0, 0.5, 1], method="nearest")
+
+
+def _is_steady(points: Floats, means: Means) -> bool:
+    """Whether most rows see much of the slope. A line can fit well by its far end alone."""
+    x, firsts, counts = np.unique(points, return_index=True, return_counts=True)
+    slope = _line(points, means)[1] @ means.values
+    if len(x) < 3 or _is_flat(means):
+        return True
+    local = np.gradient(means.values[firsts], x) * np.sign(slope)
+    return bool(np.average(local >= PART_OF_SLOPE * abs(slope), weights=counts) >= MOST_ROWS)
+
+
+@dataclass(frozen=True)
+class Slope:
+    means: Means
+    weights: Floats  # of the means, for one unit
+    is_true: bool  # the curve is near enough a line, or not clearly other than one
+
+    @property
+    def swing(self) -> float:
+        return float(np.ptp(self.means.values))
+
+
+def slope_over(probe: Probe, column: Column, given: Setting, in_logs: bool) -> Slope:
+    """Over the values that `column` holds, which may be those of only some rows."""
+    points = _even_points(column)
+    means = probe.means([given | {column.name: point} for point in points])
+    x = np.log(points) if in_logs else points
+    on_line, weights = _line(x, means)
+    if on_line >= FAIRLY_STRAIGHT and _is_steady(x, means):
+        return Slope(means, weights, is_true=True)
+    off_line = means.values - means.values.mean() - (weights @ means.values) * (x - x.mean())
+    return Slope(means, weights, is_true=not probe.p_value(means.contrast(off_line)) < BENDS)
 
 
 def _line(x: Floats, means: Means) -> tuple[float, Floats]:
@@ -105,7 +147,15 @@ def _line(x: Floats, means: Means) -> tuple[float, Floats]:
     return float((weights @ means.values) ** 2 * (centred @ centred) / spread), weights
 
 
-def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Setting) -> Lead:
+def curve_lead(
+    probe: Probe,
+    column: Column,
+    summary: ColumnSummary,
+    given: Setting,
+    share: float = MIN_MIDDLE_SHARE,
+) -> Lead:
+    """A rise is told between values that hold at least this `share` of it."""
+
     def means_at(points: Any) -> Means:
         return probe.means([given | {column.name: point} for point in points])
 
@@ -122,7 +172,7 @@ def _curve_lead(probe: Probe, column: Column, summary: ColumnSummary, given: Set
     # The middle half can miss a curve that does all its moving at one end.
     for start, end in _stretches(present(column)):
         contrast = means_at([start, end]).difference(1, 0)
-        if contrast.value * np.sign(y[-1] - y[0]) >= MIN_MIDDLE_SHARE * np.ptp(y):
+        if contrast.value * np.sign(y[-1] - y[0]) >= share * np.ptp(y):
             break
     return Lead(contrast, {"shape": "rise", "start": start, "end": end}, given=given)
 

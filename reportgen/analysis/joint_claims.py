@@ -7,23 +7,33 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.analysis.claims import MIN_LEVEL_ROWS, Lead, level_codes, number_lead, present
-from reportgen.analysis.contrasts import Contrast, Probe
+from reportgen.analysis.claims import (
+    FAIRLY_STRAIGHT,
+    MIN_LEVEL_ROWS,
+    Lead,
+    curve_lead,
+    level_codes,
+    number_lead,
+    present,
+    slope_over,
+)
+from reportgen.analysis.contrasts import Contrast, Probe, Setting
 from reportgen.core.drivers import Condition, Driver
 from reportgen.core.parallel import parallel_map
-from reportgen.core.result import DataSummary
+from reportgen.core.result import ColumnSummary, DataSummary
 from reportgen.core.table import Column, Columns, Floats
 
 SIGNIFICANCE = 0.01
 MATERIAL = 0.4  # the gap between the two effects, against the larger
-FAIRLY_STRAIGHT = 0.8
+SLIGHT = 0.25  # of the other side's swing: so flat a side may have any shape
+MOST_OF_A_STEP = 0.6  # a curve rounds a step off, so its foot alone would show a false fall
 MOST_LEVELS = 8
 
 
 def split_leads(
     probe: Probe, lead: Lead, name: str, columns: Columns, data: DataSummary
 ) -> list[Lead]:
-    """Nothing where one figure is fair to all the rows."""
+    """The main one comes last. Nothing where one figure is fair to all the rows."""
     if not probe.partners(name):
         return []
     column, summary = columns[name], data.column(name)
@@ -32,7 +42,11 @@ def split_leads(
     found = _clearest_split(probe, lead, name)
     if not found and lead.facts["shape"] in ("rise", "swing"):
         found = _clearest_split(probe, number_lead(probe, column, summary, {}, straight=0), name)
-    return found
+    if found and found[0].facts["shape"] in ("step", "percent_step"):
+        found = _true_to_each_side(probe, found, probe.fitted_part(name), summary)
+    if len({tuple(each.facts.get(e) for e in ("shape", "start", "end")) for each in found}) > 1:
+        return sorted(found, key=lambda each: -each.p_value(probe))  # their sizes do not compare
+    return sorted(found, key=lambda each: abs(each.contrast.value))
 
 
 @dataclass(frozen=True)
@@ -43,6 +57,10 @@ class _Side:
     condition: Condition
     own: Floats
 
+    @property
+    def setting(self) -> Setting:
+        return {self.condition.column: self.value}
+
 
 def _clearest_split(probe: Probe, lead: Lead, name: str) -> list[Lead]:
     best: list[Lead] = []
@@ -52,10 +70,49 @@ def _clearest_split(probe: Probe, lead: Lead, name: str) -> list[Lead]:
         low, high = (each.contrast for each in leads)
         gap = Contrast([], np.empty(0), high.value - low.value, high.gradient - low.gradient)
         pairs = math.comb(leads[0].choices, 2)
-        is_material = abs(gap.value) > MATERIAL * max(abs(low.value), abs(high.value))
-        if is_material and (p_value := pairs * probe.p_value(gap)) < least:
+        if _is_material(low, high) and (p_value := pairs * probe.p_value(gap)) < least:
             best, least = leads, p_value
-    return sorted(best, key=lambda each: abs(each.contrast.value))
+    return best
+
+
+def _is_material(low: Contrast, high: Contrast) -> bool:
+    return abs(high.value - low.value) > MATERIAL * max(abs(low.value), abs(high.value))
+
+
+def _true_to_each_side(
+    probe: Probe, slopes: list[Lead], column: Column, summary: ColumnSummary
+) -> list[Lead]:
+    """Slopes over all the rows show that two sides differ. Each is then told over the values that
+    it has itself, and by two of them where it steps or turns."""
+    conditions, shape = [each.facts["given"] for each in slopes], slopes[0].facts["shape"]
+    known = list(_sides(probe.fitted_part(conditions[0].column), column))
+    sides = [next(each for each in known if each.condition == given) for given in conditions]
+    owns = [replace(column, values=side.own) for side in sides]
+    in_logs = shape == "percent_step"
+    if any(not np.ptp(side.own) or (in_logs and side.own.min() <= 0) for side in sides):
+        return slopes
+
+    def told(lead: Lead, side: _Side) -> Lead:
+        return replace(_under(probe, lead, side), choices=slopes[0].choices)
+
+    lines = [
+        slope_over(probe, own, side.setting, in_logs) for own, side in zip(owns, sides, strict=True)
+    ]
+    step = slopes[0].facts["step"]
+    step = math.log1p(step / 100) if in_logs else step
+    widest = max(line.swing for line in lines)
+    leads = []
+    for former, line, own, side in zip(slopes, lines, owns, sides, strict=True):
+        if line.is_true or line.swing < SLIGHT * widest:
+            leads.append(replace(former, contrast=line.means.contrast(line.weights * step)))
+            continue
+        lead = curve_lead(probe, own, summary, side.setting, MOST_OF_A_STEP)
+        if line.swing == widest and (shared := _within_both(lead, column.name, sides)):
+            alike = [told(shared, each) for each in sides]
+            if _is_material(*(each.contrast for each in alike)):
+                return alike
+        leads.append(told(lead, side))
+    return leads
 
 
 def _ends(probe: Probe, lead: Lead, column: Column, partner: str) -> list[Lead]:
@@ -109,8 +166,7 @@ def _within_both(lead: Lead, name: str, sides: list[_Side]) -> Lead | None:
 
 def _under(probe: Probe, lead: Lead, side: _Side) -> Lead:
     """The same change in the column, with its partner held at a value."""
-    given = {side.condition.column: side.value}
-    means = probe.means([each | given for each in lead.contrast.settings])
+    means = probe.means([each | side.setting for each in lead.contrast.settings])
     return Lead(means.contrast(lead.contrast.weights), lead.facts | {"given": side.condition})
 
 

@@ -159,12 +159,12 @@ class Builder:
         if not is_bent:
             curves = add_curves(fit, self.sample, [each for each in implied if each in names])
             paired = [name for name in names if name in factors]
-            return curves, add_pairs(fit, self.sample, self.recipe, paired, [], curves)
+            return curves, add_pairs(fit, self.sample, self.y, self.recipe, paired, [], curves)
         curves = add_curves(fit, self.sample, self._ranked(names, []))
         ranked = self._ranked(names, curves)
         joined = [pair for each in self.products.values() for pair in combinations(each, 2)]
-        pairs = add_pairs(fit, self.sample, self.recipe, ranked, [*suspected, *joined], curves)
-        return curves, pairs
+        likely = [*suspected, *joined]
+        return curves, add_pairs(fit, self.sample, self.y, self.recipe, ranked, likely, curves)
 
     def censored_likelihood(self, extras: list[Joint]) -> float:
         """In the target's own units, less Schwarz's penalty for the terms."""
