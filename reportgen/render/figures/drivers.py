@@ -60,9 +60,7 @@ def importance(page: Page, size: Size = "half", plain: bool = False) -> FigureBl
 
 def _with_overlaps(page: Page, driver: Driver) -> str:
     name = page.label(driver.column)
-    return (
-        page.say("list.more", names=name, count=len(driver.overlaps)) if driver.overlaps else name
-    )
+    return f"{name} (+{len(driver.overlaps)})" if driver.overlaps else name
 
 
 def effects(page: Page) -> FigureBlock | None:

@@ -1,7 +1,7 @@
 """Page one's figures, chosen for the table: about the subject rather than the model."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -14,13 +14,13 @@ from reportgen.render.figures.over_time import in_percent, over_time, shift_of
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, Axis, Drawing, Layer, Size
 from reportgen.render.wording import numbers
+from reportgen.render.wording.course import course_title
 from reportgen.render.wording.focus import change_in
 from reportgen.render.wording.subject import level
 
 LOWEST = 1.5  # inches
 FEWEST_BARS, MOST_LISTED = 3, 8
 WORTH_A_CURVE = 0.02  # of the first input's importance
-STEADY, MOSTLY = 0.9, 0.7  # of a curve's whole swing, between its ends
 SIMPLE_CHANGES = ("step", "percent_step", "level", "rise")
 
 
@@ -97,14 +97,6 @@ def _is_set_free(page: Page, driver: Driver) -> bool:
     )
 
 
-def _course(values: Sequence[float]) -> str:
-    rise, swing = values[-1] - values[0], max(values) - min(values)
-    if abs(rise) < MOSTLY * swing:
-        return "turns"
-    direction = "rises" if rise > 0 else "falls"
-    return direction if abs(rise) >= STEADY * swing else f"mostly_{direction}"
-
-
 def _curve(page: Page, effect: Effect) -> FigureBlock:
     effect = effect.model_copy(update={"y": in_percent(page, effect.y)})
     if effect.levels and effect.kind != "date":
@@ -118,7 +110,7 @@ def _curve(page: Page, effect: Effect) -> FigureBlock:
     if effect.levels or effect.part:
         title = page.say("figure.curve.title", high=high, low=low, **values)
     else:  # its ends are only where the drawing stops
-        ends, title = [], page.say(f"figure.course.{_course(effect.y)}", **values)
+        ends, title = [], course_title(page, effect.column, effect.x, effect.y)
     drawing = drivers.effect_drawing(page, effect, ends, outcome, "half", LOWEST)
     note = page.say("figure.curve.note", **values)
     return single(page, f"curve-{effect.column}", drawing, title, note)
@@ -135,10 +127,8 @@ def _one_input(page: Page) -> FigureBlock | None:
     # A rise that may be mere wandering has still happened, and the figure over time says so.
     if not is_stated and fitted.column == page.result.split.column:
         return None
-    shape = _course(line.y) if is_stated else "unclear"
-    title = page.say(
-        f"figure.course.{shape}", target=page.subject, column=page.label(fitted.column)
-    )
+    title = page.say("figure.course.unclear", target=page.subject, column=page.label(fitted.column))
+    title = course_title(page, fitted.column, line.x, line.y) if is_stated else title
     drawing = drivers.over_points(
         page, [Layer("line", line.x, line.y, page.accent)], "full", LOWEST
     )

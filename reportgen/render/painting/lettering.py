@@ -9,6 +9,7 @@ import matplotlib
 from matplotlib import font_manager, ft2font
 
 from reportgen.render import fonts
+from reportgen.render.shortening import without_middle
 
 SIZE = 8  # points
 POINTS_PER_INCH = 72
@@ -84,8 +85,7 @@ def fitted(text: str, inches: float, lines: int = 1) -> str:
         end = space if space > 0 else joint or end
         return f"{text[:end]}\n{fitted(text[end:], inches, lines - 1)}"
     for kept in range(end, 0, -1):
-        tail = kept // 3
-        short = f"{text[: kept - tail]}…{text[len(text) - tail :]}"
+        short = without_middle(text, kept)
         if width(short) <= inches:
             return short
     return "…"

@@ -13,7 +13,7 @@ from reportgen.core.result import Result
 from reportgen.core.segments import Overview
 from reportgen.core.terms import INTERCEPT, MISSING_LEVEL, OTHER_LEVEL, STEP_FROM, SimpleTerm
 from reportgen.render.wording import myriads, numbers
-from reportgen.render.wording.phrases import Wording
+from reportgen.render.wording.phrases import Wording, singular
 
 QUARTERS, MONTHS = 4, 12
 _LEADING_UNITS = ("$", "€", "£", "¥", "₩")
@@ -91,6 +91,7 @@ class ColumnWording:
             return self.say("unit.points", number=text) if difference else f"{text}%"
         if text.endswith(myriads.NAMES[1:]):
             return f"{text} {unit}"
+        unit = singular(unit) if text.lstrip("−") == "1" else unit
         return text + ("" if re.match("[가-힣°℃]", unit) else "\xa0") + unit
 
     def amount(self, value: float, digits: int = 3) -> str:

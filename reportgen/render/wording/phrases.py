@@ -14,6 +14,9 @@ from reportgen.core.errors import SetupError
 from reportgen.render.wording.myriads import MYRIAD
 
 LISTED = 5
+_SINGULARS = {"feet": "foot", "people": "person", "children": "child", "buses": "bus"}
+_SINGULARS |= {"calories": "calorie", "kilocalories": "kilocalorie", "movies": "movie"}
+_SINGULARS |= {"siemens": "siemens", "species": "species"}
 _FINALS = 28  # Hangul syllables run through this many final consonants, the first being none
 _RIEUL = 8
 # The final consonant of each digit as it is read: 영, 일, 이, 삼, 사, 오, 육, 칠, 팔, 구.
@@ -42,6 +45,17 @@ def is_plural(name: str) -> bool:
     """A guess from the ending of an English phrase's head: sales, but not status."""
     head = re.split(r" (?:per|of|in|that) | ?\(", name.lower())[0]
     return bool(re.search(r"[a-z]{2}[^\Wsuia_\d]s$", head)) and not head.endswith(("ics", "series"))
+
+
+def singular(unit: str) -> str:
+    """An English unit as it follows 1: year, inch, square foot, mile per hour. Symbols stay."""
+    head = re.split(r" per | of |/| ?\(| [A-Z]", unit)[0]
+    before, space, noun = head.rpartition(" ")
+    if noun in _SINGULARS:
+        noun = _SINGULARS[noun]
+    elif noun.islower() and is_plural(noun) and re.search("[aeiouy]", noun):
+        noun = re.sub("((?<=ch|sh|ss)|(?<=x))es$|s$", "", re.sub("ies$", "y", noun))
+    return before + space + noun + unit[len(head) :]
 
 
 class _Grammar(string.Formatter):

@@ -9,6 +9,7 @@ from PIL import ImageFont
 
 from reportgen.render import fonts
 from reportgen.render.painting.drawing import Style
+from reportgen.render.shortening import without_middle
 
 # Both come with Office on Windows and on macOS, and LibreOffice has a twin of Arial.
 LATIN_FONT, HANGUL_FONT = "Arial", "Malgun Gothic"
@@ -84,7 +85,7 @@ class Type:
         kept = min(len(text), int(4 * lines * room / self.size))
         while kept > 1:
             kept -= 1 + kept // 40
-            short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
+            short = without_middle(text, kept)
             if self.lines(short, room) <= lines:
                 return short
         return "…"
