@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.contrasts import Contrast, Means, Probe, Setting
+from reportgen.analysis.contrasts import Contrast, Means, Probe, Setting, open_ended
 from reportgen.analysis.sampling import central_range, spread_out
 from reportgen.core.drivers import Claim
 from reportgen.core.result import ColumnSummary
@@ -45,6 +45,8 @@ class Lead:
     def claim(self, probe: Probe) -> Claim:
         low, high = map(probe.told, probe.interval(self.contrast))
         effect = probe.told(self.contrast.value)
+        unmeasured = self.contrast.weights @ probe.unmeasured(self.contrast.settings)
+        low, high = open_ended(effect, low, high, float(unmeasured))
         return Claim(effect=effect, low=low, high=high, percent=probe.in_percent, **self.facts)
 
 

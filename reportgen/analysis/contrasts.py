@@ -58,6 +58,16 @@ class Contrast:
         return [self.settings[at] for at in kept], weights[kept]
 
 
+def open_ended(value: float, low: float, high: float, unmeasured: float) -> tuple[float, float]:
+    """A difference's interval, without its far end where the true values may lie any way beyond.
+
+    `unmeasured` is the same difference of `Probe.unmeasured`.
+    """
+    if not unmeasured * np.sign(value) > NUDGE:
+        return low, high
+    return (low, np.nan) if value > 0 else (np.nan, high)
+
+
 def with_settings(background: Columns, settings: Sequence[Setting]) -> Columns:
     """The rows once for each setting in turn."""
     changed = set().union(*settings)
@@ -148,6 +158,26 @@ class Probe:
             for each in filter(None, [self.uncertainty, self.second_opinion])
         )
         return contrast.value - margin, contrast.value + margin
+
+    def unmeasured(self, settings: Sequence[Setting]) -> Floats:
+        """1 or -1 for each setting whose rows are all above or all below a limit, and else 0."""
+        found = np.zeros(len(settings))
+        if not (self.censoring and self.censoring.unbounded):
+            return found
+        sides = self.fitted_part(self.fit.response.column).sides
+        assert sides is not None
+        columns = {name: self.fitted_part(name) for name in set().union(*settings)}
+        levels = {name: each.values for name, each in columns.items() if self._has_levels(each)}
+        for at, setting in enumerate(settings):
+            marks = [levels[name] == value for name, value in setting.items() if name in levels]
+            if marks and len(own := np.unique(sides[np.all(marks, axis=0)])) == 1:
+                found[at] = own[0]
+        return found
+
+    def _has_levels(self, column: Column) -> bool:
+        if column.kind == "category" or self.reads_as_levels(column.name):
+            return True
+        return len(np.unique(column.values[~column.missing()])) == 2
 
     def told(self, value: float) -> float:
         return float(100 * np.expm1(value) if self.in_percent else value)

@@ -25,7 +25,7 @@ def level_means(question: Question, probe: Probe, raw: Probe) -> list[LevelMean]
     weights = response.fit_weights(sample.columns, rows)
     lowest = 0 if response.link else -np.inf
     highest = 1 if response.link == "logit" else np.inf
-    found = []
+    found, unmeasured = [], probe.unmeasured(question.settings)
     for at, setting in enumerate(question.settings):
         name, code = next(iter(setting.items()))
         own = sample.columns[name].values[rows] == code
@@ -39,8 +39,8 @@ def level_means(question: Question, probe: Probe, raw: Probe) -> list[LevelMean]
                 rows=int(own.sum()),
                 raw=observed,
                 adjusted=means.values[at],
-                ci_low=low,
-                ci_high=high,
+                ci_low=np.nan if unmeasured[at] < 0 else low,
+                ci_high=np.nan if unmeasured[at] > 0 else high,
             )
         )
     return found

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analysis.claims import Lead, level_codes, number_lead
 from reportgen.analysis.comparisons import Multiplicity, Tested
-from reportgen.analysis.contrasts import Means, Probe, Setting
+from reportgen.analysis.contrasts import Means, Probe, Setting, open_ended
 from reportgen.analysis.levels import level_settings, short_of_shared
 from reportgen.core.drivers import Claim
 from reportgen.core.result import ColumnSummary
@@ -106,7 +106,7 @@ class Question:
         rounding = ROUNDING * (np.abs(self.weights) @ np.abs(means.values))
         estimates = np.where(np.abs(estimates) < rounding, 0, estimates)
         tested = self.multiplicity.test(probe.uncertainty, estimates, gradients, probe.confidence)
-        return Reply(self, means, tested)
+        return Reply(self, means, tested, self.weights @ probe.unmeasured(self.settings))
 
     @property
     def per(self) -> tuple[Literal["level", "unit", "log"], float]:
@@ -135,6 +135,11 @@ class Reply:
     question: Question
     means: Means
     tested: Tested
+    unmeasured: Floats  # for each comparison, the way in which limits leave it open
+
+    def interval(self, at: int) -> tuple[float, float]:
+        estimate, margin = self.tested.estimates[at], self.tested.margins[at]
+        return open_ended(estimate, estimate - margin, estimate + margin, self.unmeasured[at])
 
     def leading(self, is_clear: list[bool]) -> int:
         """The largest clear difference, or else the clearest; one from any control goes first."""
@@ -148,7 +153,7 @@ class Reply:
         return Lead(self.means.contrast(self.question.weights[at]), self.question.facts[at])
 
     def claim(self, at: int) -> Claim:
-        told = self.tested.estimates[at] + self.tested.margins[at] * np.array([0, -1, 1])
+        told = np.array([self.tested.estimates[at], *self.interval(at)])
         percent = self.question.in_percent
         effect, low, high = 100 * np.expm1(told) if percent else told
         return Claim(effect=effect, low=low, high=high, percent=percent, **self.question.facts[at])

@@ -53,6 +53,15 @@ class Claim(Record):
     as_high: int = 0
     as_low: int = 0
 
+    @property
+    def is_a_least(self) -> bool:
+        """Its interval has no far end: one side of it has only cells such as >30."""
+        return math.isnan(self.low) != math.isnan(self.high)
+
+    @property
+    def excludes_nil(self) -> bool:
+        return self.low > 0 or self.high < 0
+
 
 class Driver(Claim):
     column: str

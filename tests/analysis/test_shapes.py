@@ -7,6 +7,7 @@ import pytest
 from reportgen.render.shortening import without_middle
 from reportgen.render.wording.course import course_of, steepest_stretch
 from reportgen.render.wording.phrases import singular
+from tests.analysis.test_true_sentences import driver, page_one
 from tests.support import result_of
 
 
@@ -86,3 +87,20 @@ def test_one_of_a_unit_is_singular():
     units |= {"deliveries per day": "delivery per day", "calories": "calorie"}
     units |= {each: each for each in ("ms", "Mbps", "kbps", "m/s", "gauss", "년")}
     assert {each: singular(each) for each in units} == units
+
+
+@pytest.mark.parametrize(("sign", "focus"), [(1, {}), (-1, {}), (1, {"focus": "arm"})])
+def test_a_level_without_a_measurement_is_told_as_a_least(sign, focus):
+    random = np.random.default_rng(0)
+    x, arm = random.normal(size=200), np.resize(["a", "a", "b"], 200)
+    y = 20 + x + 30 * (arm == "b") + random.normal(size=200)
+    limit = ">30" if sign > 0 else "<-30"
+    cells = [limit if each > 30 else f"{sign * each:.2f}" for each in y]
+    frame = pd.DataFrame({"x": x, "arm": arm, "y": cells})
+    result, view = page_one(frame, models=["linear"], **focus)
+    claim, other = (driver(result, name) for name in ("arm", "x"))
+    near, far = (claim.low, claim.high)[::sign]
+    assert np.isnan(far)
+    assert 9.5 < sign * near < 30 - y[arm == "a"].mean()
+    assert not other.is_a_least
+    assert f"at least {abs(near):.2f}" in repr(view)

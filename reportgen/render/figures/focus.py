@@ -57,6 +57,11 @@ def intervals(page: Page, rows: Sequence[tuple[float, float, float]], factor: in
     ]
 
 
+def _open_note(page: Page, spans: Sequence[tuple[float, float, float]]) -> str:
+    is_open = any(math.isnan(low) != math.isnan(high) for _, low, high in spans)
+    return " " + page.say("focus.figure.open_note") if is_open else ""
+
+
 def lead(page: Page, focus: Focus) -> FigureBlock:
     return (means(page, focus) if len(focus.means) > 2 else None) or answers(page, focus)
 
@@ -93,6 +98,7 @@ def answers(page: Page, focus: Focus) -> FigureBlock:
     axes = Axis(difference_title(page, found.adjusted)), Axis(categories=[n for n, _ in rows])
     title = say("focus.figure.answers", target=page.predicted, change=change(page, focus))
     note = say("focus.figure.answers_note", level=numbers.percent(page.result.accuracy.confidence))
+    note += _open_note(page, spans)
     drawing = Drawing("half", list_height(len(rows)), *axes, layers)
     return single(page, "focus-answers", drawing, title, note, keys)
 
@@ -101,7 +107,8 @@ def means(page: Page, focus: Focus) -> FigureBlock | None:
     if not 0 < len(focus.means) <= MOST_LEVELS:
         return None
     say, found = page.say, focus.means
-    layers = intervals(page, [(each.adjusted, each.ci_low, each.ci_high) for each in found], 1)
+    spans = [(each.adjusted, each.ci_low, each.ci_high) for each in found]
+    layers = intervals(page, spans, 1)
     keys = []
     if focus.allowed_for:
         kind = "quantile" if focus.quantile else "mean"
@@ -117,7 +124,7 @@ def means(page: Page, focus: Focus) -> FigureBlock | None:
     title = say("focus.figure.means", target=page.predicted, column=page.label(focus.column))
     note = say("focus.figure.means_note", level=numbers.percent(page.result.accuracy.confidence))
     note = note if focus.means_have_intervals else say("focus.table.means_note")
-    return single(page, "focus-means", drawing, title, note, keys)
+    return single(page, "focus-means", drawing, title, note + _open_note(page, spans), keys)
 
 
 def added_variable(page: Page) -> FigureBlock | None:

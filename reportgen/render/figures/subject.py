@@ -149,7 +149,7 @@ def _effects(page: Page) -> FigureBlock | None:
     told = [
         each
         for each in page.conclusions.headline_drivers
-        if each.shape in SIMPLE_CHANGES and math.isfinite(each.low) and not each.split
+        if each.shape in SIMPLE_CHANGES and math.isfinite(each.high - each.low) and not each.split
     ][:MOST_LISTED]
     if len({each.percent for each in told}) != 1:
         return None

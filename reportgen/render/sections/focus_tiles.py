@@ -30,7 +30,9 @@ def focus_tiles(page: Page, focus: Focus) -> list[Tile]:
 def _plain_averages(page: Page, focus: Focus) -> str:
     """Without them, a reader cannot tell whether a difference in units is a large one."""
     claim, means = focus.headline.raw, {each.level: each.raw for each in focus.means}
-    if claim.percent or focus.quantile or claim.level not in means or claim.reference not in means:
+    if claim.percent or claim.is_a_least or focus.quantile:
+        return ""
+    if claim.level not in means or claim.reference not in means:
         return ""
     first, second = means[claim.level], means[claim.reference]
     digits = min(numbers.digits_to_tell_apart(first, second), MOST_DIGITS)
@@ -46,6 +48,8 @@ def _tile(page: Page, kind: str, claim: Claim, count: int) -> Tile:
         low=signed(page, claim, claim.low, unit=False),
         high=signed(page, claim, claim.high, unit=False),
     )
+    if claim.is_a_least:
+        detail = page.say("focus.tile.no_far_end")
     if kind != "plain":
         detail = page.say(f"focus.tile.{kind}_detail", count=count, interval=detail)
     return Tile(page.say(f"focus.tile.{kind}"), signed(page, claim, claim.effect), detail)
@@ -56,7 +60,7 @@ def _across_models(page: Page, focus: Focus) -> Tile | None:
     if len(claims) < 2 or not focus.is_from_listed or focus.headline.finding in BEYOND_CHANCE:
         return None
     low, high = (signed(page, each, each.effect, unit=False) for each in (claims[0], claims[-1]))
-    clear = sum(each.low * each.high > 0 for each in claims)
+    clear = sum(each.excludes_nil for each in claims)
     return Tile(
         page.say("focus.tile.models", count=len(claims)),
         page.say("list.range", low=low, high=high),

@@ -41,6 +41,8 @@ def effect_sentences(page: Page, driver: Driver) -> list[str]:
             text = say("drivers.others_equal", claim=text)
         sentences = [_with_interval(page, text, driver)]
     sentences += [_with_interval(page, claim_text(page, column, c), c) for c in driver.also]
+    if any(each.is_a_least for each in driver.split or [driver]):
+        sentences.append(say("drivers.no_far_end"))
     if driver.depends_on and not driver.split:
         sentences.append(say("drivers.depends_on", column=page.label(driver.depends_on)))
     if driver.is_reversed:
@@ -96,6 +98,17 @@ def size(page: Page, claim: Claim, value: float, with_unit: bool = True) -> str:
     )
 
 
+def _amount(page: Page, claim: Claim, written: str = "") -> str:
+    """Of one that has no far end, only the near end is sure."""
+    if claim.is_a_least and claim.excludes_nil:
+        return page.say("drivers.at_least", amount=size(page, claim, abs(near_end(claim))))
+    return written or size(page, claim, abs(claim.effect))
+
+
+def near_end(claim: Claim) -> float:
+    return claim.low if claim.effect > 0 else claim.high
+
+
 def claim_text(page: Page, column: str, claim: Claim, amount: str = "") -> str:
     """Without its interval or its full stop."""
     direction = page.say("drivers.higher" if claim.effect > 0 else "drivers.lower")
@@ -109,7 +122,7 @@ def claim_text(page: Page, column: str, claim: Claim, amount: str = "") -> str:
     return page.say(
         f"drivers.{shape_of(page, column, claim)}",
         target=page.subject,
-        amount=amount or size(page, claim, abs(claim.effect)),
+        amount=_amount(page, claim, amount),
         direction=direction,
         **change,
     )
@@ -185,7 +198,7 @@ def point(page: BasePage, column: str, value: float, part: str | None, step: flo
 
 
 def _with_interval(page: Page, text: str, claim: Claim) -> str:
-    if not math.isfinite(claim.low):
+    if claim.is_a_least or not math.isfinite(claim.low):
         return page.say("drivers.plain", claim=text)
     return page.say("drivers.with_interval", claim=text, **_ends(page, claim))
 
@@ -200,17 +213,18 @@ def _split(page: Page, driver: Driver) -> list[str]:
     """The larger of the sure parts in full, and then the other against it."""
 
     def is_unsure(claim: Claim) -> bool:
-        return claim.low <= 0 <= claim.high
+        return not claim.excludes_nil
 
     def part(claim: Claim, key: str) -> str:
         assert claim.given
         change = change_of(page, driver.column, claim)
+        ending = "_unsure" if is_unsure(claim) else "_least" if claim.is_a_least else ""
         return page.say(
-            f"drivers.{key}_unsure" if is_unsure(claim) else f"drivers.{key}",
+            f"drivers.{key}{ending}",
             condition=_condition(page, claim.given),
             change=page.say(f"drivers.change_{shape_of(page, driver.column, claim)}", **change),
             target=page.subject,
-            amount=size(page, claim, abs(claim.effect)),
+            amount=_amount(page, claim),
             direction=page.say("drivers.higher" if claim.effect > 0 else "drivers.lower"),
             **_ends(page, claim),
         )

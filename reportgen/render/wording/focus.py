@@ -8,7 +8,13 @@ from reportgen.core.focus import Focus, FocusContrast
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
-from reportgen.render.wording.claims import change_of, claim_text, effect_sentence, shape_of
+from reportgen.render.wording.claims import (
+    change_of,
+    claim_text,
+    effect_sentence,
+    near_end,
+    shape_of,
+)
 
 LISTED_COLUMNS, MOST_ARMS = 8, 5
 
@@ -30,12 +36,21 @@ def with_unit(page: BasePage, claim: Claim, text: str) -> str:
 
 
 def signed(page: BasePage, claim: Claim, value: float, unit: bool = True) -> str:
+    """An effect that has no far end is written as its near one, with ≥ or ≤."""
+    if math.isnan(value):
+        return numbers.UNDEFINED
+    bound = ""
+    if claim.is_a_least and value == claim.effect:
+        bound, value = "≥\xa0" if value > 0 else "≤\xa0", near_end(claim)
     text = bare(page, claim, value)
     text = with_unit(page, claim, text) if unit or claim.percent else page.without_unit(text)
-    return f"+{text}" if value > 0 else text
+    return bound + (f"+{text}" if value > 0 else text)
 
 
 def _directed(page: Page, claim: Claim, value: float) -> str:
+    if math.isnan(value) and claim.is_a_least:
+        key = "focus.higher" if claim.effect > 0 else "focus.lower"
+        return page.say(key, amount=page.say("focus.any_amount"))
     amount = with_unit(page, claim, bare(page, claim, abs(value)))
     return page.say("focus.higher" if value > 0 else "focus.lower", amount=amount)
 
@@ -64,6 +79,8 @@ def answer(page: Page, focus: Focus) -> str:
     text, column = claim_text(page, focus.column, claim, amount), page.label(focus.column)
     if focus.allowed_for:
         text = say("drivers.others_equal", claim=text)
+    if finding == "clear" and claim.is_a_least:
+        return f"{say('drivers.plain', claim=text)} {say('drivers.no_far_end')}"
     if finding == "clear":
         ends = sorted([abs(claim.low), abs(claim.high)])
         low, high = (signed(page, claim, each, unit=False).lstrip("+") for each in ends)
@@ -119,6 +136,9 @@ def _other_levels(page: Page, focus: Focus) -> list[str]:
 
 def _arm(page: Page, focus: Focus, pair: FocusContrast) -> str:
     claim = as_claim(focus, pair)
+    if claim.is_a_least:
+        level = page.say("level.quoted", level=page.level(pair.level, focus.column))
+        return f"{level} {signed(page, claim, claim.effect)}"
     return page.say(
         "focus.arm" if pair.clear else "focus.arm_uncertain",
         level=page.level(pair.level, focus.column),

@@ -18,6 +18,7 @@ from reportgen.render.wording.focus import signed
 def focus_slides(page: Page, focus: Focus) -> Iterator[Slide]:
     raw, adjusted = focus.headline.raw, focus.headline.adjusted
     kind = "adjusted" if focus.allowed_for else "plain"
+    kind = "least" if kind == "plain" and adjusted.is_a_least else kind
     title = page.say(
         f"slides.focus.{kind}" if focus.is_clear else "slides.focus.uncertain",
         raw=signed(page, raw, raw.effect),
