@@ -91,7 +91,7 @@ def test_a_level_beyond_the_limit_differs_clearly_from_the_rest(unmeasured):
     of_two_means = y[~is_beyond].std() * np.sqrt(1 / is_beyond.sum() + 1 / (~is_beyond).sum())
     assert term.std_error == pytest.approx(of_two_means, 0.05)
     answer = result.focus.headline.adjusted
-    assert answer.low * answer.high > 0
+    assert answer.excludes_nil
 
 
 def test_small_absorbed_levels_do_not_shrink_the_spread():
