@@ -1,5 +1,6 @@
 import html
 import io
+import json
 import re
 import socket
 from html.parser import HTMLParser
@@ -11,6 +12,7 @@ import pdfplumber
 import pytest
 from PIL import Image
 
+import reportgen
 from benchmarks import simulate_checks as simulation
 from reportgen.checks.conclusions import conclude
 from reportgen.config.load import load_config
@@ -149,6 +151,27 @@ def test_a_critical_finding_leads_page_one(processes):
     first = " ".join(pages(documents)[0].split())
     assert first.index("Do not act on this report") < first.index("Typical error")
     assert "[leak]" in documents.letter.hold_reasons[0]
+
+
+def test_a_leak_at_a_rate_is_not_told_as_one_column(processes):
+    random = np.random.default_rng(0)
+    amount, kind = random.integers(1, 500, 300), random.integers(0, 4, 300)
+    frame = pd.DataFrame({"amount": amount, "kind": np.array(list("abcd"))[kind]})
+    frame["y"] = amount * np.array([2.5, 4, 7, 11])[kind]
+    _, documents = render(processes, frame, output={"formats": ["html"]})
+    assert "y is amount times a fixed rate for each value of another" in documents.letter.text
+
+
+def test_the_mails_chart_has_its_legend(tmp_path):
+    days = pd.date_range("2024-01-01", periods=80)
+    frame = pd.DataFrame({"day": days, "y": np.random.default_rng(0).normal(100, 5, 80)})
+    config = {"target": "y", "forecast": {"horizon": 7}, "output": {"formats": ["html"]}}
+    reportgen.run(config, data=frame, out=tmp_path)
+    keys = re.search('<p class="keys">(.*?)</p>', (tmp_path / "report.html").read_text())[1]
+    labels = re.findall("</i>(.*?)</span>", keys)
+    mail = json.loads(next(tmp_path.rglob("letter.json")).read_text())["html"]
+    assert "Forecast" in labels
+    assert re.findall("</b>&nbsp;(.*?)</span>", mail) == labels
 
 
 def test_korean_words_stay_whole(processes):

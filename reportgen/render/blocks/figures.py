@@ -7,6 +7,17 @@ from typing import ClassVar
 from reportgen.render.blocks.tables import TableBlock
 from reportgen.render.painting.drawing import Size, Style
 
+_MARKS: dict[Style, str] = {
+    "solid": "——",
+    "dashed": "–\xa0–\xa0–",
+    "dotted": "·····",
+    "circle": "●",
+    "square": "■",
+    "diamond": "◆",
+    "ring": "○",
+    "cross": "×",
+}
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -25,6 +36,11 @@ class LegendKey:
     label: str
     colour: str
     style: Style
+
+    @property
+    def mark(self) -> str:
+        """As text, for the writers that cannot draw it."""
+        return _MARKS[self.style]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.render.blocks.figures import FigureBlock
 from reportgen.render.documents.deck.lettering import Lettering, height_of, lengths, rgb
 from reportgen.render.documents.deck.template import Box
-from reportgen.render.documents.office.text import LEGEND_MARKS, clean
+from reportgen.render.documents.office.text import clean
 from reportgen.render.figures.common import AXIS_HEIGHT
 from reportgen.render.painting.drawing import INK, Drawing
 
@@ -61,10 +61,7 @@ def _write_legend(lettering: Lettering, slide: Any, figure: FigureBlock, box: Bo
         return 0
     font = lettering.type(LEGEND_SIZE)
     room = box.width * LEGEND_SHARE
-    keys = [
-        (key, f"{LEGEND_MARKS[key.style]}\xa0", font.shortened(key.label, room))
-        for key in figure.keys
-    ]
+    keys = [(key, f"{key.mark}\xa0", font.shortened(key.label, room)) for key in figure.keys]
     words = " ".join(mark + label + BETWEEN_KEYS for _, mark, label in keys)
     height = height_of(words, font.bold, box.width) + font.size / 2
     shape = lettering.text_box(slide, replace(box, height=height), "Legend")

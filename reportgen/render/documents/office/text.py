@@ -8,7 +8,6 @@ from functools import cache
 from PIL import ImageFont
 
 from reportgen.render import fonts
-from reportgen.render.painting.drawing import Style
 from reportgen.render.shortening import without_middle
 
 # Both come with Office on Windows and on macOS, and LibreOffice has a twin of Arial.
@@ -17,16 +16,6 @@ LANGUAGE_TAGS = {"en": "en-GB", "ko": "ko-KR"}
 # Widths against those of our own font. A company's font is unknown, and may be as wide as Verdana.
 ARIAL, ANY_FONT, BOLD = 1.12, 1.27, 1.08
 SPACE = 0.25  # ems; our own font's is unusually narrow
-LEGEND_MARKS: dict[Style, str] = {
-    "solid": "——",
-    "dashed": "–\xa0–\xa0–",
-    "dotted": "·····",
-    "circle": "●",
-    "square": "■",
-    "diamond": "◆",
-    "ring": "○",
-    "cross": "×",
-}
 _LINE_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 # LibreOffice parts Hangul from other letters by about a space, which is measured as this mark.

@@ -10,7 +10,7 @@ from docx.shared import Pt, RGBColor
 
 from reportgen.render.blocks.figures import FigureBlock, Gallery, Panel
 from reportgen.render.blocks.tables import TableBlock
-from reportgen.render.documents.office.text import LEGEND_MARKS, clean
+from reportgen.render.documents.office.text import clean
 from reportgen.render.documents.word.pen import Pen
 from reportgen.render.documents.word.tables import write_table
 
@@ -79,7 +79,7 @@ class Figures:
         if figure.keys:
             legend = pen.paragraph("Legend", inside=inside)
             for key in figure.keys:
-                mark = pen.run(legend, LEGEND_MARKS[key.style], "Strong", then="\xa0")
+                mark = pen.run(legend, key.mark, "Strong", then="\xa0")
                 mark.font.color.rgb = RGBColor.from_string(key.colour.lstrip("#"))
                 pen.run(legend, key.label, then="\u2003 ")
 
