@@ -24,6 +24,7 @@ from reportgen.config.segments import By
 from reportgen.config.source import ColumnOptions, Source
 from reportgen.config.steps import Expression
 from reportgen.core.formats import Format
+from reportgen.core.reading import ColumnReading
 from reportgen.core.record import FindingCode, MetricName, TargetKind
 from reportgen.models.catalogue import AUTO
 
@@ -168,6 +169,12 @@ class Config(Settings):
     def document(self) -> Document:
         """The file behind this config: its path, line numbers and secrets."""
         return self._document
+
+    def label_and_unit(self, reading: ColumnReading) -> tuple[str, str]:
+        """A column's, from the config or else from the table. Either may be empty."""
+        options = self.columns.get(reading.name)
+        label, unit = (options.label, options.unit) if options else (None, None)
+        return label or reading.label or "", unit or reading.symbol or ""
 
     @property
     def has_channels(self) -> bool:

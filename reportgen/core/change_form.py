@@ -6,14 +6,14 @@ from typing import Literal, get_args
 from reportgen.core.forecast import Scale
 from reportgen.core.result import Result
 from reportgen.core.segments import Overview
+from reportgen.core.units import description, says_percent, says_share
 
 # `points` is a difference between percentages.
 ChangeForm = Literal["relative", "difference", "points"]
 
-_PERCENT = re.compile(r"%|(?<![a-z])(per ?cent(age)?|pct)(?![a-z])|퍼센트|백분율")
 _RATE = re.compile(r"(?<![a-z])(rate|ratio|growth|inflation)s?(?![a-z])|[율률](?![가-힣])")
-_WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])")
 _DEGREES = ("°C", "°F", "℃", "℉")
+LARGEST_PERCENTAGE = 1000
 
 
 def scale_of(record: Result | Overview) -> Scale:
@@ -26,17 +26,31 @@ def scale_of(record: Result | Overview) -> Scale:
     return "signed" if record.data.column(record.data.target).min < 0 else "plain"
 
 
-def change_form(record: Result | Overview, label: str, unit: str) -> ChangeForm:
-    """Not stored, since the target's `label` and `unit` can be edited before a new rendering."""
-    scale = scale_of(record)
-    # A unit overrules the names: a `rate` in dollars is no percentage.
-    names = _WORD_BREAK.sub(" ", unit or f"{record.data.target} {label}").lower()
+def change_form(
+    record: Result | Overview, label: str, unit: str, is_a_share: bool = False
+) -> ChangeForm:
+    """Not stored, since the target's `label` and `unit` can be edited before a new rendering.
+
+    `is_a_share` is the config's word for it. Rows that crowd against 100 may as well be rooms.
+    """
+    if record.forecast and record.forecast.combine == "sum":
+        return "relative"
+    scale, words = scale_of(record), description(record.data.target, label, unit)
+    if says_percent(words):
+        # Under a name alone, 0.45 may be 45%, and 50,000 is no percentage.
+        return "points" if unit or 1 < _size(record) <= LARGEST_PERCENTAGE else "difference"
     if scale in ("percent", "fraction") and not unit:
-        return "points" if scale == "percent" else "difference"
-    if _PERCENT.search(names):
-        return "points"
+        is_percent = scale == "percent" and (is_a_share or says_share(words))
+        return "points" if is_percent else "difference"
     # A rate may be a percentage, beside which a relative change would be read as points.
     # A temperature's or a balance's zero is only a point on its scale.
-    has_no_ratios = scale == "signed" or unit in _DEGREES or _RATE.search(names)
-    is_an_average = record.forecast is None or record.forecast.combine == "mean"
-    return "difference" if has_no_ratios and is_an_average else "relative"
+    has_no_ratios = scale == "signed" or unit in _DEGREES or _RATE.search(words)
+    return "difference" if has_no_ratios else "relative"
+
+
+def _size(record: Result | Overview) -> float:
+    """How far the target gets from zero. An overview has only its segments' means."""
+    if isinstance(record, Overview):
+        return max((abs(each.figures.mean) for each in record.segments if each.figures), default=0)
+    target = record.data.column(record.data.target)
+    return max(-target.min, target.max)

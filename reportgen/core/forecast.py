@@ -165,6 +165,7 @@ class Forecast(Record):
     backtest: Backtest
     review: Review | None = None
     total_before: Real = NAN  # what the previous run gave for these same periods
+    guessed_limit: Real = NAN  # where a range stops at a ceiling that the config did not set
 
     @property
     def total(self) -> Outlook:

@@ -47,6 +47,8 @@ class SegmentForecast(Record):
     last_gap: Real = NAN  # how far the outcome was above its last forecast, as a share of that
     last_difference: Real = NAN  # the same, in the target's unit
     scale: Scale = "plain"
+    guessed_limit: Real = NAN  # where a range stops at a ceiling that the config did not set
+    has_a_row_a_period: bool = False  # known to have no more, in any series
     per: list[str]
     series: list[SeriesForecast]  # without their past
 

@@ -14,12 +14,10 @@ from reportgen.core.reading import ColumnReading
 from reportgen.core.record import TargetKind
 from reportgen.core.result import Structure
 from reportgen.core.table import Column, Dataset, Floats
+from reportgen.core.units import description, says_percent, says_share
 
 MIN_ROWS_FOR_TWO_VALUES = 10  # in fewer, two values may be all that a quantity happened to take
 YES = ("yes", "y", "true", "t", "1", "예", "네", "참")
-SHARE_NAME = re.compile(
-    r"%|percent|pct|share|proportion|fraction|비율|퍼센트|점유율", re.IGNORECASE
-)
 # A share's price, a count of shares and a change in percent can all pass 100.
 UNBOUNDED_NAME = re.compile(
     r"price|value|per.?share|share[a-z]|change|growth|return|increase|증가|증감|성장|수익|변화",
@@ -114,7 +112,7 @@ def _settled(
 def kind_of_quantity(config: Config, column: Column, times: Floats | None) -> Structure:
     if config.target_kind:
         return _given(config, column)
-    return _open_at_limits(_found(column, times), column)
+    return _open_at_limits(_found(config, column, times), column)
 
 
 def _mistake(config: Config, problem: str) -> ConfigError:
@@ -168,13 +166,13 @@ def _event(config: Config, column: Column, held: dict[str, float], former: str |
     return min(sorted(held), key=lambda name: np.count_nonzero(column.values == held[name]))
 
 
-def _found(column: Column, times: Floats | None) -> Structure:
+def _found(config: Config, column: Column, times: Floats | None) -> Structure:
     y = column.values
     if y.min() < 0:
         return Structure()
-    is_named_a_share = _is_named_a_share(column)
+    is_named_a_share = _is_named_a_share(config, column)
     highest = y.max()
-    limit = _whole_of(column)
+    limit = _whole_of(config, column)
     if highest <= limit and (is_named_a_share or _crowds_against(y, limit)):
         return Structure(target_kind="share", lower=0, upper=limit)
     is_whole = (y[:64] % 1 == 0).all() and (y % 1 == 0).all()
@@ -215,11 +213,10 @@ def _ends_of_a_scale(y: Floats, times: Floats | None) -> tuple[float, float | No
     return int(not counts[0] and stops_short(counts[1], counts[2])), len(counts) - 1
 
 
-def _is_named_a_share(column: Column) -> bool:
-    name, symbol = column.name, column.reading.symbol
-    if symbol not in (None, "", "%") or UNBOUNDED_NAME.search(name):
-        return False
-    return bool(symbol or SHARE_NAME.search(name))
+def _is_named_a_share(config: Config, column: Column) -> bool:
+    label, unit = config.label_and_unit(column.reading)
+    is_unbounded = UNBOUNDED_NAME.search(f"{column.name}; {label}; {unit}")
+    return says_share(description(column.name, label, unit)) and not is_unbounded
 
 
 def _crowds_against(y: Floats, limit: float) -> bool:
@@ -229,8 +226,10 @@ def _crowds_against(y: Floats, limit: float) -> bool:
     return bool(at_it >= ROWS_AT_A_LIMIT or near_it >= ROWS_NEAR_A_LIMIT)
 
 
-def _whole_of(column: Column) -> int:
-    return 1 if column.values.max() <= 1 and column.reading.symbol != "%" else 100
+def _whole_of(config: Config, column: Column) -> int:
+    """Whatever says percent is out of 100, however small it has been so far."""
+    words = description(column.name, *config.label_and_unit(column.reading))
+    return 1 if column.values.max() <= 1 and not says_percent(words) else 100
 
 
 def _given(config: Config, column: Column) -> Structure:
@@ -243,4 +242,4 @@ def _given(config: Config, column: Column) -> Structure:
         return Structure(target_kind="count" if kind == "count" else "number", lower=0)
     if y.max() > 100:
         raise _mistake(config, f"the target goes up to {y.max():g}, and shares stop at 1 or 100.")
-    return Structure(target_kind="share", lower=0, upper=_whole_of(column))
+    return Structure(target_kind="share", lower=0, upper=_whole_of(config, column))

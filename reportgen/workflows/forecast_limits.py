@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.core.dated import DatedRows
 from reportgen.core.result import Structure
+from reportgen.core.table import Floats
 from reportgen.forecast.panel import Panel
 from reportgen.search.target import kind_of_quantity
 
@@ -34,3 +35,10 @@ def limits_of_periods(config: Config, dated: DatedRows, panel: Panel) -> Structu
     if is_added or limits.upper is None:
         return Structure(lower=0 if np.nanmin(dated.target.values) >= 0 else None)
     return limits.model_copy(update={"lower": 0}) if handling.gaps_are_zero else limits
+
+
+def guessed_limit_met(config: Config, limits: Structure, upper_ends: Floats) -> float:
+    """NaN unless a range stops at a ceiling that the config did not set."""
+    if config.target_kind or limits.upper is None or not (upper_ends >= limits.upper).any():
+        return np.nan
+    return limits.upper

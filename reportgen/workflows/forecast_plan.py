@@ -16,6 +16,7 @@ from reportgen.forecast.inputs import make_series
 from reportgen.forecast.panel import Panel, make_panel
 from reportgen.forecast.series import Series
 from reportgen.search.target import check_forecast_target
+from reportgen.workflows.forecast_doubt import doubts_about_adding
 from reportgen.workflows.forecast_limits import limits_of_periods
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.study import cores
@@ -51,6 +52,8 @@ def prepare_forecast(
         series, inputs = make_series(dataset.dated, panel, config.forecast.holidays)
         limits = limits_of_periods(config, dataset.dated, panel)
         series = replace(series, lower=limits.lower, upper=limits.upper)
+    for line in doubts_about_adding(config, dataset.dated.nature):
+        journal.tell(line)
     config = without_private_values(config, dataset.private, dataset.table.source.steps)
     return PreparedForecast(config, dataset, panel, series, limits, inputs, now)
 
@@ -71,6 +74,7 @@ def forecast_plan(config: Config, dataset: Dataset, texts: list[str]) -> str:
         f"{len(panel.keys):,} series{per}, every {f'{stride} {unit}s' if stride > 1 else unit} by "
         f"{dated.time}, as a {panel.combine}",
         f"forecasts {coming[0]} to {coming[-1]}",
+        *doubts_about_adding(config, dated.nature),
     ]
     if panel.handling.unfinished:
         lines.append(f"unfinished, and so forecast: {panel.handling.unfinished_period}")

@@ -13,6 +13,7 @@ from reportgen.core.result import Result
 from reportgen.forecast.backtest import Trials, run_trials
 from reportgen.forecast.outlook import backtest_summary, paths, shown_periods
 from reportgen.workflows.forecast_changes import with_hindsight
+from reportgen.workflows.forecast_limits import guessed_limit_met
 from reportgen.workflows.forecast_plan import PreparedForecast
 from reportgen.workflows.forecast_result import describe_rows, scored_result
 from reportgen.workflows.journal import Journal
@@ -75,4 +76,5 @@ def _forecast(prepared: PreparedForecast, trials: Trials) -> Forecast:
         series=series,
         handling=panel.handling,
         backtest=backtest_summary(panel, trials),
+        guessed_limit=guessed_limit_met(prepared.config, prepared.limits, trials.upper[-1]),
     )

@@ -83,6 +83,9 @@ def test_the_unit_and_then_the_names_decide_the_form():
         ("Debt", "% of GDP", "points"),
         ("debtPct", "", "points"),
         ("Debt (%)", "", "points"),
+        ("Sales incl. 20% VAT", "", "relative"),
+        ("2 percent milk", "", "relative"),
+        ("over_65_pct", "", "points"),
         ("Percentile", "", "relative"),
         ("jobless_rate", "", "difference"),
         ("실업률", "", "difference"),
@@ -91,3 +94,20 @@ def test_the_unit_and_then_the_names_decide_the_form():
         ("Price", "", "relative"),
     ]:
         assert change_form(result, label, unit) == form, label
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "combine", "form"),
+    [
+        ("units_sold", np.minimum(np.arange(80, 110), 100), "sum", "relative"),
+        ("rooms", np.minimum(np.arange(80, 110), 100), "mean", "difference"),
+        ("pct", np.linspace(20, 40, 30), "sum", "relative"),
+        ("pct", np.linspace(20, 40, 30), "mean", "points"),
+        ("pct", np.linspace(0.4, 0.6, 30), "mean", "difference"),
+        ("pct", np.linspace(40_000, 60_000, 30), "mean", "difference"),
+    ],
+)
+def test_only_what_can_be_a_percentage_is_in_points(name, values, combine, form):
+    frame = pd.DataFrame({"quarter": QUARTERS, name: values})
+    result, _ = study_of(frame, {"horizon": 2, "combine": combine}, target=name)
+    assert change_form(result, name, "") == form

@@ -5,7 +5,11 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.config.load import load_config
+from reportgen.data.load import load_dataset
+from reportgen.search.target import settle_target
 from tests.forecast.support import study_of
+from tests.support import OWN_FOLDER
 
 RISING = np.arange(40.0, 100)
 
@@ -75,3 +79,22 @@ def test_segments_have_the_whole_tables_limit_and_say_so(tmp_path):
     assert 99 < highest["high"] <= 100
     page = (report.segments["high"].path / "report.html").read_text("utf-8")
     assert "lies between 0 and 100" in page
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("y", {"unit": "%"}), ("y", {"label": "Defects (%)"}), ("defect_pct", {})]
+)
+def test_a_percentage_below_one_is_out_of_100(name, options):
+    config = {"target": name, "columns": {name: options}}
+    frame = monthly(RISING / 100, name)
+    result, _ = study_of(frame, {"horizon": 12}, **config)
+    assert result.forecast.overall.prediction[-1] == pytest.approx(1.11, rel=0.05)
+    assert np.isnan(result.forecast.guessed_limit)
+    regression = load_config(config, needs=(), out=OWN_FOLDER)
+    assert settle_target(*load_dataset(regression, frame))[1].upper == 100
+
+
+def test_a_percentage_quoted_in_a_name_sets_no_limit():
+    name = "2% milk sales"
+    result, _ = study_of(monthly(RISING, name), {"horizon": 12}, target=name)
+    assert result.forecast.overall.prediction[-1] > 100

@@ -46,6 +46,36 @@ def test_only_what_is_shown_to_add_up_is_added(name, values, combine):
 
 
 @pytest.mark.parametrize(
+    ("name", "label", "unit", "combine"),
+    [
+        *[
+            ("y", None, unit, "sum")
+            for unit in ("달러", "백만 달러", "유로", "억엔", "위안", "만원")
+        ],
+        *[("y", None, unit, "sum") for unit in ("dollars", "Euros", "kEUR", "$m", "million won")],
+        *[("y", None, unit, "mean") for unit in ("인원", "games won", "pounds", "달러/배럴")],
+        *[("y", label, None, "sum") for label in ("숙박 매출", "Takings (USD)", "2% milk sales")],
+        *[
+            ("y", label, "달러", "mean")
+            for label in ("객실 단가", "객실 요금", "건당 매출", "Rent")
+        ],
+        *[("sales", label, None, "mean") for label in ("Average sales", "Sales per visitor")],
+        *[("sales", label, None, "sum") for label in ("Sales per month", "Sales at 2015 prices")],
+        ("2% milk sales", None, None, "sum"),
+        ("exports", None, "% of GDP", "mean"),
+        ("price", "Sales", "euros", "mean"),
+        ("USD", None, None, "mean"),
+    ],
+)
+def test_the_label_and_a_currency_in_words_count(name, label, unit, combine):
+    frame = pd.DataFrame({"month": MONTHS, name: MEASURED})
+    columns = {name: {key: text for key, text in (("label", label), ("unit", unit)) if text}}
+    assert (
+        prepared_for(frame, {"horizon": 3}, target=name, columns=columns).panel.combine == combine
+    )
+
+
+@pytest.mark.parametrize(
     ("name", "combine"), [("amount", "sum"), ("lot", "mean"), ("total_floor_area", "mean")]
 )
 @pytest.mark.parametrize("least", [1, 40])

@@ -27,12 +27,12 @@ UNEVEN_RISES = 0.25  # their spread, as a share of their mean
 
 
 def nature_of(config: Config, rows: DatedRows) -> Nature:
-    """By the config, then the name or unit, then the rows."""
+    """By the config, then the name, label or unit, then the rows."""
     assert config.forecast is not None
     if config.forecast.combine:
         return "amount" if config.forecast.combine == "sum" else "level"
-    target, options = rows.target, config.columns.get(rows.target.name)
-    sign = sign_in(target.name, (options and options.unit) or target.reading.symbol or "")
+    name, (label, unit) = rows.target.name, config.label_and_unit(rows.target.reading)
+    sign = sign_in(name, label, unit, [each.name for each in rows.per])
     if sign in ("level", "unknown"):
         return sign
     course = _Course.of(rows)
@@ -42,7 +42,7 @@ def nature_of(config: Config, rows: DatedRows) -> Nature:
         return "level"
     if sign == "size":
         return "unknown" if course.creeps() else "amount"
-    if course.is_often_negative() and not may_be_negative(target.name):
+    if course.is_often_negative() and not may_be_negative(name, label):
         return "unknown"  # as the growth of consumption is, under the name `consumption`
     return "amount" if sign or course.are_counts() else "unknown"
 

@@ -12,14 +12,14 @@ from reportgen.render.figures.common import bars, single
 from reportgen.render.overview.page import OverviewPage
 from reportgen.render.overview.ranking import ends_of
 from reportgen.render.painting.drawing import Size
-from reportgen.render.sections.forecast_summary import claim_of
+from reportgen.render.sections.forecast_summary import assumed_limit, claim_of
 from reportgen.render.sections.forecast_tables import (
     RANGED,
     ROWS_IN_A_SHEET,
     change_columns,
     total_columns,
 )
-from reportgen.render.wording import forecast_changes, numbers, periods
+from reportgen.render.wording import forecast_changes, forecast_series, numbers, periods
 
 ON_PAGE_ONE = 12
 
@@ -47,7 +47,12 @@ def headline(page: OverviewPage) -> str:
     """A total that lacks some segments must not pass for the whole."""
     if not page.ranked:
         return page.say("overview.verdict.none")
-    claim = claim_of(page, _coming(page), _together(page), _coming(page).combine == "mean")
+    is_an_average, per = _coming(page).combine == "mean", ""
+    if is_an_average and len(page.ranked) > 1:
+        columns = [page.overview.by.name, *page.overview.per]
+        has_a_row_a_period = all(own.has_a_row_a_period for _, own in _ranked(page))
+        per = forecast_series.per_series(page, columns, has_a_row_a_period)
+    claim = claim_of(page, _coming(page), _together(page), is_an_average, per)
     lacking = [each for each in page.overview.segments if each.dir not in page.ranked]
     if lacking:
         return page.say("overview.forecast.without", claim=claim, segments=page.names(lacking))
@@ -96,16 +101,10 @@ def ranking_table(page: OverviewPage, most: int | None = None) -> TableBlock | N
         *total_columns(page, [own.total for _, own in shown]),
     ]
     notes = [say("overview.forecast.ranges", level=numbers.percent(coming.level))]
-    gaps = change_columns(
-        page,
-        say("overview.forecast.gap"),
-        [own.last_gap for _, own in shown],
-        [own.last_difference for _, own in shown],
-        [own.total.prediction for _, own in shown],
-    )
-    if gaps:
+    if gaps := _gaps(page, [own for _, own in shown]):
         columns += gaps
         notes.append(say("overview.forecast.gap_note"))
+    notes += assumed_limit(page, [own.guessed_limit for _, own in _ranked(page)])
     title = say(f"overview.forecast.{coming.combine}", span=periods.span(page, coming.periods))
     return TableBlock(
         title,
@@ -113,6 +112,18 @@ def ranking_table(page: OverviewPage, most: int | None = None) -> TableBlock | N
         " ".join([*notes, left_out]).strip(),
         short_title=say("sheet.segment_forecasts"),
     )
+
+
+def _gaps(page: OverviewPage, shown: list[SegmentForecast]) -> list[TableColumn]:
+    heading, shares = page.say("overview.forecast.gap"), [own.last_gap for own in shown]
+    differences = [own.last_difference for own in shown]
+    predictions = [own.total.prediction for own in shown]
+    columns = change_columns(page, heading, shares, differences, predictions)
+    if columns or not any(map(numbers.is_defined, shares)):
+        return columns
+    # Older runs hold only the shares, which must not be read as points.
+    heading = page.say("forecast.heading.of_forecast", heading=heading)
+    return [tables.like_numbers(heading, shares, forecast_changes.percent)]
 
 
 def every_series(page: OverviewPage) -> list[TableBlock]:

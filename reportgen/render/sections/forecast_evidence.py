@@ -131,8 +131,13 @@ def _handling(page: Page) -> Iterator[str]:
         yield say("forecast.data.per", count=len(forecast.series), per=page.labels(forecast.per))
     kind = "may_add_up" if handling.may_add_up else forecast.combine
     yield say(f"forecast.data.{kind}", target=page.target)
-    if page.result.structure.upper is not None:
-        yield " ".join([*kind_of_target(page), say("forecast.data.unlimited")])
+    if (upper := page.result.structure.upper) is not None:
+        limits = kind_of_target(page)
+        if forecast.combine == "sum":  # which is no share, whatever its ceiling
+            limits = [
+                say("forecast.data.ceiling", target=page.target, upper=numbers.trimmed(upper))
+            ]
+        yield " ".join([*limits, say("forecast.data.unlimited")])
     if handling.shared_periods:
         yield say(f"forecast.data.shared_{forecast.combine}", count=handling.shared_periods)
     if handling.gaps:

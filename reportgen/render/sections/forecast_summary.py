@@ -18,7 +18,7 @@ from reportgen.render.sections.first_page import FirstPage
 from reportgen.render.sections.forecast_review import review_lines
 from reportgen.render.sections.forecast_tables import MOST_ON_PAGE_ONE, coming_table
 from reportgen.render.sections.trust import missed_thresholds
-from reportgen.render.wording import forecast_changes, numbers, periods
+from reportgen.render.wording import forecast_changes, forecast_series, numbers, periods
 from reportgen.render.wording.basis import chosen_rows
 from reportgen.render.wording.findings import for_readers
 from reportgen.render.wording.phrases import Wording
@@ -33,6 +33,7 @@ class ForecastSummaryView(FirstPage):
     verdict: str
     critical: list[str]
     tiles: list[Tile]
+    standing_out: str  # among several series
     basis: str  # which rows the figures rest on
     chart: FigureBlock
     coming: TableBlock
@@ -45,6 +46,7 @@ class ForecastSummaryView(FirstPage):
         yield Paragraph(self.verdict, "verdict")
         yield from (Assessment(line, "critical") for line in self.critical)
         yield Tiles(self.tiles)
+        yield Paragraph(self.standing_out) if self.standing_out else None
         yield Paragraph(self.basis, "note") if self.basis else None
         yield self.chart
         yield self.coming
@@ -71,6 +73,7 @@ def summary(page: Page) -> ForecastSummaryView:
         verdict=_verdict(page),
         critical=critical,
         tiles=_tiles(page),
+        standing_out="" if critical else forecast_series.standing_out(page),
         basis=chosen_rows(page),
         chart=figures.overall(page, LOWEST_CHART),
         coming=coming_table(page, rows),
@@ -85,8 +88,8 @@ def summary_table(page: Page) -> TableBlock:
     """Page one's sentences, for a format that has only tables."""
     view = summary(page)
     tiles = [f"{tile.heading}: {tile.number}. {tile.detail}" for tile in view.tiles]
-    lines = [view.verdict, *view.critical, *tiles, view.basis, *view.review, view.trust]
-    lines = [line for line in (*lines, *view.notes) if line]
+    lines = [view.verdict, *view.critical, *tiles, view.standing_out, view.basis]
+    lines = [line for line in (*lines, *view.review, view.trust, *view.notes) if line]
     return TableBlock(page.say("section.summary"), [texts(page.title, lines)])
 
 
@@ -99,16 +102,18 @@ def _verdict(page: Page) -> str:
     if critical := page.conclusions.critical:
         return page.say(f"verdict.{critical[0].code}", target=page.target, columns="")
     forecast = periods.forecast_of(page)
-    return claim_of(page, forecast, forecast.total, forecast.averages_within_a_period)
+    per = forecast_series.averaged_per(page)
+    return claim_of(page, forecast, forecast.total, forecast.averages_within_a_period, per)
 
 
 def claim_of(
-    page: BasePage, forecast: Forecast | Coming, total: Outlook, is_an_average: bool
+    page: BasePage, forecast: Forecast | Coming, total: Outlook, is_an_average: bool, per: str
 ) -> str:
-    """`is_an_average` says that even a single period's figure is one."""
+    """`is_an_average` says that even a single period's figure is one, and `per` of what."""
     is_one = len(forecast.periods) == 1 and not is_an_average
     claim = page.say(
-        f"forecast.claim.{'one' if is_one else forecast.combine}",
+        f"forecast.claim.{'one' if is_one else 'mean_per' if per else forecast.combine}",
+        per=per,
         target=page.target,
         value=periods.figure(page, total.prediction, total),
         span=periods.span(page, forecast.periods),
@@ -174,11 +179,18 @@ def _trust(page: Page) -> Assessment:
     return Assessment(say(key, count=len(concluded.warnings)), concluded.tone)
 
 
+def assumed_limit(page: BasePage, limits: list[float]) -> list[str]:
+    known = sorted(set(filter(numbers.is_defined, limits)))
+    figures = [page.with_unit(numbers.trimmed(each)) for each in known]
+    return [page.say("forecast.trust.limit", target=page.target, limit=each) for each in figures]
+
+
 def _track_record(page: Page) -> list[str]:
     forecast, say = periods.forecast_of(page), page.say
     lines = []
     if missed := forecast_changes.overall_miss(page, forecast.backtest):
         lines.append(say("forecast.trust.tried", share=missed))
+    lines += assumed_limit(page, [forecast.guessed_limit])
     if forecast.handling.unfinished in ("dates", "clock", "asked"):
         lines.append(
             say("forecast.trust.unfinished", period=periods.period(page, forecast.periods[0]))

@@ -12,10 +12,10 @@ from reportgen.render.blocks.tables import Cell, TableBlock, TableColumn, like_n
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import forecast as figures
 from reportgen.render.page import Page
-from reportgen.render.wording import forecast_changes, numbers, periods
+from reportgen.render.wording import forecast_changes, forecast_series, numbers, periods
 from reportgen.render.wording.phrases import Wording
 
-SERIES, PERIODS, MOST_ON_PAGE_ONE = 25, 60, 14
+PERIODS, MOST_ON_PAGE_ONE = 60, 14
 ROWS_IN_A_SHEET = 1_000_000
 RANGED = ("prediction", "lower", "upper")
 
@@ -114,7 +114,10 @@ def coming_table(page: Page, most: int) -> TableBlock:
     lacks_series = forecast.total.is_partial and not forecast.compared_steps
     if len(forecast.series) > 1 and lacks_series and len(columns) > len(RANGED) + 1:
         notes.append(say("forecast.table.like_for_like"))
-    return TableBlock(say("forecast.table.coming"), columns, " ".join(notes))
+    title = plain = say("forecast.table.coming")
+    if per := forecast_series.averaged_per(page):
+        title = say("forecast.table.coming_per", per=per)
+    return TableBlock(title, columns, " ".join(notes), short_title=plain)
 
 
 def total_columns(page: BasePage, totals: Sequence[Outlook]) -> list[TableColumn]:
@@ -135,8 +138,7 @@ def total_columns(page: BasePage, totals: Sequence[Outlook]) -> list[TableColumn
 
 def _by_series(page: Page) -> TableBlock:
     forecast, say = periods.forecast_of(page), page.say
-    ranked = sorted(forecast.series, key=lambda each: -each.total.prediction)
-    shown, left_out = page.top(ranked, SERIES)
+    shown, left_out = page.top(forecast_series.ranked(forecast), forecast_series.LISTED)
     columns = [
         *_keys(page, [each.key for each in shown], 1),
         *total_columns(page, [each.total for each in shown]),

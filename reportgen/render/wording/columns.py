@@ -27,6 +27,7 @@ class ColumnWording:
         self.columns = {column.name: column for column in record.data.columns}
         self._terms = {term.name: term for term in record.terms}
         self._options = {find_name(name, self.columns): o for name, o in config.columns.items()}
+        self._is_a_share = config.target_kind == "share"
         steps = record.data.source.steps
         self.flags = {name for name, s in steps.derived.items() if s.is_test} if steps else set()
 
@@ -107,7 +108,7 @@ class ColumnWording:
 
     @cached_property
     def change_form(self) -> ChangeForm:
-        return change_form(self.record, self.target, self.unit())
+        return change_form(self.record, self.target, self.unit(), self._is_a_share)
 
     def value(self, value: float, column: str | None = None, digits: int = 3) -> str:
         """A value of a column, for prose."""

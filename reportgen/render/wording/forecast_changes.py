@@ -45,10 +45,13 @@ def against_forecast(page: BasePage, actual: float, predicted: float, digits: in
 
 def overall_miss(page: BasePage, backtest: Backtest) -> str:
     """Empty where it is not known."""
-    if is_relative(page):
-        share = backtest.total_share_missed
-        return numbers.percent(share) if numbers.is_defined(share) else ""
-    return page.amount(backtest.total_mae, 2) if numbers.is_defined(backtest.total_mae) else ""
+    if not is_relative(page) and numbers.is_defined(backtest.total_mae):
+        return page.amount(backtest.total_mae, 2)
+    if not numbers.is_defined(backtest.total_share_missed):
+        return ""
+    # Older runs hold only the share, which must not be read as points.
+    share = numbers.percent(backtest.total_share_missed)
+    return share if is_relative(page) else page.say("forecast.of_actual", share=share)
 
 
 def titled(page: BasePage, text: str) -> str:

@@ -53,6 +53,8 @@ def _forecast(forecast: Forecast, scale: Scale) -> SegmentForecast:
         total=forecast.total,
         last_gap=actual / predicted - 1 if predicted > 0 else math.nan,
         last_difference=actual - predicted,
+        guessed_limit=forecast.guessed_limit,
+        has_a_row_a_period=not forecast.handling.shared_periods,
         scale=scale,
         per=forecast.per,
         series=[each.model_copy(update={"past": []}) for each in forecast.series],

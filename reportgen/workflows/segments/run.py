@@ -21,6 +21,7 @@ from reportgen.store.names import CONFIG, LOG
 from reportgen.store.run import StoredRun
 from reportgen.workflows.archive import stored_config
 from reportgen.workflows.deliver import Delivery
+from reportgen.workflows.forecast_doubt import doubts_about_adding
 from reportgen.workflows.journal import Journal
 from reportgen.workflows.outbox import queue_files
 from reportgen.workflows.run import now_for, require_templates
@@ -77,6 +78,9 @@ class SegmentsRun:
                 event = earlier.structure.event if earlier else None
                 key = folder_key(folder.path) if config.where or config.derive else None
                 division = divide(*load_typed(config, frame), event, key)
+            if division.shared:
+                for line in doubts_about_adding(division.config, division.shared.nature):
+                    journal.tell(line)
             if earlier and earlier.by.name != division.by.column:
                 earlier = None
             with task_runner(config.compute.scheduler):

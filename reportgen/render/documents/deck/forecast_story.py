@@ -20,7 +20,7 @@ from reportgen.render.sections.forecast_review import review
 from reportgen.render.sections.forecast_summary import WARNINGS, ForecastSummaryView, summary
 from reportgen.render.sections.forecast_tables import PERIODS, coming_table, detail
 from reportgen.render.sections.outline import ReportSection
-from reportgen.render.wording import forecast_changes, numbers, periods
+from reportgen.render.wording import forecast_changes, forecast_series, numbers, periods
 from reportgen.render.wording.findings import for_readers
 
 
@@ -88,7 +88,7 @@ def _series(page: Page) -> Slide | None:
     view, every = detail(page), periods.forecast_of(page).series
     if not (view and view.series and len(every) > 1):
         return None
-    first, second, *_ = sorted(every, key=lambda each: -each.total.prediction)
+    first, second, *_ = forecast_series.ranked(periods.forecast_of(page))
     is_close = first.total.lower <= second.total.upper
     title = page.say(
         "slides.forecast.close" if is_close else "slides.forecast.largest",
