@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import GROUP_MEAN, MISSING_LEVEL, Term
 from reportgen.features.compact import LevelMeansEncoding
-from reportgen.features.encodings import Encoding
+from reportgen.features.encodings import ColumnEncoding, Encoding
 
 
 class Joint(Encoding):
@@ -33,6 +33,39 @@ class Joint(Encoding):
         for terms in others:
             product = (product[:, None] * terms).reshape(-1, len(out))
         out[:] = product.T
+
+
+class Ramp(ColumnEncoding):
+    """0 up to `start` and 1 from `end`, with an S between them."""
+
+    start: float
+    end: float
+    fill: float
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
+        values = np.nan_to_num(columns[self.column].values[rows], nan=self.fill)
+        passed = np.clip((values - self.start) / (self.end - self.start), 0, 1)
+        out[:, 0] = np.square(passed) * (3 - 2 * passed)
+
+
+class Corners(ColumnEncoding):
+    """Beside a line, a level for each of these values. Those between them lie on the way."""
+
+    values: tuple[float, ...]
+    fill: float
+
+    @property
+    def width(self) -> int:
+        return len(self.values) - 1
+
+    def write(self, columns: Columns, rows: Selection, out: Floats) -> None:
+        values = np.nan_to_num(columns[self.column].values[rows], nan=self.fill)
+        for at, heights in enumerate(np.eye(len(self.values))[1:]):
+            out[:, at] = np.interp(values, self.values, heights)
 
 
 class GroupMean(LevelMeansEncoding):

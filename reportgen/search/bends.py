@@ -2,33 +2,73 @@
 
 import itertools
 from collections.abc import Collection, Iterator
+from copy import copy
 from functools import partial
 
 import numpy as np
 
 from reportgen.core.table import Floats
-from reportgen.features.bases import SplineEncoding, StepsEncoding
+from reportgen.features.bases import MIN_ROWS_PER_STEP, SplineEncoding, StepsEncoding
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import Encoding
-from reportgen.features.extras import Joint
+from reportgen.features.extras import Corners, Joint, Ramp
 from reportgen.features.formula_encoding import FunctionEncoding
 from reportgen.features.notation import Call, Name, written
 from reportgen.features.sample import Sample
-from reportgen.search.stepwise import Stepwise
+from reportgen.search.sharp_rises import sharpest_rise
+from reportgen.search.stepwise import AKAIKE, Stepwise
 
 INNER_KNOTS = (1, 4, 12)
 WIDE_RATIO = 5  # of the largest value to the smallest, for a log to be tried
 MAX_BENDING_COLUMNS, MAX_PAIRED_COLUMNS = 50, 10
-MAX_CURVES, MAX_PAIRS = 16, 6
+MAX_CURVES, MAX_PAIRS, MAX_RAMPS = 16, 8, 3
 MAX_PAIR_TERMS = 30
 ROWS_PER_PIECE = 5  # of one level's curve, besides those with the most common outcome
 SIGNIFICANCE = 0.05  # over all that are tried
+ROBUSTLY = 0.01  # a product of a few far rows would blur both its columns' effects
+RAMPS_LEAD = 10  # in AIC for each, since its place and its width were sought
+GENTLE = 3  # terms, of a curve that cannot ripple
 
 
 def add_curves(fit: Stepwise, sample: Sample, names: list[str]) -> list[Joint]:
     numbers = [name for name in names if sample.columns[name].kind == "number"]
     tried = [each for name in numbers[:MAX_BENDING_COLUMNS] for each in _curves(sample, name)]
-    return _chosen(fit, sample, [Joint(parts=(each,)) for each in tried], MAX_CURVES)
+    curves = [Joint(parts=(each,)) for each in tried]
+    smooth = _chosen(copy(fit), sample, curves, MAX_CURVES)
+    found = smooth
+    for name in dict.fromkeys(each.sources[0] for each in smooth if _may_ripple(each)):
+        found = _with_any_ramps(fit, sample, name, found, curves)
+    _add(fit, sample, found)
+    return found
+
+
+def _may_ripple(curve: Joint) -> bool:
+    return isinstance(curve.parts[0], SplineEncoding)
+
+
+def _with_any_ramps(
+    straight: Stepwise, sample: Sample, name: str, found: list[Joint], curves: list[Joint]
+) -> list[Joint]:
+    """In place of this column's splines, where ramps and any gentle curve fit clearly better."""
+    others = [each for each in found if each.sources != (name,)]
+    sharp = _add(copy(straight), sample, others)
+    smooth = _add(copy(sharp), sample, [each for each in found if each not in others])
+    ramps: list[Joint] = []
+    while len(ramps) < MAX_RAMPS and (rise := sharpest_rise(sharp, sample, name)):
+        ramps.append(Joint(parts=(rise,)))
+        _add(sharp, sample, ramps[-1:])
+    if not ramps:
+        return found
+    own = [each for each in curves if each.sources == (name,) and each.width <= GENTLE]
+    beside = _chosen(sharp, sample, own, MAX_CURVES)
+    is_better = sharp.aic + RAMPS_LEAD * len(ramps) < smooth.aic
+    return [*others, *ramps, *beside] if is_better else found
+
+
+def _add(fit: Stepwise, sample: Sample, extras: list[Joint]) -> Stepwise:
+    if extras:
+        fit.add(np.column_stack([e.matrix(sample.columns, sample.ascending()) for e in extras]))
+    return fit
 
 
 def add_pairs(
@@ -50,7 +90,7 @@ def add_pairs(
         for pair in {frozenset(pair): pair for pair in pairs}.values()
     ]
     tried = [each for each in tried if 0 < each.width <= MAX_PAIR_TERMS]
-    pairs_found = _chosen(fit, sample, tried, MAX_PAIRS)
+    pairs_found = _chosen(fit, sample, tried, MAX_PAIRS, robustly=ROBUSTLY)
     crossed = [each for pair in pairs_found for each in (pair.parts, pair.parts[::-1])]
     # Else a curve that holds at one level of its partner would be claimed for them all.
     bent = [
@@ -59,7 +99,8 @@ def add_pairs(
         for curve in curves
         if curve.sources == one.sources and curve.width * other.width <= MAX_PAIR_TERMS
     ]
-    bent = _chosen(fit, sample, bent, MAX_PAIRS)
+    # The sentences read a product at its ends, where a straight one is most wrong.
+    bent = _chosen(fit, sample, bent, MAX_PAIRS, charge=AKAIKE)
     return pairs_found + bent + _curves_by_level(fit, sample, y, crossed, [*curves, *bent])
 
 
@@ -86,7 +127,7 @@ def _curves_by_level(
         own = [
             Joint(parts=(shape, other))
             for shape in [*shared, *(each for each in splines if each not in shared)]
-            if not isinstance(shape, StepsEncoding)  # one value at one level has too few rows
+            if not isinstance(shape, StepsEncoding | Corners)  # too few rows at a value and level
             and shape.width * other.width <= MAX_PAIR_TERMS
             and _has_rows_for(shape, column.values[rows], partner.values, y)
         ]
@@ -105,6 +146,7 @@ def _curves_by_level(
 def _has_rows_for(shape: Encoding, values: Floats, levels: Floats, y: Floats) -> bool:
     """Whether each level's outcomes vary in each piece of the curve. A logit runs off otherwise."""
     knots = shape.knots[1:-1] if isinstance(shape, SplineEncoding) else ()
+    knots = ((shape.start + shape.end) / 2,) if isinstance(shape, Ramp) else knots
     pieces = np.searchsorted(knots, values)
     for level, piece in itertools.product(np.unique(levels), range(len(knots) + 1)):
         counts = np.unique(y[(levels == level) & (pieces == piece)], return_counts=True)[1]
@@ -113,18 +155,24 @@ def _has_rows_for(shape: Encoding, values: Floats, levels: Floats, y: Floats) ->
     return True
 
 
-def _chosen(fit: Stepwise, sample: Sample, tried: list[Joint], most: int) -> list[Joint]:
+def _chosen(
+    fit: Stepwise, sample: Sample, tried: list[Joint], most: int, **tests: float
+) -> list[Joint]:
     blocks = [partial(each.matrix, sample.columns, sample.ascending()) for each in tried]
-    return [tried[at] for at in fit.choose(blocks, SIGNIFICANCE, most)]
+    return [tried[at] for at in fit.choose(blocks, SIGNIFICANCE, most, **tests)]
 
 
 def _curves(sample: Sample, name: str) -> Iterator[Encoding]:
     column = sample.columns[name]
     values = column.values[sample.ascending()]
     values = values[~np.isnan(values)]
-    distinct = np.unique(values)
+    distinct, counts = np.unique(values, return_counts=True)
     if StepsEncoding.suits(len(distinct), len(values)):
-        yield StepsEncoding(column=name, values=tuple(distinct[2:].tolist()))
+        filled = distinct[counts >= MIN_ROWS_PER_STEP]  # a rarer value's own level would be luck
+        if len(filled) == len(distinct):
+            yield StepsEncoding(column=name, values=tuple(distinct[2:].tolist()))
+        elif len(filled) > 2:
+            yield Corners(column=name, values=tuple(filled.tolist()), fill=float(np.median(values)))
     if len(distinct) > 3 and 0 < WIDE_RATIO * np.nanmin(column.values) < distinct[-1]:
         log = written(Call("log", (Name(name),)), quoting=True)
         yield FunctionEncoding(

@@ -134,15 +134,25 @@ class Builder:
         """A trend that is not safe to carry forward may still be plain in the rows there are."""
         time, recipe = str(self.plan.structure.time), self.recipe
         is_a_date = time in recipe.features and self.sample.columns[time].kind == "date"
-        if self.is_written or not is_a_date or time in recipe.trends:
+        lacks_one = (is_a_date or recipe.stepped_clock(time)) and time not in recipe.trends
+        if self.is_written or not lacks_one:
             return self
         trending = replace(self, recipe=replace(recipe, trends=(*recipe.trends, time)))
-        before, after = self._unexplained(), trending._unexplained()
+        seasons = self._seasons()
+        before, after = self._unexplained(seasons), trending._unexplained(seasons)
         return trending if after < (1 - PLAIN_TREND) * before else self
 
-    def _unexplained(self) -> float:
+    def _seasons(self) -> list[Joint]:
+        """Curves in the week or the month, for a time in numbers. A date has its own waves."""
+        parts = [name for name in self.plan.structure.time_parts if name in self.recipe.features]
+        if not parts:
+            return []
+        terms = np.column_stack([terms for _, terms in self.blocks])
+        return add_curves(Stepwise(terms, self.y, self.roots), self.sample, parts)
+
+    def _unexplained(self, extras: list[Joint]) -> float:
         has_terms = any(terms.shape[1] for _, terms in self.blocks)
-        return 1 - self._correlations(self.blocks).explained if has_terms else 1.0
+        return 1 - self._correlations(self._blocks_with(extras)).explained if has_terms else 1.0
 
     def bends(
         self, is_bent: bool, suspected: list[tuple[str, str]]
@@ -160,8 +170,10 @@ class Builder:
             curves = add_curves(fit, self.sample, [each for each in implied if each in names])
             paired = [name for name in names if name in factors]
             return curves, add_pairs(fit, self.sample, self.y, self.recipe, paired, [], curves)
-        curves = add_curves(fit, self.sample, self._ranked(names, []))
-        ranked = self._ranked(names, curves)
+        curves = add_curves(fit, self.sample, self._ranked(names))
+        # Beside its twin a column alone is worth nothing, so the first of a set counts for it all.
+        losses = self.worth(curves).losses
+        ranked = sorted(names, key=lambda name: -losses.get(name, 0))
         joined = [pair for each in self.products.values() for pair in combinations(each, 2)]
         likely = [*suspected, *joined]
         return curves, add_pairs(fit, self.sample, self.y, self.recipe, ranked, likely, curves)
@@ -173,7 +185,11 @@ class Builder:
         if not (fit := censored_fit(self.sample, self.response, partial(_projected, terms))):
             return -np.inf
         penalty = terms.shape[1] * np.log(len(terms)) / 2
-        return float(fit.plain_likelihood(is_log=bool(self.response.transform)) - penalty)
+        likelihood = fit.plain_likelihood(is_log=self.response.transform == "log")
+        if self.response.transform == "sqrt":
+            measured = ~fit.rows.is_limit
+            likelihood -= fit.rows.weights[measured] @ np.log(2 * fit.rows.recorded[measured])
+        return float(likelihood - penalty)
 
     def _working_rows(self, terms: Floats) -> tuple[Floats, Floats]:
         """Under a link, bends are sought on its scale: by weighted least squares near the fit.
@@ -194,8 +210,8 @@ class Builder:
             fitted = y - Stepwise(terms, y, roots).residuals / roots
         return y, roots
 
-    def _ranked(self, names: list[str], extras: list[Joint]) -> list[str]:
-        full = self._correlations(self._blocks_with(extras))
+    def _ranked(self, names: list[str]) -> list[str]:
+        full = self._correlations(self.blocks)
         return sorted(names, key=lambda name: -full.loss([name]) if name in full.spans else 0)
 
     def _correlations(self, blocks: list[Block]) -> Correlations:
