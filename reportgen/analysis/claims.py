@@ -17,9 +17,10 @@ from reportgen.features.expressions import level_name
 
 POINTS, FINE_POINTS, QUANTILE_ROWS = 31, 61, 20_000
 TAIL = 0.005
+RARE = 0.05  # of the rows: values that are seldom seen are passed over, if they hold no more
 STRAIGHT = 0.97  # of a curve's variance over the rows, along a line
 FAIRLY_STRAIGHT = 0.8
-PART_OF_SLOPE, MOST_ROWS = 0.25, 0.7  # a slope is told where this share of the rows see that much
+PART_OF_SLOPE, MOST_ROWS = 0.5, 0.7  # a slope is told where this share of the rows see that much
 ROUNDING = 1e-9
 EXACTLY = 1 - ROUNDING
 MONOTONE_SHARE = 0.9  # of the curve's whole swing, between its ends
@@ -63,7 +64,10 @@ def fine_grid(column: Column, summary: ColumnSummary) -> Floats:
     if low == high:
         low, high = central_range(values)
     if (summary.distinct or 0) <= FINE_POINTS:
-        return np.unique(values[(low <= values) & (values <= high)])
+        grid, counts = np.unique(values[(low <= values) & (values <= high)], return_counts=True)
+        is_filled = counts >= MIN_LEVEL_ROWS
+        has_few_rare = is_filled.sum() > 2 and counts[~is_filled].sum() < RARE * len(values)
+        return grid[is_filled] if has_few_rare else grid
     grid = np.linspace(low, high, FINE_POINTS)
     return grid if (values % 1).any() else np.unique(grid.round())
 
@@ -134,7 +138,7 @@ def slope_over(probe: Probe, column: Column, given: Setting, in_logs: bool) -> S
     means = probe.means([given | {column.name: point} for point in points])
     x = np.log(points) if in_logs else points
     on_line, weights = _line(x, means)
-    if on_line >= FAIRLY_STRAIGHT and _is_steady(x, means):
+    if on_line >= STRAIGHT and _is_steady(x, means):
         return Slope(means, weights, is_true=True)
     off_line = means.values - means.values.mean() - (weights @ means.values) * (x - x.mean())
     return Slope(means, weights, is_true=not probe.p_value(means.contrast(off_line)) < BENDS)

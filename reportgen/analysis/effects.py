@@ -158,6 +158,10 @@ class Explainer:
         is_apart = name in self.lean or self._nested(name)
         return not is_apart and any(name in each for each in self.importance.sets)
 
+    def _has_twin_in(self, probe: Probe, name: str) -> bool:
+        own = {each for members in self.importance.sets if name in members for each in members}
+        return self._is_hidden_by_its_set(name) and len(own & set(probe.fit.inputs)) > 1
+
     def _case(self, name: str) -> _Case | None:
         column, summary = self.dataset.columns[name], self.data.column(name)
         probe = self.lean.get(name, self.probe)
@@ -190,7 +194,7 @@ class Explainer:
         split = split_leads(probe, lead, name, self.dataset.columns, self.data)
         tested = split[-1] if split else lead
         p_value = self._p_value(probe, tested)
-        if probe.fit.response.link == "logit" and self._is_hidden_by_its_set(name):
+        if probe.fit.response.link == "logit" and self._has_twin_in(probe, name):
             # With a near twin held equal, the chances run to 0 and 1, where they seem certain.
             in_log_odds = replace(tested, contrast=probe.as_fitted(tested.contrast))
             p_value = max(p_value, in_log_odds.p_value(probe))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analysis.claims import Lead
 from reportgen.analysis.contrasts import Probe
 from reportgen.analysis.effects import Explanation
 from reportgen.analysis.focus_means import added_variable, level_means
@@ -43,8 +44,8 @@ class Inquiry:
         is_clear = [each == "clear" for each in findings]
         at = reply.leading(is_clear)
         raw_is_clear = [each == "clear" for each in self._findings(raw, raw_probe)]
-        lead, columns = reply.lead(at), self.dataset.columns
-        split = split_leads(question.averaging(probe), lead, name, columns, self.data)
+        lead = reply.lead(at)
+        split = self._split(question, probe, lead)
         moved = moved_along(lead.contrast.settings)
         response = probe.fit.response
         has_faded = raw_is_clear[at] and findings[at] == "uncertain"
@@ -84,12 +85,21 @@ class Inquiry:
             return first
         probe = self.probe_of(bent.fit.table)
         question = Question.about(probe, self.data.column(self.fits.column), first.in_percent)
-        curved = question.put_to(probe).tested
+        reply = question.put_to(probe)
+        curved = reply.tested
         straight = question.put_to(self.probe_of(first.fit.table)).tested
         has_moved = np.abs(curved.estimates - straight.estimates) > MOVED * straight.errors
         is_sharper = curved.errors < SHARPER * straight.errors
-        has_levels_alone = question.levels and not bent.fit.allowed_for
-        return bent if (has_moved.any() or is_sharper.all()) and not has_levels_alone else first
+        if question.levels and not bent.fit.allowed_for:
+            return first
+        if has_moved.any() or is_sharper.all():
+            return bent
+        at = reply.leading([each == "clear" for each in self._findings(reply, probe)])
+        return bent if self._split(question, probe, reply.lead(at)) else first
+
+    def _split(self, question: Question, probe: Probe, lead: Lead) -> list[Lead]:
+        name, columns = self.fits.column, self.dataset.columns
+        return split_leads(question.averaging(probe), lead, name, columns, self.data)
 
     def _findings(self, reply: Reply, probe: Probe) -> list[Finding]:
         over_time, limit = OverTime(probe.uncertainty, self.dataset), 1 - probe.confidence

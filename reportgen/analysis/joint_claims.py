@@ -107,7 +107,9 @@ def _true_to_each_side(
             leads.append(replace(former, contrast=line.means.contrast(line.weights * step)))
             continue
         lead = curve_lead(probe, own, summary, side.setting, MOST_OF_A_STEP)
-        if line.swing == widest and (shared := _within_both(lead, column.name, sides)):
+        # Two values that suit this side must not miss the other's own bend.
+        suits_both = line.swing == widest or any(each.is_true for each in lines)
+        if suits_both and (shared := _within_both(lead, column.name, sides)):
             alike = [told(shared, each) for each in sides]
             if _is_material(*(each.contrast for each in alike)):
                 return alike
