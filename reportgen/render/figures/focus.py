@@ -10,7 +10,7 @@ from reportgen.render.figures.common import HALF_HEIGHT, list_height, single
 from reportgen.render.page import Page
 from reportgen.render.painting.drawing import GREY, PALE, WARM, Axis, Drawing, Layer
 from reportgen.render.wording import numbers
-from reportgen.render.wording.focus import change, model_name
+from reportgen.render.wording.focus import change, name_among_models
 
 MOST_MODELS, MOST_LEVELS = 8, 20
 
@@ -40,7 +40,7 @@ def needs_raw_row(focus: Focus, shown: Sequence[ModelAnswer]) -> bool:
 
 
 def answer_name(page: Page, focus: Focus, answer: ModelAnswer) -> str:
-    name = model_name(page, focus, answer.model)
+    name = name_among_models(page, focus, answer)
     if focus.allowed_for and _is_raw(focus, answer):
         name = page.say("focus.table.as_raw", model=name)
     if answer.quantile:

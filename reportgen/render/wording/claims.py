@@ -210,7 +210,7 @@ def _ends(page: Page, claim: Claim) -> dict[str, str]:
 
 
 def _split(page: Page, driver: Driver) -> list[str]:
-    """The larger of the sure parts in full, and then the other against it."""
+    """The main part, which is stored last, in full if it is sure; then the other against it."""
 
     def is_unsure(claim: Claim) -> bool:
         return not claim.excludes_nil
@@ -229,7 +229,7 @@ def _split(page: Page, driver: Driver) -> list[str]:
             **_ends(page, claim),
         )
 
-    first, second = sorted(driver.split, key=lambda each: (is_unsure(each), -abs(each.effect)))
+    second, first = sorted(driver.split, key=lambda each: not is_unsure(each))
     changes = [change_of(page, driver.column, each) for each in driver.split]
     is_alike = first.shape == second.shape and changes[0] == changes[1]
     opening = "part_equal" if _holds_others_equal(page, driver) and not is_unsure(first) else "part"

@@ -4,7 +4,7 @@ import math
 
 from reportgen.core.drivers import Claim, Driver
 from reportgen.core.findings import Changes
-from reportgen.core.focus import Focus, FocusContrast
+from reportgen.core.focus import Focus, FocusContrast, ModelAnswer
 from reportgen.render.base_page import BasePage
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
@@ -72,6 +72,13 @@ def model_name(page: Page, focus: Focus, name: str | None) -> str:
     return page.say("focus.bent_model" if is_bent else "focus.own_model")
 
 
+def name_among_models(page: Page, focus: Focus, answer: ModelAnswer) -> str:
+    """Of two regressions that nobody listed, the first is the straight one."""
+    if focus.basis in ("straight", "bent") and focus.models[1:] and answer is focus.models[0]:
+        return page.say("focus.straight_model")
+    return model_name(page, focus, answer.model)
+
+
 def answer(page: Page, focus: Focus) -> str:
     """The headline: one or two sentences."""
     say, claim, finding = page.say, focus.headline.adjusted, focus.headline.finding
@@ -136,11 +143,9 @@ def _other_levels(page: Page, focus: Focus) -> list[str]:
 
 def _arm(page: Page, focus: Focus, pair: FocusContrast) -> str:
     claim = as_claim(focus, pair)
-    if claim.is_a_least:
-        level = page.say("level.quoted", level=page.level(pair.level, focus.column))
-        return f"{level} {signed(page, claim, claim.effect)}"
+    key = "focus.arm_least" if claim.is_a_least else "focus.arm"
     return page.say(
-        "focus.arm" if pair.clear else "focus.arm_uncertain",
+        key if pair.clear else f"{key}_uncertain",
         level=page.level(pair.level, focus.column),
         amount=signed(page, claim, claim.effect),
         low=signed(page, claim, claim.low, unit=False),
@@ -187,8 +192,8 @@ def qualifications(page: Page, focus: Focus) -> list[str]:
                 count=len(focus.comparable),
                 low=signed(page, low.claim, low.claim.effect),
                 high=signed(page, high.claim, high.claim.effect),
-                first=model_name(page, focus, low.model),
-                last=model_name(page, focus, high.model),
+                first=name_among_models(page, focus, low),
+                last=name_among_models(page, focus, high),
             )
         )
     return lines
