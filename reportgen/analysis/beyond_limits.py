@@ -1,9 +1,10 @@
-"""What a target's cells such as >35 mean for the ranges: to set them, and to test them."""
+"""What a target's cells such as >35 mean for its ranges and its scores."""
 
 import numpy as np
 
+from reportgen.core.limits import SIGNS, Limits, TrueBounds
 from reportgen.core.result import Structure
-from reportgen.core.table import Column, Floats
+from reportgen.core.table import Column, Dataset, Floats, Rows
 from reportgen.features.response import TRANSFORMS, Response
 from reportgen.models.tobit import Bounded, Tobit, fit_tobit
 
@@ -70,3 +71,37 @@ def held_by(
     surely = (lower <= low) & (high <= upper)
     perhaps = surely | (rows.is_limit & (lower < rows.high) & (rows.low < upper))
     return surely.astype(float), perhaps.astype(float)
+
+
+def limits_of(column: Column) -> list[Limits] | None:
+    if column.sides is None:
+        return None
+    written = column.at_limits().values
+    return [
+        Limits(side=side, rows=len(own), least=own.min(), most=own.max())
+        for side, sign in SIGNS.items()
+        if len(own := written[(column.sides == sign) & ~column.missing()])
+    ]
+
+
+def true_bounds(
+    dataset: Dataset, structure: Structure, predicted: Floats, rows: Rows
+) -> TrueBounds | None:
+    """Of the mean over all rows, and of the mean miss of these predictions."""
+    target = dataset.columns[dataset.target]
+    if target.sides is None or not target.sides.any():
+        return None
+    every = Bounded.of(target, np.asarray, np.ones(len(dataset.y)))
+    ends = np.clip([every.low, every.high], *_ends(structure))
+    predicted, (low, high) = np.clip(predicted, *_ends(structure)), ends[:, rows]
+    nearest = np.abs(predicted - np.clip(predicted, low, high))
+    furthest = np.maximum(predicted - low, high - predicted)
+
+    def averages(both: Floats, weights: Floats | None) -> tuple[float, float]:
+        least, most = np.average(np.where(np.isinf(both), np.nan, both), axis=1, weights=weights)
+        return least, most
+
+    return TrueBounds(
+        mean=averages(ends, dataset.weights(slice(None))),
+        mae=averages(np.array([nearest, furthest]), dataset.weights(rows)),
+    )

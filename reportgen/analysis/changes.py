@@ -216,6 +216,7 @@ def _moved(now: Result, before: Result) -> list[MovedCoefficient]:
     skipped = {
         term.name for term in now.terms if term.column in rebased or term.kind == "intercept"
     }
+    skipped |= {term.name for term in (*table.terms, *former.terms) if term.open_side}
     earlier = {term.name: term for term in former.terms if term.name not in skipped}
     limit, moved = critical_value(len(earlier)), []
     for term in table.terms:

@@ -50,6 +50,8 @@ def estimates_of(segment: str, result: Result) -> list[Estimates]:
     found, steps = [], result.data.source.steps
     apart = {model.name for model in result.apart}  # of another quantile than the report
     for table in (each for each in result.inference if each.model not in apart):
+        if result.data.has_censored_target and not table.censoring:  # limits have flattened it
+            continue
         listed = [terms[each.name] for each in table.terms if each.name in terms]
         # A product, or a term dropped as collinear, changes what the other terms mean.
         products = frozenset(term.name for term in listed if term.kind == "product")
@@ -81,7 +83,7 @@ def _entries(
         is_wave = term.kind == "time" and term.part != "trend"  # its pieces mean nothing alone
         if term.kind in NO_EFFECTS or is_wave or (column and column.reading.private):
             continue
-        if term.name in entangled or LEARNT.search(term.name):
+        if each.open_side or term.name in entangled or LEARNT.search(term.name):
             continue
         versus, step, rows = None, 1.0, table.rows
         if term.kind == "level" and column:

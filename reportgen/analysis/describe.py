@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.beyond_limits import limits_of
 from reportgen.core.measurements import Edge
 from reportgen.core.parallel import parallel_map
 from reportgen.core.reading import ColumnUse
@@ -37,6 +38,7 @@ def describe(dataset: Dataset, plan: Plan, correlate: Correlate) -> tuple[DataSu
             facts |= number_facts(profile, with_mean=column.kind == "number")
             if used and column.kind == "number":
                 facts["correlation"] = correlate(name, dataset.target)
+                facts["used_limits"] = limits_of(column)
                 edges = profile.edges
         summary = ColumnSummary(
             name=name,

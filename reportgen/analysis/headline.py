@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.analysis.beyond_limits import true_bounds
 from reportgen.analysis.held_out import HeldOut
 from reportgen.analysis.working_range import working_range
 from reportgen.core.days import YEAR, YEAR_OF_WEEKS
@@ -60,6 +61,7 @@ def headline_of(
         new_groups_auc=auc(new),
         weighted_target=_weighted_target(dataset),
         working_range=working_range(refits.final, dataset, plan),
+        true_bounds=true_bounds(dataset, structure, tried.values, rows),
     )
 
 

@@ -13,7 +13,7 @@ from reportgen.analysis.moments import jarque_bera
 from reportgen.analysis.sampling import largest, source_row, spread_out
 from reportgen.analysis.uncertainty import Uncertainty, two_sided
 from reportgen.core.charts import Points
-from reportgen.core.inference import Inference, InfluentialRow, TermEstimate
+from reportgen.core.inference import Inference, InfluentialRow, OpenSide, TermEstimate
 from reportgen.core.table import Dataset, Floats
 from reportgen.core.terms import Term
 from reportgen.metrics import adjusted_r2, average, total
@@ -149,10 +149,22 @@ def _estimates(
         "standardised": fit.estimates * spreads / target_spread,
         "vif": unscaled * about_mean,
     }
-    return [
+    estimates = [
         TermEstimate(name=term.name, **{key: values[at] for key, values in columns.items()})
         for at, term in enumerate(fit.terms)
     ]
+    for at, side in fit.open_sides.items():
+        estimates[at] = _opened(estimates[at], side)
+    return estimates
+
+
+def _opened(term: TermEstimate, side: OpenSide) -> TermEstimate:
+    """Without the far ends, and without a test where the true value may be 0 after all."""
+    unknown = {"above": ["ci_high"], "below": ["ci_low"], "both": ["ci_low", "ci_high"]}[side]
+    if side != ("above" if term.estimate > 0 else "below"):
+        unknown.append("p_value")
+    blanks = {prefix + name: np.nan for name in unknown for prefix in ("", "robust_")}
+    return term.model_copy(update=blanks | {"open_side": side})
 
 
 def _fit_statistics(

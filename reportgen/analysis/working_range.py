@@ -34,12 +34,20 @@ def working_range(fit: Fit, dataset: Dataset, plan: Plan) -> WorkingRange | None
     if len(runs):
         start, stop = runs[np.diff(runs).argmax()]
         low, high = x[start], x[stop - 1]
-    return WorkingRange(column=column.name, low=low, high=high, most_cv=MOST_CV)
+    return WorkingRange(
+        column=column.name,
+        low=low,
+        high=high,
+        most_cv=MOST_CV,
+        is_asked=_lists_an_assay(plan) and _spends_no_rows(plan),
+        sets_the_range=plan.partition.test is None,
+    )
 
 
 def with_the_band(interval: Interval, fit: Fit, dataset: Dataset, plan: Plan) -> Interval:
     """A calibration without test rows has one band, whichever way its curve is read."""
-    if plan.partition.test is not None or working_range(fit, dataset, plan) is None:
+    working = working_range(fit, dataset, plan)
+    if not (working and working.sets_the_range):
         return interval
     inverse, column = inverse_of(fit, dataset.columns), dataset.columns[fit.inputs[0]]
     assert inverse is not None
@@ -57,16 +65,23 @@ def with_the_band(interval: Interval, fit: Fit, dataset: Dataset, plan: Plan) ->
 
 def _holds_standards(column: Column, plan: Plan) -> bool:
     """The config asks for an assay's curve, or spends no rows of a few replicated levels."""
-    setups, split = [each.setup for each in plan.contenders], plan.partition.summary
+    setups = [each.setup for each in plan.contenders]
     if column.kind != "number" or any(each.automatic for each in setups) or plan.structure.event:
         return False
     levels = np.unique(column.values[~column.missing()])
     if len(levels) < 3 or levels[0] < 0:
         return False
-    if any(each.form == "four_parameter_logistic" for each in setups):
-        return True
     is_replicated = len(levels) <= min(MOST_STANDARDS, len(column.values) / 2)
-    return is_replicated and not (split.test_rows or split.too_small_to_test)
+    return _lists_an_assay(plan) or (is_replicated and _spends_no_rows(plan))
+
+
+def _lists_an_assay(plan: Plan) -> bool:
+    return any(each.setup.form == "four_parameter_logistic" for each in plan.contenders)
+
+
+def _spends_no_rows(plan: Plan) -> bool:
+    split = plan.partition.summary
+    return not (split.test_rows or split.too_small_to_test)
 
 
 def _readings(fit: Fit, band: Band, column: Column) -> tuple[Floats, Floats]:

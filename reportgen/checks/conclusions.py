@@ -3,6 +3,7 @@
 import math
 
 from reportgen.checks.fit import beats_its_rule, range_fell_short
+from reportgen.checks.limits import limits_hide_scores
 from reportgen.checks.news import for_the_analyst, new_findings_of, news_of, routine_of
 from reportgen.checks.ties import ties_of
 from reportgen.checks.verdicts import cautions_of, verdicts_of
@@ -50,11 +51,13 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
     news, focus = news_of(result), result.focus and result.focus.column
     holding = [each for each in critical if each.code in result.gate.critical]
     verdicts, new_findings = verdicts_of(result), new_findings_of(result)
+    working = result.tested.working_range
     return Conclusions(
         has_model=result.best != BASELINE,
         choice_reason=_choice_reason(result),
         ties=ties_of(result),
         strength=_strength(result),
+        limits_hide_scores=limits_hide_scores(result),
         gains=_gains(result),
         bends_to_advantage=_bends_to_advantage(result),
         range_form=_range_form(result),
@@ -64,7 +67,7 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
         suggested_transform=_suggested_transform(result),
         dropped_terms=_dropped_terms(result),
         more_rows_would_help=_is_still_falling(learning, result.choice.metric),
-        range_is_the_band=bool(result.tested.working_range and not result.split.test_rows),
+        range_is_the_band=bool(working and working.sets_the_range),
         overstated_tables=[each.model for each in result.inference if _overstates(each, result)],
         verdicts=verdicts,
         tone=tone,
@@ -86,12 +89,13 @@ def conclude(result: Result, learning: LearningCurve | None = None) -> Conclusio
 
 
 def _lead(result: Result, verdicts: Verdicts, news: list[Topic], stated: list[Driver]) -> Lead:
+    working = result.tested.working_range
     candidates: dict[Lead, object] = {
         "fault": any(each.severity == "critical" for each in result.findings),
         "focus": result.focus,
         "scenarios": result.scenarios and result.best != BASELINE and verdicts.predictions != "no",
         "change": "subject" in news,
-        "calibration": result.tested.working_range and _strength(result) == "closely",
+        "calibration": working and (working.is_asked or _strength(result) == "closely"),
         "drivers": stated,
     }
     return next((lead for lead, evidence in candidates.items() if evidence), "accuracy")
@@ -233,6 +237,8 @@ def _has_short_equation(result: Result) -> bool:
     """With one or two inputs, as in a calibration, the equation is the answer."""
     table = result.main_table
     if table is None or table.model != result.best or table.link or table.absorbed:
+        return False
+    if any(term.open_side for term in table.terms):
         return False
     built = {term.name: term for term in result.terms}
     parts = (built[each.name] for each in table.terms if each.name in built)

@@ -118,11 +118,11 @@ def capped_target(evidence: Evidence) -> Judgement:
     edges = [edge for edge in evidence.measured.edges if edge.column == data.target]
     if not edges or edges[0].distinct < CAP_MIN_DISTINCT:
         return None
-    reading = data.column(data.target).reading
+    by_side = {each.side: each.rows for each in data.column(data.target).limits}
 
     def flag(edge: Edge) -> Flag:
         values = {"limit": edge.value, "rows": edge.rows, "share": edge.rows / data.rows_used}
-        limits = reading.cells_above_limit if edge.is_top else reading.cells_below_limit
+        limits = by_side.get("above" if edge.is_top else "below", 0)
         if limits > max(edge.rows / 2, FEW_LIMITS * data.rows_used):  # `censored` warns of it
             return Flag("info", values, [data.target], "censored")
         if edge.value not in (structure.lower, structure.upper):
@@ -154,7 +154,7 @@ def unread_target(evidence: Evidence) -> Judgement:
 def censored(evidence: Evidence) -> Judgement:
     data, flags = evidence.result.data, []
     for column in data.columns:
-        limits = column.reading.cells_above_limit + column.reading.cells_below_limit
+        limits = column.limit_rows
         if column.used and limits:
             severity: Severity = "warning" if limits > FEW_LIMITS * data.rows_used else "info"
             # Limits in the target flatten the effects; in an input they can steepen them too.

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from reportgen.checks.evidence import SIGNIFICANCE, Evidence, Flag, Judgement, Pass
+from reportgen.checks.limits import limits_hide_coverage, limits_hide_scores
 from reportgen.core.findings import Severity
 from reportgen.core.headline import Headline
 from reportgen.core.record import metric_sign
@@ -130,7 +131,7 @@ def biased(evidence: Evidence) -> Judgement:
     noise = np.sqrt(max(accuracy.scores.mse - accuracy.bias**2, 0) / rows)
     floor = max(BIAS_SHARE * accuracy.scores.rmse, 1e-6 * accuracy.baseline_rmse)
     if abs(accuracy.bias) <= max(floor, BIAS_ERRORS * noise):
-        return Pass(values)
+        return None if limits_hide_scores(evidence.result) else Pass(values)
     return Flag("warning", values, variant="default" if accuracy.bias < 0 else "high")
 
 
@@ -140,7 +141,10 @@ def narrow_range(evidence: Evidence) -> Judgement:
         return None
     values = {"share": accuracy.coverage, "promised": accuracy.prediction_level}
     if not range_fell_short(accuracy):
-        return Pass(values)
+        surely = accuracy.coverage - accuracy.coverage_unknown
+        if limits_hide_coverage(accuracy):
+            return Flag("info", values | {"least": surely}, variant="limits")
+        return Pass(values | {"share": surely})
     at_best = accuracy.coverage + SHORTFALL_ERRORS * accuracy.coverage_error
     is_useless = at_best < USELESS_SHARE * accuracy.prediction_level
     return Flag("critical" if is_useless else "warning", values)

@@ -3,6 +3,7 @@
 import math
 
 from reportgen.checks.fit import beats_its_rule
+from reportgen.checks.limits import limits_hide_coverage, limits_hide_scores
 from reportgen.core.findings import Finding
 from reportgen.core.headline import Answer, Aspect, Verdicts
 from reportgen.core.reading import FEW_LIMITS
@@ -69,6 +70,8 @@ def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
     focus = result.focus
     if aspect == "effects" and focus and (focus.is_contested or not focus.is_clear):
         return "with_care", "contested" if focus.is_clear else "focus_uncertain"
+    if aspect == "ranges" and limits_hide_coverage(result.accuracy):
+        return "with_care", "narrow_range" if "narrow_range" in warnings else "limits"
     if warnings:
         return "with_care", warnings[0]
     if aspect == "predictions" and (reason := _reservation(result)):
@@ -78,12 +81,16 @@ def _answer(result: Result, aspect: Aspect) -> tuple[Answer, str]:
         return "with_care", "untested"
     if aspect == "ranges" and result.accuracy.coverage_unknown > FEW_LIMITS:
         return "with_care", "limits"
+    if aspect == "ranges" and limits_hide_scores(result) and not result.tested.true_bounds:
+        return "with_care", "limits_as_values"  # as a stored run tested them
     return "yes", "sound"
 
 
 def _reservation(result: Result) -> str | None:
     if result.winner.verdict == "unconfirmed":
         return "unconfirmed"
+    if (working := result.tested.working_range) and working.is_asked and math.isnan(working.low):
+        return "no_working_range"
     is_amount = result.structure.target_kind != "binary" and not result.winner.quantile
     return "no_better" if is_amount and not beats_its_rule(result.tested) else None
 

@@ -15,6 +15,8 @@ class LackOfFit(Record):
     p_value: Real
     pure_error_std: Real  # on the model's scale
     significant: bool  # at the table's confidence
+    # The scatter at the lowest fitted value over that at the highest, as the test took it.
+    noise_ratio: float = 1.0
 
 
 class WorkingRange(Record):
@@ -24,6 +26,8 @@ class WorkingRange(Record):
     low: Real  # NaN where it does so nowhere
     high: Real
     most_cv: float  # the standard deviation of what is read off, as a share of it
+    is_asked: bool = False  # the config lists an assay's curve, and spends no rows on a test
+    sets_the_range: bool = False  # the band is the report's range too, which is else conformal
 
 
 class Band(Record):

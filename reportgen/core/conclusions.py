@@ -46,6 +46,7 @@ class Conclusions:
     choice_reason: ChoiceReason
     ties: dict[str, str]  # for a model that needs no charts, the one that it ties with
     strength: Strength
+    limits_hide_scores: bool  # the true values of the target could give quite other ones
     gains: dict[str, float]  # the share of the linear model's error that each model removes
     bends_to_advantage: bool  # the winner is no straight line, and is clearly ahead of one
     range_form: RangeForm | None  # None where there is no range to promise

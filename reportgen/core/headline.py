@@ -4,6 +4,7 @@ import math
 from typing import Literal
 
 from reportgen.core.calibration import WorkingRange
+from reportgen.core.limits import TrueBounds
 from reportgen.core.record import Real, Record
 
 SimpleRule = Literal["average", "group_average", "last_value", "last_season"]
@@ -34,6 +35,7 @@ class Headline(Record):
     new_groups_auc: Real = math.nan
     weighted_target: WeightedTarget | None = None  # on all the rows
     working_range: WorkingRange | None = None  # of a calibration
+    true_bounds: TrueBounds | None = None  # where some targets are only limits
 
 
 class Verdicts(Record):

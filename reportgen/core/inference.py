@@ -9,6 +9,7 @@ from reportgen.core.record import Link, Real, Record, TransformName
 # `mixed` leaves out the rows with some gaps, and fills the other gaps.
 MissingTreatment = Literal["none", "complete_rows", "imputed", "mixed"]
 CovarianceKind = Literal["HC3", "HAC", "cluster"]
+OpenSide = Literal["above", "below", "both"]
 
 
 class TermEstimate(Record):
@@ -25,6 +26,9 @@ class TermEstimate(Record):
     robust_ci_high: Real
     standardised: Real
     vif: Real
+    # Where its true value may lie any way off, since it rests on rows that have only limits.
+    # Its intervals have no end there.
+    open_side: OpenSide | None = None
 
 
 class AnovaRow(Record):
@@ -71,7 +75,7 @@ class Censoring(Record):
     """The targets that are only limits, and that a Tobit fit allows for."""
 
     rows: int
-    unbounded: int  # of them, those with no finite estimate, which are taken as they were read
+    unbounded: int  # of them, those with no finite estimate, which are taken at their limits
     is_doubtful: bool = False  # the errors are clearly not normal and even, as the fit takes them
 
 

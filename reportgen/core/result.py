@@ -10,7 +10,8 @@ from reportgen.core.focus import Focus
 from reportgen.core.forecast import Forecast
 from reportgen.core.headline import Headline, Verdicts
 from reportgen.core.inference import Inference, ScenarioMean, Separation
-from reportgen.core.reading import ColumnReading, Role, SourceReading, Weighting
+from reportgen.core.limits import Limits
+from reportgen.core.reading import FEW_LIMITS, ColumnReading, Role, SourceReading, Weighting
 from reportgen.core.record import (
     BASELINE,
     FORMAT_VERSION,
@@ -59,6 +60,19 @@ class ColumnSummary(Record):
     reference: str | None = None
     pooled_levels: int = 0
     time_terms: list[str] = []  # trend, step, year, week, day
+    used_limits: list[Limits] | None = None  # None where only `reading` has counted them
+
+    @property
+    def limits(self) -> list[Limits]:
+        if self.used_limits is not None:
+            return self.used_limits
+        above = Limits(side="above", rows=self.reading.cells_above_limit)
+        below = Limits(side="below", rows=self.reading.cells_below_limit)
+        return [each for each in (above, below) if each.rows]
+
+    @property
+    def limit_rows(self) -> int:
+        return sum(each.rows for each in self.limits)
 
 
 class DataSummary(Record):
@@ -75,6 +89,10 @@ class DataSummary(Record):
 
     def column(self, name: str) -> ColumnSummary:
         return next(column for column in self.columns if column.name == name)
+
+    @property
+    def has_censored_target(self) -> bool:
+        return self.column(self.target).limit_rows > FEW_LIMITS * self.rows_used
 
 
 class SplitSummary(Record):
@@ -284,6 +302,13 @@ class Accuracy(Record):
     worst: list[Miss]
 
 
+class Caution(Record):
+    """Why a prediction itself is in doubt, whatever its inputs."""
+
+    code: Literal["undefined", "at_limit", "held", "negative", "above", "below"]
+    limit: Real = NAN  # above or below which the target was not measured
+
+
 class Scenario(Record):
     name: str
     inputs: dict[str, str]
@@ -293,6 +318,7 @@ class Scenario(Record):
     outside_range: list[str]
     ignored: list[str] = []  # inputs that the chosen model does not use
     mean: ScenarioMean | None = None
+    cautions: list[Caution] = []
 
 
 class Result(Record):

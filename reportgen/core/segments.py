@@ -66,6 +66,7 @@ class SegmentFigures(Record):
     focus: FocusHeadline | None = None
     is_sound: bool  # no fault in its data makes these figures meaningless
     missed_threshold: bool = False
+    limits_hide_scores: bool = False  # its figures take cells such as >50 as values
     concerns: list[Concern] = []
 
     @property

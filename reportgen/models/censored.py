@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from reportgen.core.inference import Censoring
+from reportgen.core.inference import Censoring, OpenSide
 from reportgen.core.parallel import over_blocks
 from reportgen.core.reading import FEW_LIMITS
 from reportgen.core.table import Floats, Rows, Selection
@@ -19,6 +19,7 @@ from reportgen.models.tobit import SLIGHT, Bounded, Projection, Tobit, fit_tobit
 from reportgen.models.tobit_doubts import is_doubtful
 
 NODES = 20  # of the quadrature that undoes a transform
+SOME_PULL = 1e-3  # of an estimate's variance; a measured term has about `SLIGHT`
 
 
 def is_censored(sample: Sample, response: Response) -> bool:
@@ -76,6 +77,8 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
     project(fit.means + fit.residuals, fit.weights)
     linearised = _with_its_errors(solver, fit, pulls, information, is_unbounded)
     spread = _fair_spread(fit, linearised)
+    sides = sample.columns[response.column].sides
+    assert sides is not None
     nodes, shares = np.polynomial.hermite_e.hermegauss(NODES)
     bias = float(np.average(response.scale.bias(spread * nodes), weights=shares))
     return replace(
@@ -86,7 +89,29 @@ def allowing_for_limits(plain: Linearised, sample: Sample) -> Linearised:
         variance=spread**2,
         statistics=_statistics(fit, linearised.rank + 1),
         censoring=censoring,
+        open_sides=_open_sides(solver, fit, is_unbounded, sides),
     )
+
+
+def _open_sides(
+    solver: Reweighted, fit: Tobit, is_pinned: np.ndarray, sides: np.ndarray
+) -> dict[int, OpenSide]:
+    """Which way each estimate would move, were the pinned rows further past their limits."""
+    if not len(pinned := solver.rows[is_pinned]):
+        return {}
+    known = solver.linearised(fit.residuals)
+
+    def squares(part: slice) -> Floats:
+        basis = known.basis_and_residuals(pinned[part])[0]
+        pulls = sides[pinned[part], None] * (basis @ known.error_map.T)
+        return np.square([np.maximum(pulls, 0), np.minimum(pulls, 0)]).sum(axis=1)
+
+    variances = np.square(known.error_map).sum(axis=1)
+    rises, falls = over_blocks(len(pinned), known.width, squares) > SOME_PULL * variances
+    return {
+        int(at): "below" if not rises[at] else "both" if falls[at] else "above"
+        for at in np.flatnonzero(rises | falls)
+    }
 
 
 def _fair_spread(fit: Tobit, linearised: Linearised) -> float:

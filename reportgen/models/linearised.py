@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from reportgen.core.inference import Censoring, Separation
+from reportgen.core.inference import Censoring, OpenSide, Separation
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.core.terms import Term
 from reportgen.features.sample import Sample
@@ -46,6 +46,7 @@ class Linearised:
     sample: Sample | None = None  # the rows that separation left. Any other has Q = ε = 0
     conditioned_on: str | None = None  # the category whose levels' counts of events it is given
     censoring: Censoring | None = None
+    open_sides: dict[int, OpenSide] = field(default_factory=dict)  # by a term's position
     # Some rows' parts in the miss, from their rows of Q times ε, where they are more than that.
     scores: Callable[[Floats, Selection], Floats] = lambda own, rows: own
 

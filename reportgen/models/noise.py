@@ -19,11 +19,11 @@ def noise_of(basis: Floats, fitted: Floats, residuals: Floats) -> tuple[float, f
 
     `basis` spans the fit's slopes by its parameters.
     """
-    along = (fitted - fitted.min()) / (np.ptp(fitted) or 1)
+    along = places_along(fitted)
 
     def variance_and_misfit(ratio: float, rows: slice) -> tuple[float, float]:
         """By restricted likelihood, which does not count the fit's own error as noise."""
-        relative = ratio + (1 - ratio) * along[rows]
+        relative = relative_noise(ratio, along[rows])
         triangle = np.linalg.qr(
             np.column_stack([basis[rows], residuals[rows]]) / relative[:, None], mode="r"
         )
@@ -42,6 +42,15 @@ def noise_of(basis: Floats, fitted: Floats, residuals: Floats) -> tuple[float, f
         return even, even
     low, high = np.sqrt([chances @ (variances * ratios**2), chances @ variances])
     return float(low), float(high)
+
+
+def places_along(fitted: Floats) -> Floats:
+    """From 0 at the lowest fitted value to 1 at the highest."""
+    return np.asarray((fitted - fitted.min()) / (np.ptp(fitted) or 1))
+
+
+def relative_noise(ratio: float, along: Floats) -> Floats:
+    return ratio + (1 - ratio) * along
 
 
 def _beforehand() -> Floats:

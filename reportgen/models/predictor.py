@@ -12,7 +12,8 @@ from reportgen.core.inference import Inference
 from reportgen.core.model_format import Input, SavedInterval, SavedModel
 from reportgen.core.reading import ColumnReading, Steps
 from reportgen.core.record import FindingCode
-from reportgen.core.table import Column, Columns, Rows
+from reportgen.core.result import Caution
+from reportgen.core.table import Column, Columns, Floats, Rows
 from reportgen.models.catalogue import load_fit
 from reportgen.models.fit import Fit
 from reportgen.models.interval import Interval
@@ -20,6 +21,14 @@ from reportgen.models.interval import Interval
 Flags = NDArray[np.bool_]
 
 OUTSIDE_WHERE = "outside `where`, so unlike the rows that the model learnt from"
+CAUTIONS = {
+    "undefined": "the model has no value for this row",
+    "at_limit": "the model passed the target's limit, which is given instead",
+    "held": "held far above the training targets; it may be higher",
+    "negative": "negative, although the target never was",
+    "above": "the target was not measured above {:.10g}; it may be higher",
+    "below": "the target was not measured below {:.10g}; it may be lower",
+}
 
 
 @dataclass(frozen=True)
@@ -91,35 +100,36 @@ class Predictor:
         self, columns: Columns, count: int, more: dict[str, Flags] | None = None
     ) -> dict[str, NDArray[Any]]:
         """`more` are the caller's own cautions."""
+        numbers, doubts = self.answers(columns, count)
+        cautions = {f"{why}: {name}": rows for why, name, rows in self.cautions(columns)}
+        cautions |= {CAUTIONS[each.code].format(each.limit): rows for each, rows in doubts}
+        for text, rows in (more or {}).items():  # a column may be an input and a source too
+            cautions[text] = cautions.get(text, False) | rows
+        return {**numbers, "caution": joined_cautions(cautions, count)}
+
+    def answers(
+        self, columns: Columns, count: int
+    ) -> tuple[dict[str, Floats], list[tuple[Caution, Flags]]]:
+        """The predictions with their ranges, and the rows that each caution on them is for."""
         with np.errstate(all="ignore"):
             fitted = self.fit.predict(columns, count)
             prediction = self.interval.within_limits(fitted)
             lower, upper = self.interval.bounds(prediction, columns, slice(0, count))
         undefined = ~np.isfinite(fitted)
-        cautions = {f"{why}: {name}": rows for why, name, rows in self.cautions(columns)}
-        cautions["the model has no value for this row"] = undefined
-        cautions["the model passed the target's limit, which is given instead"] = (
-            prediction != fitted
-        ) & ~undefined
+        doubts = [
+            (Caution(code="undefined"), undefined),
+            (Caution(code="at_limit"), (prediction != fitted) & ~undefined),
+        ]
         if (ceiling := self.fit.response.upper) not in (None, self.interval.upper):
-            cautions["held far above the training targets; it may be higher"] = fitted >= ceiling
+            doubts.append((Caution(code="held"), fitted >= ceiling))
         if self.interval.lower == 0:
-            cautions["negative, although the target never was"] = prediction < 0
+            doubts.append((Caution(code="negative"), prediction < 0))
         if (limit := self.interval.unmeasured_above) is not None:
-            cautions[f"the target was not measured above {limit:.10g}; it may be higher"] = (
-                upper >= limit
-            )
+            doubts.append((Caution(code="above", limit=limit), upper >= limit))
         if (limit := self.interval.unmeasured_below) is not None:
-            cautions[f"the target was not measured below {limit:.10g}; it may be lower"] = (
-                lower <= limit
-            )
-        for text, rows in (more or {}).items():  # a column may be an input and a source too
-            cautions[text] = cautions.get(text, False) | rows
+            doubts.append((Caution(code="below", limit=limit), lower <= limit))
         numbers = {"prediction": prediction, "lower": lower, "upper": upper}
-        return {
-            **{name: np.where(undefined, np.nan, values) for name, values in numbers.items()},
-            "caution": joined_cautions(cautions, count),
-        }
+        return {name: np.where(undefined, np.nan, each) for name, each in numbers.items()}, doubts
 
     def cautions(self, columns: Columns) -> list[tuple[str, str, Flags]]:
         found = []

@@ -2,7 +2,7 @@
 bounds (Tobin, 1958)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -41,9 +41,12 @@ class Bounded:
         return np.asarray(self.low < self.high)
 
     def pinned(self, rows: np.ndarray) -> "Bounded":
-        low, high = (np.where(rows, self.recorded, each) for each in (self.low, self.high))
+        """At their limits, so that what they add to an estimate is the least that they can."""
+        limits = np.where(np.isfinite(self.high), self.high, self.low)
+        ends = self.recorded, self.low, self.high
+        recorded, low, high = (np.where(rows, limits, each) for each in ends)
         weights = np.where(rows, SLIGHT * self.weights, self.weights)
-        return replace(self, low=low, high=high, weights=weights)
+        return Bounded(recorded, low, high, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +135,7 @@ class Tobit:
 
 def fit_tobit(rows: Bounded, project: Projection) -> Tobit | None:
     """Rows whose means would run off for ever, as those of a level without a measurement do, are
-    taken as recorded, and barely count. None where the measurements leave no spread to go by."""
+    taken at their limits, and barely count. None where the measurements leave no spread to go by."""
     means = project(rows.recorded, rows.weights)
     spread = float(np.sqrt(np.average(np.square(rows.recorded - means), weights=rows.weights)))
     for _ in range(MAX_ROUNDS):

@@ -46,11 +46,12 @@ def like_for_like(
             "moved": [],
             "shifts": [],
             "load_faults": _lost_at_source(changes, now, before),
+            "stuck_inputs": _accepted_as_stuck(before),
             "steps_changed": True,
         }
         return changes.model_copy(update=unjudged)
     if recoded := _recoded(now.data, before.data):
-        changes = _without_new_rows(changes, recoded)
+        changes = _without_new_rows(changes, recoded, before)
     local = {name for name, is_local in _clocks(now).items() if is_local}
     reclocked = {
         name
@@ -73,12 +74,19 @@ def _recoded(now: DataSummary, before: DataSummary) -> set[str]:
     return found
 
 
-def _without_new_rows(changes: Changes, recoded: set[str]) -> Changes:
+def _without_new_rows(changes: Changes, recoded: set[str], before: Result) -> Changes:
     """Old rows that are read in another way would pass for new ones, all with the same gap."""
     faults = [each for each in changes.load_faults if each.column not in recoded]
     unjudged: dict[str, Any] = dict.fromkeys(("rows_added", "rows_removed", "live", "subject"))
     unjudged |= {"drift_tested": False, "shifts": [], "load_faults": faults}
+    excused = recoded - set(_accepted_as_stuck(before))
+    unjudged["stuck_inputs"] = [name for name in changes.stuck_inputs if name not in excused]
     return changes.model_copy(update=unjudged)
+
+
+def _accepted_as_stuck(before: Result) -> list[str]:
+    """A fault that nobody was shown must not join them."""
+    return before.changes.stuck_inputs if before.changes else []
 
 
 def selects_other_rows(now: DataSummary, before: DataSummary) -> bool:

@@ -122,7 +122,7 @@ def predict_scenarios(
     rows = [model.typical_row() | columns for columns in given.values()]
     means = _means(probe, rows, {name for row in given.values() for name in row}, model)
     for title, row, mean in zip(given, rows, means, strict=True):
-        predicted, inputs = model.predict(row, 1), config.scenarios[title]
+        (predicted, doubts), inputs = model.answers(row, 1), config.scenarios[title]
         if config.exposure and config.exposure not in inputs:  # the count means nothing without it
             inputs = inputs | {config.exposure: f"{row[config.exposure].values[0]:g}"}
         scenarios.append(
@@ -132,6 +132,7 @@ def predict_scenarios(
                 mean=mean,
                 ignored=[name for name in config.scenarios[title] if name not in used],
                 outside_range=[name for _, name, _ in model.cautions(row)],
+                cautions=[caution for caution, flags in doubts if flags[0]],
                 **{key: predicted[key][0] for key in ("prediction", "lower", "upper")},
             )
         )

@@ -178,3 +178,20 @@ def test_a_calibration_that_fails_its_test_is_not_passed_as_sound():
     result = fitted(frame, ["linear"]).result
     assert 0.002 < result.inference[0].lack_of_fit.p_value < 0.05
     assert "nonlinear" in {each.code for each in conclude(result).warnings}
+
+
+def test_uneven_scatter_is_tested_as_by_weighted_least_squares():
+    x = np.repeat([1.0, 2, 5, 10, 20, 50, 100], 3)
+    frame = noisy(x, x + 2 * (x == 2), 0.05 * x)
+    test = fitted(frame, ["linear"]).result.main_table.lack_of_fit
+    assert anova_lm(*(smf.ols(f, frame).fit() for f in ("y ~ x", "y ~ C(x)")))["Pr(>F)"][1] > 0.05
+    weights = np.interp(x, [1, 100], [test.noise_ratio, 1]) ** -2
+    line, means = (smf.wls(f, frame, weights=weights).fit() for f in ("y ~ x", "y ~ C(x)"))
+    assert test.f == pytest.approx(means.compare_f_test(line)[0] * 13 / 14, rel=1e-3)
+    assert (test.significant, test.pure_error_df) == (True, 13)
+
+
+def test_replicates_that_were_rounded_alike_fail_no_sound_line():
+    x = np.repeat([0.14, 0.46, 0.74, 10, 30, 100], 3)
+    frame = noisy(x, x, 0.03 * x).round({"y": 0})
+    assert not fitted(frame, ["linear"]).result.main_table.lack_of_fit.significant

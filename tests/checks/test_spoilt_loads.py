@@ -91,3 +91,11 @@ def test_honest_repeats_are_no_batch(distinct):
         keys = (distinct * random.random(old + added) ** 3).astype(np.uint64)
         repeats = keys[old:][pd.Series(keys).duplicated()[old:]]
         assert not is_loaded_twice(repeats, added, len(keys), np.sort(keys[:old]))
+
+
+def test_a_night_with_edited_steps_accepts_no_stuck_input():
+    table, steps = stuck(customers(900), 300, 900), {"models": ["linear"], "where": "x0 > -9"}
+    _, earlier = study_of(table[:300], models=["linear"])
+    edited, earlier = study_of(table[:360], earlier, **steps)
+    assert not faults(edited.result)
+    assert faults(study_of(table, earlier, **steps)[0].result)["stuck"].column == "plan"

@@ -8,6 +8,7 @@ from reportgen.checks.conclusions import conclude
 from reportgen.config.load import load_config
 from reportgen.render.page import Page
 from reportgen.render.sections.opening import opening
+from tests.analysis.test_calibration import FOUR
 from tests.support import linear_table, study_of
 
 
@@ -52,3 +53,28 @@ def test_a_calibration_that_does_not_fit_says_so_first():
 def test_replicates_alone_make_no_calibration():
     _, result = opened(pd.concat([standards(), standards(1e-5)]), models=["linear"])
     assert result.tested.working_range is None
+
+
+def noisy_assay():
+    x = np.repeat([0.1, 0.3, 1, 3, 10, 30], 8)
+    curve = 5 + 100 * x / (3 + x)
+    return pd.DataFrame({"x": x, "y": curve * np.random.default_rng(0).normal(1, 0.3, len(x))})
+
+
+def test_an_assay_too_noisy_to_read_says_that_it_has_no_working_range():
+    start, result = opened(noisy_assay(), models=FOUR, split={"test_size": 0})
+    assert result.tested.r2 < 0.9
+    assert start.headline.startswith("Used as a calibration, the curve has no working range")
+    assert result.verdict.predictions == "with_care"
+
+
+def test_a_noisy_dose_response_opens_with_its_effect():
+    _, result = opened(noisy_assay(), models=FOUR)
+    assert (conclude(result).lead, conclude(result).range_is_the_band) == ("drivers", False)
+
+
+def test_a_stored_calibration_is_not_said_to_have_the_band_as_its_range():
+    _, result = opened(standards(), models=["linear"], split={"test_size": 0})
+    assert conclude(result).range_is_the_band
+    stored = result.model_dump(exclude={"headline": {"working_range": {"sets_the_range"}}})
+    assert not conclude(result.model_validate(stored)).range_is_the_band

@@ -32,6 +32,8 @@ def target_distribution(page: Page) -> FigureBlock:
         low=level(page, target.q1, digits),
         high=level(page, target.q3, digits),
     )
+    if page.conclusions.limits_hide_scores:
+        title = page.say("limits.as_values", heading=title)
     if page.is_binary:
         share = numbers.percent(page.result.data.target_mean)
         title = page.say("figure.target.binary", target=page.target, share=share, **page.outcomes)

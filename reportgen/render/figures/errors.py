@@ -71,7 +71,8 @@ def _actual_against_predicted(page: Page) -> FigureBlock:
         Layer("line", ends, ends, WARM, "dashed"),
     ]
     axes = target_axis(page, "axis.predicted"), target_axis(page, "axis.actual")
-    title = page.say("figure.predicted.title", amount=page.amount(scores.mae))
+    key = "limits.figure" if page.conclusions.limits_hide_scores else "figure.predicted.title"
+    title = page.say(key, amount=page.amount(scores.mae))
     note = page.say("figure.predicted.note") + _sampled(page)
     return single(page, "predicted", Drawing("half", HALF_HEIGHT, *axes, layers), title, note)
 

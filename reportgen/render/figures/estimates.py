@@ -24,12 +24,15 @@ def estimates(page: Page, lead: Inference, tables: Sequence[Inference]) -> Figur
     ]
     kept = sorted(alike, key=lambda each: each is not lead)[:MOST_MODELS]
     alike = [each for each in alike if each in kept]
-    own = [term for term in lead.terms if term.name != INTERCEPT]
+    own = [term for term in lead.terms if term.name != INTERCEPT and not term.open_side]
     clearest = sorted(own, key=lambda term: term.robust_p_value)[:MOST_TERMS]
     names = [term.name for term in own if term in clearest]
     if len(names) < 2:
         return None
-    shown = [[term for term in table.terms if term.name in names] for table in alike]
+    shown = [
+        [term for term in table.terms if term.name in names and not term.open_side]
+        for table in alike
+    ]
     is_standardised = all(math.isfinite(t.standardised) and t.estimate for e in shown for t in e)
 
     def unit(term: TermEstimate) -> float:

@@ -84,8 +84,8 @@ def _supporting(page: Page) -> Iterator[FigureBlock | None]:
     # Where the tile's error comes from other rows, this figure would give a second one.
     if page.conclusions.has_model and page.result.tested.basis == page.result.accuracy.basis:
         yield errors.against_outcomes(page)
-    # Under weights, its middle half would be another than the tile's.
-    if not (page.is_binary or page.weights):
+    # Under weights, its middle half would be another than the tile's, and limits may hide it.
+    if not (page.is_binary or page.weights or page.conclusions.limits_hide_scores):
         yield data.target_distribution(page)
 
 

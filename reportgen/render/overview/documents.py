@@ -104,6 +104,8 @@ def _all_segments(page: OverviewPage) -> list[Block | None]:
 
 def _summary(page: OverviewPage, chart: FigureBlock | None) -> list[Block | None]:
     opening: list[Block | None] = [Paragraph(_headline(page), "verdict"), _tiles(page)]
+    if note := ranking.limits_note(page):
+        opening.append(Paragraph(note))
     if chosen := page.basis:
         opening.append(Paragraph(chosen, "note"))
     look: list[Block | None] = [

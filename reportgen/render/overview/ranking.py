@@ -36,6 +36,14 @@ def headline(page: OverviewPage) -> str:
     return text
 
 
+def limits_note(page: OverviewPage) -> str:
+    ranked = page.overview.ranked
+    names = [page.name(entry.value) for entry, figures in ranked if figures.limits_hide_scores]
+    if not names:
+        return ""
+    return page.say("limits.segments", segments=page.say.listing(names), target=page.target)
+
+
 def overall_tile(page: OverviewPage) -> Tile:
     ranked = page.overview.ranked
     weight = sum(figures.weight for _, figures in ranked)
@@ -85,7 +93,7 @@ def ranking_table(page: OverviewPage) -> TableBlock:
     if page.whole:
         columns.append(tables.texts(say("overview.heading.folder"), [e.dir for e in entries]))
     troubled = [at for at, entry in enumerate(entries) if entry.status != "done"]
-    note = f"{note} {page.weighting_note}".strip()
+    note = " ".join(filter(None, [note, page.weighting_note, limits_note(page)]))
     return TableBlock(say("overview.ranking.table"), columns, note, troubled, marks_warn=True)
 
 

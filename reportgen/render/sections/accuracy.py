@@ -21,6 +21,7 @@ from reportgen.render.figures import errors
 from reportgen.render.page import Page
 from reportgen.render.sections.misses import largest_misses
 from reportgen.render.wording import numbers
+from reportgen.render.wording.censoring import scores_note
 from reportgen.render.wording.phrases import Wording
 
 SEGMENT_COLUMNS = 4
@@ -80,6 +81,8 @@ def _about_the_range(page: Page) -> list[str]:
         lines.append(say("accuracy.limited", rows=found.limited_rows, target=page.target))
     if page.weights:
         lines.append(say("weighting.scores", column=page.label(page.weights)))
+    if note := scores_note(page):
+        lines.append(note)
     return lines
 
 

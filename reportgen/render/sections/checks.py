@@ -16,6 +16,7 @@ from reportgen.render.blocks.text import (
 from reportgen.render.blocks.view import Composition, View
 from reportgen.render.figures import errors
 from reportgen.render.page import Page
+from reportgen.render.wording.censoring import scores_note
 from reportgen.render.wording.findings import advise, check_phrase, evidence
 from reportgen.render.wording.phrases import Wording
 
@@ -58,7 +59,8 @@ def report_card(page: Page, advice: list[Advice]) -> TableBlock:
         texts(say("heading.evidence"), reasons),
     ]
     flagged = [at for at, check in enumerate(every) if check.status == "flagged"]
-    return TableBlock(say("table.card.title"), columns, marked=flagged, marks_warn=True)
+    title = say("table.card.title")
+    return TableBlock(title, columns, scores_note(page), marked=flagged, marks_warn=True)
 
 
 def _influential(page: Page) -> TableBlock | None:

@@ -1,7 +1,7 @@
 """Coefficient tables on all rows, and each model's coefficients from the training rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.core.inference import Inference, TermEstimate
 from reportgen.core.result import ModelResult
@@ -27,7 +27,7 @@ from reportgen.render.sections.equations import ranks_of, table_equation, traini
 from reportgen.render.sections.families import family_notes, separations
 from reportgen.render.wording import numbers, ties
 from reportgen.render.wording.calibration import lack_of_fit_sentences
-from reportgen.render.wording.censoring import censoring_notes
+from reportgen.render.wording.censoring import censoring_notes, open_mark
 from reportgen.render.wording.phrases import Wording
 
 TERMS = 25
@@ -219,6 +219,8 @@ def _estimates(page: Page, table: Inference) -> TableBlock:
     own, other = ("robust_", "") if is_robust else ("", "robust_")
 
     def t_of(term: TermEstimate) -> float:
+        if term.open_side and math.isnan(term.p_value):
+            return math.nan
         return term.estimate / (getattr(term, f"{own}std_error") or math.nan)
 
     strongest = sorted(
@@ -231,10 +233,15 @@ def _estimates(page: Page, table: Inference) -> TableBlock:
     def of(name: str) -> list[float]:
         return [getattr(term, name) for term in terms]
 
+    estimates = unlike_numbers(say("heading.estimate"), of("estimate"))
+    marked = [
+        replace(cell, text=open_mark(term) + cell.text, value=None) if term.open_side else cell
+        for term, cell in zip(terms, estimates.cells, strict=True)
+    ]
     other_heading = say("heading.classical" if is_robust else "heading.robust")
     columns = [
         texts(say("heading.term"), [page.term(term.name) for term in terms]),
-        unlike_numbers(say("heading.estimate"), of("estimate")),
+        replace(estimates, cells=marked),
         unlike_numbers(say("heading.std_error"), of(f"{own}std_error"), digits=3),
         like_numbers(statistic, list(map(t_of, terms)), _t_statistic),
         like_numbers("p", of(f"{own}p_value"), numbers.p_value),
@@ -256,6 +263,8 @@ def _estimates(page: Page, table: Inference) -> TableBlock:
         level=numbers.percent(table.confidence),
         errors=say(f"robust.{table.robust}"),
     )
+    if any(term.open_side for term in terms):
+        note += " " + say("limits.open_terms")
     if left_out:
         note += f" {say('table.estimates.ordered')} {left_out}"
     return TableBlock(

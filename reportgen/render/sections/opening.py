@@ -1,7 +1,7 @@
 """What page one opens with: a headline, three key figures, and what qualifies them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from reportgen.core.calibration import WorkingRange
 from reportgen.core.findings import SubjectChange
@@ -9,11 +9,16 @@ from reportgen.core.result import Scenario
 from reportgen.render.blocks.text import Tile
 from reportgen.render.page import Page
 from reportgen.render.sections.focus_tiles import focus_tiles
-from reportgen.render.sections.scenarios import described
-from reportgen.render.sections.tiles import tiles
+from reportgen.render.sections.scenarios import cautions, described
+from reportgen.render.sections.tiles import error_tile, tiles
 from reportgen.render.sections.trust import accuracy_sentence
 from reportgen.render.wording import numbers, subject
-from reportgen.render.wording.calibration import p_equals
+from reportgen.render.wording.calibration import (
+    as_a_calibration,
+    p_equals,
+    range_case,
+    range_values,
+)
 from reportgen.render.wording.claims import effect_sentences
 from reportgen.render.wording.focus import answer, qualifications
 
@@ -55,25 +60,24 @@ def _fault(page: Page) -> str:
 
 
 def _calibration(page: Page, working: WorkingRange) -> Opening:
-    say, table, column = page.say, page.result.main_table, working.column
+    say, table = page.say, page.result.main_table
     test = table.lack_of_fit if table and table.model == page.result.best else None
     fit = "untested" if test is None else "failed" if test.significant else "passed"
-    span = "range" if math.isfinite(working.low) else "no_range"
-    values = {
-        "target": page.target,
-        "column": page.label(column),
-        "low": page.without_unit(numbers.trimmed(working.low, digits=3), column),
-        "high": page.with_unit(numbers.trimmed(working.high, digits=3), column),
-        "cv": numbers.percent(working.most_cv),
-        "p": p_equals(test.p_value) if test else "",
-    }
+    span = range_case(working)
+    values = range_values(page, working) | {"p": p_equals(test.p_value) if test else ""}
 
     def tile(name: str, case: str) -> Tile:
         parts = name, f"{case}.figure", f"{case}.detail"
         return Tile(*(say(f"calibration.{part}", **values) for part in parts))
 
     headline = " ".join(say(f"calibration.{case}.sentence", **values) for case in (fit, span))
-    error = replace(tiles(page)[-1], heading=say("calibration.error", **values))
+    if page.conclusions.strength != "closely":
+        headline = as_a_calibration(page, working)
+        if fit == "failed":
+            headline += " " + say("calibration.failed.if_used")
+    if test and fit == "passed" and test.noise_ratio != 1:
+        fit = "passed_uneven"
+    error = error_tile(page, say("calibration.error", **values))
     return Opening(headline, [tile("working", span), tile("fit", fit), error])
 
 
@@ -89,7 +93,7 @@ def _scenarios(page: Page, scenarios: list[Scenario]) -> Opening:
     def tile(each: Scenario) -> Tile:
         key = "opening.chance_range" if page.is_binary else "opening.range"
         spread = say(key, level=share, low=told(each.lower), high=told(each.upper))
-        return Tile(each.name, told(each.prediction), spread)
+        return Tile(each.name, told(each.prediction), " ".join([spread, *cautions(page, each)]))
 
     high, low = told(highest.prediction), told(lowest.prediction)
     key = "scenario" if len(ranked) == 1 else "scenarios_alike" if high == low else "scenarios"

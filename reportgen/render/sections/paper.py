@@ -19,6 +19,7 @@ from reportgen.render.figures.estimates import estimates
 from reportgen.render.page import Page
 from reportgen.render.sections.families import left_side
 from reportgen.render.wording import numbers
+from reportgen.render.wording.censoring import open_mark
 
 TERMS, TESTS = 25, 12
 STARS = (0.05, 0.01, 0.001)
@@ -89,6 +90,8 @@ def side_by_side(page: Page, tables: Sequence[Inference], whole: bool = False) -
         is_alike = len({table.rows for table in tables}) == 1
         notes.append(say("paper.same_rows" if is_alike else "paper.other_rows"))
     notes += _methods(page, tables)
+    if any(term.open_side for table in tables for term in table.terms):
+        notes.append(say("limits.open_terms"))
     if any(table.link or table.quantile for table in tables):
         notes.append(say("paper.link_r2"))
     return TableBlock(say("paper.title"), columns, " ".join(filter(None, [*notes, left_out])))
@@ -140,11 +143,12 @@ def _estimate(term: TermEstimate | None, is_stacked: bool) -> list[Cell]:
         return [Cell("")] * (1 + is_stacked)
     stars = "*" * sum(term.robust_p_value < limit for limit in STARS)
     estimate, error = numbers.significant(term.estimate), term.robust_std_error
+    value = None if term.open_side else term.estimate  # a workbook would show the number alone
     cells = [
-        Cell(estimate + stars, term.estimate),
+        Cell(open_mark(term) + estimate + stars, value),
         Cell(f"({numbers.significant(error, 3)})", error),
     ]
-    return cells if is_stacked else [Cell(" ".join(each.text for each in cells), term.estimate)]
+    return cells if is_stacked else [Cell(" ".join(each.text for each in cells), value)]
 
 
 def _fit(key: str, value: float) -> Cell:

@@ -35,7 +35,7 @@ def scenarios(page: Page) -> ScenariosView | None:
 
     columns = [
         texts(say("heading.scenario"), [each.name for each in found]),
-        texts(say("heading.inputs"), [described(page, each) for each in found]),
+        texts(say("heading.inputs"), [_with_cautions(page, each) for each in found]),
         like_numbers(page.prediction_heading, predictions, write),
         like_numbers(say("heading.from"), [each.lower for each in found], write),
         like_numbers(say("heading.to"), [each.upper for each in found], write),
@@ -83,6 +83,22 @@ def _means(page: Page, write: Callable[[float], str]) -> TableBlock | None:
     if any(each.at_limit for each in means):
         notes.append(say("scenarios.means_at_limit"))
     return TableBlock(say("scenarios.means"), columns, " ".join(notes))
+
+
+def cautions(page: Page, scenario: Scenario) -> list[str]:
+    return [
+        page.say(
+            f"scenarios.caution.{each.code}",
+            target=page.target,
+            limit=page.value(each.limit, digits=6),
+        )
+        for each in scenario.cautions
+    ]
+
+
+def _with_cautions(page: Page, scenario: Scenario) -> str:
+    told = [f"({each})" for each in cautions(page, scenario)]
+    return " ".join([described(page, scenario), *told])
 
 
 def described(page: Page, scenario: Scenario) -> str:

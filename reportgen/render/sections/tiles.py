@@ -1,11 +1,14 @@
 """The three key figures of page one."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 
 from reportgen.render.blocks.text import Tile
 from reportgen.render.page import Page
 from reportgen.render.sections.quantiles import quantile_tiles
 from reportgen.render.wording import numbers
+from reportgen.render.wording.censoring import where_limited
 from reportgen.render.wording.subject import level
 
 
@@ -15,7 +18,8 @@ def tiles(page: Page) -> list[Tile]:
         return [_average_tile(page), *quantile_tiles(page, page.quantile)]
     if page.is_binary:
         return [_rate_tile(page), _likeliest_tile(page), _ranking_tile(page)]
-    return [_average_tile(page), _explained_tile(page), _error_tile(page)]
+    middle = _limits_tile if page.conclusions.limits_hide_scores else _explained_tile
+    return [_average_tile(page), middle(page), error_tile(page, page.say("tile.error"))]
 
 
 def _average_tile(page: Page) -> Tile:
@@ -28,24 +32,53 @@ def _average_tile(page: Page) -> Tile:
         heading, detail = f"{heading}_weighted", f"{detail}_weighted"
     elif page.weights:  # a stored run may lack the weighted figures
         heading += "_unweighted"
-    return Tile(
+    tile = Tile(
         page.say(heading, target=page.target),
         level(page, target.mean or 0.0, digits),
         page.say(detail, low=low, high=high),
     )
+    if not page.conclusions.limits_hide_scores:
+        return tile
+    tile = replace(tile, detail=page.say("limits.average"))
+    return _bounded(page, tile, "mean", lambda value: level(page, value, digits))
 
 
-def _error_tile(page: Page) -> Tile:
+def _bounded(page: Page, tile: Tile, figure: str, write: Callable[[float], str]) -> Tile:
+    """With what is known of the true figure, or else a heading that says what this one is."""
+    low, high = getattr(page.result.tested.true_bounds, figure, (math.nan, math.nan))
+    if math.isnan(low) and math.isnan(high):
+        return replace(tile, heading=page.say("limits.as_values", heading=tile.heading))
+    if write(low) == write(high):
+        return replace(tile, number=write(low))
+    key = "at_least" if math.isnan(high) else "at_most" if math.isnan(low) else "between"
+    return replace(tile, number=page.say(f"limits.{key}", low=write(low), high=write(high)))
+
+
+def _limits_tile(page: Page) -> Tile:
+    """In place of the share explained, which nothing bounds."""
+    data, say = page.result.data, page.say
+    rows, used = data.column(data.target).limit_rows, data.rows_used
+    where = where_limited(page)
+    detail = say("limits.share_detail", rows=rows, used=used, target=page.target, where=where)
+    return Tile(say("limits.share"), numbers.percent(rows / used), detail)
+
+
+def error_tile(page: Page, heading: str) -> Tile:
     accuracy, found, say = page.result.accuracy, page.result.tested, page.say
     detail = say(f"tile.error_{found.basis}", rows=found.rows, repeats=found.repeats)
+    is_hidden = page.conclusions.limits_hide_scores
     if math.isfinite(found.new_groups_mae):
         column, error = page.label(str(page.result.structure.groups)), found.new_groups_mae
         detail += " " + say("tile.error_new_groups", column=column, error=page.amount(error))
-    elif "mae" in accuracy.intervals and found.basis == accuracy.basis:
+    elif not is_hidden and "mae" in accuracy.intervals and found.basis == accuracy.basis:
         low, high = map(page.without_unit, map(numbers.rounded, accuracy.intervals["mae"]))
         sure = numbers.percent(accuracy.confidence)
         detail += " " + say("tile.error_interval", level=sure, low=low, high=high)
-    return Tile(say("tile.error"), page.amount(found.mae), detail)
+    tile = Tile(heading, page.amount(found.mae), detail)
+    if not is_hidden:
+        return tile
+    tile = replace(tile, detail=f"{detail} {say('limits.error')}")
+    return _bounded(page, tile, "mae", page.amount)
 
 
 def _explained_tile(page: Page) -> Tile:

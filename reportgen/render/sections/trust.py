@@ -6,6 +6,8 @@ from reportgen.render.blocks.text import Assessment
 from reportgen.render.page import Page
 from reportgen.render.sections.quantiles import quantile_verdict
 from reportgen.render.wording import numbers
+from reportgen.render.wording.calibration import as_a_calibration
+from reportgen.render.wording.censoring import where_limited
 from reportgen.render.wording.findings import for_readers, rule_name
 from reportgen.render.wording.subject import level
 
@@ -62,6 +64,8 @@ def how_well(page: Page) -> list[str]:
     lines = [] if is_said else [accuracy_sentence(page)]
     if concluded.range_form and concluded.lead != "focus":
         lines.append(_range_sentence(page))
+    if (working := page.result.tested.working_range) and concluded.lead != "calibration":
+        lines.append(as_a_calibration(page, working))
     return lines + structure_sentences(page)
 
 
@@ -77,9 +81,11 @@ def accuracy_sentence(page: Page) -> str:
         return page.say(
             f"verdict.binary_{strength}", target=page.target, share=share, **page.outcomes
         )
+    is_hidden = page.conclusions.limits_hide_scores
     return page.say(
-        f"verdict.{strength}",
+        "limits.accuracy" if is_hidden else f"verdict.{strength}",
         target=page.target,
+        where=where_limited(page) if is_hidden else "",
         error=page.amount(found.mae),
         baseline=page.amount(found.rule_mae),
         rule=rule_name(page, found.rule),

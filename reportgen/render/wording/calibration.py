@@ -1,6 +1,8 @@
-"""The lack-of-fit test in words."""
+"""The lack-of-fit test and the working range in words."""
 
-from reportgen.core.calibration import LackOfFit
+import math
+
+from reportgen.core.calibration import LackOfFit, WorkingRange
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers
 
@@ -17,7 +19,30 @@ def lack_of_fit_sentences(page: Page, test: LackOfFit | None) -> list[str]:
         f=numbers.significant(test.f, digits=3),
         p=p_equals(test.p_value),
     )
-    return [figures, page.say("lack_of_fit.found" if test.significant else "lack_of_fit.none")]
+    if test.noise_ratio != 1:
+        figures += " " + page.say("lack_of_fit.uneven")
+    outcome = "found" if test.significant else "none" if test.noise_ratio == 1 else "none_uneven"
+    return [figures, page.say(f"lack_of_fit.{outcome}")]
+
+
+def range_values(page: Page, working: WorkingRange) -> dict[str, str]:
+    column = working.column
+    return {
+        "target": page.target,
+        "column": page.label(column),
+        "low": page.without_unit(numbers.trimmed(working.low, digits=3), column),
+        "high": page.with_unit(numbers.trimmed(working.high, digits=3), column),
+        "cv": numbers.percent(working.most_cv),
+    }
+
+
+def range_case(working: WorkingRange) -> str:
+    return "range" if math.isfinite(working.low) else "no_range"
+
+
+def as_a_calibration(page: Page, working: WorkingRange) -> str:
+    """In words that are true of a dose-response experiment too."""
+    return page.say(f"calibration.{range_case(working)}.if_used", **range_values(page, working))
 
 
 def p_equals(value: float) -> str:

@@ -8,6 +8,7 @@ from reportgen.core.result import FitFailure
 from reportgen.render.blocks.text import Advice
 from reportgen.render.page import Page
 from reportgen.render.wording import numbers, periods
+from reportgen.render.wording.censoring import where_limited
 
 
 def for_readers(page: Page, finding: Finding) -> Advice:
@@ -24,6 +25,8 @@ def advise(page: Page, finding: Finding, plain: bool = False) -> Advice:
         line = "{missing: []}" if finding.variant == "read" else f"{{missing: [{listed}]}}"
         entries = (f"{json.dumps(name, ensure_ascii=False)}: {line}" for name in finding.columns)
         values["config"] = f"columns: {{{', '.join(entries)}}}"
+    if finding.code == "censored":
+        values["where"] = where_limited(page, finding.columns[0])
     if finding.code == "leak":
         values["config"] = f"exclude: {json.dumps(finding.columns, ensure_ascii=False)}"
     if finding.code == "model_failed" or finding.variant == "diverged":
@@ -78,7 +81,7 @@ def _written(page: Page, values: dict[str, Any]) -> dict[str, Any]:
         match name:
             case _ if value is None:
                 return numbers.UNDEFINED
-            case "share" | "gain" | "promised":
+            case "share" | "least" | "gain" | "promised":
                 return numbers.percent(value)
             case "train" | "held" | "expected" | "offset":
                 return page.amount(value)

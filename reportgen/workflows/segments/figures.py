@@ -3,6 +3,7 @@
 import math
 
 from reportgen.analysis.segment_mean import segment_mean
+from reportgen.checks.limits import limits_hide_scores
 from reportgen.checks.verdicts import BEAR_ON_A_VERDICT
 from reportgen.config.schema import Config
 from reportgen.core.change_form import scale_of
@@ -31,6 +32,7 @@ def figures_of(finished: Finished, config: Config, dataset: Dataset) -> SegmentF
         focus=result.focus and result.focus.headline,
         is_sound=all(code in OF_THE_MODEL for code in result.gate.critical),
         missed_threshold=bool(result.gate.missed),
+        limits_hide_scores=limits_hide_scores(result),
         concerns=[
             Concern(
                 code=finding.code,
