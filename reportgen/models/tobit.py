@@ -135,7 +135,7 @@ class Tobit:
 
 def fit_tobit(rows: Bounded, project: Projection) -> Tobit | None:
     """Rows whose means would run off for ever, as those of a level without a measurement do, are
-    taken at their limits, and barely count. None where the measurements leave no spread to go by."""
+    taken at their limits, and barely count. None where the measurements leave no spread."""
     means = project(rows.recorded, rows.weights)
     spread = float(np.sqrt(np.average(np.square(rows.recorded - means), weights=rows.weights)))
     for _ in range(MAX_ROUNDS):

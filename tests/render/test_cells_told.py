@@ -100,7 +100,7 @@ def test_limits_in_the_target_keep_their_rows_and_warn_once(saved, language, cel
     assert f"{told[language]}: y ({count})." in data_section(page)
     assert {
         "en": "The effects allow for that, by a censored (Tobit) regression",
-        "ko": f"{count}개는 한계보다 크거나 작다는 것만 알려 줍니다. 효과는 중도절단(토빗)",
+        "ko": f"{count}개는 {cell[1:]} {'이상' if cell[0] == '>' else '이하'}",
     }[language] in on_page_one(page, "censored").text
     pile = finding(result, "capped_target")
     assert (pile.severity, pile.variant) == ("info", "censored")

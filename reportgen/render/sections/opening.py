@@ -19,6 +19,7 @@ from reportgen.render.wording.calibration import (
     range_case,
     range_values,
 )
+from reportgen.render.wording.censoring import where_limited
 from reportgen.render.wording.claims import effect_sentences
 from reportgen.render.wording.focus import answer, qualifications
 
@@ -145,4 +146,7 @@ def _change(page: Page, change: SubjectChange) -> Opening:
         expected = Tile(say("opening.expected"), told["expected"], say("opening.expected_detail"))
     else:
         expected = tiles(page)[-1]
-    return Opening(subject.change_sentence(page, change), [*shown, expected])
+    more = ""
+    if page.conclusions.limits_hide_scores:
+        more = say("limits.averages", target=page.target, where=where_limited(page))
+    return Opening(subject.change_sentence(page, change), [*shown, expected], more)

@@ -57,6 +57,9 @@ def _bounded(page: Page, tile: Tile, figure: str, write: Callable[[float], str])
 def _limits_tile(page: Page) -> Tile:
     """In place of the share explained, which nothing bounds."""
     data, say = page.result.data, page.say
+    if page.result.tested.true_bounds is None:  # a stored run may have counted unused rows too
+        tile = _explained_tile(page)
+        return replace(tile, heading=say("limits.as_values", heading=tile.heading))
     rows, used = data.column(data.target).limit_rows, data.rows_used
     where = where_limited(page)
     detail = say("limits.share_detail", rows=rows, used=used, target=page.target, where=where)
