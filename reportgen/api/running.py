@@ -37,7 +37,7 @@ def run(
     """
     settings = _load(config, data, email, Path(out) if out else None)
     with RenderProcesses() as processes, warnings.catch_warnings(), rarely_collected():
-        processes.warm_up(settings)
+        processes.warm_up(settings, only_one=True)
         from reportgen.core.scratch import sweep
         from reportgen.workflows.journal import Journal
         from reportgen.workflows.libraries import naming_all_missing

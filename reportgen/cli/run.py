@@ -123,7 +123,7 @@ def _execute(config: "Config", options: _Options, processes: "RenderProcesses") 
         from reportgen.workflows.deliver import preview
 
         required_email(config)
-    processes.warm_up(config)
+    processes.warm_up(config, only_one=True)
     from reportgen.workflows.journal import Journal
     from reportgen.workflows.run import run_config
 

@@ -93,9 +93,10 @@ class RenderProcesses:
             self._workers[role] = Worker(role)
         return self._workers[role]
 
-    def warm_up(self, config: "Config") -> None:
+    def warm_up(self, config: "Config", only_one: bool = False) -> None:
+        """`only_one` leaves the second of two cores to a caller that is still importing."""
         if config.compute.jobs == 1:
             return
-        if "pdf" in config.output.formats:
-            self.worker("typesetter")
-        self.worker("painter")
+        roles = ["typesetter", "painter"] if "pdf" in config.output.formats else ["painter"]
+        for role in roles[:1] if only_one else roles:
+            self.worker(role)

@@ -8,6 +8,7 @@ from reportgen.core.charts import Charts
 from reportgen.core.conclusions import Conclusions
 from reportgen.core.formats import document_name
 from reportgen.core.letter import Letter
+from reportgen.core.parallel import core_count
 from reportgen.core.result import Result
 from reportgen.render.blocks.text import Advice
 from reportgen.render.documents.latex import latex_table
@@ -42,9 +43,9 @@ def render_documents(
     charts: Charts,
     config: Config,
     processes: RenderProcesses,
-    when_idle: Callable[[], object] = lambda: None,
+    when_idle: Callable[[], object] | None = None,
 ) -> Documents:
-    """`when_idle` is called once little is left for this process to do but wait."""
+    """`when_idle` is called once this process mostly waits, and a core is free."""
     writers = {name: each for name, each in WRITERS.items() if name in config.output.formats}
     page = Page(result, conclusions, charts, config)
     shows_figures = not all(writer.whole_tables for writer in writers.values())
@@ -65,9 +66,15 @@ def render_documents(
         if config.compute.jobs == 1:
             painted.result()
         manuscript = Manuscript(page, sections, painted, processes)
-        when_idle()
+        idle = None
+        if when_idle and "pdf" in writers and core_count(config.compute.jobs) <= 2:
+            idle = painted.then(when_idle)  # painter and typesetter hold both cores till then
+        elif when_idle:
+            when_idle()
         written = {name: _write(writer, manuscript, page) for name, writer in writers.items()}
         pictures, missing_glyphs = painted.result()
+        if idle:
+            idle.result()
 
     warnings = []
     for document in written.values():

@@ -28,6 +28,12 @@ def _service(role: str, module: str) -> Any:
 
         painter.prepare()
         return painter
+    if sys.platform == "linux":
+        # WeasyPrint tries other systems' names for its libraries first, and a compiler would be
+        # run to look for each. The loader finds the Linux names without that.
+        import ctypes.util
+
+        ctypes.util.find_library = lambda name: None
     try:
         from reportgen.render.typesetting.typesetter import Typesetter
     except OSError as error:

@@ -68,6 +68,7 @@ class ReportJob:
     def run(self, created: datetime, processes: RenderProcesses, journal: Journal) -> Finished:
         """Dataset → models → result → documents → store → audience."""
         config = self.config
+        processes.warm_up(config)
         run_id = self.folder.new_run_id(created)
         stamp = {"run_id": run_id, "created": created, "versions": versions()}
         earlier, unreadable = previous_run(self.folder, is_forecast=bool(config.forecast))
@@ -80,11 +81,12 @@ class ReportJob:
                 """Importing statsmodels holds the interpreter, so it waits until that is free."""
                 return meanwhile.submit(summaries, found.tables, self.dataset.private)
 
-            if config.compute.jobs == 1:
+            if config.compute.jobs == 1 or not found.tables:
                 printing().result()
             conclusions = conclusions_of(found.result, found.charts)
+            when_idle = printing if found.tables else None
             documents = render_documents(
-                found.result, conclusions, found.charts, config, processes, when_idle=printing
+                found.result, conclusions, found.charts, config, processes, when_idle
             )
         with journal.stage("Storing"):
             files, unstorable = packing.result()

@@ -1,6 +1,6 @@
 """A report's drawings being painted in another process, while the writers get on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -20,6 +20,10 @@ class Painting:
         # A copy, since the writers may file more drawings while this is being sent.
         arguments = "paint_all", dict(drawings), self._large_units
         self._batches.append(self._queue.submit(self._painter.call, *arguments))
+
+    def then(self, call: Callable[[], object]) -> Future[object]:
+        """Made once all that was added is painted."""
+        return self._queue.submit(call)
 
     def result(self) -> Painted:
         """Waits for all that was added."""
