@@ -7,6 +7,7 @@ import pytest
 from reportgen.analysis.comparable import estimates_of
 from reportgen.checks.conclusions import conclude
 from reportgen.config.load import load_config
+from reportgen.render.figures.drivers import effects
 from reportgen.render.page import Page
 from reportgen.render.sections.summary import summary
 from tests.analysis.test_censored import written
@@ -106,3 +107,13 @@ def test_the_bound_of_a_level_below_its_limit_is_not_halved():
     )
     (term,) = (each for each in result.main_table.terms if each.open_side)
     assert (term.open_side, term.estimate) == ("below", pytest.approx(4.2 - 7, abs=0.15))
+
+
+def test_the_figure_of_an_unmeasured_level_is_titled_as_a_least():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.normal(size=200), "arm": np.resize(["a", "a", "b"], 200)})
+    y = 20 + frame.x + 30 * (frame.arm == "b") + random.normal(size=200)
+    found, _ = study_of(frame.assign(y=written(y, 30)), **LINEAR)
+    settings = load_config({"target": "y"}, needs=())
+    page = Page(found.result, conclude(found.result), found.analysis.charts, settings)
+    assert "arm makes a difference of at least" in effects(page).title

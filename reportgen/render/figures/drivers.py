@@ -77,8 +77,10 @@ def effects(page: Page) -> FigureBlock | None:
         drawing = effect_drawing(page, effect, ends, predicted, size, height)
         images.append(page.panel(f"effect-{at}", drawing, heading, heading))
     widest = max(page.charts.effects, key=lambda effect: max(effect.y) - min(effect.y))
+    own = [each for each in page.result.drivers if each.column == widest.column]
+    is_a_least = any(part.is_a_least for each in own for part in each.split or [each])
     title = page.say(
-        "figure.effects.title",
+        "figure.effects.least" if is_a_least else "figure.effects.title",
         column=page.label(widest.column),
         amount=page.amount(max(widest.y) - min(widest.y)),
     )
