@@ -92,7 +92,7 @@ def true_bounds(
     if target.sides is None or not target.sides.any():
         return None
     every = Bounded.of(target, np.asarray, np.ones(len(dataset.y)))
-    ends = np.clip([every.low, every.high], *_ends(structure))
+    ends = np.array([every.low, every.high])
     predicted, (low, high) = np.clip(predicted, *_ends(structure)), ends[:, rows]
     nearest = np.abs(predicted - np.clip(predicted, low, high))
     furthest = np.maximum(predicted - low, high - predicted)
@@ -101,7 +101,10 @@ def true_bounds(
         least, most = np.average(np.where(np.isinf(both), np.nan, both), axis=1, weights=weights)
         return least, most
 
+    weights = dataset.weights(slice(None))
+    least, most = averages(np.clip(ends, *_ends(structure)), weights)
     return TrueBounds(
-        mean=averages(ends, dataset.weights(slice(None))),
+        mean=averages(ends, weights),
         mae=averages(np.array([nearest, furthest]), dataset.weights(rows)),
+        room=most - least,
     )

@@ -11,7 +11,7 @@ def limits_hide_scores(result: Result) -> bool:
     if not result.data.has_censored_target:
         return False
     bounds = result.tested.true_bounds
-    return not (bounds and bounds.mean[1] - bounds.mean[0] <= SLIGHT * result.tested.mae)
+    return not (bounds and bounds.room <= SLIGHT * result.tested.mae)
 
 
 def limits_hide_coverage(accuracy: Accuracy) -> bool:

@@ -26,3 +26,6 @@ class TrueBounds(Record):
 
     mean: tuple[Real, Real]
     mae: tuple[Real, Real]
+    # How far the mean can move if the target keeps to its usual ends, such as 0. Those are only
+    # guessed, so the bounds above do without them.
+    room: Real = math.nan

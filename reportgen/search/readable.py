@@ -34,6 +34,8 @@ def readable_model(plan: Plan, comparison: Comparison, tables: list[TableFit]) -
     scaled = [each for each in ranked if each.fitted().shape != "flexible"]
     lender = scaled[0] if shape == "flexible" and scaled else leader
     response, is_bent = lender.candidate.response, shape != "linear"
+    # A straight model wins a tie for its simplicity, which does not make each effect straight.
+    is_bent |= setup.automatic and ranked[0].fitted().shape != "linear"
     # On a root's scale an effect has no one size, so it is read as a curve on the plain one.
     if lender.family.setup.transforms and response.transform not in (None, "log"):
         response, is_bent = response.plain, True

@@ -14,7 +14,7 @@ from reportgen.core.reading import ColumnReading
 from reportgen.core.record import TargetKind
 from reportgen.core.result import Structure
 from reportgen.core.table import Column, Dataset, Floats
-from reportgen.core.units import description, says_percent, says_share
+from reportgen.core.units import description, says_percent, says_share, words_of
 
 MIN_ROWS_FOR_TWO_VALUES = 10  # in fewer, two values may be all that a quantity happened to take
 YES = ("yes", "y", "true", "t", "1", "예", "네", "참")
@@ -227,9 +227,9 @@ def _crowds_against(y: Floats, limit: float) -> bool:
 
 
 def _whole_of(config: Config, column: Column) -> int:
-    """Whatever says percent is out of 100, however small it has been so far."""
-    words = description(column.name, *config.label_and_unit(column.reading))
-    return 1 if column.values.max() <= 1 and not says_percent(words) else 100
+    """A unit or label that says percent is believed. A `win_pct` under 1 is mostly a fraction."""
+    label, unit = config.label_and_unit(column.reading)
+    return 1 if column.values.max() <= 1 and not says_percent(words_of(unit or label)) else 100
 
 
 def _given(config: Config, column: Column) -> Structure:

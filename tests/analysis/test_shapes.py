@@ -85,7 +85,7 @@ def test_one_of_a_unit_is_singular():
         "degrees C": "degree C",
     }
     units |= {"deliveries per day": "delivery per day", "calories": "calorie"}
-    units |= {"loaves": "loaf", "tomatoes": "tomato", "headaches": "headache", "batches": "batch"}
+    units |= {"loaves": "loaf", "tomatoes": "tomato", "headaches": "headache", "coaches": "coach"}
     units |= {each: each for each in ("ms", "Mbps", "kbps", "m/s", "gauss", "년")}
     assert {each: singular(each) for each in units} == units
 

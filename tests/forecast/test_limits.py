@@ -81,10 +81,9 @@ def test_segments_have_the_whole_tables_limit_and_say_so(tmp_path):
     assert "lies between 0 and 100" in page
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [("y", {"unit": "%"}), ("y", {"label": "Defects (%)"}), ("defect_pct", {})]
-)
-def test_a_percentage_below_one_is_out_of_100(name, options):
+@pytest.mark.parametrize("options", [{"unit": "%"}, {"label": "Defects (%)"}])
+def test_a_percentage_below_one_is_out_of_100(options):
+    name = "y"
     config = {"target": name, "columns": {name: options}}
     frame = monthly(RISING / 100, name)
     result, _ = study_of(frame, {"horizon": 12}, **config)
@@ -92,6 +91,13 @@ def test_a_percentage_below_one_is_out_of_100(name, options):
     assert np.isnan(result.forecast.guessed_limit)
     regression = load_config(config, needs=(), out=OWN_FOLDER)
     assert settle_target(*load_dataset(regression, frame))[1].upper == 100
+
+
+def test_a_fraction_that_is_only_named_a_percentage_stops_at_one_and_says_so():
+    name = "on_time_pct"
+    result, _ = study_of(monthly(RISING / 100, name), {"horizon": 12}, target=name)
+    assert max(result.forecast.overall.upper) <= 1
+    assert result.forecast.guessed_limit == 1
 
 
 def test_a_percentage_quoted_in_a_name_sets_no_limit():

@@ -60,6 +60,8 @@ def test_only_what_is_shown_to_add_up_is_added(name, values, combine):
             for label in ("객실 단가", "객실 요금", "건당 매출", "Rent")
         ],
         *[("sales", label, None, "mean") for label in ("Average sales", "Sales per visitor")],
+        *[("sales", label, None, "sum") for label in ("Sales to members", "High street sales")],
+        *[("sales", label, None, "mean") for label in ("Sales price", "Growth of sales")],
         *[("sales", label, None, "sum") for label in ("Sales per month", "Sales at 2015 prices")],
         ("2% milk sales", None, None, "sum"),
         ("exports", None, "% of GDP", "mean"),

@@ -117,3 +117,11 @@ def test_the_figure_of_an_unmeasured_level_is_titled_as_a_least():
     settings = load_config({"target": "y"}, needs=())
     page = Page(found.result, conclude(found.result), found.analysis.charts, settings)
     assert "arm makes a difference of at least" in effects(page).title
+
+
+def test_a_guessed_floor_is_not_told_as_a_bound():
+    frame, y = two_groups()
+    cold = y - y.median()
+    found, _ = study_of(frame.assign(y=written(cold, below=1)), **LINEAR)
+    assert cold.mean() < found.result.tested.true_bounds.mean[1]
+    assert page_one(found).tiles[0].number.startswith("At most")

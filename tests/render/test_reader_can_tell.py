@@ -36,7 +36,7 @@ def test_a_shortened_equation_keeps_the_clearest_terms(churn):
 def test_the_likeliest_rows_are_counted(churn):
     rows = churn.charts.calibration.rows
     assert sum(rows) == churn.result.split.test_rows
-    assert f"of the {rows[-1]} unseen rows" in summary(churn).tiles[1].detail
+    assert f"among the {rows[-1]} unseen rows" in summary(churn).tiles[1].detail
 
 
 def test_chances_are_drawn_in_percent(churn):

@@ -72,6 +72,8 @@ _CURRENCY = re.compile(
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]$")
 # These leave the quantity what it is: sales by area, or at constant prices.
 _ASIDES = r"\b(?:by|at|over|from|for|incl|including|excl|excluding)\b[\w .-]*|\bin [\w -]*prices\b"
+_RECASTS = _any_word("per|average|avg|mean|median|cumulative|ytd|log", "평균|누적|당 ")
+_AFTER_THE_HEAD = re.compile(r"[,(\[]| (?:to|on|of|in|with) ")
 _PERIODS = ("hour", "day", "week", "month", "quarter", "year")
 _BY_CAUTION: tuple[Sign, ...] = ("level", "unknown", "amount", "size")
 
@@ -88,6 +90,8 @@ def sign_in(name: str, label: str, unit: str, series: Sequence[str] = ()) -> Sig
     if named == "amount":  # its label may well say what one row holds: sales per store
         rows = "|".join(re.escape(words_of(each)) for each in (*_PERIODS, *series))
         label = re.sub(rf"\bper (?:{rows})\b", "", label)
+        if not (_RECASTS.search(label) or says_percent(label)):
+            label = _head_of(label)  # subscriber revenue is revenue
     signs = (named, _sign_of(label), "size" if _CURRENCY.search(unit) else None)
     if "amount" in signs and "level" in signs[1:]:
         return "unknown"
@@ -103,6 +107,10 @@ def _sign_of(name: str) -> Sign | None:
     if says_percent(words):
         return "level"
     return next((sign for pattern, sign in _SIGNS if pattern.search(words)), None)
+
+
+def _head_of(words: str) -> str:
+    return "".join(_AFTER_THE_HEAD.split(words)[0].split()[-1:])
 
 
 def _currency_after(name: str) -> str:

@@ -182,7 +182,11 @@ def _trust(page: Page) -> Assessment:
 def assumed_limit(page: BasePage, limits: list[float]) -> list[str]:
     known = sorted(set(filter(numbers.is_defined, limits)))
     figures = [page.with_unit(numbers.trimmed(each)) for each in known]
-    return [page.say("forecast.trust.limit", target=page.target, limit=each) for each in figures]
+    coming = page.record.forecast
+    key = (
+        "forecast.trust.limit_sum" if coming and coming.combine == "sum" else "forecast.trust.limit"
+    )
+    return [page.say(key, target=page.target, limit=each) for each in figures]
 
 
 def _track_record(page: Page) -> list[str]:

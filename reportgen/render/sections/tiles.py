@@ -48,9 +48,7 @@ def _bounded(page: Page, tile: Tile, figure: str, write: Callable[[float], str])
     low, high = getattr(page.result.tested.true_bounds, figure, (math.nan, math.nan))
     if math.isnan(low) and math.isnan(high):
         return replace(tile, heading=page.say("limits.as_values", heading=tile.heading))
-    if write(low) == write(high):
-        return replace(tile, number=write(low))
-    key = "at_least" if math.isnan(high) else "at_most" if math.isnan(low) else "between"
+    key = "at_least" if math.isnan(high) else "at_most"
     return replace(tile, number=page.say(f"limits.{key}", low=write(low), high=write(high)))
 
 

@@ -18,6 +18,7 @@ _SINGULARS = {"feet": "foot", "people": "person", "children": "child", "buses": 
 _SINGULARS |= {"calories": "calorie", "kilocalories": "kilocalorie", "movies": "movie"}
 _SINGULARS |= {"siemens": "siemens", "species": "species", "cookies": "cookie"}
 _SINGULARS |= {"lives": "life", "loaves": "loaf", "calves": "calf", "leaves": "leaf"}
+_SINGULARS |= {f"{each}s": each for each in ("cache", "headache", "niche", "tranche")}
 _FINALS = 28  # Hangul syllables run through this many final consonants, the first being none
 _RIEUL = 8
 # The final consonant of each digit as it is read: 영, 일, 이, 삼, 사, 오, 육, 칠, 팔, 구.
@@ -55,7 +56,7 @@ def singular(unit: str) -> str:
     if noun in _SINGULARS:
         noun = _SINGULARS[noun]
     elif noun.islower() and is_plural(noun) and re.search("[aeiouy]", noun):
-        noun = re.sub("((?<=[nrt]ch|ato)|(?<=sh|ss)|(?<=x))es$|s$", "", re.sub("ies$", "y", noun))
+        noun = re.sub("((?<=ato)|(?<=ch|sh|ss)|(?<=x))es$|s$", "", re.sub("ies$", "y", noun))
     return before + space + noun + unit[len(head) :]
 
 
