@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.core.errors import SetupError
+from reportgen.core.lean_imports import allow_lean_imports
 from reportgen.render.sweeper import use_scratch_folder
 
 PDF_LIBRARIES = (
@@ -22,6 +23,7 @@ PDF_LIBRARIES = (
 
 def _service(role: str, module: str) -> Any:
     if module:
+        allow_lean_imports()
         return import_module(module)
     if role == "painter":
         from reportgen.render.painting import painter
@@ -63,7 +65,9 @@ def serve(role: str, scratch: str, module: str = "") -> None:
             return
         pickle.dump(_answer(service, method, arguments), answers)
         answers.flush()
-        if method not in ("room_left", "lay_out"):
+        if module:
+            gc.collect(1)  # the oldest objects are its libraries, loaded since the freeze
+        elif method not in ("room_left", "lay_out"):
             gc.collect()
 
 
