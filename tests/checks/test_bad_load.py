@@ -1,4 +1,4 @@
-"""A quick slice of the simulation whose full results are in docs/nightly.md."""
+"""A quick slice of the simulation whose full results are in docs/reliability.md."""
 
 import numpy as np
 import pandas as pd

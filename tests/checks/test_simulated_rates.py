@@ -1,4 +1,4 @@
-"""A quick slice of the simulation whose full results are in docs/methods.md."""
+"""A quick slice of the simulation whose full results are in docs/reliability.md."""
 
 from dataclasses import replace
 
