@@ -1,4 +1,4 @@
-"""A quick slice of the simulation whose full results are in docs/reliability.md, and the finding."""
+"""A quick slice of the simulation whose results are in docs/reliability.md, and the finding."""
 
 import numpy as np
 import pandas as pd
