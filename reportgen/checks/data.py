@@ -57,7 +57,8 @@ def _marker_certainty(edge: Edge) -> str | None:
     if not (nines or _ROUND_NEGATIVE.fullmatch(spelled)) or edge.is_top != (edge.value > 0):
         return None
     extent = edge.rest_max - edge.rest_min
-    if edge.rows > 1 and edge.gap > extent:
+    # A few other values may span little more than a step, as the years 92 and 95 beside 99 do.
+    if edge.rows > 1 and edge.gap > max(extent, 2 * edge.step):
         return "plain"
     if nines and edge.gap > LONE_MARKER_EXTENTS * extent:
         return "plain"
