@@ -270,6 +270,12 @@ def extremes(column: Column, y: Floats, weights: Floats | None) -> Claim:
     )
 
 
+def singles_out(column: Column, claim: Claim) -> bool:
+    """A level of a few rows may be one person, and its average that person's own value."""
+    counts = dict(zip((MISSING_LEVEL, *column.levels), column.level_counts(), strict=True))
+    return any(counts[str(each)] < MIN_LEVEL_ROWS for each in (claim.level, claim.reference))
+
+
 def level_lead(probe: Probe, means: Means, names: list[str]) -> Lead:
     """The clearest difference between two levels; one with the first level, if that is plain."""
     first, second = np.triu_indices(len(names), 1)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from reportgen.analysis.claims import Lead, extremes, number_lead
+from reportgen.analysis.claims import Lead, extremes, number_lead, singles_out
 from reportgen.analysis.contrasts import MOST_CELLS, Contrast, Probe, with_settings
 from reportgen.analysis.date_claims import (
     away_from_the_step,
@@ -273,6 +273,8 @@ class Explainer:
         column, summary = self.dataset.columns[name], self.data.column(name)
         if probe is None:
             claim = extremes(column, *self._rates)
+            if singles_out(column, claim):
+                return _matters(driver), None
             return driver.model_copy(update=dict(claim) | {"stated": True}), None
         leads = case.leads[:1] + [each for each in case.leads[1:] if each.p_value(probe) < limit]
         if filled := probe.uncertainty.table.entangled.get(name):

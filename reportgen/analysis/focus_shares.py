@@ -1,32 +1,49 @@
-"""Which other columns take up the focus's raw difference (Gelbach, 2016)."""
+"""Which other columns take up the focus's raw difference."""
 
 import numpy as np
 
+from reportgen.features.extras import GroupMean
 from reportgen.models.tuned import TableFit
 
 MOST_ROWS, MOST_CELLS = 20_000, 2_000_000
 MOST, MOST_NAMED = 0.5, 3
+LEAST_APART = 0.01  # of the focus's variance. A person's key only restates their sex
 
 
 def taking_up(column: str, table: TableFit) -> list[str]:
-    """The fewest that account for most of it, by least squares. None, where no few do."""
+    """The few that remove most of it when nothing else is allowed for. None, where no few do.
+
+    Shares of the full regression would not do: those of overlapping columns are huge, and cancel.
+    """
     design, response = table.linearised.fit.design, table.candidate.response
     if design.encoder.absorbed:
         return []
     sample = table.fitted_rows.thinned(min(MOST_ROWS, MOST_CELLS // design.width))
     columns, rows = sample.columns, sample.ascending()
-    encodings = [each for each in design.encoder.encodings if each.width]
+    encodings = [e for e in design.encoder.encodings if e.width and not isinstance(e, GroupMean)]
     sources = [each.sources for each in encodings for _ in range(each.width)]
     terms = np.column_stack([each.matrix(columns, rows) for each in encodings])
     terms = (terms - terms.mean(axis=0)) / np.maximum(terms.std(axis=0), 1e-300)
     y = response.scaled(columns, rows)
     own = terms[:, [names == (column,) for names in sources]]
     raw = own @ np.linalg.lstsq(own, y)[0]
-    by_term = np.linalg.lstsq(terms, y)[0] * (raw @ terms) / (raw @ raw)
-    shares: dict[str, float] = {}
-    for names, share in zip(sources, by_term, strict=True):
-        for name in names if column not in names else ():
-            shares[name] = shares.get(name, 0) + share / len(names)
-    ranked = sorted(shares, key=lambda name: -shares[name])[:MOST_NAMED]
-    is_enough = np.cumsum([shares[name] for name in ranked]) > MOST
-    return ranked[: int(is_enough.argmax()) + 1] if is_enough.any() else []
+    spans: dict[str, list[int]] = {}
+    for at, (name, *partners) in enumerate(sources):
+        if name != column and not partners:
+            spans.setdefault(name, []).append(at)
+
+    def left_beside(names: list[str]) -> float:
+        """The share of the raw difference."""
+        others = terms[:, [at for name in names for at in spans[name]]]
+        apart = raw - others @ np.linalg.lstsq(others, raw)[0]
+        if apart @ apart <= LEAST_APART * (raw @ raw):
+            return np.inf
+        return float(apart @ y / (apart @ apart))
+
+    named: list[str] = []
+    for _ in range(min(MOST_NAMED, len(spans))):
+        left = {name: left_beside([*named, name]) for name in spans if name not in named}
+        named.append(min(left, key=left.__getitem__))
+        if left[named[-1]] < 1 - MOST:
+            return named
+    return []

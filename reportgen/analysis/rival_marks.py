@@ -1,6 +1,5 @@
 """0/1 columns that exclude each other, as one category spread over several columns does."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,9 @@ def rival_facts(probe: Probe, name: str, columns: Columns, data: DataSummary) ->
     marked = np.array([columns[each].values[rows] == 1 for each in marks], float)
     together = marked @ marked.T
     sizes = together.diagonal()
-    rivals = max(_exclusive_sets(together), key=lambda each: sizes[each].sum(), default=[])
+    own = _widest_set(together, 0)
+    # One that is part of a wider set misses this mark by chance, as one branch may have no manager.
+    rivals = [at for at in own[1:] if sizes[_widest_set(together, at)].sum() <= sizes[own].sum()]
     if sizes[0] * sizes[rivals].sum() < EXPECTED_TOGETHER * len(rows):
         return {}
     names = [marks[at] for at in sorted(rivals)]
@@ -34,15 +35,20 @@ def rival_facts(probe: Probe, name: str, columns: Columns, data: DataSummary) ->
     return {"rivals": held, "versus": versus} if held else {}
 
 
-def _exclusive_sets(together: Floats) -> Iterator[list[int]]:
-    """Of marks that share no row with the first or with each other, one grown from each."""
-    apart = [int(at) for at in np.argsort(-together.diagonal()) if at and not together[0, at]]
+def _widest_set(together: Floats, mark: int) -> list[int]:
+    """The mark, then those that share no row with it or each other and cover the most rows."""
+    sizes = together.diagonal()
+    apart = [int(at) for at in np.argsort(-sizes) if at != mark and not together[mark, at]]
+    widest = [mark]
     for seed in apart:
-        found = [seed]
+        found, is_met = [mark, seed], together[seed] > 0
         for at in apart:
-            if at != seed and not together[at, found].any():
+            if at != seed and not is_met[at]:
                 found.append(at)
-        yield found
+                is_met |= together[at] > 0
+        if sizes[found].sum() > sizes[widest].sum():
+            widest = found
+    return widest
 
 
 def _is_a_mark(column: ColumnSummary) -> bool:

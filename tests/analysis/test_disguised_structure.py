@@ -106,6 +106,40 @@ def test_a_difference_that_fades_is_told_with_what_takes_it_up():
     )
 
 
+def test_columns_that_restate_each_other_are_not_blamed_for_a_difference():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"sex": np.resize(["f", "m"], 400), "born": random.normal(size=400)})
+    frame["born"] += 0.3 * (frame.sex == "f")
+    frame["age"] = -frame.born + random.normal(0, 0.01, 400)
+    frame["grade"] = random.normal(size=400) + (frame.sex == "m")
+    frame["y"] = 2 * frame.grade + 30 * (frame.age + frame.born) + random.normal(size=400)
+    result = page_of(frame, "y ~ sex + born + age + grade", focus="sex").result
+    raw, left = (smf.ols(f"y ~ sex{more}", frame).fit().params.iloc[1] for more in ("", " + grade"))
+    assert left < raw / 2
+    assert result.focus.taken_up_by == ["grade"]
+
+
+def test_a_mark_that_misses_one_of_another_set_is_not_its_rival():
+    random = np.random.default_rng(0)
+    branch = random.integers(4, size=800)
+    frame = pd.DataFrame({f"branch{at}": (branch == at).astype(int) for at in range(3)})
+    frame["chair"] = ((random.random(800) < 0.2) & (branch > 0)).astype(int)
+    frame["y"] = 3 * frame.chair + 2 * frame.branch0 + random.normal(size=800)
+    result = result_of(frame, models=["linear"])
+    assert driver(result, "chair").rivals == []
+    assert driver(result, "branch0").rivals == ["branch1", "branch2"]
+
+
+@pytest.mark.parametrize(("rows", "shape"), [(3, "matters"), (6, "extremes")])
+def test_the_average_of_a_few_rows_is_not_told_by_its_key(rows, shape):
+    random, shop = np.random.default_rng(0), np.repeat(np.arange(120), rows)
+    frame = pd.DataFrame(
+        {"shop": [f"S{each}" for each in shop], "x": random.normal(size=len(shop))}
+    )
+    frame["y"] = 3 * random.normal(size=120)[shop] + frame.x + random.normal(size=len(shop))
+    assert driver(result_of(frame, models=["linear"]), "shop").shape == shape
+
+
 def test_levels_that_tie_for_an_extreme_are_counted():
     random, shop = np.random.default_rng(0), np.repeat(np.arange(120), 6)
     busy = (shop % 3 > 0) * (random.uniform(5, 9, 120)[shop] + random.normal(size=720))
