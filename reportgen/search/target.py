@@ -23,6 +23,11 @@ UNBOUNDED_NAME = re.compile(
     r"price|value|per.?share|share[a-z]|change|growth|return|increase|증가|증감|성장|수익|변화",
     re.IGNORECASE,
 )
+# A change has no whole to be a share of, wherever its values happen to stop.
+CHANGE_NAME = re.compile(
+    r"(?<![a-z])(growth|change|chg|increase|gain|uplift|inflation|interest|markup|yoy|qoq|cagr|roi)"
+    r"s?(?![a-z])|증가|증감|성장|변화|상승|변동|금리"
+)
 ROWS_AT_A_LIMIT, ROWS_NEAR_A_LIMIT, NEAR = 3, 10, 0.03  # of the way to the lowest value
 SHORTEST_SCALE, LONGEST_SCALE = 3, 10
 ROWS_DUE_BEYOND = 8  # that the next point would have, were the counts to carry on
@@ -173,7 +178,8 @@ def _found(config: Config, column: Column, times: Floats | None) -> Structure:
     is_named_a_share = _is_named_a_share(config, column)
     highest = y.max()
     limit = _whole_of(config, column)
-    if highest <= limit and (is_named_a_share or _crowds_against(y, limit)):
+    may_be_a_share = highest <= limit and not _is_named_a_change(config, column)
+    if may_be_a_share and (is_named_a_share or _crowds_against(y, limit)):
         return Structure(target_kind="share", lower=0, upper=limit)
     is_whole = (y[:64] % 1 == 0).all() and (y % 1 == 0).all()
     starts_near_zero = y.min() <= max(1, NEAR_ZERO * highest)
@@ -217,6 +223,11 @@ def _is_named_a_share(config: Config, column: Column) -> bool:
     label, unit = config.label_and_unit(column.reading)
     is_unbounded = UNBOUNDED_NAME.search(f"{column.name}; {label}; {unit}")
     return says_share(description(column.name, label, unit)) and not is_unbounded
+
+
+def _is_named_a_change(config: Config, column: Column) -> bool:
+    label, _ = config.label_and_unit(column.reading)
+    return bool(CHANGE_NAME.search(words_of(f"{column.name}; {label}")))
 
 
 def _crowds_against(y: Floats, limit: float) -> bool:

@@ -193,3 +193,13 @@ def test_a_target_that_was_a_plain_number_yesterday_raises_no_alarm(values):
 def test_only_a_shares_name_makes_it_one(name, upper):
     frame = linear_table(weights=(1, 1)).rename(columns={"y": name})
     assert prepared_for(frame, target=name).plan.structure.upper == upper
+
+
+@pytest.mark.parametrize(
+    ("name", "upper"),
+    [("growth_pct", None), ("pctChange", None), ("inflation_pct", None), ("conversion_pct", 1)],
+)
+def test_a_change_is_no_share_though_it_stops_just_short_of_one(name, upper):
+    frame = linear_table(rows=400)
+    frame[name] = (frame.pop("y").rank() / 404).round(2)
+    assert prepared_for(frame, target=name).plan.structure.upper == upper
