@@ -54,3 +54,21 @@ def test_a_panel_may_give_decades_and_then_years(name, is_time):
     frame = pd.DataFrame({"country": np.repeat(list("abcdefgh"), 15), name: years * 8})
     frame["y"] = frame[name] / 10 + np.random.default_rng(0).normal(size=len(frame))
     assert time_of(frame) == (name if is_time else None)
+
+
+def by_major_and_year(name, rows):
+    cells = [(major, year) for major in "abcdef" for year in range(2000, 2020)]
+    frame = pd.DataFrame(cells, columns=["major", name]).sample(rows, random_state=0)
+    return frame.assign(y=np.random.default_rng(0).normal(size=rows))
+
+
+@pytest.mark.parametrize("name", ["class_year", "YearOfGraduation", "vintage", "졸업연도"])
+def test_a_persons_year_is_the_time_only_of_totals_for_every_year(name):
+    people, totals = by_major_and_year(name, 70), by_major_and_year(name, 120)
+    assert prepared_for(people).plan.structure.time is None
+    assert prepared_for(people, split={"method": "time"}).plan.structure.time == name
+    assert prepared_for(totals).plan.structure.time == name
+
+
+def test_any_other_year_may_leave_gaps():
+    assert prepared_for(by_major_and_year("crop_year", 70)).plan.structure.time == "crop_year"

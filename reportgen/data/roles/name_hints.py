@@ -43,6 +43,11 @@ EVENT_WORDS = {"sold", "sale", "sales", "order", "purchase", "transaction", "inv
 EVENT_WORDS |= {"arrival", "visit", "survey", "interview", "report", "obs", "observation", "sample"}
 EVENT_WORDS |= {"판매", "거래", "주문", "조사", "기준"}
 _OF_A_THING = re.compile(r"buil|birth|born|constr|found|remod|model|manuf|준공|건축|출생|설립")
+# These describe a person or a thing too, but totals are also kept by them, year after year.
+_OF_A_COHORT = re.compile(
+    r"\b(class|grad|cohort|hire|join|enrol|matric|regist|retire|vintage|release|debut|install"
+    r"|establ|[yd]ob\b)|졸업|입학|입사|학번|가입|연식|출시"
+)
 
 
 def words_of(name: str) -> list[str]:
@@ -114,3 +119,8 @@ def dates_the_row(year: str) -> bool:
 def is_about_a_thing(name: str) -> bool:
     """A date of birth or a year built does not say when the row came to be."""
     return bool(_OF_A_THING.search(name.lower()))
+
+
+def names_a_cohort(year: str) -> bool:
+    """class_year, or year of graduation."""
+    return bool(_OF_A_COHORT.search(" ".join(words_of(year))))

@@ -19,7 +19,7 @@ from reportgen.data.roles.keys import (
     is_whole,
     tells_something,
 )
-from reportgen.data.roles.time_signs import periods_differ, runs_like_time
+from reportgen.data.roles.time_signs import is_unbroken, periods_differ, runs_like_time
 from reportgen.data.roles.years import Clock, counts_periods, year_clocks
 
 MIN_YEARS_ALONE = 8  # fewer may follow each other by chance
@@ -119,6 +119,8 @@ class _Finder:
             least = MIN_TIMESTAMPS if series else MIN_YEARS_ALONE
             if series is None or count_distinct(clock.values) < least:
                 continue
+            if self._describes_its_row(clock, series):
+                continue
             # Official tables give every decade, and then every year. A forecast needs even steps.
             is_plain = name_hints.dates_the_row(clock.column) and not self.config.forecast
             if clock.is_regular() or (series and is_plain):
@@ -128,6 +130,13 @@ class _Finder:
             if series is not None and self._counts_time(clock, series):
                 return clock, series
         return self._date_in_parts(clocks), ()
+
+    def _describes_its_row(self, clock: Clock, series: tuple[Key, ...]) -> bool:
+        """Class years may name each row by chance."""
+        wants_a_time = self.config.forecast or self.config.split.method == "time"
+        if wants_a_time or not name_hints.names_a_cohort(clock.column):
+            return False
+        return not is_unbroken(clock.values, [key.codes for key in series])
 
     def _counts_time(self, clock: Clock, series: tuple[Key, ...]) -> bool:
         """A `time` may be how long something was left to react. A `week` is a week."""

@@ -14,6 +14,7 @@ MEMORY_ERRORS = 3.0
 MOST_COLUMNS = 10
 ROUNDING = 1e-9
 ROWS_PER_PERIOD = 3
+UNBROKEN = 0.95  # of the periods from each series' first to its last
 
 
 def runs_like_time(times: Floats, series: Sequence[Rows], numbers: Sequence[Column]) -> bool:
@@ -22,6 +23,17 @@ def runs_like_time(times: Floats, series: Sequence[Rows], numbers: Sequence[Colu
     if any(map(_is_in_order, in_file_order)):
         return True
     return any(_remembers(times, each.values) for each in numbers[:MOST_COLUMNS])
+
+
+def is_unbroken(times: Floats, series: Sequence[Rows]) -> bool:
+    """Totals come for every period. The years of people or things leave gaps."""
+    known = np.flatnonzero(~np.isnan(times))
+    order = known[np.lexsort([each[known] for each in (times, *series)])]
+    moves = np.diff(times[order])
+    for codes in series:
+        moves[np.diff(codes[order]) != 0] = 0
+    steps = moves[moves > 0]
+    return bool(len(steps) and len(steps) >= UNBROKEN * steps.sum() / np.median(steps))
 
 
 def _is_in_order(times: Floats) -> bool:
