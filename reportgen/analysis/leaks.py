@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis.leak_copies import Pair
 from reportgen.analysis.leak_parts import parts_of
-from reportgen.analysis.leak_rates import amount_and_key
+from reportgen.analysis.leak_rates import amount_and_key, indexed_copy, keys_of
 from reportgen.analysis.leak_rules import (
     EXACT_SHARE,
     MAX_ROUNDING,
@@ -53,9 +53,11 @@ def find_leak(dataset: Dataset, data: DataSummary, inputs: Collection[str]) -> L
     if leak := first_to_hold(guesses_with_logs(few, y)) or _threshold(everything, dataset):
         return leak
     keys = [name for name in dataset.columns if name in inputs][:MAX_COLUMNS]
-    if found := amount_and_key(few, {n: dataset.columns[n].values[rows] for n in keys}, y):
+    if found := amount_and_key(few, list(keys_of(dataset, keys, rows)), y):
         amount, key = found
         return Leak([amount], "rate", key)
+    if copy := indexed_copy(dataset, list(few)):
+        return Leak([copy], "rate", str(dataset.arrangement.time))
     parts = parts_of(few, y)
     return Leak(parts, "parts", " + ".join(parts)) if parts else None
 

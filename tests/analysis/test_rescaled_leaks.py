@@ -73,3 +73,43 @@ def innocent_tables():
 @pytest.mark.parametrize("name", innocent_tables())
 def test_no_leak(name):
     assert "leak" not in alarms(judged(innocent_tables()[name]))
+
+
+def sales(rows, period):
+    """With an index that takes a step in each period."""
+    random = np.random.default_rng(0)
+    dates = pd.Timestamp("2012-01-01") + pd.to_timedelta(random.integers(0, 3650, rows), "D")
+    periods = pd.factorize(dates.to_period(period), sort=True)[0]
+    index = np.exp(np.cumsum(random.normal(0.002, 0.005, rows)))[periods]
+    price = np.exp(random.normal(12, 0.5, rows)).round()
+    return pd.DataFrame({"date": dates, "area": random.normal(size=rows), "y": price}), index
+
+
+@pytest.mark.parametrize("period", ["Y", "Q", "M", "D"])
+def test_the_target_in_the_money_of_another_date(period):
+    frame, index = sales(300, period)
+    leak = finding(judged(frame.assign(y_real=(frame.y / index).round())), "leak")
+    assert (leak.severity, leak.columns) == ("critical", ["y_real"])
+
+
+@pytest.mark.parametrize("drifts", [False, True])
+def test_a_list_price_is_no_leak(drifts):
+    frame, index = sales(300, "D")
+    haggled = np.random.default_rng(1).normal(0.95, 0.02, len(frame))
+    listed = frame.y / haggled / (index if drifts else 1)
+    assert "leak" not in alarms(judged(frame.assign(list_y=listed.round())))
+
+
+def test_the_last_value_of_a_smooth_series_is_no_leak():
+    growth = 0.01 + np.cumsum(np.random.default_rng(0).normal(0, 0.0005, 121))
+    level = (1e6 * np.exp(np.cumsum(growth))).round()
+    frame = pd.DataFrame({"year": range(1900, 2020), "y": level[1:], "last_y": level[:-1]})
+    assert "leak" not in alarms(judged(frame))
+
+
+def test_the_last_value_of_a_creeping_count_is_no_leak():
+    staff = 5000 + np.cumsum(np.random.default_rng(0).integers(4, 6, 121))
+    dates = pd.date_range("2010-01-01", periods=120, freq="MS")
+    frame = pd.DataFrame({"date": dates, "y": staff[1:], "last_y": staff[:-1]})
+    leak = [each for each in judged(frame).findings if each.code == "leak"]
+    assert "rate" not in [each.variant for each in leak]
