@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -176,11 +176,16 @@ def curve_lead(
         terms = np.linalg.matrix_rank(curve.gradients - curve.gradients[0])
         return Lead(curve.difference(*ends), facts, int(terms * (terms + 1) // 2), given)
     # The middle half can miss a curve that does all its moving at one end.
+    rises = []
     for start, end in _stretches(present(column)):
-        contrast = means_at([start, end]).difference(1, 0)
-        if contrast.value * np.sign(y[-1] - y[0]) >= share * np.ptp(y):
-            break
-    return Lead(contrast, {"shape": "rise", "start": start, "end": end}, given=given)
+        facts = {"shape": "rise", "start": start, "end": end}
+        rises.append(Lead(means_at([start, end]).difference(1, 0), facts, given=given))
+    least = share * np.ptp(y)
+    large = [each for each in rises if each.contrast.value * np.sign(y[-1] - y[0]) >= least]
+    told, wider = (large or rises[-1:])[0], replace(rises[1], choices=2)
+    # An unclear middle half would have the column told as showing nothing.
+    is_hidden = told is rises[0] and told.p_value(probe) > BENDS
+    return wider if is_hidden and wider.p_value(probe) < PLAINLY else told
 
 
 def _is_flat(means: Means) -> bool:

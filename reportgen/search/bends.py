@@ -28,17 +28,44 @@ SIGNIFICANCE = 0.05  # over all that are tried
 ROBUSTLY = 0.01  # a product of a few far rows would blur both its columns' effects
 RAMPS_LEAD = 10  # in AIC for each, since its place and its width were sought
 GENTLE = 3  # terms, of a curve that cannot ripple
+SUPPLE = 6  # terms, of one that can bend twice and still follows no single rows
+PLAINLY = 0.01  # over all that are tried, for a bend that BIC passed over
 
 
-def add_curves(fit: Stepwise, sample: Sample, names: list[str]) -> list[Joint]:
+def add_curves(
+    fit: Stepwise, sample: Sample, names: list[str], are_independent: bool = False
+) -> list[Joint]:
+    """Among rows that are not independent, a test would find bends too readily to go by."""
     numbers = [name for name in names if sample.columns[name].kind == "number"]
     tried = [each for name in numbers[:MAX_BENDING_COLUMNS] for each in _curves(sample, name)]
     curves = [Joint(parts=(each,)) for each in tried]
     smooth = _chosen(copy(fit), sample, curves, MAX_CURVES)
+    if are_independent:
+        smooth = _less_stiff(fit, sample, smooth, curves)
     found = smooth
     for name in dict.fromkeys(each.sources[0] for each in smooth if _may_ripple(each)):
         found = _with_any_ramps(fit, sample, name, found, curves)
     _add(fit, sample, found)
+    return found
+
+
+def _less_stiff(
+    straight: Stepwise, sample: Sample, found: list[Joint], curves: list[Joint]
+) -> list[Joint]:
+    """BIC leaves out bends that are plain, and an interval does not allow for what is left out."""
+    splines = [each for each in curves if _may_ripple(each) and each.width <= SUPPLE]
+    bent = {each.sources for each in found}
+    missed = [each for each in splines if each.sources not in bent]
+    fit = _add(copy(straight), sample, found)
+    room = MAX_CURVES - len(found)
+    found = found + _chosen(fit, sample, missed, room, PLAINLY, charge=AKAIKE, robustly=ROBUSTLY)
+    for stiff, supple in itertools.pairwise(splines):
+        if [each for each in found if each.sources == supple.sources] == [stiff]:
+            fit = _add(copy(straight), sample, found)
+            other = [supple if each is stiff else each for each in found]
+            is_better = _add(copy(straight), sample, other).aic < fit.aic
+            terms = supple.matrix(sample.columns, sample.ascending())
+            found = other if is_better and fit.robust_p_value_of(terms) < ROBUSTLY else found
     return found
 
 
@@ -156,10 +183,15 @@ def _has_rows_for(shape: Encoding, values: Floats, levels: Floats, y: Floats) ->
 
 
 def _chosen(
-    fit: Stepwise, sample: Sample, tried: list[Joint], most: int, **tests: float
+    fit: Stepwise,
+    sample: Sample,
+    tried: list[Joint],
+    most: int,
+    significance: float = SIGNIFICANCE,
+    **tests: float,
 ) -> list[Joint]:
     blocks = [partial(each.matrix, sample.columns, sample.ascending()) for each in tried]
-    return [tried[at] for at in fit.choose(blocks, SIGNIFICANCE, most, **tests)]
+    return [tried[at] for at in fit.choose(blocks, significance, most, **tests)]
 
 
 def _curves(sample: Sample, name: str) -> Iterator[Encoding]:

@@ -170,7 +170,8 @@ class Builder:
             curves = add_curves(fit, self.sample, [each for each in implied if each in names])
             paired = [name for name in names if name in factors]
             return curves, add_pairs(fit, self.sample, self.y, self.recipe, paired, [], curves)
-        curves = add_curves(fit, self.sample, self._ranked(names))
+        are_independent = not (self.plan.structure.time or self.plan.structure.groups)
+        curves = add_curves(fit, self.sample, self._ranked(names), are_independent)
         # Beside its twin a column alone is worth nothing, so the first of a set counts for it all.
         losses = self.worth(curves).losses
         ranked = sorted(names, key=lambda name: -losses.get(name, 0))

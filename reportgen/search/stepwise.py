@@ -61,6 +61,10 @@ class Stepwise:
     def gain_from(self, terms: Floats) -> float:
         return self._gain(self._new_part(terms))
 
+    def robust_p_value_of(self, terms: Floats) -> float:
+        part = self._new_part(terms)
+        return self._robust_p_value(part) if self._has_room_for(part) else 1.0
+
     @property
     def aic(self) -> float:
         total: float = max(float(self.residuals @ self.residuals), float(self._floor), 1e-300)
@@ -92,11 +96,14 @@ class Stepwise:
         noise = (self.residuals @ self.residuals - gain) / max(self._freedom - count, 1)
         return float(gain - count * charge * noise)
 
+    def _has_room_for(self, part: Floats) -> bool:
+        is_exact = self.residuals @ self.residuals <= self._floor
+        return 0 < ROWS_PER_TERM * part.shape[1] <= self._freedom and not is_exact
+
     def _helps(self, part: Floats, significance: float, robustly: float | None) -> bool:
-        count, total = part.shape[1], self.residuals @ self.residuals
-        has_room = ROWS_PER_TERM * count <= self._freedom
-        if not count or not has_room or total <= self._floor:
+        if not self._has_room_for(part):
             return False
+        count, total = part.shape[1], self.residuals @ self.residuals
         gain, freedom = self._gain(part), self._freedom - count
         f = gain / count / (max(total - gain, self._floor) / freedom)
         if not (gain > MIN_SHARE * total and special.fdtrc(count, freedom, f) < significance):

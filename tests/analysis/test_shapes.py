@@ -105,3 +105,29 @@ def test_a_level_without_a_measurement_is_told_as_a_least(sign, focus):
     assert 9.5 < sign * near < 30 - y[arm == "a"].mean()
     assert not other.is_a_least
     assert f"at least {abs(near):.2f}" in repr(view)
+
+
+def outcomes(log_odds, seed, rows):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 1, rows).round(2)
+    return pd.DataFrame({"x": x, "y": 1 * (random.logistic(size=rows) < log_odds(x))})
+
+
+def terraces(x):
+    return 4 * x - 2 - 0.45 * np.sin(4 * np.pi * x)
+
+
+def late_rise(x):
+    return 0.25 * x + 6 * np.maximum(x - 0.75, 0)
+
+
+@pytest.mark.parametrize(
+    ("log_odds", "seed", "rows"),
+    [(terraces, 0, 1200), (late_rise, 2, 1200)],
+    ids=["a bend that BIC passes over", "a rise that is unclear in the middle half"],
+)
+def test_a_curve_is_told_by_a_rise_that_is_true_of_it(log_odds, seed, rows):
+    claim = told(outcomes(log_odds, seed, rows))
+    assert (claim.stated, claim.shape) == (True, "rise")
+    start, end = 1 / (1 + np.exp(-log_odds(np.array([claim.start, claim.end]))))
+    assert claim.low < end - start < claim.high
