@@ -11,6 +11,9 @@ from reportgen.metrics import SQUARED, effective_rows, loss_of
 from reportgen.models.plan import Plan
 from reportgen.models.retest import Retest
 
+MOST_ROWS, FEWEST_ROWS = 0.75, 30
+INFLATED, INFLATED_ERRORS = 2, 4.5  # times the outcomes' mean; standard errors
+
 
 def measure_skill(
     model: HeldOut,
@@ -52,12 +55,29 @@ def measure_skill(
         gaps = gaps if weights is None else gaps * weights[test]
         on_test, shortfall = left(test), gaps.mean() / gaps.std() * np.sqrt(len(gaps) - 1)
     count = len(actual) if weights is None else effective_rows(weights)
+    # Where many outcomes are nil, any prediction is many times as much.
+    is_an_amount = y.min() > 0 and not response.quantile
     return Skill(
         left=on_all,
         left_on_test=on_test,
         shortfall_on_test=shortfall,
         independent_rows=count / _dependence(unseen, actual, guessed, split),
+        inflated=_inflated(unseen.values, actual, weights) if is_an_amount else None,
     )
+
+
+def _inflated(
+    predicted: Floats, actual: Floats, weights: Floats | None
+) -> tuple[float, float] | None:
+    """A few huge rows decide every average miss, so a model can win and be far off for the rest."""
+    most = predicted <= np.quantile(predicted, MOST_ROWS)
+    if np.count_nonzero(most) < FEWEST_ROWS:
+        return None
+    counted = np.ones(np.count_nonzero(most)) if weights is None else weights[most]
+    given, came = (float(np.average(each[most], weights=counted)) for each in (predicted, actual))
+    noise = (predicted - actual)[most].std() / np.sqrt(effective_rows(counted))
+    is_far = given > INFLATED * came and given - came > INFLATED_ERRORS * noise
+    return (given, came) if is_far else None
 
 
 def _dependence(unseen: Predicted, actual: Floats, guessed: Floats, split: Partition) -> float:

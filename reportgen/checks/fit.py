@@ -122,7 +122,9 @@ def underfit(evidence: Evidence) -> Judgement:
 
 
 def biased(evidence: Evidence) -> Judgement:
-    accuracy = evidence.result.accuracy
+    accuracy, inflated = evidence.result.accuracy, evidence.measured.skill.inflated
+    if inflated and evidence.has_model and not limits_hide_scores(evidence.result):
+        return Flag("warning", {"held": inflated[0], "expected": inflated[1]}, variant="most")
     if accuracy.basis != "test" or accuracy.rows < MIN_TEST_ROWS or not evidence.has_model:
         return None
     values = {"offset": abs(accuracy.bias)}

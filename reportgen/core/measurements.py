@@ -62,6 +62,8 @@ class Skill:
     left_on_test: float  # NaN where the test rows are too few to decide anything
     shortfall_on_test: float  # how much worse than the guess it is there, in standard errors
     independent_rows: float
+    # The mean prediction and outcome of all but the highest predictions, where they are far apart.
+    inflated: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

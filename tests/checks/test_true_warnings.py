@@ -48,3 +48,13 @@ def test_rows_without_a_weight_are_not_said_to_lack_their_target():
     _, plain = study_of(frame.drop(columns="w"), models=["linear"])
     halved = frame.assign(w=frame.w - 1)
     assert not study_of(halved, plain, weights="w", models=["linear"])[0].result.changes.load_faults
+
+
+def test_a_few_huge_rows_do_not_vouch_for_the_predictions_of_the_rest():
+    random = np.random.default_rng(0)
+    is_star = np.arange(200) < 16
+    pay = np.exp(random.normal(np.where(is_star, 16, 11), 0.5)).round()
+    frame = pd.DataFrame({"star": np.where(is_star, "yes", "no"), "y": pay})
+    shrunk = result_of(frame, models=[{"type": "ridge", "params": {"alpha": 30}}])
+    assert finding(shrunk, "biased").variant == "most"
+    assert "biased" not in alarms(result_of(frame, models=["linear"]))

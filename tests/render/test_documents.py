@@ -149,7 +149,7 @@ def test_a_critical_finding_leads_page_one(processes):
     frame = linear_table()
     _, documents = render(processes, frame.assign(rest=frame.y - frame.x0))
     first = " ".join(pages(documents)[0].split())
-    assert first.index("Do not act on this report") < first.index("Typical error")
+    assert first.index("Do not act on this report") < first.index("Average error")
     assert "[leak]" in documents.letter.hold_reasons[0]
 
 

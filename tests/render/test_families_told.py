@@ -51,7 +51,7 @@ def test_a_report_of_a_quantile_does_not_speak_of_the_average(told):
     model = {"type": "quantile", "formula": "~ x + z", "params": {"quantile": 0.975}}
     text = told(made_up(), target="amount", models=[model])
     assert "amount should stay under 97.5% of the time" in text
-    for phrase in ("guessing the average", "typically miss", "The most influential rows"):
+    for phrase in ("guessing the average", "misses by", "The most influential rows"):
         assert phrase not in text
 
 
