@@ -54,3 +54,13 @@ def test_rows_without_a_weight_are_not_said_to_lack_their_target():
 def test_the_last_of_a_few_years_is_no_code(values, is_code):
     frame = linear_table(rows=300).assign(wave=np.resize(values, 300))
     assert ("sentinel_values" in alarms(result_of(frame, models=["linear"]))) == is_code
+
+
+def test_a_few_huge_rows_do_not_vouch_for_the_predictions_of_the_rest():
+    random = np.random.default_rng(0)
+    is_star = np.arange(200) < 16
+    pay = np.exp(random.normal(np.where(is_star, 16, 11), 0.5)).round()
+    frame = pd.DataFrame({"star": np.where(is_star, "yes", "no"), "y": pay})
+    shrunk = result_of(frame, models=[{"type": "ridge", "params": {"alpha": 30}}])
+    assert finding(shrunk, "biased").variant == "most"
+    assert "biased" not in alarms(result_of(frame, models=["linear"]))
