@@ -3,7 +3,7 @@
 from reportgen.core.reading import FEW_LIMITS
 from reportgen.core.result import Accuracy, Result
 
-SLIGHT = 0.05  # of the typical error
+SLIGHT = 0.05  # of the average error
 
 
 def limits_hide_scores(result: Result) -> bool:

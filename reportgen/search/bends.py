@@ -30,6 +30,7 @@ RAMPS_LEAD = 10  # in AIC for each, since its place and its width were sought
 GENTLE = 3  # terms, of a curve that cannot ripple
 SUPPLE = 6  # terms, of one that can bend twice and still follows no single rows
 PLAINLY = 0.01  # over all that are tried, for a bend that BIC passed over
+FEW_ROWS, MOST_PULL = 0.02, 0.5  # shares of a column's rows, and of its variance
 
 
 def add_curves(
@@ -42,7 +43,7 @@ def add_curves(
     smooth = _chosen(copy(fit), sample, curves, MAX_CURVES)
     if are_independent:
         smooth = _less_stiff(fit, sample, smooth, curves)
-    found = smooth
+    found = smooth = smooth + _beside_far_rows(fit, sample, smooth, curves)
     for name in dict.fromkeys(each.sources[0] for each in smooth if _may_ripple(each)):
         found = _with_any_ramps(fit, sample, name, found, curves)
     _add(fit, sample, found)
@@ -67,6 +68,32 @@ def _less_stiff(
             terms = supple.matrix(sample.columns, sample.ascending())
             found = other if is_better and fit.robust_p_value_of(terms) < ROBUSTLY else found
     return found
+
+
+def _beside_far_rows(
+    straight: Stepwise, sample: Sample, found: list[Joint], curves: list[Joint]
+) -> list[Joint]:
+    """A line is set by a column's few far rows, and would be told of the ordinary ones.
+
+    Such a column is suspect before the target is seen, so its test stands alone.
+    """
+    bent = {each.sources for each in found}
+    names = dict.fromkeys(each.sources[0] for each in curves if each.sources not in bent)
+    suspects = [name for name in names if _has_far_rows(sample, name)]
+    if not suspects:
+        return []
+    fit, added = _add(copy(straight), sample, found), []
+    for name in suspects[: MAX_CURVES - len(found)]:
+        gentle = [each for each in curves if each.sources == (name,) and each.width <= GENTLE]
+        added += _chosen(fit, sample, gentle, 1, charge=AKAIKE)
+    return added
+
+
+def _has_far_rows(sample: Sample, name: str) -> bool:
+    values = sample.columns[name].values[sample.ascending()]
+    pulls = np.square(values - np.nanmean(values))
+    is_far = pulls > np.nanquantile(pulls, 1 - FEW_ROWS)
+    return bool(pulls[is_far].sum() > MOST_PULL * np.nansum(pulls))
 
 
 def _may_ripple(curve: Joint) -> bool:

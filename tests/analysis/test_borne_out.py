@@ -127,3 +127,15 @@ def test_an_arm_without_a_far_end_is_still_called_uncertain():
     pairs = [each.model_copy(update={"clear": False}) for each in result.focus.contrasts]
     lines = qualifications(page, result.focus.model_copy(update={"contrasts": pairs}))
     assert re.search(r"“high” ≥\s\S+ \(uncertain\)", " ".join(lines))
+
+
+def test_a_few_far_rows_do_not_set_the_slope_of_the_rest():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({f"x{at}": random.normal(size=700) for at in range(8)})
+    frame["lot"] = np.exp(random.normal(-1, 0.6, 700))
+    frame.loc[:5, "lot"] = [10, 15, 20, 30, 40, 55]
+    frame["y"] = frame.x0**2 + 0.1 * frame.lot + 0.15 * np.log(frame.lot) + random.normal(size=700)
+    lot = driver(result_of(frame, **BENDING), "lot")
+    direct = smf.ols("y ~ lot + np.log(lot) + I(x0**2)", frame).fit()
+    ends = direct.predict(pd.DataFrame({"lot": [lot.start, lot.end], "x0": 0}))
+    assert lot.effect == pytest.approx(ends[1] - ends[0], rel=0.1)
