@@ -28,14 +28,15 @@ CODECS = {
 }
 
 
-def detect_encoding(content: bytes, expected: str = "") -> str:
-    """`content` may be only a file's beginning, so ASCII is reported as UTF-8.
+def has_hangul(text: str) -> bool:
+    return re.search("[가-힣]", text) is not None
 
-    `expected` is text that it should hold, such as the target's name.
-    """
+
+def detect_encoding(content: bytes, is_korean: bool = False) -> str:
+    """`content` may be only a file's beginning, so ASCII is reported as UTF-8."""
     name = json.detect_encoding(content)  # marks and UTF-16, which the detector leaves to us
     if name == "utf-8":
-        hint = KOREAN_HINT if re.search("[가-힣]", expected) else WESTERN_HINT
+        hint = KOREAN_HINT if is_korean else WESTERN_HINT
         name = detect(_sample(content), allow_utf8=True, tld=hint)
     return codecs.lookup(CODECS.get(name, name)).name
 

@@ -12,6 +12,7 @@ from reportgen.config.source import Source
 from reportgen.core.errors import DataError
 from reportgen.core.reading import ColumnReading
 from reportgen.core.table import Column, Columns
+from reportgen.core.text import has_hangul
 from reportgen.data.arrays import MIXED, Cells, as_text, from_texts
 from reportgen.data.cells.columns import read_column
 from reportgen.data.cells.labels import KnownLevels
@@ -82,7 +83,8 @@ def read_batches(
         yield Batch(raw, typed(raw), source)
         return
     with ExitStack() as cleanup:
-        reader = Reader(source, [reading.name for reading in expected], cleanup, jobs)
+        is_korean = any(has_hangul("".join(known)) for known in levels.values())
+        reader = Reader(source, [reading.name for reading in expected], cleanup, jobs, is_korean)
         for raw in reader.parts(in_blocks=True):
             raw = raw.loaded()
             yield Batch(raw, typed(raw))

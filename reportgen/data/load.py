@@ -50,7 +50,8 @@ def load_typed(
     """The config with its columns spelled as the table spells them, and the table."""
     with ExitStack() as cleanup:
         cleanup.callback(pa.default_memory_pool().release_unused)
-        reader = Reader(config.data, stand_ins(config), cleanup, config.compute.jobs)
+        is_korean = config.language == "ko"
+        reader = Reader(config.data, stand_ins(config), cleanup, config.compute.jobs, is_korean)
         return _typed(config, reader.whole() if frame is None else read_frame(frame), most_terms)
 
 

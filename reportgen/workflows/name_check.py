@@ -39,5 +39,6 @@ def _names(sound: SoundPart, frame: "pd.DataFrame | None") -> list[str] | None:
         # Even an unknown key may have been meant to say where the header is.
         is_told = any(place[:1] == ("data",) for place, _ in sound.mistakes)
         if not (is_told or sound.faults.touch("data")):
-            return peek_names(sound.config.data, stand_ins(sound.config)[0])
+            config = sound.config
+            return peek_names(config.data, stand_ins(config)[0], config.language == "ko")
     return None

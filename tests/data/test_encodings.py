@@ -1,6 +1,9 @@
 import pytest
 
+from reportgen.config.source import Source
+from reportgen.core.reading import ColumnReading
 from reportgen.core.text import decode_text, detect_encoding
+from reportgen.data.batches import read_batches
 
 TEMPLATES = [
     "{0},y\n" + "1.5,2\n2.25,3\n" * 40,
@@ -29,8 +32,22 @@ def test_one_word_is_enough(template, encoding, words):
 
 @pytest.mark.parametrize("template", TEMPLATES, ids=["header", "config", "cells"])
 @pytest.mark.parametrize("word", ["前년도", "몸무게", "A등급", "월", "층"])
-def test_a_korean_target_settles_a_word_that_could_be_in_another_script(template, word):
-    assert detect_encoding(template.format(word).encode("cp949"), word) == "cp949"
+def test_expecting_korean_settles_a_word_that_could_be_in_another_script(template, word):
+    assert detect_encoding(template.format(word).encode("cp949"), is_korean=True) == "cp949"
+
+
+@pytest.mark.parametrize(("target", "language"), [("값", "en"), ("y", "ko")])
+def test_a_korean_target_or_report_expects_a_korean_file(read, target, language):
+    rows = [f"{'상중하'[row % 3]},{row}" for row in range(9)]
+    content = "\n".join([f"x,{target}", *rows]).encode("cp949")
+    assert read(content, target, language=language).columns["x"].levels == ("상", "중", "하")
+
+
+def test_korean_levels_in_the_model_expect_korean_new_rows(save):
+    source = Source(path=save("x\nA등급\n".encode("cp949")))
+    expected = [ColumnReading(name="x", kind="category")]
+    [batch] = read_batches(source, expected, {"x": ["B등급", "A등급"]})
+    assert batch.columns["x"].values.tolist() == [1]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ SMALL_FILE = 2**20
 FEW_FILES = 20
 
 
-def peek_names(source: Source, target: str) -> list[str] | None:
+def peek_names(source: Source, target: str, is_korean: bool = False) -> list[str] | None:
     """None where the names are not cheap to learn."""
     if source.path is None or len(paths := matching_files(source.path)) > FEW_FILES:
         return None
@@ -24,14 +24,14 @@ def peek_names(source: Source, target: str) -> list[str] | None:
             if not is_small and path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
                 return None
             file = open_local(path, name, cleanup)
-            text = sample_text(file, source, [target]) if file.format == "text" else None
+            text = sample_text(file, source, [target], is_korean) if file.format == "text" else None
             if text and text.format == "delimited":
                 found = unique_names(find_dialect(text, source, [target]).header)
             elif is_small or file.format == "parquet":
                 from reportgen.data.sources.reader import Reader
 
                 one_file = source.model_copy(update={"path": file.path})
-                found = Reader(one_file, [target], cleanup).whole().names()
+                found = Reader(one_file, [target], cleanup, is_korean=is_korean).whole().names()
             else:
                 return None
         names += [*found, *partition_of(name)]

@@ -32,6 +32,7 @@ class Reader:
     wanted: Collection[str]  # names that mark the header and the sheet, and that no file may lack
     cleanup: ExitStack  # closes files and removes temporary ones, once the cells have been read
     jobs: int | None = None
+    is_korean: bool = False  # the report is, or the model's levels are, so the file may be too
 
     def whole(self) -> RawTable:
         return stack(list(self.parts(in_blocks=False)))
@@ -104,7 +105,8 @@ class Reader:
 
             yield from tidy([read_spreadsheet(file, self.source, self.wanted)])
         elif file.format == "text":
-            yield from self._text(sample_text(file, self.source, self.wanted), in_blocks)
+            text = sample_text(file, self.source, self.wanted, self.is_korean)
+            yield from self._text(text, in_blocks)
         else:
             from reportgen.data.sources.statistical import read_statistical
 

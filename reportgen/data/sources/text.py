@@ -9,7 +9,7 @@ from typing import Literal, TextIO
 
 from reportgen.config.source import Source
 from reportgen.core.errors import DataError
-from reportgen.core.text import detect_encoding
+from reportgen.core.text import detect_encoding, has_hangul
 from reportgen.data.layout.header import SAMPLE_ROWS
 from reportgen.data.markers import is_blank
 from reportgen.data.sources.files import LocalFile, reading
@@ -37,12 +37,14 @@ class TextFile:
     format: TextFormat
 
 
-def sample_text(file: LocalFile, source: Source, wanted: Collection[str]) -> TextFile:
+def sample_text(
+    file: LocalFile, source: Source, wanted: Collection[str], is_korean: bool = False
+) -> TextFile:
     with reading(file.name), file.path.open("rb") as stream:
         head = stream.read(ENCODING_SAMPLE)
     if len(head) == ENCODING_SAMPLE and (end := max(map(head.rfind, (b"\n", b"\r", b",")))) > 0:
         head = head[: end + end % 2]  # whole characters, in UTF-16 too
-    encoding = source.encoding or detect_encoding(head, "".join(wanted))
+    encoding = source.encoding or detect_encoding(head, is_korean or has_hangul("".join(wanted)))
     if not source.encoding and not encoding.startswith("utf"):
         encoding = file.charset or encoding
     start = head[:SAMPLE_CHARACTERS].decode(encoding, "replace").rstrip("\0")

@@ -9,10 +9,6 @@ _KOREAN_WORD = re.compile(
 )
 
 
-def has_hangul(text: str) -> bool:
-    return re.search("[가-힣]", text) is not None
-
-
 def keep_words_whole(element: Element) -> None:
     element.text, children = _split(element.text)
     for child in list(element):

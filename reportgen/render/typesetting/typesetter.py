@@ -8,6 +8,7 @@ from weasyprint import CSS, HTML
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
+from reportgen.core.text import has_hangul
 from reportgen.render import fonts
 from reportgen.render.typesetting import bold, korean, stand_ins
 
@@ -102,7 +103,7 @@ class Typesetter:
     def _pages(self, assets: _OwnAssets) -> Any:
         self._complaints.missing_glyphs, self._complaints.errors = set(), []
         page = HTML(string=self._html, url_fetcher=assets)
-        if korean.has_hangul(self._html):
+        if has_hangul(self._html):
             korean.keep_words_whole(page.etree_element.find("body"))
         return page.render(font_config=self._fonts)
 
