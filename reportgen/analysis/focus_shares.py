@@ -27,23 +27,26 @@ def taking_up(column: str, table: TableFit) -> list[str]:
     y = response.scaled(columns, rows)
     own = terms[:, [names == (column,) for names in sources]]
     raw = own @ np.linalg.lstsq(own, y)[0]
+    both = np.column_stack([raw, y])
     spans: dict[str, list[int]] = {}
     for at, (name, *partners) in enumerate(sources):
         if name != column and not partners:
             spans.setdefault(name, []).append(at)
 
-    def left_beside(names: list[str]) -> float:
-        """The share of the raw difference."""
+    def left_beside(names: list[str]) -> tuple[float, float]:
+        """The share of the raw difference, and its standard error."""
         others = terms[:, [at for name in names for at in spans[name]]]
-        apart = raw - others @ np.linalg.lstsq(others, raw)[0]
+        apart, rest = (both - others @ np.linalg.lstsq(others, both)[0]).T
         if apart @ apart <= LEAST_APART * (raw @ raw):
-            return np.inf
-        return float(apart @ y / (apart @ apart))
+            return np.inf, np.inf
+        return float(apart @ y / (apart @ apart)), float(rest.std() / np.linalg.norm(apart))
 
     named: list[str] = []
     for _ in range(min(MOST_NAMED, len(spans))):
         left = {name: left_beside([*named, name]) for name in spans if name not in named}
-        named.append(min(left, key=left.__getitem__))
-        if left[named[-1]] < 1 - MOST:
+        # Beside a near copy of the focus, little may be left by luck alone.
+        at_most = {name: max(share, 0) + 2 * error for name, (share, error) in left.items()}
+        named.append(min(at_most, key=at_most.__getitem__))
+        if left[named[-1]][0] < 1 - MOST:
             return named
     return []

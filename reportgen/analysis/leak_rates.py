@@ -19,7 +19,6 @@ FEWEST_ROWS, ROWS_PER_RATE = 20, 3
 FEWEST_PERIODS, FAR = 40, 9  # rows of a series, in order of time
 MANY_PERIODS, SLIGHT = 120, 0.005  # in fewer, noise of over half a percent can pass for wandering
 SMOOTH = 0.1  # of the target's jumps from row to row
-OWN_RATES = 0.05  # of the rows, whose rate is not the usual one
 WANDERS = 2  # a random walk strays three times as much over `FAR` rows, and noise no more at all
 
 Key = tuple[str, Floats]  # a column's name, and its values or its periods
@@ -74,7 +73,7 @@ def _has_rates(x: Floats, y: Floats, codes: Rows, x_step: float, y_step: float) 
     # A count that creeps up is its last value at any rate near 1, to within rounding.
     differs = np.abs((rates - np.median(rates)) * x) > 2 * slack
     is_exact = exact[tells].mean() >= EXACT_SHARE
-    return bool(is_exact and moves[tells].mean() > 0.5 and differs.mean() > OWN_RATES)
+    return bool(is_exact and moves[tells].mean() > 0.5 and differs.mean() > 1 - EXACT_SHARE)
 
 
 def indexed_copy(dataset: Dataset, names: list[str]) -> str | None:
@@ -91,6 +90,9 @@ def indexed_copy(dataset: Dataset, names: list[str]) -> str | None:
         if not Pair(name, dataset.target, x, y).are_named_alike:
             continue
         rows = np.flatnonzero((x > 0) & (y > 0) & np.isfinite(found.times))
+        # Last year's sales, or a list price that is mostly paid, hold the target's own values.
+        if 2 * np.isin(x[rows], y).sum() > len(rows):
+            continue
         rows = rows[np.lexsort([each[rows] for each in (found.times, *keys)])]
         series = np.zeros(len(rows), np.intp)
         for key in keys:

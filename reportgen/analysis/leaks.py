@@ -57,7 +57,7 @@ def find_leak(dataset: Dataset, data: DataSummary, inputs: Collection[str]) -> L
         amount, key = found
         return Leak([amount], "rate", key)
     if copy := indexed_copy(dataset, list(few)):
-        return Leak([copy], "rate", str(dataset.arrangement.time))
+        return Leak([copy], "index", str(dataset.arrangement.time))
     parts = parts_of(few, y)
     return Leak(parts, "parts", " + ".join(parts)) if parts else None
 

@@ -9,7 +9,7 @@ from reportgen.analysis.sampling import spread_out
 from reportgen.core.result import ColumnSummary, DataSummary
 from reportgen.core.table import Columns, Floats
 
-EXPECTED_TOGETHER = 5  # rows by chance, for having none to mean something
+EXPECTED_TOGETHER, BEYOND_CHANCE = 5, 20  # rows by chance, for having none to mean something
 MOST_MARKS, MOST_ROWS = 60, 20_000
 
 
@@ -24,8 +24,15 @@ def rival_facts(probe: Probe, name: str, columns: Columns, data: DataSummary) ->
     together = marked @ marked.T
     sizes = together.diagonal()
     own = _widest_set(together, 0)
-    # One that is part of a wider set misses this mark by chance, as one branch may have no manager.
-    rivals = [at for at in own[1:] if sizes[_widest_set(together, at)].sum() <= sizes[own].sum()]
+
+    def misses_by_chance(at: int) -> bool:
+        """It is part of a wider set, as a branch that happens to have no manager is."""
+        has_other_rivals = np.count_nonzero(together[at] == 0) >= len(own)
+        if not has_other_rivals or sizes[0] * sizes[at] >= BEYOND_CHANCE * len(rows):
+            return False
+        return bool(sizes[_widest_set(together, at)].sum() > sizes[own].sum())
+
+    rivals = [at for at in own[1:] if not misses_by_chance(at)]
     if sizes[0] * sizes[rivals].sum() < EXPECTED_TOGETHER * len(rows):
         return {}
     names = [marks[at] for at in sorted(rivals)]

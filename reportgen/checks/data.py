@@ -57,8 +57,8 @@ def _marker_certainty(edge: Edge) -> str | None:
     if not (nines or _ROUND_NEGATIVE.fullmatch(spelled)) or edge.is_top != (edge.value > 0):
         return None
     extent = edge.rest_max - edge.rest_min
-    # A few other values may span little more than a step, as the years 92 and 95 beside 99 do.
-    if edge.rows > 1 and edge.gap > max(extent, 2 * edge.step):
+    may_be_a_year = edge.value < 100 and edge.rest_min >= 70 and edge.gap <= 2 * edge.step
+    if edge.rows > 1 and edge.gap > extent and not (edge.is_top and may_be_a_year):
         return "plain"
     if nines and edge.gap > LONE_MARKER_EXTENTS * extent:
         return "plain"

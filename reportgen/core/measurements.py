@@ -25,7 +25,7 @@ class Edge:
 @dataclass(frozen=True)
 class Leak:
     columns: list[str]
-    kind: Literal["copy", "monotone", "threshold", "arithmetic", "rate", "parts"]
+    kind: Literal["copy", "monotone", "threshold", "arithmetic", "rate", "index", "parts"]
     expression: str
 
 

@@ -28,6 +28,8 @@ CHANGE_NAME = re.compile(
     r"(?<![a-z])(growth|change|chg|increase|gain|uplift|inflation|interest|markup|yoy|qoq|cagr|roi)"
     r"s?(?![a-z])|증가|증감|성장|변화|상승|변동|금리"
 )
+ENDS_AS_A_SHARE = re.compile(r"(share|proportion|fraction|비중|점유율)[\W_]*(pct|percent)?\W*$")
+PILED_UP = 5  # times as many rows as at the next value
 ROWS_AT_A_LIMIT, ROWS_NEAR_A_LIMIT, NEAR = 3, 10, 0.03  # of the way to the lowest value
 SHORTEST_SCALE, LONGEST_SCALE = 3, 10
 ROWS_DUE_BEYOND = 8  # that the next point would have, were the counts to carry on
@@ -178,7 +180,8 @@ def _found(config: Config, column: Column, times: Floats | None) -> Structure:
     is_named_a_share = _is_named_a_share(config, column)
     highest = y.max()
     limit = _whole_of(config, column)
-    may_be_a_share = highest <= limit and not _is_named_a_change(config, column)
+    is_a_change = _is_named_a_change(config, column) and not _piles_up_at(y, limit)
+    may_be_a_share = highest <= limit and not is_a_change
     if may_be_a_share and (is_named_a_share or _crowds_against(y, limit)):
         return Structure(target_kind="share", lower=0, upper=limit)
     is_whole = (y[:64] % 1 == 0).all() and (y % 1 == 0).all()
@@ -227,7 +230,13 @@ def _is_named_a_share(config: Config, column: Column) -> bool:
 
 def _is_named_a_change(config: Config, column: Column) -> bool:
     label, _ = config.label_and_unit(column.reading)
-    return bool(CHANGE_NAME.search(words_of(f"{column.name}; {label}")))
+    names = words_of(column.name), words_of(label)
+    return any(CHANGE_NAME.search(each) and not ENDS_AS_A_SHARE.search(each) for each in names)
+
+
+def _piles_up_at(y: Floats, limit: float) -> bool:
+    nearest = y[y < limit].max(initial=-np.inf)
+    return bool(np.count_nonzero(y == limit) > PILED_UP * np.count_nonzero(y == nearest))
 
 
 def _crowds_against(y: Floats, limit: float) -> bool:

@@ -123,11 +123,20 @@ def test_a_mark_that_misses_one_of_another_set_is_not_its_rival():
     random = np.random.default_rng(0)
     branch = random.integers(4, size=800)
     frame = pd.DataFrame({f"branch{at}": (branch == at).astype(int) for at in range(3)})
-    frame["chair"] = ((random.random(800) < 0.2) & (branch > 0)).astype(int)
+    frame["chair"] = ((random.random(800) < 0.08) & (branch > 0)).astype(int)
     frame["y"] = 3 * frame.chair + 2 * frame.branch0 + random.normal(size=800)
     result = result_of(frame, models=["linear"])
     assert driver(result, "chair").rivals == []
     assert driver(result, "branch0").rivals == ["branch1", "branch2"]
+
+
+def test_a_common_mark_stays_a_rival_though_it_misses_another_too():
+    random = np.random.default_rng(0)
+    schooling = random.integers(3, size=1500)
+    frame = pd.DataFrame({"school": 1 * (schooling == 1), "college": 1 * (schooling == 2)})
+    frame["manual"] = 1 * ((schooling < 2) & (random.random(1500) < 0.7))
+    frame["y"] = 2 * frame.school + 8 * frame.college - frame.manual + random.normal(size=1500)
+    assert driver(result_of(frame, models=["linear"]), "school").rivals == ["college"]
 
 
 @pytest.mark.parametrize(("rows", "shape"), [(3, "matters"), (6, "extremes")])

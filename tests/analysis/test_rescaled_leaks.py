@@ -113,3 +113,27 @@ def test_the_last_value_of_a_creeping_count_is_no_leak():
     frame = pd.DataFrame({"date": dates, "y": staff[1:], "last_y": staff[:-1]})
     leak = [each for each in judged(frame).findings if each.code == "leak"]
     assert "rate" not in [each.variant for each in leak]
+
+
+def test_last_years_sales_are_no_leak():
+    random = np.random.default_rng(0)
+    growth = np.convolve(random.normal(0, 0.008, 192), 0.7 ** np.arange(12), "same")
+    sales = (1e5 * np.exp(growth.cumsum() + np.resize(random.normal(0, 0.3, 12), 192))).round()
+    dates = pd.date_range("2008-01-01", periods=180, freq="MS")
+    frame = pd.DataFrame({"date": dates, "y": sales[12:], "y_last_year": sales[:-12]})
+    assert "leak" not in alarms(judged(frame))
+
+
+def test_a_list_price_with_weeks_of_discounts_is_no_leak():
+    random = np.random.default_rng(0)
+    listed = np.exp(random.normal(5, 0.5, 300)).round(2)
+    paid = listed * np.where(np.arange(300) % 28 < 7, random.uniform(0.6, 0.95, 300), 1)
+    frame = pd.DataFrame({"date": pd.date_range("2020", periods=300), "y": paid.round(2)})
+    assert "leak" not in alarms(judged(frame.assign(list_y=listed)))
+
+
+def test_an_amount_in_a_few_rows_own_currency_is_a_leak():
+    y = np.exp(np.random.default_rng(0).normal(6, 0.7, 600)).round(2)
+    frame = pd.DataFrame({"currency": ["EUR", "JPY"] * 12 + ["USD"] * 576, "y": y})
+    frame["local"] = (y * frame.currency.map({"USD": 1, "EUR": 0.9, "JPY": 140})).round(2)
+    assert finding(judged(frame), "leak").columns == ["local"]

@@ -50,7 +50,7 @@ def test_rows_without_a_weight_are_not_said_to_lack_their_target():
     assert not study_of(halved, plain, weights="w", models=["linear"])[0].result.changes.load_faults
 
 
-@pytest.mark.parametrize(("values", "is_code"), [((92, 95, 99), False), ((20, 30, 99), True)])
+@pytest.mark.parametrize(("values", "is_code"), [((92, 95, 99), False), ((10, 50, 99), True)])
 def test_the_last_of_a_few_years_is_no_code(values, is_code):
     frame = linear_table(rows=300).assign(wave=np.resize(values, 300))
     assert ("sentinel_values" in alarms(result_of(frame, models=["linear"]))) == is_code

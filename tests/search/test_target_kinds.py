@@ -197,9 +197,16 @@ def test_only_a_shares_name_makes_it_one(name, upper):
 
 @pytest.mark.parametrize(
     ("name", "upper"),
-    [("growth_pct", None), ("pctChange", None), ("inflation_pct", None), ("conversion_pct", 1)],
+    [("growth_pct", None), ("pctChange", None), ("inflation_pct", None), ("share_growth", None)]
+    + [("conversion_pct", 1), ("interest_only_share", 1), ("변동금리_비중", 1)],
 )
 def test_a_change_is_no_share_though_it_stops_just_short_of_one(name, upper):
     frame = linear_table(rows=400)
     frame[name] = (frame.pop("y").rank() / 404).round(2)
     assert prepared_for(frame, target=name).plan.structure.upper == upper
+
+
+def test_a_pile_at_a_hundred_outweighs_a_word_for_change():
+    frame = linear_table(rows=400)
+    frame["climate_change_pct"] = (frame.pop("y").rank() / 3.6).clip(upper=100).round(1)
+    assert prepared_for(frame, target="climate_change_pct").plan.structure.upper == 100
