@@ -118,6 +118,7 @@ def analyse(
             winner.fitted(), interval, held, guessed, dataset, plan, levels, inputs or ranked
         ),
         importance_method=importance.method,
+        importance_lacks_a_row=importance.lacks_a_row,
         drivers=explanation.drivers,
         effects_model=_effects_model(refits, covariance),
         focus=focus,
@@ -196,6 +197,7 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
         return None
     setup = readable.table.family.setup
     dated = (term for term in readable.table.linearised.terms if term.kind == "time")
+    settling = (name for each in readable.table.linearised.separation for name in each.columns)
     return EffectsModel(
         type=setup.type,
         name=setup.name if any(each is readable.table for each in refits.tables) else None,
@@ -205,6 +207,7 @@ def _effects_model(refits: Refits, covariance: Covariance) -> EffectsModel | Non
         pairs=readable.pairs,
         is_selected=readable.is_selected,
         rows=len(readable.table.fitted_rows),
+        settled_by=list(dict.fromkeys(settling)),
         has_step=any(str(each.part).startswith(STEP_FROM) for each in dated),
         censoring=readable.table.linearised.censoring,
     )

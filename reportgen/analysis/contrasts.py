@@ -17,7 +17,7 @@ from reportgen.models.fit import MatrixFit
 
 Setting = dict[str, Any]  # a value for each of some columns; a level is its code
 FEW_ROWS, MANY_ROWS, MOST_CELLS = 40, 2000, 1_000_000
-NUDGE = 1e-6
+NUDGE, SAME_PART = 1e-6, 1e-3
 LOG_OF_BASE: dict[str | None, float] = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
 
 
@@ -150,6 +150,17 @@ class Probe:
         weights = np.kron(np.eye(len(settings)), shares) * slopes
         gradients = self.uncertainty.table.linearised.gradient(columns, weights)
         return Means(settings, values.reshape(len(settings), count) @ shares, gradients)
+
+    def comparable(self, settings: list[Setting]) -> list[int]:
+        """The largest set of them whose differences do not depend on which term was set aside."""
+        unseen_parts = self.uncertainty.table.linearised.unseen_parts
+        if unseen_parts is None or not settings:
+            return list(range(len(settings)))
+        count = min(FEW_ROWS, len(self._averaged_rows))
+        columns = with_settings(self.background(count), settings)
+        parts = unseen_parts(columns, np.kron(np.eye(len(settings)), np.full(count, 1 / count)))
+        agree = [np.abs(parts - each).max(axis=1) < SAME_PART for each in parts]
+        return [int(at) for at in np.flatnonzero(max(agree, key=np.count_nonzero))]
 
     def interval(self, contrast: Contrast) -> tuple[float, float]:
         margin = max(

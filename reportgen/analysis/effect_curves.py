@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.claims import FINE_POINTS, fine_grid, inner_grid
-from reportgen.analysis.contrasts import FEW_ROWS, MANY_ROWS, Probe, Setting
+from reportgen.analysis.contrasts import FEW_ROWS, MANY_ROWS, MOST_CELLS, Probe, Setting
 from reportgen.analysis.levels import Levels
 from reportgen.core.charts import Effect
 from reportgen.core.result import ColumnSummary, Structure
@@ -50,13 +50,18 @@ def _placed(
     average: float,
     structure: Structure,
 ) -> Floats:
-    usual, *values = probe.means([{}, *settings], in_units=True, rows=rows).values
-    means = np.array(values)
+    means = probe.means(settings, in_units=True, rows=rows).values
     # The rows that stand in for the table have an average of their own.
     stands_in = len(column.values) > rows and probe.averaged is None
     if stands_in and not (probe.fit.response.quantile or probe.censoring):
-        is_relative = probe.in_percent or structure.target_kind == "binary"
-        means = means * average / usual if is_relative else means + average - usual
+        # Many more rows fix its middle, since a few would misjudge the column's own values too.
+        middle = len(settings) // 2
+        many = int(np.clip(MOST_CELLS // (2 * probe.fit.width + 1), rows, MANY_ROWS))
+        usual, anchor = probe.means([{}, settings[middle]], in_units=True, rows=many).values
+        if probe.in_percent or structure.target_kind == "binary":
+            means = means * (average / usual) * (anchor / means[middle] if means[middle] else 1)
+        else:
+            means = means + (average - usual) + (anchor - means[middle])
     return np.clip(means, structure.lower, structure.upper)
 
 

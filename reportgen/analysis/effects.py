@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.banded_levels import banded_input
 from reportgen.analysis.claims import Lead, extremes, number_lead, singles_out
 from reportgen.analysis.contrasts import MOST_CELLS, Contrast, Probe, with_settings
 from reportgen.analysis.date_claims import (
@@ -39,6 +40,7 @@ FEWEST_ROWS, WINNERS_ROWS = 10, 100
 SUGGESTIVE, PLAINLY, PLAINLY_APART = 0.05, 0.01, 0.001
 NOTABLE_CORRELATION = 0.2
 DWARFS = 3
+MANY_SETTLED = 0.1  # of the rows
 SECOND_PART = 0.1  # of a date's largest effect, for another to be worth telling
 WORTH_NAMING = 0.05  # of all the importance, for a column that no figure sums up
 
@@ -176,6 +178,8 @@ class Explainer:
             return _Case(p_value) if is_told else None
         if name not in probe.fit.inputs:
             return None
+        if self._settles_many_rows(probe, name):
+            return _Case(self.importance.p_values.get(name, 1.0))
         if column.kind == "date":
             return self._date_case(probe, name)
         if (clock := stepped_clock(probe, name)) and name == clock.column:
@@ -199,6 +203,12 @@ class Explainer:
             in_log_odds = replace(tested, contrast=probe.as_fitted(tested.contrast))
             p_value = max(p_value, in_log_odds.p_value(probe))
         return _Case(p_value, probe, [lead, *also], split, levels=levels)
+
+    def _settles_many_rows(self, probe: Probe, name: str) -> bool:
+        """The regression has left those rows out, so only plain averages can show them."""
+        separation = probe.uncertainty.table.linearised.separation
+        own = (each for each in separation if each.columns == [name])
+        return any(e.rows > MANY_SETTLED * len(self.dataset.y) * max(e.levels, 1) for e in own)
 
     def _case_without_a_regression(self, name: str) -> _Case | None:
         """Absorbed categories leave a regression no terms, and are told by averages anyway."""
@@ -244,7 +254,7 @@ class Explainer:
             for part in clear
             if part.size >= SECOND_PART * clear[0].size
         ]
-        curve = on_the_target(probe, clear[0].curve, self._average) if clear else None
+        curve = on_the_target(probe, clear[0].curve, self._average(probe)) if clear else None
         return _Case(min(p_values), probe, leads, curve=curve)
 
     def _p_value(self, probe: Probe, lead: Lead) -> float:
@@ -259,10 +269,11 @@ class Explainer:
         columns = self.dataset.columns
         return response.scaled(columns, every), response.fit_weights(columns, every)
 
-    @cached_property
-    def _average(self) -> float:
+    def _average(self, probe: Probe) -> float:
+        """Of the rows that it was fitted to, which gaps or separation may have thinned."""
         rates, weights = self._rates
-        return float(np.average(rates, weights=weights))
+        rows = probe.uncertainty.table.fitted_rows.ascending()
+        return float(np.average(rates[rows], weights=None if weights is None else weights[rows]))
 
     @cached_property
     def _spread(self) -> float:
@@ -271,6 +282,8 @@ class Explainer:
     def _stated(self, driver: Driver, case: _Case, limit: float) -> tuple[Driver, Effect | None]:
         name, probe = driver.column, case.probe
         column, summary = self.dataset.columns[name], self.data.column(name)
+        if probe is None and column.kind != "category":
+            return driver.model_copy(update={"shape": "matters"}), None
         if probe is None:
             claim = extremes(column, *self._rates)
             if singles_out(column, claim):
@@ -297,16 +310,18 @@ class Explainer:
                 "stated": True,
                 "split": [each.claim(probe) for each in case.split],
                 "is_reversed": _is_reversed(case.split[-1] if case.split else leads[0], summary),
+                "bands_of": banded_input(probe, name),
                 "also": [each.claim(probe) for each in leads[1:]],
                 "moves_with": [each for each in followers if each not in rivals.get("versus", ())],
             }
         )
+        average = self._average(probe)
         if case.levels:
-            curve = curve_of_levels(case.levels, column, self._average, self.structure)
+            curve = curve_of_levels(case.levels, column, average, self.structure)
         else:
             is_a_swing = facts["shape"] == "swing" and not case.split
             curve = case.curve or curve_of(
-                probe, column, summary, is_a_swing, self._average, self.structure
+                probe, column, summary, is_a_swing, average, self.structure
             )
         return driver.model_copy(update=facts), curve
 

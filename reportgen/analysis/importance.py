@@ -33,6 +33,7 @@ class Importance:
     set_p_values: dict[str, float]
     shown_on_unseen_rows: set[str]
     response: Response  # what the columns matter for
+    lacks_a_row: bool = False
 
     @cached_property
     def ranked(self) -> list[str]:
@@ -68,6 +69,7 @@ def importance_of(refits: Refits, winner_explains: float, features: list[str]) -
         worth.set_p_values,
         shown,
         refits.final.response,
+        worth.lacks_a_row and method == "loss",
     )
 
 

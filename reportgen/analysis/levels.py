@@ -39,7 +39,9 @@ def levels_of(probe: Probe, name: str, reference: str | None) -> Levels:
         filled = well_filled(column.level_counts()[np.array(codes) + 1])
         codes, names = [codes[at] for at in filled], [names[at] for at in filled]
     settings = level_settings(probe, name, codes)
-    return Levels(short_of_shared(probe, settings), settings, names)
+    probe = short_of_shared(probe, settings)
+    kept = probe.comparable(settings)
+    return Levels(probe, [settings[at] for at in kept], [names[at] for at in kept])
 
 
 def level_settings(probe: Probe, name: str, codes: Sequence[Any]) -> list[Setting]:

@@ -74,6 +74,7 @@ class Driver(Claim):
     also: list[Claim] = []  # a date's other effects, or a category's beside a shared level
     overlaps: list[str] = []  # the importance is that of this column and these together
     moves_with: list[str] = []  # columns that the effect does not hold equal
+    bands_of: str | None = None  # an input of which its levels are ranges
 
 
 class EffectsModel(Record):
@@ -87,5 +88,6 @@ class EffectsModel(Record):
     pairs: list[tuple[str, str]] = []
     is_selected: bool = False  # it has only the columns that stand out
     rows: int | None = None
+    settled_by: list[str] = []  # it leaves out the rows whose outcome these settle without error
     has_step: bool = False  # a term for a new level over time
     censoring: Censoring | None = None

@@ -336,6 +336,7 @@ class Result(Record):
     inference: list[Inference]
     accuracy: Accuracy
     importance_method: Literal["loss", "permutation", "share"]  # format 1 had `share`
+    importance_lacks_a_row: bool = False  # which held most of the target's variance
     drivers: list[Driver]
     effects_model: EffectsModel | None = None
     focus: Focus | None = None

@@ -169,6 +169,16 @@ def linearised_solution(
     terms = [INTERCEPT_TERM, *design.terms]
     dropped = np.setdiff1d(np.arange(design.width), kept)
     varies = sample.factor(design, reduced.response).spread > 0 if len(dropped) else factor.spread
+    collinear = [at for at in dropped if varies[at]]
+
+    def unseen_parts(columns: Columns, weights: Floats) -> Floats:
+        rows = factor.rows(centred=fit.intercept is not None)
+        to_basis = triangle_inverse(solution.triangle)
+        sums = to_basis @ ((rows[:, kept] @ to_basis).T @ rows[:, collinear])
+        totals = weights @ design.matrix(columns, slice(0, weights.shape[1]))
+        spreads = sample.factor(design, reduced.response).spread[collinear]
+        return np.asarray((totals[:, collinear] - totals[:, kept] @ sums) / spreads)
+
     linearised = Linearised(
         fit=fit,
         terms=[terms[at] for at in shown],
@@ -180,7 +190,8 @@ def linearised_solution(
         about_mean=fit.intercept is not None,
         has_f_test=True,
         constant=tuple(design.terms[at] for at in dropped if not varies[at]),
-        collinear=tuple(design.terms[at] for at in dropped if varies[at]),
+        collinear=tuple(design.terms[at] for at in collinear),
+        unseen_parts=unseen_parts if collinear else None,
     )
     if absorber is None:
         return linearised

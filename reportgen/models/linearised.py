@@ -34,6 +34,9 @@ class Linearised:
     has_f_test: bool
     constant: tuple[Term, ...] = ()
     collinear: tuple[Term, ...] = ()
+    # Of some rows: their mean's part along each collinear term that the others do not repeat. No
+    # data can tell two means apart unless these agree.
+    unseen_parts: Callable[[Columns, Floats], Floats] | None = None
     absorbed: dict[str, int] = field(default_factory=dict)  # categories, with their level counts
     absorbed_rank: int = 0  # the degrees of freedom that they and the intercept take
     absorbed_leverage: Callable[[Selection], Floats | float] = lambda rows: 0.0

@@ -16,6 +16,7 @@ class Worth:
     sets: list[list[str]] = field(default_factory=list)
     # Columns that cannot be told from another of their set, and so are told with it.
     followers: dict[str, list[str]] = field(default_factory=dict)
+    lacks_a_row: bool = False  # which held most of the variance
 
 
 @dataclass(frozen=True)

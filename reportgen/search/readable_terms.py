@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.core.table import Floats
+from reportgen.core.table import Floats, Selection
 from reportgen.features.compact import cross_fitted_means
 from reportgen.features.encoder import Recipe
 from reportgen.features.encodings import Encoding
@@ -31,6 +31,7 @@ ROWS_PER_TERM = 2  # with fewer, only the columns that stand out are fitted
 MAX_TERMS = 1500
 MAX_SELECTED, SELECTION_SIGNIFICANCE = 30, 0.04
 ROWS_FOR_FINE_SEASONS, FINE_HARMONICS = 300, 6
+ROWS_FOR_A_GIANT = 30
 PLAIN_TREND = 0.1  # of the variance that the other terms leave
 
 Block = tuple[tuple[str, ...], Floats]  # some terms, after the columns that they come from
@@ -215,7 +216,7 @@ class Builder:
         full = self._correlations(self.blocks)
         return sorted(names, key=lambda name: -full.loss([name]) if name in full.spans else 0)
 
-    def _correlations(self, blocks: list[Block]) -> Correlations:
+    def _correlations(self, blocks: list[Block], rows: Selection = slice(None)) -> Correlations:
         spans: dict[str, list[int]] = {}
         start = 0
         for names, terms in blocks:
@@ -224,7 +225,7 @@ class Builder:
             start += terms.shape[1]
         matrix = np.column_stack([terms for _, terms in blocks])
         places = {name: np.array(span) for name, span in spans.items()}
-        return Correlations.of(matrix, self.y, self.roots, places)
+        return Correlations.of(matrix[rows], self.y[rows], self.roots[rows], places)
 
     def _blocks_with(self, extras: list[Joint]) -> list[Block]:
         return [*self.blocks, *((each.sources, self._terms(each)) for each in extras)]
@@ -235,9 +236,19 @@ class Builder:
         # A product is in both its columns' spans, and would make them seem to repeat each other.
         alone = {names[0] for names, terms in self.blocks if len(names) == 1 and terms.shape[1]}
         own = [each for each in self.blocks if len(each[0]) == 1 or not alone >= set(each[0])]
-        full = self._correlations(self._blocks_with(extras))
-        straight = self._correlations(own) if extras or len(own) < len(self.blocks) else full
-        return worth_of(full, straight, self.key, self.copies, may_follow=not self.is_written)
+        giant = self._giant_row()
+        rows = slice(None) if giant is None else np.delete(np.arange(len(self.y)), giant)
+        full = self._correlations(self._blocks_with(extras), rows)
+        straight = self._correlations(own, rows) if extras or len(own) < len(self.blocks) else full
+        worth = worth_of(full, straight, self.key, self.copies, may_follow=not self.is_written)
+        return replace(worth, lacks_a_row=giant is not None)
+
+    def _giant_row(self) -> int | None:
+        """One with most of the target's variance would crown whichever column singles it out."""
+        squares = np.square(self.roots * (self.y - np.average(self.y, weights=self.roots**2)))
+        giant = int(squares.argmax())
+        others_vary = len(self.y) >= ROWS_FOR_A_GIANT and np.ptp(np.delete(self.y, giant)) > 0
+        return giant if others_vary and 2 * squares[giant] > squares.sum() else None
 
     def recipe_with(self, extras: list[Joint], without: set[str], is_bent: bool) -> Recipe:
         recipe = self.recipe.only(tuple(n for n in self.recipe.features if n not in without))

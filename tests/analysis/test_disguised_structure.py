@@ -8,6 +8,7 @@ import statsmodels.formula.api as smf
 from reportgen.checks.conclusions import conclude
 from reportgen.render.figures.over_time import _course_over_time
 from reportgen.render.figures.subject import page_one_figures
+from reportgen.render.wording.basis import basis
 from reportgen.render.wording.claims import effect_sentence
 from reportgen.render.wording.focus import answer
 from tests.analysis.test_possible_rows import driver
@@ -162,3 +163,57 @@ def test_closely_needs_a_small_typical_miss_too():
     assert conclude(result).strength == "closely"
     wide = result.headline.model_copy(update={"mae": 0.75 * result.headline.rule_mae})
     assert conclude(result.model_copy(update={"headline": wide})).strength == "partly"
+
+
+def test_an_input_that_settles_many_outcomes_is_told_and_inflates_no_curve():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"treated": np.resize(["no", "yes"], 3000), "x": random.normal(size=3000)})
+    chance = np.where(frame.treated == "no", 1, 1 / (1 + np.exp(2 - frame.x)))
+    frame["y"] = 1 * (random.random(3000) < chance)
+    page = page_of(frame, "y ~ treated + x", kind="logistic")
+    treated = frame[frame.treated == "yes"]
+    told = driver(page.result, "treated")
+    assert (told.level, told.end, told.start) == ("no", 1, pytest.approx(treated.y.mean()))
+    [curve] = page.charts.effects
+    direct = smf.logit("y ~ x", treated).fit(disp=0).predict(pd.DataFrame({"x": curve.x}))
+    assert curve.y == pytest.approx(direct.tolist(), rel=0.001)
+    assert "settled by treated" in basis(page)[-1]
+
+
+def test_a_level_that_another_columns_levels_add_up_to_is_not_compared():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"status": random.choice(["full", "part"], 400), "town": random.choice(list("ABCD"), 400)}
+    )
+    frame.loc[:39, "status"], frame.loc[:39, "town"] = "hired", ["E", "F"] * 20
+    frame["y"] = 9 * (frame.town > "D") + (frame.status == "part") + random.normal(size=400)
+    told = driver(page_of(frame, "y ~ status + town").result, "status")
+    direct = smf.ols("y ~ status + town", frame[40:]).fit().params["status[T.part]"]
+    assert ({told.level, told.reference}, abs(told.effect)) == (
+        {"full", "part"},
+        pytest.approx(direct),
+    )
+
+
+@pytest.mark.parametrize("is_banded", [True, False])
+def test_a_step_between_ranges_of_an_input_is_not_told_as_a_plain_difference(is_banded):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"dose": random.uniform(0, 20, 300)})
+    frame["tier"] = np.where(frame.dose + random.normal(0, 4, 300) * (not is_banded) > 10, "b", "a")
+    frame["y"] = frame.dose - 4 * (frame.tier == "b") + random.normal(size=300)
+    page = page_of(frame, "y ~ dose + tier")
+    sentence = effect_sentence(page, driver(page.result, "tier"))
+    assert ("beyond the trend in dose" in sentence) == is_banded
+    assert ("other things equal" in sentence) != is_banded
+
+
+def test_one_huge_row_does_not_rank_the_inputs():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(150, 2)), columns=["size", "postage"])
+    frame["y"] = 2 * frame["size"] + random.normal(size=150)
+    frame.loc[0, ["postage", "y"]] = 15, 100
+    result = result_of(frame, models=["linear"])
+    full, rest = (smf.ols(f"y ~ postage{more}", frame[1:]).fit() for more in (" + size", ""))
+    assert result.importance_lacks_a_row
+    assert result.drivers[0].column == "size"
+    assert result.drivers[0].importance == pytest.approx(full.rsquared - rest.rsquared, abs=0.01)

@@ -22,8 +22,8 @@ def table(rows=240):
     return frame.assign(y=20 + effect + np.log(frame.x / frame.cpi) + random.normal(size=rows))
 
 
-def page_of(frame, *formulas, **keys):
-    models = [{"type": "linear", "name": f"m{at}", "formula": f} for at, f in enumerate(formulas)]
+def page_of(frame, *formulas, kind="linear", **keys):
+    models = [{"type": kind, "name": f"m{at}", "formula": f} for at, f in enumerate(formulas)]
     found, _ = study_of(frame, models=models, **keys)
     result, charts = found.result, found.analysis.charts
     config = load_config({"target": "y", "models": models, **keys}, needs=())

@@ -197,8 +197,15 @@ def test_only_a_shares_name_makes_it_one(name, upper):
 
 @pytest.mark.parametrize(
     ("name", "upper"),
-    [("growth_pct", None), ("pctChange", None), ("inflation_pct", None), ("share_growth", None)]
-    + [("conversion_pct", 1), ("interest_only_share", 1), ("변동금리_비중", 1)],
+    [
+        ("growth_pct", None),
+        ("pctChange", None),
+        ("inflation_pct", None),
+        ("share_growth", None),
+        ("conversion_pct", 1),
+        ("interest_only_share", 1),
+        ("변동금리_비중", 1),
+    ],
 )
 def test_a_change_is_no_share_though_it_stops_just_short_of_one(name, upper):
     frame = linear_table(rows=400)

@@ -37,6 +37,7 @@ _DOUBTS = _any_word(
 )
 _AMOUNTS = _any_word(
     "sale|sold|revenue|turnover|gmv|order|booking|purchase|demand|(?:net|operating).income|profit"
+    "|takings|proceeds|billings"
     "|spend|spending|expense|expenditure|payment|receipt|donation|export|import|shipment|delivery"
     "|deliveries|production|output|consumption|usage|generation|emission|energy|[kmg]wh|tonne|ton"
     "|litre|liter|hour|rain|rainfall|precipitation|visit|visitor|footfall|trip|ride|rider"

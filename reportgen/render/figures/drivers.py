@@ -54,6 +54,8 @@ def importance(page: Page, size: Size = "half", plain: bool = False) -> FigureBl
         note = page.say(f"figure.importance.plain_{method}", target=page.target)
     if any(driver.overlaps for driver in shown):
         note += " " + page.say("figure.importance.overlaps")
+    if result.importance_lacks_a_row:
+        note += " " + page.say("figure.importance.lacks_a_row")
     note += f" {left_out}"
     return single(page, f"importance-{size}", drawing, title, note)
 

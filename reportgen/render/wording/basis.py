@@ -32,6 +32,8 @@ def basis(page: Page) -> list[str]:
     model = page.result.effects_model if page.conclusions.headline_drivers and not focus else None
     if model and model.rows and model.rows < (1 - NOTABLE_GAPS) * data.rows_used:
         lines.append(page.say("basis.effects_rows", rows=model.rows, used=data.rows_used))
+        if model.settled_by:
+            lines.append(page.say("basis.settled_rows", columns=page.labels(model.settled_by, 3)))
     return lines
 
 

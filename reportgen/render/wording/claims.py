@@ -37,7 +37,9 @@ def effect_sentences(page: Page, driver: Driver) -> list[str]:
         sentences = _split(page, driver)
     else:
         text = claim_text(page, column, driver)
-        if _holds_others_equal(page, driver):
+        if driver.bands_of:
+            text = say("drivers.beyond_trend", claim=text, column=page.label(driver.bands_of))
+        elif _holds_others_equal(page, driver):
             text = say("drivers.others_equal", claim=text)
         sentences = [_with_interval(page, text, driver)]
     sentences += [_with_interval(page, claim_text(page, column, c), c) for c in driver.also]
@@ -47,6 +49,8 @@ def effect_sentences(page: Page, driver: Driver) -> list[str]:
         sentences.append(say("drivers.depends_on", column=page.label(driver.depends_on)))
     if driver.is_reversed:
         sentences.append(say("drivers.reversed"))
+    if driver.bands_of:
+        sentences.append(say("drivers.bands_of", column=page.label(driver.bands_of)))
     if driver.moves_with:
         sentences.append(say("drivers.moves_with", columns=page.labels(driver.moves_with, 3)))
     return sentences
