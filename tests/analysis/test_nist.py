@@ -39,7 +39,9 @@ def test_linear_sets_through_the_command_line(shared_data, tmp_path):
             assert digits([term["std_error"] for term in terms], facts["param_sd"]) >= 6, name
 
 
-def test_nonlinear_sets_from_both_starts(shared_data):
+def test_nonlinear_sets_from_both_starts(shared_data, monkeypatch):
+    # Its fits to a few rows of these hard curves would take three quarters of the time.
+    monkeypatch.setattr("reportgen.search.refits.learning_curve", lambda *_: None)
     folder, reached = shared_data / "nist" / "nonlinear", {}
     for name, facts in json.loads((folder / "certified.json").read_text()).items():
         for start in ("start1", "start2"):
