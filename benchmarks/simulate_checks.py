@@ -32,8 +32,9 @@ STRAIGHT = ["linear", "ridge", "lasso", "elasticnet"]
 
 
 def run(table: pd.DataFrame, earlier: Earlier | None = None, **config: Any) -> Earlier:
+    config = {"target": "y", "compute": {"jobs": 1}, **config}  # threads slow small tables down
     # Nothing is written. With a folder of its own, the job is always compared with `earlier`.
-    settings = load_config({"target": "y", **config}, needs=(), out=Path("simulated"))
+    settings = load_config(config, needs=(), out=Path("simulated"))
     prepared = prepare(*load_dataset(settings, table), Journal())
     stamp = {"run_id": "simulated", "created": datetime.now(UTC), "versions": {}}
     found = study(prepared, stamp, earlier, Journal())

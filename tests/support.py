@@ -22,7 +22,8 @@ OWN_FOLDER = Path("unwritten")  # so that any earlier run is taken for the same 
 
 
 def prepared_for(frame, earlier=None, **config):
-    loaded = load_dataset(load_config({"target": "y", **config}, needs=(), out=OWN_FOLDER), frame)
+    config = {"target": "y", "compute": {"jobs": 1}, **config}  # other tests have the other cores
+    loaded = load_dataset(load_config(config, needs=(), out=OWN_FOLDER), frame)
     return prepare(*loaded, Journal(), earlier=earlier)
 
 

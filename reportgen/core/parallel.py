@@ -1,12 +1,13 @@
 """Threads over blocks of rows. numpy and scikit-learn release the interpreter while they work."""
 
 import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial, reduce
-from typing import TypeVar
+from functools import lru_cache, partial, reduce
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -34,14 +35,26 @@ def thread_budget() -> int:
     return _threads.get()
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> Any:
+    """The search for them is slow, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def limit_threads(count: int, api: str) -> Any:
+    """A context in which the native libraries of `api` use at most `count` threads."""
+    return _thread_pools(len(sys.modules)).limit(limits=count, user_api=api)
+
+
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
     import scipy.linalg  # noqa: F401  # its BLAS must be loaded before it can be limited
-    from threadpoolctl import threadpool_limits
 
     token = _threads.set(count)
     try:
-        with threadpool_limits(1, user_api="blas"), np.errstate(all="ignore"):
+        with limit_threads(1, "blas"), np.errstate(all="ignore"):
             yield
     finally:
         _threads.reset(token)

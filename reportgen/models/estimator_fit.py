@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from reportgen.core.model_format import SavedEstimator
-from reportgen.core.parallel import thread_budget
+from reportgen.core.parallel import limit_threads, thread_budget
 from reportgen.core.record import Shape
 from reportgen.core.table import Columns, Floats, Selection
 from reportgen.models.failure import FitError, models_own
@@ -18,16 +18,9 @@ PROBE_ROWS = 200
 PROBE_TOLERANCE = 1e-6  # of the predictions' range; single precision is within it
 
 
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 def within_budget() -> Any:
     """OpenMP's limit is per thread, so each call into an estimator sets it."""
-    return _thread_pools().limit(limits=thread_budget(), user_api="openmp")
+    return limit_threads(thread_budget(), "openmp")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
