@@ -90,7 +90,8 @@ class Job:
         return self.invoke("run")
 
 
-def test_thirty_nights_store_every_report_and_serve_every_reader(tmp_path, inbox):
+def test_thirty_nights_store_every_report_and_serve_every_reader(tmp_path, inbox, monkeypatch):
+    monkeypatch.setattr(export, "FIRST_DAYS", 120)  # a longer past only slows the backtests
     # A name that a shell, cron and systemd would each misread.
     job, stored, alerts = Job(tmp_path / "it's 100% $HOME 보고서", inbox), {}, {}
     for night in range(1, 31):
